@@ -1,0 +1,32 @@
+"""A bank reconciliation benchmark in SWIFT MT and ISO 20022 messages, with verified labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import reconbench` and `--help` stay quick.
+_HOME = {
+    "InputError": "errors",
+    "LABELS": "taxonomy",
+    "ReconbenchError": "errors",
+    "Task": "task",
+}
+
+__all__ = list(_HOME)
+
+if TYPE_CHECKING:
+    from reconbench.errors import InputError as InputError
+    from reconbench.errors import ReconbenchError as ReconbenchError
+    from reconbench.task import Task as Task
+    from reconbench.taxonomy import LABELS as LABELS
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'reconbench' has no attribute {name!r}")
+    return getattr(import_module(f"reconbench.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,57 @@
+"""Output that every command shares. Text from a user's file never steers the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+# C0 and C1 controls, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
+)
+
+
+def printable(text: str, *, keep_newlines: bool = False) -> str:
+    """Spell out control characters, as `\\x1b`."""
+    if keep_newlines:
+        return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
+    safe = printable(text, keep_newlines=True)
+    click.echo(safe.encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def say_json(result: Any) -> None:
+    click.echo(json.dumps(result, indent=1, allow_nan=False))
+
+
+def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a `progress(done, total)` callback that draws on standard error."""
+    with ExitStack() as stack:
+        bar = None
+
+        def progress(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None:
+                bar = stack.enter_context(
+                    click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
+                )
+            bar.update(done - bar.pos)
+
+        yield progress

@@ -1,0 +1,42 @@
+"""The errors that reconbench raises on purpose."""
+
+import importlib
+from os import PathLike
+from types import ModuleType
+
+
+class ReconbenchError(Exception):
+    """Base of every error that reconbench raises on purpose."""
+
+
+class InputError(ReconbenchError, ValueError):
+    """A file, option or argument that can't be used. Commands exit with status 2."""
+
+    def __init__(
+        self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(cause, path, line)
+        self.cause = cause
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = [] if self.path is None else [str(self.path)]
+        if self.line is not None:
+            place.append(f"line {self.line}")
+        return f"{', '.join(place)}: {self.cause}" if place else self.cause
+
+
+class MissingExtraError(ReconbenchError, ImportError):
+    """An optional library is not installed. The message gives the install command."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional library, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs {module}, which can't be imported ({error}). "
+            f'In the reconbench checkout, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,9 @@
+"""Where the bundled `seeds/` and `schemas/` folders are, in a wheel or in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+
+SEEDS = _ROOT / "seeds"
+SCHEMAS = _ROOT / "schemas"
