@@ -1,0 +1,100 @@
+"""From a model's raw reply to a label and a confidence. docs/prompts.md lists the cases."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from reconbench.taxonomy import ESCALATE, LABELS
+
+_ANSWERS = (*LABELS, ESCALATE)
+
+_TAG = "think|thinking|thought|reasoning"
+_REASONING_ENDS = re.compile(rf"</(?:{_TAG})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I)
+_REASONING_STARTS = re.compile(rf"<(?:{_TAG})>|\[THINK\]|<\|channel\|>analysis", re.I)
+_FENCE = re.compile(r"```(?:json\w*|[a-z]+(?=\r?\n))?")
+
+_LABEL_KEY = re.compile(r"""(?:["']label["']|\{\s{0,20}label)\s*:\s*""", re.I)
+_VALUE_END = re.compile(r"""[{}]|\n\s*\n|[,\n]\s{0,20}["']?\w{1,40}["']?\s{0,20}:""")
+_LONGEST_VALUE = 500
+_SPELLED = "|".join(answer.replace("_", r"(?:\\?_|[ -])") for answer in _ANSWERS)
+_NAMED = re.compile(rf"(?<![\w-])(?:{_SPELLED})(?![\w-])", re.I | re.A)
+_ALONE = re.compile(
+    rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({_SPELLED})\W{{0,20}}", re.I | re.A
+)
+_DENIAL = re.compile(r"(?:\bnot?|n't|\bnever)(?: (?:an?|be))*[ *`\"']*$", re.I)
+_CONFIDENCE = re.compile(
+    r"""confidence["'*]{0,3}\s{0,20}[:=][\s"'*]{0,20}(\d*\.?\d+(?:e-?\d+)?)( ?%)?""", re.I | re.A
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`label` is None when the reply gives no single label. `strict`: it was the JSON asked for."""
+
+    label: str | None = None
+    confidence: float | None = None
+    strict: bool = False
+
+
+def parse_answer(output: str | None) -> Answer:
+    """Read a reply. Reasoning and code fences are dropped; naming several labels is no answer."""
+    text = _REASONING_ENDS.split(output or "")[-1]
+    # Reasoning that never closes was cut off, and what it mentions is not an answer.
+    text = _REASONING_STARTS.split(text)[0].strip()
+    if answer := _strict(text):
+        return answer
+    text = _FENCE.sub(" ", text).strip()
+    labels = _in_label_keys(text) if _LABEL_KEY.search(text) else _in_prose(text)
+    if len(labels) != 1:
+        return Answer()
+    return Answer(labels.pop(), _confidence(text))
+
+
+def _strict(text: str) -> Answer | None:
+    try:
+        # Pairs, since a dict would hide a second "label".
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(pairs, tuple) or len(_LABEL_KEY.findall(text)) != 1:
+        return None
+    label, confidence = dict(pairs).get("label"), dict(pairs).get("confidence")
+    if label not in _ANSWERS:
+        return None
+    if confidence is None:
+        return Answer(label, None, strict=True)
+    if type(confidence) in (int, float) and 0 <= confidence <= 1:
+        return Answer(label, float(confidence), strict=True)
+    return None
+
+
+def _in_label_keys(text: str) -> set[str | None]:
+    """The labels given under a "label" key, in JSON that may be broken, cut off or amid prose."""
+    labels: set[str | None] = set()
+    for key in _LABEL_KEY.finditer(text):
+        value = _VALUE_END.split(text[key.end() : key.end() + _LONGEST_VALUE], maxsplit=1)[0]
+        labels.update(_unless_denied(found) for found in _NAMED.finditer(value))
+    return set() if None in labels else labels
+
+
+def _in_prose(text: str) -> set[str | None]:
+    if alone := _ALONE.fullmatch(text):
+        return {_canonical(alone[1])}
+    # In a sentence, "match" and "duplicate" are ordinary words unless written as labels.
+    named = (found for found in _NAMED.finditer(text) if found[0].isupper() or "_" in found[0])
+    labels = {_unless_denied(found) for found in named}
+    return set() if None in labels else labels
+
+
+def _unless_denied(found: re.Match[str]) -> str | None:
+    before = found.string[max(0, found.start() - 20) : found.start()]
+    return None if _DENIAL.search(before) else _canonical(found[0])
+
+
+def _canonical(spelling: str) -> str:
+    return re.sub("[^A-Z]+", "_", spelling.upper())
+
+
+def _confidence(text: str) -> float | None:
+    stated = {float(number) / (100 if sign else 1) for number, sign in _CONFIDENCE.findall(text)}
+    return stated.pop() if len(stated) == 1 and max(stated) <= 1 else None
