@@ -1,0 +1,1 @@
+"""The files that reconbench reads and writes: shards, manifests, predictions and runs."""
