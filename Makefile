@@ -1,0 +1,68 @@
+# Each target sets up what it needs. Only Python 3.11 or later and make are assumed.
+
+SEED ?= 7
+RECIPE ?= default
+OUT ?= exports/seed-$(SEED)
+# The first of these that is new enough.
+PYTHON ?= $(shell for python in python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null && break; done)
+
+UV := .tools/bin/uv
+UV_RELEASE := uv>=0.13,<0.14
+BIN := .venv/bin
+SYNC := UV_PROJECT_ENVIRONMENT=.venv VIRTUAL_ENV= $(UV) sync --quiet --locked --inexact
+PARALLEL := $(if $(JOBS),--jobs $(JOBS)) $(if $(SCHEDULER),--scheduler $(SCHEDULER))
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help setup benchmark dataset verify export test lint bench same-bytes
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+
+$(UV):
+	@test -n "$(PYTHON)" || { echo "reconbench needs Python 3.11 or later: set PYTHON=/path/to/it" >&2; exit 2; }
+	@echo "Installing uv under .tools/"
+	@{ "$(PYTHON)" -m venv .tools >/dev/null 2>&1 && .tools/bin/python -m pip install --quiet --disable-pip-version-check '$(UV_RELEASE)'; } \
+		|| { rm -rf .tools && "$(PYTHON)" -m pip install --quiet --disable-pip-version-check --target .tools '$(UV_RELEASE)'; }
+
+$(BIN)/python: | $(UV)
+	@echo "Installing reconbench under .venv/"
+	@$(UV) venv --quiet --allow-existing --python "$(PYTHON)" .venv
+
+setup: $(BIN)/python | $(UV) ## Install the `reconbench` command under .venv/bin
+	@$(SYNC)
+
+benchmark: setup ## Generate, verify and check contamination into exports/seed-$(SEED)
+	@$(BIN)/reconbench generate --seed $(SEED) --recipe "$(RECIPE)" --out "$(OUT)" $(PARALLEL)
+	@$(BIN)/reconbench verify "$(OUT)" --out "$(OUT)/verification.json" $(PARALLEL)
+	@$(BIN)/reconbench contamination "$(OUT)" --out "$(OUT)/contamination.json" $(PARALLEL)
+
+# Git keeps a dataset's manifest and reports, so a fresh clone has to write the shards first.
+dataset: setup
+	@ls "$(OUT)"/*-00000.jsonl >/dev/null 2>&1 \
+		|| $(BIN)/reconbench generate --seed $(SEED) --recipe "$(RECIPE)" --out "$(OUT)" $(PARALLEL)
+
+verify: dataset ## Recompute every label and hash of that dataset
+	@$(BIN)/reconbench verify "$(OUT)" $(PARALLEL)
+
+export: dataset ## Write it as Parquet with a dataset card, into exports/seed-$(SEED)-hf
+	@$(BIN)/reconbench export "$(OUT)" --format hf --out "$(OUT)-hf"
+
+test: setup ## Run the tests on every core
+	@$(SYNC) --all-extras --group test
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal $(ARGS)
+
+lint: setup ## Check style, types and the layers of imports
+	@$(SYNC) --all-extras --group lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup ## Measure speed and memory; ARGS="--help" lists the rows and options
+	@$(SYNC) --group bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+same-bytes: | $(UV) ## Compare seed 7 on the oldest and newest dependencies, and on NEWEST_PYTHON
+	UV=$(UV) bash .ci/same-bytes "$(PYTHON)" "$(NEWEST_PYTHON)"
