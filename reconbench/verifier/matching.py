@@ -1,0 +1,88 @@
+"""Which of a statement's entries stand as postings of a ledger record."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from operator import itemgetter
+
+from reconbench.task import Fields, Record
+from reconbench.verifier.records import BOOKED, ENTRY_KEYS
+from reconbench.verifier.values.amounts import EXACT, is_decimal, negated
+from reconbench.verifier.values.references import carried
+
+_all_but_references = itemgetter(*(key for key in ENTRY_KEYS if key != "references"))
+
+
+def postings(fields: Fields) -> list[int]:
+    """The indices, in `fields["entries"]`, of the entries that stand as postings."""
+    entries = fields["entries"]
+    return standing(entries, carriers(fields["ledger"], entries))
+
+
+def carriers(ledger: Record, entries: Sequence[Record]) -> list[int]:
+    """The entries that carry one of the ledger's references whole, postings or not."""
+    references = ledger["references"]
+    return [index for index, entry in enumerate(entries) if carried(references, entry)]
+
+
+def standing(entries: Sequence[Record], carrying: list[int]) -> list[int]:
+    """Of the entries that carry a reference, the postings that no reversal has cancelled."""
+    stand: list[int] = []
+    seen = set()
+    for index in carrying:
+        entry = entries[index]
+        if entry["status"] != BOOKED or entry["fee"]:
+            continue
+        if entry["servicer_reference"] and len(carrying) > 1:
+            whole = (*entry["references"], *_all_but_references(entry))
+            if whole in seen:
+                continue
+            seen.add(whole)
+        if not entry["reversal"]:
+            stand.append(index)
+            continue
+        undone = _sizes(entry)
+        for at in reversed(range(len(stand))):
+            if undone & _sizes(entries[stand[at]]):
+                del stand[at]
+                break
+    return stand
+
+
+def net_amount(entry: Record) -> Decimal:
+    """The entry's size without the charges that it includes."""
+    size = Decimal(entry["amount"]).copy_abs()
+    if not entry["charges"]:
+        return size
+    leave_out = EXACT.subtract if entry["amount"][0] == "-" else EXACT.add
+    return leave_out(size, Decimal(entry["charges"]))
+
+
+def _sizes(entry: Record) -> set[Decimal]:
+    """A bank reverses a posting with its charges or without them."""
+    if not (is_decimal(entry["amount"] or "") and is_decimal(entry["charges"] or "0")):
+        return set()
+    return {Decimal(entry["amount"]).copy_abs(), net_amount(entry)}
+
+
+def sold_leg(bought: Record) -> Record:
+    return {
+        **bought,
+        "amount": negated(bought["original_amount"]),
+        "currency": bought["original_currency"],
+        "original_amount": bought["amount"],
+        "original_currency": bought["currency"],
+    }
+
+
+def leg_on_account(bought: Record, currency: str | None, entries: Sequence[Record]) -> Record:
+    """An MT300's leg in the account's currency.
+
+    Where neither leg is in it, one is corrupt or misbooked, and the posting's direction tells which.
+    """
+    if currency == bought["currency"]:
+        return bought
+    if currency == bought["original_currency"]:
+        return sold_leg(bought)
+    stand = standing(entries, carriers(bought, entries))
+    is_debit = stand and (entries[stand[0]]["amount"] or "").startswith("-")
+    return sold_leg(bought) if is_debit else bought

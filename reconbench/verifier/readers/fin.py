@@ -1,0 +1,81 @@
+"""Finds the MT messages in a text, with or without their FIN blocks, and splits them into fields."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reconbench.verifier.records import Reading
+
+# A tag, its value with any line breaks, and the line on which it starts.
+Field = tuple[str, str, int]
+
+TAG = re.compile(r"\n[ \t]*:([0-9]{2}[A-Z]?|NS):")
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]")
+_LINE_END = re.compile("\r*\n|[\r\x85\u2028\u2029]")
+# SOH and ETX frame a message, and the next may follow on the same line.
+_FRAME_BEFORE_TAG = re.compile("(?<=[^\n\x00-\x1f])[\x01\x03\x0c\x1a\ufeff]+(?=:20:)")
+_TEXT_END = re.compile(r"-\}|\{[15S]:|\n[ \t]*\}")
+_TYPE = re.compile(r"\{2:\s*[IO]?([0-9]{3})")
+_UETR = re.compile(r"\{121:([^{}]*)\}")
+
+
+class Block(NamedTuple):
+    """A text block, with what its headers say. Without headers it may hold many messages."""
+
+    type: str | None
+    uetr: str | None
+    fields: list[Field]
+
+
+def _cleaned(text: str) -> str:
+    """With one kind of line end and no control bytes."""
+    text = text.replace("\r\n", "\n")
+    if text.replace("\n", "").isprintable() and "@@" not in text:
+        return text
+    if "@@:" in text:  # The line end of the German home banking formats.
+        text = text.replace("@@", "\n")
+    return _CONTROLS.sub("", _FRAME_BEFORE_TAG.sub("\n", _LINE_END.sub("\n", text)))
+
+
+def split_fields(text: str, line: int) -> list[Field]:
+    parts = TAG.split("\n" + text)
+    line += parts[0].count("\n")
+    fields = []
+    for at in range(1, len(parts), 2):
+        value = parts[at + 1]
+        fields.append((parts[at], value, line))
+        line += value.count("\n") + 1
+    return fields
+
+
+def blocks(text: str, reading: Reading) -> Iterator[Block]:
+    outside, *pieces = _cleaned(text).split("{4:")
+    line = 1
+    for piece in pieces:
+        if "\n:" in outside or outside[:1] == ":":
+            yield Block(None, None, split_fields(outside.partition("{1:")[0], line))
+        line += outside.count("\n")
+        if piece.lstrip()[:1] == "{":  # An acknowledgement; the message itself follows it.
+            if "{451:1}" in piece:
+                reading.warn(line, "the network rejected the message that follows (NAK)")
+            outside = piece
+            continue
+        header = outside[max(outside.rfind("{1:"), 0) :]
+        kind, uetr, end = _TYPE.search(header), _UETR.search(header), _text_end(piece)
+        body, outside = piece[:end], piece[end:]
+        fields = split_fields(body, line)
+        if not fields:
+            reading.warn(line, "a message's text block holds no fields")
+        yield Block(kind[1] if kind else None, uetr[1] if uetr else None, fields)
+        line += body.count("\n")
+    if ":2" in outside or ":6" in outside:
+        yield Block(None, None, split_fields(outside, line))
+
+
+def _text_end(piece: str) -> int:
+    end = piece.find("\n-}")
+    if end >= 0:
+        return end
+    found = _TEXT_END.search(piece)
+    return found.start() if found else len(piece)

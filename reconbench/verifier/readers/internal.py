@@ -1,0 +1,71 @@
+"""A task's INTERNAL ledger: CSV with commas, decimal points and ISO dates."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+
+from reconbench.errors import InputError
+from reconbench.task import Record
+from reconbench.verifier.records import BLANK_LEDGER, Message, Reading, quoted
+from reconbench.verifier.values.amounts import decimal_text
+from reconbench.verifier.values.currencies import currency_code
+from reconbench.verifier.values.names import name_as_written
+from reconbench.verifier.values.references import real_references
+
+INTERNAL = "INTERNAL"
+REQUIRED_COLUMNS = ("reference", "amount", "currency", "value_date")
+COLUMNS = (*REQUIRED_COLUMNS, "beneficiary", "beneficiary_account", "counterparty", "fx_rate")
+
+_NUMBER = re.compile(r"\s*(?:\+|(-))?([0-9]{1,30})(?:\.([0-9]{0,30}))?\s*")
+
+
+def csv_rows(text: str, delimiter: str = ",") -> list[tuple[int, list[str]]]:
+    """The rows that hold anything, each with the line on which it starts."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    rows, line = [], 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                rows.append((line, row))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"the CSV can't be read: {error}", line=line) from None
+    return rows
+
+
+def read_internal(text: str, reading: Reading) -> None:
+    (line, header), *rows = csv_rows(text) or [(1, [])]
+    if missing := [column for column in REQUIRED_COLUMNS if column not in header]:
+        raise InputError(f"the header has no column {', '.join(missing)}", line=line)
+    message = Message(INTERNAL, line, False)
+    for line, row in rows:
+        if len(row) > len(header):
+            raise InputError(f"{len(row)} cells under {len(header)} columns", line=line)
+        message.records.append(ledger_record(dict(zip(header, row, strict=False)), line))
+    reading.messages.append(message)
+
+
+def _number(cells: Mapping[str, str], column: str, line: int) -> tuple[str, ...]:
+    found = _NUMBER.fullmatch(cells.get(column, ""))
+    if not found:
+        raise InputError(f"the {column} {quoted(cells.get(column, ''))} is no number", line=line)
+    return found.groups("")
+
+
+def ledger_record(cells: Mapping[str, str], line: int) -> Record:
+    record = BLANK_LEDGER.copy()
+    record["format"] = INTERNAL
+    record["references"] = real_references([cells.get("reference")])
+    currency = record["currency"] = currency_code(cells.get("currency"))
+    sign, whole, fraction = _number(cells, "amount", line)
+    record["original_amount"] = decimal_text(whole, fraction, currency)
+    record["original_currency"] = currency
+    record["amount"] = sign + record["original_amount"]
+    record["beneficiary"] = name_as_written(cells.get("beneficiary"))
+    for column in ("value_date", "beneficiary_account", "counterparty"):
+        record[column] = cells.get(column, "").strip() or None
+    if cells.get("fx_rate", "").strip():
+        sign, whole, fraction = _number(cells, "fx_rate", line)
+        record["fx_rate"] = sign + decimal_text(whole, fraction.rstrip("0"))
+    return record

@@ -1,0 +1,1 @@
+"""Amounts, currencies, dates, identifiers, names and references, as the rules define them."""

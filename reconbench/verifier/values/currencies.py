@@ -1,0 +1,42 @@
+"""ISO 4217: the currencies and their minor units."""
+
+_CURRENT = {
+    0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF",
+    2: """
+        AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BOV BRL BSD BTN BWP
+        BYN BZD CAD CDF CHE CHF CHW CNY COP COU CRC CUC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR
+        FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HTG HUF IDR ILS INR IRR JMD KES KGS KHR KPW
+        KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MXV MYR MZN
+        NAD NGN NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD
+        SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT TOP TRY TTD TWD TZS UAH USD USN UYU UZS
+        VED VES WST XAD XCD XCG YER ZAR ZMW ZWG
+    """,
+    3: "BHD IQD JOD KWD LYD OMR TND",
+    4: "CLF UYW",
+}
+# Banks' archives hold these: the euro's predecessors, and codes withdrawn since about 2000.
+_WITHDRAWN = {
+    0: "ADP BEF BYR ESP GRD ITL LUF MGF PTE ROL TPE TRL",
+    2: """
+        AFA ATS AZM BGL CSD CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM NLG RUR SDD
+        SIT SKK SLL SRG STD TMM USS VEB VEF XEU YUM ZMK ZWD ZWL ZWN ZWR
+    """,
+}
+# Metals and units of account have no minor unit. XXX and XTS are left out: no money is in them.
+_WITHOUT_MINOR_UNIT = "XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XUA"
+
+MINOR_UNITS = {
+    code: digits
+    for table in (_CURRENT, _WITHDRAWN)
+    for digits, codes in table.items()
+    for code in codes.split()
+}
+CURRENCIES = frozenset((*MINOR_UNITS, *_WITHOUT_MINOR_UNIT.split()))
+
+
+def currency_code(written: str | None) -> str | None:
+    """The code in capitals; an unknown one stays as written."""
+    if written in CURRENCIES or written is None:
+        return written
+    code = written.strip()
+    return code.upper() if code.upper() in CURRENCIES else code or None
