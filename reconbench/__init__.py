@@ -11,6 +11,8 @@ _HOME = {
     "LABELS": "taxonomy",
     "ReconbenchError": "errors",
     "Task": "task",
+    "compare": "scoring",
+    "score": "scoring",
 }
 
 __all__ = list(_HOME)
@@ -18,6 +20,8 @@ __all__ = list(_HOME)
 if TYPE_CHECKING:
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
+    from reconbench.scoring import compare as compare
+    from reconbench.scoring import score as score
     from reconbench.task import Task as Task
     from reconbench.taxonomy import LABELS as LABELS
 

@@ -1,0 +1,53 @@
+"""The options that `score`, `compare` and `audit` share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from reconbench.cli.terminal import json_option
+
+
+def _costs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
+    costs = {}
+    for pair in given:
+        name, _, value = pair.partition("=")
+        try:
+            costs[name.strip().replace("-", "_")] = float(value)
+        except ValueError:
+            raise click.BadParameter(f"{pair!r} is not NAME=NUMBER, such as miss=50") from None
+    return costs
+
+
+_OPTIONS = (
+    click.option("--split", help="By default test, or the only split that a file holds."),
+    click.option(
+        "--cost",
+        "costs",
+        multiple=True,
+        metavar="NAME=NUMBER",
+        callback=_costs,
+        help="Set a cost, in reviews by a person. The defaults are review=1 (ESCALATE or no "
+        "answer), false_flag=2, wrong_type=2 and miss=20 (times the exception's weight).",
+    ),
+    click.option(
+        "--exception-rate",
+        type=float,
+        help="Reweight the figures to this share of exceptions, such as 0.02.",
+    ),
+    click.option("--bins", default=10, show_default=True, help="Equal bins for calibration."),
+    click.option("--seed", default=0, show_default=True, help="The bootstrap's seed."),
+    json_option,
+)
+
+
+def scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+def describe_tasks(result: dict[str, Any]) -> str:
+    dataset = result["dataset"]
+    tasks = f"{dataset['n']:,} {dataset['split'] or ''}".rstrip() + " tasks"
+    return f"a subset: {result['n']:,} of {tasks}" if result["subset"] else tasks

@@ -1,0 +1,129 @@
+"""Tasks and runs, read and checked against each other."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.scoring.outcomes import Row
+from reconbench.storage.predictions import (
+    Predictions,
+    PredictionSource,
+    name_some,
+    read_predictions,
+)
+from reconbench.storage.rows import COLUMNS, as_task, encode_task
+from reconbench.storage.tasks import read_tasks, split_of, task_files
+
+DEFAULT_SPLIT = "test"
+_NEEDED = ("id", "label")
+
+TaskSource = str | PathLike[str] | Iterable[Row]
+
+
+@dataclass(frozen=True)
+class TaskSet:
+    """One split's tasks. `sha256` is None for rows in memory, and for rows that lack columns."""
+
+    rows: Sequence[Row]
+    split: str | None
+    sha256: str | None
+    source: Path | Sequence[Row]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"split": self.split, "sha256": self.sha256, "n": len(self.rows)}
+
+    def of_split(self, split: str) -> Iterator[Row]:
+        """Another split of the same source, which may have none."""
+        if not isinstance(self.source, Path):
+            return (row for row in self.source if row.get("split") == split)
+        if split not in map(split_of, task_files(self.source)):
+            return iter(())
+        return read_tasks(self.source, split, required=_NEEDED)
+
+
+def read_task_set(tasks: TaskSource, split: str | None = None) -> TaskSet:
+    """With no `split`: test, or the only split that a file or some rows hold."""
+    path = Path(tasks) if isinstance(tasks, str | PathLike) else None
+    source: Path | Sequence[Row]
+    rows: Sequence[Row]
+    if path is not None and path.is_dir():
+        source, split = path, split or DEFAULT_SPLIT
+        rows = list(read_tasks(path, split, required=_NEEDED))
+    else:
+        source = list(_every_row(tasks))
+        split, rows = _choose_split(source, split, path)
+    if repeated := [id_ for id_, n in Counter(row["id"] for row in rows).items() if n > 1]:
+        raise InputError(f"duplicate task ids: {name_some(repeated)}", path)
+    is_whole = path is not None and all(row.keys() >= set(COLUMNS) for row in rows)
+    return TaskSet(rows, split, rows_sha256(rows) if is_whole else None, source)
+
+
+def rows_sha256(rows: Iterable[Row]) -> str:
+    digest = hashlib.sha256()
+    for row in rows:
+        digest.update(encode_task(row))
+    return digest.hexdigest()
+
+
+def _every_row(tasks: TaskSource) -> Iterator[Row]:
+    if isinstance(tasks, str | PathLike):
+        yield from read_tasks(tasks, required=_NEEDED)
+        return
+    for number, row in enumerate(tasks, 1):
+        if not isinstance(row, Mapping):
+            raise InputError(f"task {number} must be a dict with id and label, not {row!r:.60}")
+        yield as_task(dict(row), None, number, required=_NEEDED)
+
+
+def _choose_split(
+    rows: Sequence[Row], split: str | None, path: Path | None
+) -> tuple[str | None, list[Row]]:
+    if not rows:
+        raise InputError("there are no tasks to score", path)
+    present = list(dict.fromkeys(row.get("split") for row in rows))
+    split = split or (present[0] if len(present) == 1 else DEFAULT_SPLIT)
+    chosen = [row for row in rows if row.get("split", split) == split]
+    if not chosen:
+        names = ", ".join(map(str, present))
+        raise InputError(f"there are no tasks of the split {split!r}, only of: {names}", path)
+    return split, chosen
+
+
+def read_run(
+    source: PredictionSource, tasks: TaskSet, *, name: str = "predictions"
+) -> tuple[Predictions, Sequence[Row]]:
+    """A run, and the tasks that it was given: all of them, or the ids that it records."""
+    run = read_predictions(source, name=name)
+    record = run.record or {}
+    made_on = record.get("dataset") or {}
+    split, sha256 = made_on.get("split"), made_on.get("sha256")
+    if split and tasks.split and split != tasks.split:
+        cause = f"the run was made on the split {split}, not {tasks.split}: pass --split {split}"
+        raise InputError(cause, run.path)
+    if sha256 and tasks.sha256 and sha256.lower() != tasks.sha256:
+        raise InputError(
+            f"the run was made on other tasks: its record has the dataset hash {sha256}, "
+            f"and these tasks have {tasks.sha256}",
+            run.path,
+        )
+    known = {row["id"] for row in tasks.rows}
+    recorded = record.get("ids")
+    if unknown := [
+        one for one in dict.fromkeys([*run.rows, *(recorded or ())]) if one not in known
+    ]:
+        where = f"the {tasks.split} split" if tasks.split else "the tasks"
+        raise InputError(f"unknown ids, not in {where}: {name_some(unknown)}", run.path)
+    if recorded is None:
+        return run, tasks.rows
+    given = set(recorded)
+    if not given:
+        raise InputError("the run's record lists no ids; use null for all tasks", run.path)
+    if extra := [task_id for task_id in run.rows if task_id not in given]:
+        cause = f"ids outside the subset in the run's record: {name_some(extra)}"
+        raise InputError(cause, run.path)
+    return run, [row for row in tasks.rows if row["id"] in given]

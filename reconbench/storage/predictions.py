@@ -1,0 +1,152 @@
+"""Predictions as users bring them: a file, a run's folder, a harness's log, or rows in memory."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.storage import runs
+from reconbench.storage.harness_logs import read_log
+from reconbench.storage.jsonl import read_rows
+
+PREDICTIONS_FORMAT_VERSION = 1
+_MOST_NAMED = 10
+_REQUEST_NUMBERS = ("prompt_tokens", "completion_tokens", "latency_s")
+_PLAIN_NUMBER = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*(%?)", re.ASCII | re.IGNORECASE)
+
+PredictionSource = str | PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One row, with its label as written. `decided`: a null label there means no answer."""
+
+    label: str | None
+    output: str | None = None
+    confidence: float | None = None
+    requests: Sequence[Mapping[str, Any]] = ()
+    decided: bool = False
+
+
+@dataclass(frozen=True)
+class Predictions:
+    name: str
+    rows: Mapping[str, Prediction]
+    record: Mapping[str, Any] | None = None
+    path: Path | None = None
+
+
+def read_predictions(source: PredictionSource, *, name: str = "predictions") -> Predictions:
+    """Read a path, rows of `id` and `label` or `output`, or a mapping from id to label or row."""
+    if isinstance(source, Mapping):
+        source = [
+            {**answer, "id": task_id}
+            if isinstance(answer, Mapping)
+            else {"id": task_id, "label": answer}
+            for task_id, answer in source.items()
+        ]
+    if not isinstance(source, str | PathLike):
+        return Predictions(name, _collect(enumerate(source, 1), None))
+
+    path = Path(source)
+    if path.is_dir():
+        file = path / runs.PREDICTIONS
+        if not file.is_file():
+            raise InputError(f"not a run's folder: it has no {runs.PREDICTIONS}", path)
+        rows = _collect(read_rows(file), file)
+        return Predictions(path.resolve().name, rows, runs.read_record(path), file)
+    if not path.exists():
+        raise InputError("no such file or folder", path)
+    if log := read_log(path):
+        return Predictions(path.stem, _collect(enumerate(log[1], 1), path), log[0], path)
+    rows = _collect(read_rows(path), path)
+    if path.name == runs.PREDICTIONS and (record := runs.read_record(path.parent)) is not None:
+        return Predictions(path.resolve().parent.name, rows, record, path)
+    return Predictions(path.stem, rows, None, path)
+
+
+def name_some(ids: Sequence[str]) -> str:
+    """The first few ids, for an error message."""
+    more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
+    return ", ".join(task_id[:80] for task_id in ids[:_MOST_NAMED]) + more
+
+
+def read_id(value: object) -> str | None:
+    """An id as text. Tools that write tables turn ids made of digits into numbers."""
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
+        return None
+    return str(value).strip() or None
+
+
+def _collect(rows: Iterable[tuple[int, Any]], path: Path | None) -> dict[str, Prediction]:
+    found: dict[str, Prediction] = {}
+    repeated: Counter[str] = Counter()
+    first_repeat = None
+    for line, row in rows:
+        try:
+            task_id, prediction = _read_row(row)
+        except InputError as error:
+            raise InputError(error.cause, path, line) from None
+        if task_id in found:
+            repeated[task_id] += 1
+            first_repeat = first_repeat or line
+        found[task_id] = prediction
+    if repeated:
+        raise InputError(f"duplicate ids: {name_some(list(repeated))}", path, first_repeat)
+    return found
+
+
+def _read_row(written: Any) -> tuple[str, Prediction]:
+    if not isinstance(written, Mapping):
+        raise InputError(f"a prediction must be an object with an id, not {written!r:.60}")
+    row = {str(key).strip().lower(): value for key, value in written.items()}
+    version = row.get("format_version")
+    if isinstance(version, int) and version > PREDICTIONS_FORMAT_VERSION:
+        raise InputError(
+            f"the predictions have format version {version}, and this reconbench reads up to "
+            f"{PREDICTIONS_FORMAT_VERSION}: upgrade reconbench"
+        )
+    task_id = read_id(row.get("id"))
+    if task_id is None:
+        raise InputError(f'"id" must be a task\'s id, not {row.get("id")!r:.60}')
+    if not row.keys() & {"label", "output", "requests"}:
+        raise InputError(f'{task_id} has neither "label" nor "output"; its keys are {list(row)}')
+    label, output = row.get("label"), row.get("output")
+    if output is not None and not isinstance(output, str):
+        raise InputError(f'"output" must be the reply as text, not {output!r:.60}')
+    return task_id, Prediction(
+        label=None if label is None else str(label).strip() or None,
+        output=output,
+        confidence=_read_confidence(row.get("confidence")),
+        requests=_read_requests(row.get("requests")),
+        decided="label" in row and "requests" in row,
+    )
+
+
+def _read_confidence(written: object) -> float | None:
+    text = "" if written is None else str(written).strip()
+    if not text:
+        return None
+    if number := _PLAIN_NUMBER.fullmatch(text):
+        value = float(number[1].replace(",", ".") + (number[2] or "")) / (100 if number[3] else 1)
+        if value <= 1:
+            return value
+    raise InputError(f'"confidence" must be a number from 0 to 1, not {written!r:.60}')
+
+
+def _read_requests(written: object) -> list[Mapping[str, Any]]:
+    if written is None:
+        return []
+    if not isinstance(written, list) or not all(isinstance(one, Mapping) for one in written):
+        raise InputError(f'"requests" must be a list of objects, not {written!r:.60}')
+    for request in written:
+        for key in _REQUEST_NUMBERS:
+            value = request.get(key)
+            if value is not None and not (type(value) in (int, float) and 0 <= value < 1e15):
+                raise InputError(f'"{key}" must be a number, 0 or more, not {value!r:.60}')
+    return [{key: request.get(key) for key in _REQUEST_NUMBERS} for request in written]
