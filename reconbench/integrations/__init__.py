@@ -1,0 +1,1 @@
+"""reconbench inside other tools: TRL, Inspect and lm-evaluation-harness."""

@@ -1,0 +1,5 @@
+"""Ask a model behind an OpenAI-compatible endpoint. docs/running.md describes it."""
+
+from reconbench.runner.running import run
+
+__all__ = ["run"]

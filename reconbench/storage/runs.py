@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
+from reconbench.storage.jsonl import read_object
 
 RUN_FORMAT_VERSION = 1
 RECORD = "run.json"
@@ -43,26 +44,11 @@ _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
 def read_record(folder: str | Path) -> dict[str, Any] | None:
     """The record in a run's folder, or None if there is none."""
     path = Path(folder) / RECORD
-    if not path.is_file():
-        return None
-
-    def refuse(constant: str) -> None:
-        raise InputError(f"{constant} is not a JSON number", path)
-
-    try:
-        # Given bytes, json detects UTF-8 with or without a BOM, UTF-16 and UTF-32.
-        record = json.loads(path.read_bytes(), parse_constant=refuse)
-    except json.JSONDecodeError as error:
-        raise InputError(f"not JSON: {error.msg}", path, error.lineno) from error
-    except (UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"not JSON: {error}", path) from error
-    return checked_record(record, path)
+    return checked_record(read_object(path), path) if path.is_file() else None
 
 
-def checked_record(record: Any, path: Path | None = None) -> dict[str, Any]:
+def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str, Any]:
     """`record`, if each key that it has is of the right kind."""
-    if not isinstance(record, dict):
-        raise InputError("a run's record must be a JSON object", path)
     version = record.get("format_version")
     if isinstance(version, int) and version > RUN_FORMAT_VERSION:
         raise InputError(
@@ -70,6 +56,10 @@ def checked_record(record: Any, path: Path | None = None) -> dict[str, Any]:
             f"{RUN_FORMAT_VERSION}: upgrade reconbench",
             path,
         )
+    try:
+        json.dumps(record, allow_nan=False)
+    except (TypeError, ValueError):
+        raise InputError("the record holds a value that JSON lacks, such as NaN", path) from None
     for name, (kind, types) in _KINDS.items():
         parent, _, key = name.rpartition(".")
         value = ((record.get(parent) or {}) if parent else record).get(key)
@@ -88,4 +78,4 @@ def is_price(value: object) -> bool:
         price = Decimal(str(value))
     except InvalidOperation:
         return False
-    return price.is_finite() and price >= 0
+    return price.is_finite() and price >= 0 and abs(price.adjusted()) < 30

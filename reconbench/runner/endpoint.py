@@ -1,0 +1,140 @@
+"""One request, with its deadline and its retries."""
+
+import asyncio
+import random
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from reconbench.errors import InputError, import_extra
+from reconbench.runner.access import Access
+from reconbench.runner.replies import BLANK, Request, read_completion, retry_after
+
+_FIRST_WAIT_S = 0.5
+_LONGEST_BACKOFF_S = 30
+_LONGEST_RETRY_AFTER_S = 600
+_LONGEST_ERROR = 500
+_FAILURES_IN_A_ROW = 20
+
+_WORTH_RETRYING = (408, 409, 425, 429)
+# Out of credit, or forbidden: waiting seconds won't help, but a later resume may find it mended.
+_WORTH_RESUMING = (402, 403)
+
+
+class _PassingError(Exception):
+    """No reply, for a reason that says nothing about the task."""
+
+    def __init__(self, cause: str, *, retry: bool = True, unreachable: bool = False) -> None:
+        super().__init__(cause)
+        self.retry = retry
+        self.unreachable = unreachable
+
+
+class Endpoint:
+    """Asks one model. `stopped` says why no more should be asked, once that is so."""
+
+    def __init__(
+        self, access: Access, body: Mapping[str, Any], *, timeout: float, retries: int
+    ) -> None:
+        self._openai = import_extra("openai", "run")
+        # The client's own retries would miss a broken reply with status 200, and its time-out,
+        # which restarts with each byte, would miss a reply that trickles for ever.
+        self._client = self._openai.AsyncOpenAI(
+            base_url=access.url,
+            api_key=access.key or "none",
+            default_query=access.query,
+            max_retries=0,
+            timeout=None,
+        )
+        self._access = access
+        self._body = body
+        self._timeout = timeout
+        self._retries = retries
+        self._not_before = 0.0
+        self._reached = False
+        self._failures_in_a_row = 0
+        self.stopped: str | None = None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def ask(self, messages: list[dict[str, str]]) -> Request:
+        """The reply, or the failure. `retryable` marks a failure that a resume asks again."""
+        attempts = 0
+        while True:
+            while (pause := self._not_before - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            attempts += 1
+            try:
+                request = await self._attempt(messages)
+            except _PassingError as failure:
+                if attempts > self._retries or not failure.retry or self.stopped:
+                    return {**self._give_up(failure), "attempts": attempts}
+            else:
+                self._failures_in_a_row = 0
+                return {**request, "attempts": attempts}
+            backoff = min(_FIRST_WAIT_S * 2 ** min(attempts - 1, 10), _LONGEST_BACKOFF_S)
+            await asyncio.sleep(backoff * random.uniform(0.75, 1))
+
+    async def _attempt(self, messages: list[dict[str, str]]) -> Request:
+        create = self._client.chat.completions.with_raw_response.create
+        started = time.perf_counter()
+        try:
+            async with asyncio.timeout(self._timeout):
+                response = await create(
+                    model=self._body["model"], messages=messages, extra_body=self._body
+                )
+        except TimeoutError:
+            raise _PassingError(f"no reply within {self._timeout:g} s") from None
+        except self._openai.APIStatusError as error:
+            response = error.response
+        except self._openai.APIConnectionError as error:
+            cause = error.__cause__ or error
+            raise _PassingError(
+                self._brief(f"connection failed: {type(cause).__name__}: {cause}"),
+                unreachable=type(cause).__name__ in ("ConnectError", "ProxyError"),
+            ) from None
+        latency = round(time.perf_counter() - started, 3)
+        self._reached = True
+
+        if response.status_code >= 300:
+            return {**BLANK, "latency_s": latency, "error": self._refusal(response)}
+        request = read_completion(response.content, self._access.hide)
+        if request is None:
+            raise _PassingError(self._brief(f"not a chat completion: {response.text}"))
+        return {**request, "latency_s": latency}
+
+    def _refusal(self, response: Any) -> str:
+        """Why the server refuses this very request, such as its length. Other errors raise."""
+        status, access = response.status_code, self._access
+        cause = self._brief(f"HTTP {status}: {response.text}")
+        if status == 401:
+            raise InputError(f"{access.origin} wants a valid key in {access.key_variable}. {cause}")
+        if status in (404, 405) or status < 400:
+            raise InputError(
+                f"{access.origin} has no such model or path. Check the model's name, and the base "
+                f"URL, which usually ends in /v1. {cause}"
+            )
+        if status in _WORTH_RESUMING:
+            raise _PassingError(cause, retry=False)
+        if status < 500 and status not in _WORTH_RETRYING:
+            return cause
+        wait = retry_after(response.headers) or 0
+        if wait > _LONGEST_RETRY_AFTER_S:
+            self.stopped = f"the server asks for a wait of {wait:,.0f} s"
+        else:
+            # A limit is on the account, so the other requests wait too.
+            self._not_before = max(self._not_before, time.monotonic() + wait)
+        raise _PassingError(cause)
+
+    def _give_up(self, failure: _PassingError) -> Request:
+        if failure.unreachable and not self._reached:
+            raise InputError(f"can't reach {self._access.origin}: {failure}") from None
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+            self.stopped = self.stopped or f"{_FAILURES_IN_A_ROW} requests in a row failed"
+        return {**BLANK, "error": str(failure), "retryable": True}
+
+    def _brief(self, text: str) -> str:
+        # Hidden before it is cut, or half a key could remain.
+        return " ".join(self._access.hide_in_error(text).split())[:_LONGEST_ERROR]

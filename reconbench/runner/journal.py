@@ -1,0 +1,148 @@
+"""A run's folder while it is written: append-only, so that a kill loses no reply."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.prompts import vote
+from reconbench.runner.record import resumed_record
+from reconbench.runner.replies import Request
+from reconbench.storage.atomic import write_bytes
+from reconbench.storage.jsonl import read_rows
+from reconbench.storage.lock import exclusive
+from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
+
+# The replies so far of tasks that await more samples. It is gone once every task has its row.
+UNFINISHED = "unfinished.jsonl"
+
+Row = dict[str, Any]
+
+
+class Journal:
+    def __init__(self, folder: Path, ids: Sequence[str]) -> None:
+        self._predictions = folder / PREDICTIONS
+        self._unfinished = folder / UNFINISHED
+        self._ids = ids
+        known = set(ids)
+        self.rows = _read(self._predictions, known, repeats=False)
+        self._replies = {
+            task_id: row["requests"]
+            for task_id, row in _read(self._unfinished, known, repeats=True).items()
+            if task_id not in self.rows
+        }
+        self._reopen_failed()
+
+    def replies(self, task_id: str) -> list[Request]:
+        """What an earlier run got for a task that it did not finish."""
+        return list(self._replies.get(task_id, ()))
+
+    def keep(self, task_id: str, requests: Sequence[Request]) -> None:
+        _append(self._unfinished, {"id": task_id, "requests": _settled(requests)})
+
+    def finish(self, task_id: str, requests: Sequence[Request]) -> None:
+        answer, output = vote([request.get("output") for request in requests])
+        self.rows[task_id] = {
+            "id": task_id,
+            "label": answer.label,
+            "confidence": answer.confidence,
+            "output": output,
+            "requests": requests,
+        }
+        _append(self._predictions, self.rows[task_id])
+
+    def tidy(self) -> None:
+        if len(self.rows) == len(self._ids):
+            self._unfinished.unlink(missing_ok=True)
+
+    def _reopen_failed(self) -> None:
+        """Take back the rows with a passing failure, keeping the replies that they did get."""
+        failed = [row for row in self.rows.values() if _settled(row["requests"]) != row["requests"]]
+        for row in failed:
+            del self.rows[row["id"]]
+            if replies := _settled(row["requests"]):
+                self._replies[row["id"]] = replies
+                self.keep(row["id"], replies)
+        if failed:
+            write_bytes(self._predictions, b"".join(map(_line, self.rows.values())))
+
+
+@contextmanager
+def open_journal(folder: Path, record: dict[str, Any], ids: Sequence[str]) -> Iterator[Journal]:
+    """Start a run in `folder`, or resume the one there if `record` has its settings."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError("this is a file, and a folder is needed", folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with exclusive(folder / ".lock", folder):
+        earlier = read_record(folder)
+        ours = earlier is not None and "openai" in (earlier.get("versions") or {})
+        if not ours and any(not entry.name.startswith(".") for entry in folder.iterdir()):
+            raise InputError(
+                "the folder holds other files than a run of this command, and is left alone; "
+                "choose a new or empty one",
+                folder,
+            )
+        # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
+        if earlier and any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED)):
+            record = resumed_record(earlier, record, folder)
+        if record != earlier:
+            write_bytes(folder / RECORD, json.dumps(record, indent=1).encode("ascii") + b"\n")
+        journal = Journal(folder, ids)
+        yield journal
+        journal.tidy()
+
+
+def _settled(requests: Sequence[Request]) -> list[Request]:
+    return [request for request in requests if not request.get("retryable")]
+
+
+def _line(row: Mapping[str, Any]) -> bytes:
+    return json.dumps(row).encode("ascii") + b"\n"
+
+
+def _append(path: Path, row: Mapping[str, Any]) -> None:
+    with path.open("ab") as file:
+        file.write(_line(row))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _read(path: Path, known: set[str], *, repeats: bool) -> dict[str, Row]:
+    if not path.exists():
+        return {}
+    _mend_last_line(path)
+    rows: dict[str, Row] = {}
+    for line, row in read_rows(path):
+        task_id, requests = row.get("id"), row.get("requests")
+        if not isinstance(task_id, str) or task_id not in known:
+            raise InputError(f"{task_id!r:.80} is not a task of this run", path, line)
+        if task_id in rows and not repeats:
+            raise InputError(f"{task_id} has a second row", path, line)
+        if not isinstance(requests, list) or not all(map(_is_request, requests)):
+            raise InputError(f"{task_id} has no list of requests, as a run writes", path, line)
+        rows[task_id] = row
+    return rows
+
+
+def _is_request(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("output"), str | None)
+
+
+def _mend_last_line(path: Path) -> None:
+    """A kill during a write leaves a line with no end: close it if it is whole, else drop it."""
+    data = path.read_bytes()
+    if b"\0" in data[:4]:
+        raise InputError("the file was saved as UTF-16; save it as UTF-8 to resume", path)
+    start = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+    if start == len(data):
+        return
+    with path.open("ab") as file:
+        try:
+            json.loads(data[start:])
+        except (ValueError, RecursionError):
+            file.truncate(start)
+        else:
+            file.write(b"\n")

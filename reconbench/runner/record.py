@@ -1,0 +1,114 @@
+"""A run's settings: what is sent with each request, and what a resume must keep."""
+
+import json
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.storage.runs import is_price
+
+Price = str | int | Decimal
+
+# What changes the answers or how they are judged. The URL, concurrency and time-outs do neither.
+_FIXED = (
+    "model",
+    "dataset",
+    "prompt",
+    "view",
+    "samples",
+    "temperature",
+    "max_tokens",
+    "extra_body",
+    "group",
+    "train_seed",
+    "preregistration_sha256",
+    "stated",
+    "prices",
+)
+_NOT_IN_EXTRA_BODY = {
+    "model": "use --model",
+    "messages": "the prompt makes them",
+    "n": "use --samples",
+    "stream": "replies are read whole",
+}
+
+
+def check_count(name: str, value: object, *, least: int = 1) -> None:
+    if type(value) is not int or value < least:
+        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
+
+
+def check_amount(name: str, value: Any) -> None:
+    if type(value) not in (int, float) or not 0 <= value < math.inf:
+        raise InputError(f"{name} must be a number, 0 or more, not {value!r}")
+
+
+def decoding(
+    temperature: float | None, max_tokens: int | None, extra_body: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """The record's three keys. A setting with a key of its own moves there from `extra_body`."""
+    try:
+        extra = json.loads(json.dumps({**(extra_body or {})}, allow_nan=False))
+    except (TypeError, ValueError):
+        raise InputError("the extra body must be a JSON object") from None
+    for name, advice in _NOT_IN_EXTRA_BODY.items():
+        if name in extra:
+            raise InputError(f"the extra body can't set {name}: {advice}")
+    settings: dict[str, Any] = {"temperature": temperature, "max_tokens": max_tokens}
+    for name in [name for name in settings if name in extra]:
+        if settings[name] is not None:
+            raise InputError(f"{name} is given twice: as an option and in the extra body")
+        settings[name] = extra.pop(name)
+    if settings["temperature"] is not None:
+        check_amount("temperature", settings["temperature"])
+    if settings["max_tokens"] is not None:
+        check_count("max_tokens", settings["max_tokens"])
+    return {**settings, "extra_body": extra or None}
+
+
+def prices(input_price: Price | None, output_price: Price | None) -> dict[str, str] | None:
+    if input_price is None and output_price is None:
+        return None
+    if input_price is None or output_price is None:
+        raise InputError("give both the input price and the output price, or neither")
+    for price in (input_price, output_price):
+        if not is_price(price):
+            raise InputError(f"a price must be a decimal such as 0.15, not {price!r}")
+    return {
+        "input_per_million": f"{Decimal(str(input_price)):f}",
+        "output_per_million": f"{Decimal(str(output_price)):f}",
+    }
+
+
+def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a request but its messages. What the user left unset is left to the server."""
+    given = {name: record[name] for name in ("model", "temperature", "max_tokens")}
+    return {name: value for name, value in given.items() if value is not None} | dict(
+        record["extra_body"] or {}
+    )
+
+
+def resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The record of a run that goes on. It may take in more tasks, and change nothing else."""
+    changes = [
+        f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now[name])}"
+        for name in _FIXED
+        if earlier.get(name) != now[name]
+    ]
+    before, after = earlier.get("ids"), now["ids"]
+    if after is not None and (before is None or len(after) < len(before)):
+        changes.append(f"limit was {len(before) if before else 'none'} and is now {len(after)}")
+    if changes:
+        raise InputError(
+            f"this run was started under other settings: {'; '.join(changes)}. "
+            "Give the same ones to resume, or choose another folder",
+            folder,
+        )
+    record = {**earlier, "ids": after}
+    later = earlier.get("resumed_with") or []
+    if now["versions"] not in (earlier["versions"], *later):
+        record["resumed_with"] = [*later, now["versions"]]
+    return record
