@@ -12,6 +12,9 @@ _HOME = {
     "ReconbenchError": "errors",
     "Task": "task",
     "compare": "scoring",
+    "messages": "prompts",
+    "reward": "integrations.trl_reward",
+    "run": "runner",
     "score": "scoring",
 }
 
@@ -20,6 +23,9 @@ __all__ = list(_HOME)
 if TYPE_CHECKING:
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
+    from reconbench.integrations.trl_reward import reward as reward
+    from reconbench.prompts import messages as messages
+    from reconbench.runner import run as run
     from reconbench.scoring import compare as compare
     from reconbench.scoring import score as score
     from reconbench.task import Task as Task
