@@ -1,5 +1,6 @@
 """manifest.json: what a dataset was made from, and the hash of each shard."""
 
+import hashlib
 import json
 import re
 import reprlib
@@ -28,6 +29,11 @@ class Shard(TypedDict):
 
 def shard_name(split: str, number: int) -> str:
     return f"{split}-{number:05d}.jsonl"
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def encode_manifest(manifest: dict[str, Any]) -> bytes:

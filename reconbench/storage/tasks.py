@@ -115,3 +115,11 @@ def split_sha256(path: StrPath, split: str) -> str:
     for task in read_tasks(path, split, required=()):
         digest.update(encode_task(task))
     return digest.hexdigest()
+
+
+def refuse_overwrite(out: StrPath, tasks: StrPath) -> None:
+    """A report must not take the place of the tasks that it is about, or of their manifest."""
+    target, source = Path(out).resolve(), Path(tasks).resolve()
+    is_data = target.name == MANIFEST or _FILE_NAME.fullmatch(target.name)
+    if target == source or (is_data and target.is_relative_to(source)):
+        raise InputError("this would overwrite the tasks; choose another file", out)
