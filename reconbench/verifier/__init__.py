@@ -2,15 +2,20 @@
 
 from reconbench.verifier.fields import read_fields, read_ledger, signature
 from reconbench.verifier.matching import postings
+from reconbench.verifier.readers import detect_format, read_messages
 from reconbench.verifier.rules.case import Evidence
+from reconbench.verifier.validation import validate_message
 from reconbench.verifier.verdict import Verdict, judge
 
 __all__ = [
     "Evidence",
     "Verdict",
+    "detect_format",
     "judge",
     "postings",
     "read_fields",
     "read_ledger",
+    "read_messages",
     "signature",
+    "validate_message",
 ]

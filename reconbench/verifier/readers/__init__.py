@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from reconbench.errors import InputError
-from reconbench.verifier.readers.internal import read_internal
+from reconbench.verifier.readers.internal import INTERNAL, read_internal
 from reconbench.verifier.readers.iso20022 import read_iso20022
 from reconbench.verifier.readers.mt import read_mt
 from reconbench.verifier.records import Reading
@@ -18,6 +18,9 @@ _FIRST_SIGN = re.compile(
     r"(?:\{[124]:|:(?:20|25|15A|60F|61):))"
     r"|(?P<xml><\?xml\s|<!DOCTYPE|<(?:[\w.-]{1,40}:)?(?:Document|AppHdr)[\s>]"
     r"|\A[\s\ufeff]*<[\w!])"
+)
+_DECLARED_TYPE = re.compile(
+    r"\{2:[IO]([0-9]{3})|xmlns=\"urn:iso:[^\"]*:((?:camt|pacs)\.[0-9]{3})\."
 )
 _READERS: dict[Syntax, Callable[[str, Reading], None]] = {
     "mt": read_mt,
@@ -42,3 +45,12 @@ def read_messages(text: str, *, detailed: bool = False) -> Reading:
         reason = f" ({reading.warnings[0]})" if reading.warnings else ""
         raise InputError(f"found no statement or payment that can be read{reason}")
     return reading
+
+
+def detect_format(text: str) -> str:
+    """The format's name, as in a task's `ledger_format` or `statement_format`."""
+    if syntax_of(text) == "csv":
+        return INTERNAL
+    if declared := _DECLARED_TYPE.search(text, 0, 300):
+        return declared[2] or "MT" + declared[1]
+    return read_messages(text).messages[0].type[:8]

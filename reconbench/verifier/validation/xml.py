@@ -1,0 +1,83 @@
+"""Validates ISO 20022 XML against schemas, and checks the values that schemas can't."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from reconbench.errors import InputError
+from reconbench.resources import SCHEMAS
+from reconbench.verifier.readers import xml
+from reconbench.verifier.readers.iso20022 import message_id
+from reconbench.verifier.readers.xml import Element
+from reconbench.verifier.values.amounts import fits_currency
+from reconbench.verifier.values.currencies import CURRENCIES
+from reconbench.verifier.values.identifiers import has_wrong_check_digits
+
+_WITH_CURRENCY = etree.XPath("//*[@Ccy]")
+
+
+def schema_file(kind: str, folder: Path) -> Path | None:
+    """`<message id>.xsd`, or failing that a schema with the id in its name, in any subfolder."""
+    exact = folder / f"{kind}.xsd"
+    if exact.is_file():
+        return exact
+    if not folder.is_dir():
+        raise InputError("no such folder of schemas", folder)
+    return min(folder.rglob(f"*{kind}*.xsd"), default=None)
+
+
+@lru_cache(maxsize=64)
+def _lxml_schema(path: Path, _modified: int) -> etree.XMLSchema:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        return etree.XMLSchema(etree.fromstring(path.read_bytes(), parser, base_url=str(path)))
+    except (etree.XMLSyntaxError, etree.XMLSchemaParseError) as error:
+        raise InputError(f"the schema can't be loaded: {error}", path) from None
+
+
+@lru_cache(maxsize=64)
+def _second_schema(path: Path, _modified: int) -> Any:
+    import xmlschema  # Slow to import, and only a second opinion.
+
+    try:
+        return xmlschema.XMLSchema(str(path), allow="local", defuse="always")
+    except xmlschema.XMLSchemaException as error:
+        raise InputError(f"xmlschema can't load the schema: {error}", path) from None
+
+
+def schema_problems(document: Element, xsd_dir: Path | None, second_opinion: bool) -> list[str]:
+    kind = message_id(document)
+    if kind is None:
+        return [f"line {xml.line_of(document)}: the document has no ISO 20022 namespace"]
+    path = schema_file(kind, xsd_dir or SCHEMAS)
+    if path is None:
+        if xsd_dir:
+            raise InputError(f"no schema {kind}.xsd in this folder", xsd_dir)
+        return [f"there is no bundled profile of {kind}; give a folder of official schemas"]
+    modified = path.stat().st_mtime_ns
+    schema = _lxml_schema(path, modified)
+    problems = []
+    if not schema.validate(document):
+        namespace = document.tag.rpartition("}")[0] + "}"
+        for error in schema.error_log:  # type: ignore[attr-defined]
+            problems.append(f"line {error.line}: {error.message.replace(namespace, '')}")
+    if second_opinion:
+        for error in _second_schema(path, modified).iter_errors(document):
+            problems.append(f"xmlschema: {error.path}: {error.reason}")
+    return problems
+
+
+def value_problems(document: Element) -> Iterator[str]:
+    amounts: list[Element] = _WITH_CURRENCY(document)  # type: ignore[assignment]
+    for element in amounts:
+        amount, currency = (element.text or "").strip(), element.get("Ccy")
+        if currency not in CURRENCIES:
+            yield f"line {xml.line_of(element)}: {currency} is not an ISO 4217 currency"
+        elif not fits_currency(amount, currency):
+            yield f"line {xml.line_of(element)}: {amount} has digits past {currency}'s minor unit"
+    for element in document.iter("{*}IBAN"):
+        if has_wrong_check_digits(element.text or ""):
+            yield f"line {xml.line_of(element)}: {element.text} has wrong IBAN check digits"
