@@ -33,10 +33,15 @@ Counterparty: 57A or CdtrAgt, else 58A or Cdtr's BIC; 87A on MT300; DbtrAgt on a
 unless all digits; never a header."""
 
 _FIELDS_TERMS = """\
-Posting: an entry with status BOOK, neither fee nor reversal, with a ledger reference whole (same \
-case, no letter, digit or hyphen adjacent) in its references or narrative. A reversal with the \
-reference cancels the latest earlier posting of that amount.
-Expected amount: the ledger's."""
+Records are JSON, one a line, without their empty fields. A negative amount is a debit.
+Posting: an entry with status BOOK, neither fee nor reversal, that has a ledger reference whole \
+(same case, no letter, digit or hyphen adjacent) in its references or narrative. A booked reversal \
+with the reference cancels the latest earlier posting of that amount. An entry repeated whole with \
+the same servicer_reference counts once.
+Amount: take charges off the size of a debit, add them to a credit.
+Expected amount: the ledger's amount; for format INTERNAL, times fx_rate if currencies differ.
+Conversion: the ledger has an fx_rate. Only an INTERNAL rate explains another currency; it is \
+ignored if currencies agree. original_amount and original_currency must agree exactly."""
 
 _SHARED_TERMS = """\
 Compare a field only if both sides have it. Accounts ignore case and spaces; compare an IBAN only \

@@ -1,6 +1,5 @@
 """`run`: from a split's tasks to a run's folder."""
 
-import hashlib
 import json
 import platform
 from collections import Counter
@@ -19,7 +18,7 @@ from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal, open_journal
 from reconbench.runner.pool import ask_all, wait_for
 from reconbench.storage.jsonl import StrPath
-from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record
+from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
 from reconbench.storage.tasks import read_tasks, split_sha256
 from reconbench.task import Task
 
@@ -74,7 +73,7 @@ def run(
         **settings.decoding(temperature, max_tokens, extra_body),
         "group": group,
         "train_seed": train_seed,
-        "preregistration_sha256": _file_sha256(preregistration),
+        "preregistration_sha256": preregistration_sha256(preregistration),
         "stated": {"checkpoint": checkpoint, "runtime": runtime, "hardware": hardware},
         "prices": settings.prices(input_price, output_price),
         "versions": _versions(),
@@ -113,13 +112,6 @@ def run(
             )
         )
     return {"out": str(out), **_summary(journal, len(ids), resumed, endpoint.stopped)}
-
-
-def _file_sha256(path: StrPath | None) -> str | None:
-    try:
-        return None if path is None else hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    except OSError as error:
-        raise InputError(f"can't be read: {error.strerror}", path) from None
 
 
 def _versions() -> dict[str, str]:

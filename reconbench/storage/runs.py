@@ -1,12 +1,13 @@
 """A run's folder: `run.json` and `predictions.jsonl`. docs/running.md describes both."""
 
+import hashlib
 import json
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.storage.jsonl import read_object
+from reconbench.storage.jsonl import StrPath, read_object
 
 RUN_FORMAT_VERSION = 1
 RECORD = "run.json"
@@ -41,7 +42,7 @@ _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
 }
 
 
-def read_record(folder: str | Path) -> dict[str, Any] | None:
+def read_record(folder: StrPath) -> dict[str, Any] | None:
     """The record in a run's folder, or None if there is none."""
     path = Path(folder) / RECORD
     return checked_record(read_object(path), path) if path.is_file() else None
@@ -71,6 +72,13 @@ def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str
         if name.endswith("_per_million") and price is not None and not is_price(price):
             raise InputError(f'prices.{name} must be a decimal such as "0.15", not {price!r}', path)
     return record
+
+
+def preregistration_sha256(path: StrPath | None) -> str | None:
+    try:
+        return None if path is None else hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", path) from None
 
 
 def is_price(value: object) -> bool:

@@ -1,0 +1,74 @@
+"""The hooks of lm_eval_task.yaml. Run as a module, it prints the folder for `--include_path`."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import import_extra
+from reconbench.integrations import harness
+from reconbench.prompts import messages
+
+Reply = tuple[str, str | None]
+
+
+def documents(
+    dataset: str | None = None,
+    dataset_seed: int | None = None,
+    split: str = "test",
+    view: str = "wire",
+    prompt: str = "default",
+    group: str | None = None,
+    train_seed: int | None = None,
+    preregistration: str | None = None,
+    **model_args: Any,
+) -> dict[str, Any]:
+    """The arguments come from `--metadata`, into which lm-eval also merges `--model_args`.
+
+    Models have a `seed` of their own there, hence `dataset_seed`.
+    """
+    tasks, record = harness.prepare(
+        dataset,
+        seed=dataset_seed,
+        split=split,
+        view=view,
+        prompt=prompt,
+        group=group,
+        train_seed=train_seed,
+        preregistration=preregistration,
+    )
+    model = model_args.get("model") or model_args.get("pretrained")
+    # A samples file has no header, so each of its rows carries the record.
+    carried = json.dumps({**record, "model": model if isinstance(model, str) else None})
+    rows = []
+    for task in tasks:
+        turns = {turn["role"]: turn["content"] for turn in messages(task, view=view, prompt=prompt)}
+        known = {"id": task["id"], "label": task["label"], "split_size": len(tasks)}
+        rows.append({"reconbench": carried, **known, **turns})
+    return {"test": import_extra("datasets", "lm-eval").Dataset.from_list(rows)}
+
+
+def replies(document: Mapping[str, Any], outputs: Sequence[str | None]) -> dict[str, Reply]:
+    """Each metric needs the whole run, so it is handed the label and the reply."""
+    return dict.fromkeys(harness.METRICS, (document["label"], outputs[0]))
+
+
+@lru_cache(maxsize=1)
+def _figures(run: tuple[Reply, ...]) -> dict[str, float]:
+    return harness.figures([{"label": label, "output": output} for label, output in run])
+
+
+def __getattr__(name: str) -> Callable[[Sequence[Reply]], float]:
+    """The aggregation of each metric, under the metric's name."""
+    if name not in harness.METRICS:
+        raise AttributeError(name)
+
+    def aggregate(run: Sequence[Reply]) -> float:
+        return _figures(tuple((label, output) for label, output in run))[name]
+
+    return aggregate
+
+
+if __name__ == "__main__":
+    print(Path(__file__).resolve().parent)
