@@ -15,14 +15,18 @@ _HOME = {
     "messages": "prompts",
     "reward": "integrations.trl_reward",
     "run": "runner",
+    "export_dataset": "export",
+    "measure_contamination": "contamination",
     "score": "scoring",
 }
 
 __all__ = list(_HOME)
 
 if TYPE_CHECKING:
+    from reconbench.contamination import measure_contamination as measure_contamination
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
+    from reconbench.export import export_dataset as export_dataset
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.prompts import messages as messages
     from reconbench.runner import run as run

@@ -1,0 +1,100 @@
+"""`reconbench contamination`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reconbench.cli.terminal import json_option, progress_bar, say, say_json, say_table
+from reconbench.errors import InputError
+
+_LISTED = 20
+_BAR = 40
+
+
+@click.command("contamination")
+@click.argument("train", type=click.Path(path_type=Path))
+@click.argument("test", type=click.Path(path_type=Path), required=False)
+@click.option("--split", help="Check this split of the tasks alone.  [default: all held-out ones]")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the JSON here.")
+@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@json_option
+def command(
+    train: Path,
+    test: Path | None,
+    split: str | None,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Find test tasks in training data. Exits 1 on a leak.
+
+    Given one dataset, checks its held-out splits against its train split. Otherwise TRAIN is a
+    dataset, or any JSON Lines or Parquet training file (tasks, plain text or chat messages) or a
+    folder of them, and TEST is a dataset or a file of tasks.
+    """
+    from reconbench.contamination import measure_contamination
+    from reconbench.storage.atomic import write_bytes
+
+    if out and out.is_file() and not _is_replaceable(out):
+        raise InputError("this file is not a contamination report, and is left alone", out)
+    with progress_bar("Comparing") as progress:
+        report = measure_contamination(
+            train, test, split=split, jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    if out:
+        write_bytes(out, (json.dumps(report, indent=1) + "\n").encode("ascii"))
+    if as_json:
+        say_json(report)
+    else:
+        _summarise(report)
+    raise SystemExit(1 if report["leaks"] else 0)
+
+
+def _is_replaceable(out: Path) -> bool:
+    """Empty or an earlier report, and so neither an input nor a dataset's manifest."""
+    with out.open("rb") as file:
+        start = file.read(100)
+    return not start.strip() or b'"leaks"' in start
+
+
+def _summarise(report: dict[str, Any]) -> None:
+    say(f"{report['test']['tasks']:,} tasks against {report['train']['rows']:,} training rows\n")
+    say_table(
+        ("split", "tasks", "exact", "near", "highest similarity"),
+        [
+            (name, f"{row['tasks']:,}", row["exact"], row["near"], f"{row['max_similarity']:.3f}")
+            for name, row in report["test"]["splits"].items()
+        ],
+    )
+    say("\nSimilarity to the nearest training row")
+    tallest = max(row["count"] for row in report["histogram"])
+    for row in report["histogram"]:
+        if row["count"]:
+            bar = "#" * max(1, _BAR * row["count"] // tallest)
+            say(f"{row['from']:.2f}-{row['to']:.2f}  {row['count']:>7,}  {bar}")
+    if surface := report["surface"]:
+        say("\nDistinct forms that also occur in train")
+        kinds = next(iter(surface.values()))
+        say_table(
+            ("class", *(kind.replace("_", " ") for kind in kinds)),
+            [
+                (label, *(f"{count['seen']}/{count['total']}" for count in row.values()))
+                for label, row in surface.items()
+            ],
+        )
+    leaks = [
+        (kind, pair["id"], pair["neighbour"], f"{pair['similarity']:.3f}")
+        for kind in ("exact", "near")
+        for pair in report[kind]
+    ]
+    if not leaks:
+        say(f"\nNo leak: no exact copy, and no similarity of {report['threshold']} or more.")
+        return
+    say()
+    say_table(("leak", "task", "training row", "similarity"), leaks[:_LISTED])
+    more = f" The first {_LISTED} are shown; --json lists all." if len(leaks) > _LISTED else ""
+    say(f"\nLeaks: {len(report['exact']):,} exact, {len(report['near']):,} near.{more}")

@@ -1,0 +1,69 @@
+"""`reconbench export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reconbench.cli.terminal import json_option, progress_bar, say, say_json, say_table
+from reconbench.prompts import PROMPTS, VIEWS
+from reconbench.task import SPLITS
+
+
+@click.command("export")
+@click.argument("dataset", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    type=click.Choice(["hf", "sft"]),
+    default="hf",
+    show_default=True,
+    help="Parquet with a dataset card, or chat JSON Lines.",
+)
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder to write.")
+@click.option(
+    "--split",
+    "splits",
+    type=click.Choice(SPLITS),
+    multiple=True,
+    help="sft: write this split, to its own file.  [default: train and validation]",
+)
+@click.option("--view", type=click.Choice(list(VIEWS)), help="sft: the view.  [default: wire]")
+@click.option("--rationale", is_flag=True, help="sft: put the verifier's evidence in each answer.")
+@click.option("--prompt", type=click.Choice(list(PROMPTS)), default="default", show_default=True)
+@click.option(
+    "--tokenizer",
+    metavar="MODEL",
+    help="Count tokens with this model's tokenizer: a Hub name, a folder or a tokenizer.json.",
+)
+@click.option("--push", metavar="REPO", help="Upload to this Hugging Face repository.")
+@click.option("--public", is_flag=True, help="Let the repository be public.  [default: private]")
+@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@json_option
+def command(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
+    """Export a dataset for Hugging Face, or for fine-tuning."""
+    from reconbench.export import export_dataset
+
+    with progress_bar("Exporting") as progress:
+        record = export_dataset(dataset, out, progress=progress, **options)
+    if as_json:
+        say_json(record)
+        return
+    say(f"Wrote {sum(record['counts'].values()):,} tasks to {out}\n")
+    lengths = record["prompt_lengths"]
+    say_table(
+        ("view", "split", "tasks", "prompt characters", "prompt tokens"),
+        [
+            (view, split, f"{record['counts'][split]:,}", *map(_spread, row.values()))
+            for view, splits in lengths["views"].items()
+            for split, row in splits.items()
+        ],
+    )
+    say(f"\nLengths are median / 95th percentile / maximum. Tokens are {lengths['token_method']}.")
+    if leaks := (record.get("contamination") or {}).get("leaks"):
+        say(f"Warning: {leaks:,} held-out tasks have a copy in train; the card says so.", err=True)
+    if "commit_url" in record:
+        say(f"Pushed: {record['commit_url']}")
+
+
+def _spread(row: dict[str, int]) -> str:
+    return f"{row['median']:,} / {row['p95']:,} / {row['max']:,}"

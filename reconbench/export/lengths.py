@@ -1,0 +1,92 @@
+"""Prompt lengths: characters of every prompt, tokens of a sample."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError, import_extra
+
+SAMPLE = 200
+
+# Splits text about as small models' byte-pair tokenizers do. docs/export.md gives its error.
+_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,8}| ?[A-Z]{1,2}|\d|\s+| ?[^\w\s]{1,3}|\w")
+
+
+@dataclass
+class Lengths:
+    characters: Counter[int] = field(default_factory=Counter)
+    sample: list[str] = field(default_factory=list)
+    longest: str = ""
+
+    def add(self, messages: Sequence[Mapping[str, str]], *, sample: bool) -> None:
+        size = sum(len(message["content"]) for message in messages)
+        self.characters[size] += 1
+        if size > len(self.longest):
+            self.longest = _joined(messages)
+        if sample and len(self.sample) < SAMPLE:
+            self.sample.append(_joined(messages))
+
+    def merge(self, other: "Lengths") -> None:
+        self.characters.update(other.characters)
+        self.sample += other.sample[: SAMPLE - len(self.sample)]
+        self.longest = max(self.longest, other.longest, key=len)
+
+    def summary(self, count_tokens: Callable[[str], int]) -> dict[str, Any]:
+        tokens = _spread(Counter(map(count_tokens, self.sample)))
+        tokens["max"] = max(tokens["max"], count_tokens(self.longest))
+        return {"characters": _spread(self.characters), "tokens": tokens}
+
+
+def _joined(messages: Sequence[Mapping[str, str]]) -> str:
+    return "".join(message["content"] for message in messages)
+
+
+def _spread(counts: Counter[int]) -> dict[str, int]:
+    total, below = counts.total(), 0
+    spread = {"n": total, "min": min(counts)}
+    for size in sorted(counts):
+        below += counts[size]
+        for name, percent in (("median", 50), ("p95", 95), ("max", 100)):
+            if 100 * below >= percent * total:
+                spread.setdefault(name, size)
+    return spread
+
+
+def token_counter(tokenizer: str | None) -> tuple[Callable[[str], int], str]:
+    """A way to count tokens, and a sentence that says how it counts."""
+    scope = f"on each split's first {SAMPLE} prompts and its longest, without a chat template"
+    if tokenizer is None:
+        return estimate_tokens, f"estimated by a pattern, with no tokenizer, {scope}"
+    library = import_extra("tokenizers", "tokens")
+    path = Path(tokenizer)
+    try:
+        if path.exists():
+            file = path / "tokenizer.json" if path.is_dir() else path
+            loaded, name = library.Tokenizer.from_file(str(file)), file.resolve().parent.name
+        else:
+            loaded, name = library.Tokenizer.from_pretrained(tokenizer), tokenizer
+        loaded = _without_a_window(loaded)
+    except Exception as error:  # The library raises plain Exception.
+        raise InputError(f"can't load the tokenizer {tokenizer}: {error}") from None
+
+    def count(text: str) -> int:
+        return len(loaded.encode(text, add_special_tokens=False).ids)
+
+    return count, f"counted with the tokenizer of {name}, {scope}"
+
+
+def _without_a_window(tokenizer: Any) -> Any:
+    """A saved tokenizer may cut or pad. The library's interface changed with version 1.0."""
+    if hasattr(tokenizer, "compile"):
+        tokenizer.truncation = tokenizer.padding = None
+        return tokenizer.compile()
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def estimate_tokens(text: str) -> int:
+    return len(_PIECE.findall(text))
