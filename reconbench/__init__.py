@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `import reconbench` and `--help` stay quick.
 _HOME = {
+    "freeze": "generator.freezing",
     "InputError": "errors",
     "LABELS": "taxonomy",
     "ReconbenchError": "errors",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from reconbench.contamination import measure_contamination as measure_contamination
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
+    from reconbench.generator.freezing import freeze as freeze
     from reconbench.export import export_dataset as export_dataset
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.prompts import messages as messages

@@ -11,3 +11,14 @@ def shared():
     if not (SHARED / "iso20022-xsd").is_dir():
         pytest.skip(f"no third-party test data at {SHARED}")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    """A small generated dataset. Tests that change it work on a copy."""
+    import reconbench
+
+    folder = tmp_path_factory.mktemp("dataset") / "seed-7"
+    sizes = {"train": 400, "validation": 40, "test": 200, "contrast": 100}
+    reconbench.generate(folder, seed=7, sizes=sizes, jobs=1)
+    return folder

@@ -1,0 +1,74 @@
+"""Random draws from numpy's raw PCG64 stream, the only part that numpy keeps stable."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain, cycle, islice
+from typing import Generic, TypeVar
+
+from numpy.random import PCG64
+
+T = TypeVar("T")
+
+# Difficulty is a whole number from 0 to HARDEST, so that no draw depends on float rounding.
+HARDEST = 1000
+_FORKED_WORDS = 32
+
+
+class Draw:
+    """The stream of one key. Reducing 64-bit words by a remainder leaves no bias worth a name."""
+
+    __slots__ = ("word",)
+
+    def __init__(self, key: str) -> None:
+        raw = PCG64(int.from_bytes(hashlib.sha256(key.encode()).digest()[:16])).random_raw
+        blocks = iter(lambda: raw(160).tolist(), None)
+        self.word: Callable[[], int] = chain.from_iterable(blocks).__next__
+
+    def fork(self) -> "Draw":
+        """A short stream of its own, for a writer whose number of draws may vary."""
+        child = object.__new__(Draw)
+        words = list(islice(iter(self.word, None), _FORKED_WORDS))
+        child.word = cycle(words).__next__
+        return child
+
+    def below(self, limit: int) -> int:
+        return self.word() % limit
+
+    def between(self, low: int, high: int) -> int:
+        """Both ends are included."""
+        return low + self.word() % (high - low + 1)
+
+    def percent(self, chance: int) -> bool:
+        return self.word() % 100 < chance
+
+    def when_hard(self, chance: int, difficulty: int) -> bool:
+        """Never at difficulty 0, rising to `chance` per cent at the hardest."""
+        return self.word() % (100 * HARDEST) < chance * difficulty
+
+    def sign(self) -> int:
+        return 1 if self.word() & 1 else -1
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[self.word() % len(options)]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self.word())
+
+
+class Weighted(Generic[T]):
+    """Options with whole-number weights."""
+
+    __slots__ = ("_bounds", "options", "total")
+
+    def __init__(self, weights: Iterable[tuple[T, int]]) -> None:
+        possible = [(option, weight) for option, weight in weights if weight]
+        self.options = [option for option, _ in possible]
+        self._bounds = list(accumulate(weight for _, weight in possible))
+        self.total = self._bounds[-1]
+
+    def at(self, point: int) -> T:
+        return self.options[bisect_right(self._bounds, point)]
+
+    def pick(self, draw: Draw) -> T:
+        return self.options[bisect_right(self._bounds, draw.word() % self.total)]

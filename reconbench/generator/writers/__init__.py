@@ -1,0 +1,25 @@
+"""One writer per message format."""
+
+from collections.abc import Callable
+
+from reconbench.generator.account import Account
+from reconbench.generator.draw import Draw
+from reconbench.generator.entries import Statement
+from reconbench.generator.payment import Payment
+from reconbench.generator.writers import camt, internal, mt103, mt202, mt300, mt940, pacs
+
+LEDGER_WRITERS: dict[str, Callable[[Draw, Account, Payment], str]] = {
+    "MT103": mt103.write,
+    "MT202": mt202.write,
+    "MT300": mt300.write,
+    "pacs.008": pacs.write_customer_transfer,
+    "pacs.009": pacs.write_bank_transfer,
+    "INTERNAL": internal.write,
+}
+
+STATEMENT_WRITERS: dict[str, Callable[[Draw, Statement], str]] = {
+    "MT940": mt940.write,
+    "MT950": mt940.write,
+    "camt.053": camt.write,
+    "camt.054": camt.write,
+}

@@ -1,0 +1,42 @@
+"""What the ISO 20022 writers share. Templates are some seventy times faster than a tree builder."""
+
+from datetime import date
+
+from reconbench.generator.banks import is_iban
+from reconbench.generator.currencies import Currency, decimal_text
+from reconbench.generator.draw import Draw
+
+
+def document(message_id: str, root: str, parts: list[str]) -> str:
+    """One line for each part, unindented, which keeps prompts short."""
+    body = "\n".join(parts)
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        f'<Document xmlns="urn:iso:std:iso:20022:tech:xsd:{message_id}">\n'
+        f"<{root}>\n{body}\n</{root}>\n</Document>\n"
+    )
+
+
+def escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def amount(tag: str, units: int, currency: Currency, code: str = "") -> str:
+    return (
+        f'<{tag} Ccy="{code or currency.code}">{decimal_text(units, currency.minor_units)}</{tag}>'
+    )
+
+
+def account_id(number: str) -> str:
+    if is_iban(number):
+        return f"<Id><IBAN>{number}</IBAN></Id>"
+    return f"<Id><Othr><Id>{number}</Id></Othr></Id>"
+
+
+def agent(tag: str, bic: str, bic_tag: str = "BICFI") -> str:
+    return f"<{tag}><FinInstnId><{bic_tag}>{bic}</{bic_tag}></FinInstnId></{tag}>"
+
+
+def timestamp(draw: Draw, day: date, earliest_hour: int) -> str:
+    hour = earliest_hour + draw.below(5)
+    return f"{day.isoformat()}T{hour:02}:{draw.below(60):02}:{draw.below(60):02}+00:00"

@@ -1,0 +1,26 @@
+"""MT202, a transfer between financial institutions."""
+
+from reconbench.generator.account import Account
+from reconbench.generator.banks import draw_bank
+from reconbench.generator.draw import Draw
+from reconbench.generator.payment import Payment
+from reconbench.generator.writers import fin
+
+
+def write(draw: Draw, account: Account, payment: Payment) -> str:
+    related = f"{draw.pick(('DL', 'MM', 'DEP', 'CL'))}{draw.between(10**6, 10**8)}"
+    money = fin.settled_money(account, payment, draw.percent(40))
+    body = [
+        f":20:{account.references.instruction(payment.serial)}",
+        f":21:{related if draw.percent(75) else 'NONREF'}",
+        f":32A:{fin.value_date(payment)[2:]}{money}",
+    ]
+    if draw.percent(40):
+        body.append(f":53B:/{account.number}")
+    counterparty = payment.bic(account.ledger_writes_xxx)
+    if draw.percent(55):
+        customer = draw_bank(draw, account.vocabulary.pool, payment.locale.country)
+        body += [f":57A:{counterparty}", f":58A:{customer}"]
+    else:
+        body.append(f":58A:{counterparty}")
+    return fin.sent(draw, account, "202", account.servicer, payment.uetr, body)

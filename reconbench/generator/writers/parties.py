@@ -1,0 +1,35 @@
+"""Details of a ledger record that no rule compares: the payer, and addresses."""
+
+from typing import NamedTuple
+
+from reconbench.generator import banks
+from reconbench.generator.account import Account
+from reconbench.generator.draw import Draw
+from reconbench.generator.payment import draw_party
+from reconbench.generator.vocabulary import Locale
+
+
+class Address(NamedTuple):
+    street: str
+    building: int
+    town: str
+    country: str
+
+    @property
+    def line(self) -> str:
+        number_first = self.country in ("AU", "CA", "FR", "GB", "IE", "JP", "US")
+        return (
+            f"{self.building} {self.street}" if number_first else f"{self.street} {self.building}"
+        )
+
+
+def draw_address(draw: Draw, account: Account, locale: Locale) -> Address:
+    spell = account.ledger_spelling.whole
+    street, town = spell(draw.pick(locale.streets)), spell(draw.pick(locale.towns))
+    return Address(street, draw.between(1, 180), town, locale.country)
+
+
+def draw_customer(draw: Draw, account: Account) -> tuple[str, str]:
+    """The name and account number of a customer of the ledger's owner."""
+    name = draw_party(draw, account, account.home, short=False).name
+    return name, banks.draw_account(draw, account.vocabulary.pool, account.owner_bank, draw.word())
