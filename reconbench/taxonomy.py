@@ -32,8 +32,8 @@ RULES = (
         FIELD_CORRUPTION,
         0.2,
         "low",
-        "the ledger or a posting holds an impossible value: unknown currency, non-zero digits "
-        "past the currency's minor units, no such date, malformed BIC, wrong IBAN check digits",
+        "the ledger or a posting holds an impossible value: a currency not in ISO 4217, non-zero "
+        "digits past its minor units, no such date, malformed BIC, wrong IBAN check digits",
     ),
     Rule(
         AMOUNT_MISMATCH,
@@ -66,7 +66,7 @@ RULES = (
         PARTIAL_MATCH,
         0.5,
         "medium",
-        "the names are partial, or the BICs differ in the branch alone (no branch is XXX)",
+        "the names are partial, or the BICs differ in the branch alone (none equals XXX)",
     ),
     Rule(
         VALUE_DATE_MISMATCH,
