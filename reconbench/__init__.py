@@ -16,6 +16,7 @@ _HOME = {
     "messages": "prompts",
     "reward": "integrations.trl_reward",
     "run": "runner",
+    "run_record": "runner",
     "export_dataset": "export",
     "measure_contamination": "contamination",
     "score": "scoring",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.prompts import messages as messages
     from reconbench.runner import run as run
+    from reconbench.runner import run_record as run_record
     from reconbench.scoring import compare as compare
     from reconbench.scoring import score as score
     from reconbench.task import Task as Task

@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.storage.runs import is_price
+from reconbench.prompts import prompt_record
+from reconbench.storage.jsonl import StrPath
+from reconbench.storage.runs import RUN_FORMAT_VERSION, is_price
+from reconbench.storage.tasks import split_sha256
 
 Price = str | int | Decimal
 
@@ -34,6 +37,21 @@ _NOT_IN_EXTRA_BODY = {
     "n": "use --samples",
     "stream": "replies are read whole",
 }
+
+
+def run_record(
+    tasks: StrPath, *, split: str = "test", view: str = "wire", prompt: str = "default"
+) -> dict[str, Any]:
+    """The start of a `run.json`: the hashes of a split and of a prompt.
+
+    For predictions made elsewhere, add the model and its settings, as docs/running.md lists them.
+    """
+    return {
+        "format_version": RUN_FORMAT_VERSION,
+        "prompt": prompt_record(view, prompt),
+        "view": view,
+        "dataset": {"split": split, "sha256": split_sha256(tasks, split)},
+    }
 
 
 def check_count(name: str, value: object, *, least: int = 1) -> None:

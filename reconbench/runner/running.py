@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError, import_extra
-from reconbench.prompts import VIEWS, messages, parse_answer, prompt_record
+from reconbench.prompts import VIEWS, messages, parse_answer
 from reconbench.runner import record as settings
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
 from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal, open_journal
 from reconbench.runner.pool import ask_all, wait_for
 from reconbench.storage.jsonl import StrPath
-from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
-from reconbench.storage.tasks import read_tasks, split_sha256
+from reconbench.storage.runs import checked_record, preregistration_sha256
+from reconbench.storage.tasks import read_tasks
 from reconbench.task import Task
 
 
@@ -65,10 +65,8 @@ def run(
     if not timeout or not model:
         raise InputError("the model needs a name" if timeout else "timeout must be above 0")
     record = {
-        "format_version": RUN_FORMAT_VERSION,
+        **settings.run_record(tasks, split=split, view=view, prompt=prompt),
         "model": model,
-        "prompt": prompt_record(view, prompt),
-        "view": view,
         "samples": samples,
         **settings.decoding(temperature, max_tokens, extra_body),
         "group": group,
@@ -88,7 +86,6 @@ def run(
     ids = [task["id"] for task in chosen()]
     if repeated := [task_id for task_id, count in Counter(ids).items() if count > 1]:
         raise InputError(f"duplicate ids: {', '.join(repeated[:10])}", tasks)
-    record["dataset"] = {"split": split, "sha256": split_sha256(tasks, split)}
     record["ids"] = None if limit is None else ids
 
     with open_journal(Path(out), record, ids) as journal:
