@@ -20,12 +20,22 @@ _HOME = {
     "export_dataset": "export",
     "measure_contamination": "contamination",
     "score": "scoring",
+    "generate": "dataset",
+    "load": "dataset",
+    "show": "dataset",
+    "tasks": "dataset",
+    "verify": "dataset",
 }
 
 __all__ = list(_HOME)
 
 if TYPE_CHECKING:
     from reconbench.contamination import measure_contamination as measure_contamination
+    from reconbench.dataset import generate as generate
+    from reconbench.dataset import load as load
+    from reconbench.dataset import show as show
+    from reconbench.dataset import tasks as tasks
+    from reconbench.dataset import verify as verify
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
     from reconbench.generator.freezing import freeze as freeze

@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import click
+
+from reconbench.cli.terminal import json_option, progress_bar, say, say_json
+
+
+def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for value in values:
+        split, _equals, count = value.partition("=")
+        try:
+            sizes[split.strip()] = int(count)
+        except ValueError:
+            raise click.BadParameter(f"{value!r} is not SPLIT=N, such as test=500") from None
+    return sizes
+
+
+@click.command("generate")
+@click.option("--seed", type=int, required=True, help="The same seed gives the same bytes.")
+@click.option(
+    "--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="Where to write."
+)
+@click.option(
+    "--recipe",
+    default="default",
+    metavar="FILE",
+    help="A TOML recipe, or a bundled one: default, small or hard.",
+)
+@click.option("--difficulty", type=float, help="From 0 to 1, in place of the recipe's range.")
+@click.option(
+    "--size",
+    "sizes",
+    multiple=True,
+    callback=_sizes,
+    metavar="SPLIT=N",
+    help="The size of one split; 0 leaves it out. May be repeated.",
+)
+@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on Dask; its workers must share DIR.")
+@json_option
+def command(
+    seed: int,
+    out: Path,
+    recipe: str,
+    difficulty: float | None,
+    sizes: dict[str, int],
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Write a dataset of verified tasks.
+
+    If it is stopped, the same command resumes from the finished shards.
+    """
+    from reconbench.dataset import generate
+
+    try:
+        with progress_bar("Generating") as progress:
+            result = generate(
+                out,
+                seed=seed,
+                recipe=recipe,
+                difficulty=difficulty,
+                sizes=sizes,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        say("Stopped. The same command resumes from the finished shards.", err=True)
+        raise SystemExit(130) from None
+
+    if as_json:
+        say_json(result)
+    else:
+        splits = ", ".join(f"{split} {count:,}" for split, count in result["counts"].items())
+        say(f"Wrote {result['tasks']:,} tasks of seed {seed} to {out}: {splits}.")
+        if result["resumed"]:
+            say(f"{result['resumed']:,} of them were kept from a run that had stopped.")
+        say(f"The verifier agrees with every label. Redraws: {result['redraws']:,}.")
+    if not result["ok"]:
+        say(
+            f"FAILED: {result['redraws']:,} redraws in {result['tasks']:,} tasks is more than "
+            "0.1%. The labels hold, but the mix may be skewed; this is a bug in reconbench.",
+            err=True,
+        )
+        raise SystemExit(1)

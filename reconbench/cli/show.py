@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reconbench.cli.terminal import json_option, printable, say, say_json
+
+
+@click.command("show")
+@click.argument("tasks", type=click.Path(path_type=Path))
+@click.argument("task_id", metavar="ID")
+@json_option
+def command(tasks: Path, task_id: str, as_json: bool) -> None:
+    """Print one task, with the evidence for its label."""
+    from reconbench.dataset import show
+
+    task = show(tasks, task_id)
+    if as_json:
+        say_json(task)
+        return
+
+    facts = [
+        f"{key} {task[key]}" for key in ("split", "difficulty", "twin") if task.get(key) is not None
+    ]
+    say(printable(", ".join([f"Task {task['id']}", *facts])))
+    for side in ("ledger", "statement"):
+        kind = task.get(f"{side}_format")
+        say(f"\n{side.capitalize()}" + (f" ({printable(kind)})" if kind else ""))
+        say((task[side] or "Nothing arrived.").rstrip())
+
+    say("\nPolicy")
+    for key in ("amount_tolerance", "fx_tolerance"):
+        say(f"  {key}: {task['policy'][key]}")
+    for key in ("weekend", "closed_days"):
+        say(f"  {key}: {', '.join(task['policy'][key]) or 'none'}")
+
+    say(f"\nLabel: {task['verified_label']}")
+    if task.get("label", task["verified_label"]) != task["verified_label"]:
+        say(printable(f"The stored label is {task['label']}, which the text does not support."))
+    for evidence in task["evidence"]:
+        _say_evidence(evidence)
+
+
+def _say_evidence(evidence: dict[str, Any]) -> None:
+    entry = "" if evidence["entry"] is None else f", entry {evidence['entry'] + 1}"
+    say(printable(f"  {evidence['rule']}{entry}: {evidence['detail']}"))
+    for side in ("ledger", "statement"):
+        if (value := evidence[f"{side}_value"]) is not None:
+            say(printable(f"    {side:<9}  {evidence['field'] or 'value'}: {value}"))

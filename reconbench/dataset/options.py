@@ -1,0 +1,31 @@
+"""Checks on the arguments that `generate` and `tasks` share."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from pathlib import Path
+
+from reconbench.errors import InputError
+from reconbench.generator import Recipe, load_recipe
+from reconbench.storage.jsonl import StrPath
+from reconbench.task import SPLITS
+
+
+def check_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
+        raise InputError(f"the seed must be a whole number from 0 to 2**64 - 1, not {seed!r}")
+    return int(seed)
+
+
+def check_split(split: str) -> str:
+    if split not in SPLITS:
+        raise InputError(f"there is no split {split!r}; the splits are {', '.join(SPLITS)}")
+    return split
+
+
+def resolve_recipe(
+    recipe: StrPath, difficulty: float | None, sizes: Mapping[str, int] | None
+) -> Recipe:
+    resolved = load_recipe(recipe if isinstance(recipe, str) else Path(recipe))
+    if difficulty is not None:
+        resolved = resolved.with_difficulty(difficulty)
+    return resolved.with_sizes(sizes) if sizes else resolved
