@@ -12,8 +12,10 @@ _HOME = {
     "LABELS": "taxonomy",
     "ReconbenchError": "errors",
     "Task": "task",
+    "check": "verifier",
     "compare": "scoring",
     "messages": "prompts",
+    "parse": "verifier",
     "reward": "integrations.trl_reward",
     "run": "runner",
     "run_record": "runner",
@@ -48,6 +50,8 @@ if TYPE_CHECKING:
     from reconbench.scoring import score as score
     from reconbench.task import Task as Task
     from reconbench.taxonomy import LABELS as LABELS
+    from reconbench.verifier import check as check
+    from reconbench.verifier import parse as parse
 
 
 def __getattr__(name: str) -> Any:

@@ -24,7 +24,7 @@ def read_ledger(text: str) -> Record:
 
 
 def read_fields(ledger: str, statement: str | None) -> Fields:
-    """Read both sides of a task. A corrupt value is kept as written; unreadable text is an error."""
+    """Read both sides of a task. A corrupt value stays as written; unreadable text is an error."""
     record = read_ledger(ledger)
     entries: list[Record] = []
     if statement is not None:

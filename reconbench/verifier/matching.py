@@ -1,6 +1,7 @@
 """Which of a statement's entries stand as postings of a ledger record."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from operator import itemgetter
 
@@ -26,26 +27,37 @@ def carriers(ledger: Record, entries: Sequence[Record]) -> list[int]:
 
 def standing(entries: Sequence[Record], carrying: list[int]) -> list[int]:
     """Of the entries that carry a reference, the postings that no reversal has cancelled."""
-    stand: list[int] = []
-    seen = set()
-    for index in carrying:
+    booked = [
+        index
+        for index in carrying
+        if entries[index]["status"] == BOOKED and not entries[index]["fee"]
+    ]
+    if len(booked) < 2:
+        return [index for index in booked if not entries[index]["reversal"]]
+    stand: set[int] = set()
+    by_size: dict[Decimal, list[int]] = defaultdict(list)
+    for index in _without_resent(entries, booked):
+        stacks = [by_size[size] for size in _sizes(entries[index])]
+        if not entries[index]["reversal"]:
+            stand.add(index)
+            for stack in stacks:
+                stack.append(index)
+            continue
+        for stack in stacks:
+            while stack and stack[-1] not in stand:
+                stack.pop()
+        stand.discard(max((stack[-1] for stack in stacks if stack), default=-1))
+    return sorted(stand)
+
+
+def _without_resent(entries: Sequence[Record], indices: list[int]) -> Iterable[int]:
+    """An entry repeated whole under the same servicer reference counts once."""
+    first: dict[object, int] = {}
+    for index in indices:
         entry = entries[index]
-        if entry["status"] != BOOKED or entry["fee"]:
-            continue
-        if entry["servicer_reference"] and len(carrying) > 1:
-            whole = (*entry["references"], *_all_but_references(entry))
-            if whole in seen:
-                continue
-            seen.add(whole)
-        if not entry["reversal"]:
-            stand.append(index)
-            continue
-        undone = _sizes(entry)
-        for at in reversed(range(len(stand))):
-            if undone & _sizes(entries[stand[at]]):
-                del stand[at]
-                break
-    return stand
+        whole = (*entry["references"], *_all_but_references(entry))
+        first.setdefault(whole if entry["servicer_reference"] else index, index)
+    return first.values()
 
 
 def net_amount(entry: Record) -> Decimal:
@@ -77,7 +89,7 @@ def sold_leg(bought: Record) -> Record:
 def leg_on_account(bought: Record, currency: str | None, entries: Sequence[Record]) -> Record:
     """An MT300's leg in the account's currency.
 
-    Where neither leg is in it, one is corrupt or misbooked, and the posting's direction tells which.
+    Where neither is in it, one is corrupt or misbooked, and the posting's direction tells which.
     """
     if currency == bought["currency"]:
         return bought

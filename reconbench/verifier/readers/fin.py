@@ -1,4 +1,4 @@
-"""Finds the MT messages in a text, with or without their FIN blocks, and splits them into fields."""
+"""Finds the MT messages in a text, with or without FIN blocks, and splits them into fields."""
 
 import re
 from collections.abc import Iterator

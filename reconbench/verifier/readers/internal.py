@@ -22,7 +22,9 @@ _NUMBER = re.compile(r"\s*(?:\+|(-))?([0-9]{1,30})(?:\.([0-9]{0,30}))?\s*")
 
 def csv_rows(text: str, delimiter: str = ",") -> list[tuple[int, list[str]]]:
     """The rows that hold anything, each with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    lines = io.StringIO(text, newline="")
+    # Strictly, since a quote left open would swallow the rows after it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = [], 1
     try:
         for row in reader:

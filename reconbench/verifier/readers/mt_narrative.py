@@ -132,7 +132,7 @@ def _read_subfields(entry: Record, text: str, outgoing: bool) -> str | None:
 
 
 def _continued(parts: list[str], at: int) -> str:
-    """A reference of up to 35 characters runs on in the next purpose subfield if it fills its own."""
+    """A reference that fills its subfield runs on in the next one of the purpose."""
     if len(parts[at]) == _FULL_SUBFIELD and at + 2 < len(parts) and parts[at + 1][0] in "26":
         return parts[at] + parts[at + 2]
     return parts[at]

@@ -66,7 +66,7 @@ def read_statements(kind: str | None, fields: list[Field], reading: Reading) -> 
 
 
 def _without_false_tags(fields: list[Field]) -> list[Field]:
-    """Give a wrapped line that looks like a tag, such as the `:20:11` of a time, back to its text."""
+    """Give a wrapped line that looks like a tag (the `:20:11` of a time) back to its text."""
     kept: list[Field] = []
     for at, field in enumerate(fields):
         if field[0] in _ALWAYS_TAGS or not kept or kept[-1][0] not in ("86", "61"):

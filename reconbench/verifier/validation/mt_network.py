@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from reconbench.verifier.values.amounts import EXACT, distance, plain
 from reconbench.verifier.values.currencies import MINOR_UNITS
@@ -125,7 +126,7 @@ def _credit_advice(message: Checked) -> Iterator[str]:
 def _statement(message: Checked) -> Iterator[str]:
     tags = [tag for tag, _ in message.fields]
     # The last field may be the statement's own 86.
-    if any(tag == "86" and before != "61" for before, tag in zip(tags, tags[1:-1], strict=False)):
+    if any(tag == "86" and before != "61" for before, tag in pairwise(tags[:-1])):
         yield "C24: an entry's field 86 must directly follow its 61"
     currencies = [value["currency"] for _, value in message.fields if _has(value, "currency")]
     if len({currency[:2] for currency in currencies}) > 1:

@@ -12,6 +12,7 @@ from reconbench.resources import SCHEMAS
 from reconbench.verifier.readers import xml
 from reconbench.verifier.readers.iso20022 import message_id
 from reconbench.verifier.readers.xml import Element
+from reconbench.verifier.records import Reading
 from reconbench.verifier.values.amounts import fits_currency
 from reconbench.verifier.values.currencies import CURRENCIES
 from reconbench.verifier.values.identifiers import has_wrong_check_digits
@@ -67,6 +68,23 @@ def schema_problems(document: Element, xsd_dir: Path | None, second_opinion: boo
     if second_opinion:
         for error in _second_schema(path, modified).iter_errors(document):
             problems.append(f"xmlschema: {error.path}: {error.reason}")
+    return problems
+
+
+def file_problems(text: str, xsd_dir: Path, reading: Reading) -> list[str]:
+    """Validate each `Document` of a file, and each `AppHdr` whose schema is in the folder."""
+    parts = list(xml.parse_documents(text).iter("{*}Document", "{*}AppHdr"))
+    # An envelope may be a Document too, in a namespace of its own.
+    documents = [part for part in parts if message_id(part)]
+    problems = []
+    for document in documents:
+        kind = message_id(document) or ""
+        if kind.startswith("head") and schema_file(kind, xsd_dir) is None:
+            reading.warn(xml.line_of(document), f"no schema {kind}.xsd: AppHdr is not validated")
+        else:
+            problems += schema_problems(document, xsd_dir, second_opinion=False)
+    if not any(xml.LOCAL[document.tag] == "Document" for document in documents):
+        problems.append("there is no Document in an ISO 20022 namespace to validate")
     return problems
 
 

@@ -12,6 +12,7 @@ SEPA_CODES = "EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|PURP|IBAN|BIC"
 _START = re.compile(r"(?<![^\W_])(?<!-)|(?<=\?[0-9]{2})")
 _END = re.compile(rf"(?![^\W_]|-)|(?:{SEPA_CODES})\+")
 _WORD = re.compile(r"(?:[^\W_]|-)+")
+_WORDS_INDEXED = 20
 _BOUNDARY_CODE = re.compile(rf"\?[0-9]{{2}}|(?:{SEPA_CODES})\+")
 
 
@@ -62,7 +63,7 @@ class ReferenceIndex:
         starts: set[str] = set()
         wanted: set[str] = set()
         for reference in references:
-            words = _WORD.findall(reference)
+            words = _first_words(reference)
             wanted.add(" ".join(words))
             starts.update(" ".join(words[:n]) for n in range(1, len(words) + 1))
         for index, entry in enumerate(entries):
@@ -73,12 +74,21 @@ class ReferenceIndex:
             for run in runs & wanted:
                 self._candidates[run].append(index)
 
+    def _candidates_of(self, reference: str) -> Sequence[int]:
+        key = " ".join(_first_words(reference))
+        return self._candidates.get(key, ()) if key else range(len(self._entries))
+
+    def candidates(self, references: Sequence[str]) -> int:
+        """How many entries `carriers` would have to read."""
+        return sum(len(self._candidates_of(reference)) for reference in references)
+
     def carriers(self, references: Sequence[str]) -> list[int]:
-        found: set[int] = set()
-        for reference in references:
-            key = " ".join(_WORD.findall(reference))
-            found.update(self._candidates.get(key, ()) if key else range(len(self._entries)))
+        found = {index for reference in references for index in self._candidates_of(reference)}
         return [index for index in sorted(found) if carried(references, self._entries[index])]
+
+
+def _first_words(reference: str) -> list[str]:
+    return _WORD.findall(reference)[:_WORDS_INDEXED]
 
 
 def _runs(text: str, starts: set[str]) -> set[str]:

@@ -1,0 +1,1 @@
+"""`parse` and `check`: the readers and the rules, applied to a user's own files."""
