@@ -107,7 +107,8 @@ def draw_account(draw: Draw, layout: Layout, vocabulary: Vocabulary, difficulty:
     foreign = FOREIGN_CURRENCIES[currency].pick(draw)
     first, last = PERIODS[pool]
     day = first + timedelta(draw.between(0, (last - first).days))
-    days = open_days_around(day, vocabulary.calendars[currency], vocabulary.calendars[foreign])
+    settled_in = (currency, foreign) if layout.conversion else (currency,)
+    days = open_days_around(day, *[vocabulary.calendars[each] for each in settled_in])
     home = draw.pick(vocabulary.locales)
     servicer = banks.draw_bank(draw, pool, servicer_country(draw, layout, currency))
     while (owner_bank := banks.draw_bank(draw, pool, home.country))[:4] == servicer[:4]:

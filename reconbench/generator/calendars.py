@@ -29,11 +29,11 @@ def open_day(day: date, steps: int, *calendars: Calendar) -> date:
 
 
 @lru_cache(maxsize=1 << 16)
-def open_days_around(day: date, own: Calendar, foreign: Calendar) -> tuple[date, ...]:
-    """Six days open in both calendars; the fifth is `day`, or the last open day before it."""
-    days = [open_day(day, 1, own, foreign)]
+def open_days_around(day: date, *calendars: Calendar) -> tuple[date, ...]:
+    """Six days open in every calendar; the fifth is `day`, or the last open day before it."""
+    days = [open_day(day, 1, *calendars)]
     for _ in range(5):
-        days.insert(0, open_day(days[0], -1, own, foreign))
+        days.insert(0, open_day(days[0], -1, *calendars))
     return tuple(days)
 
 

@@ -1,9 +1,10 @@
 """Random draws from numpy's raw PCG64 stream, the only part that numpy keeps stable."""
 
 import hashlib
+import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, chain, cycle, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count
 from typing import Generic, TypeVar
 
 from numpy.random import PCG64
@@ -12,25 +13,40 @@ T = TypeVar("T")
 
 # Difficulty is a whole number from 0 to HARDEST, so that no draw depends on float rounding.
 HARDEST = 1000
-_FORKED_WORDS = 32
+
+
+class _Source(threading.local):
+    def __init__(self) -> None:
+        self.bits = PCG64(0)
+
+
+# Setting a generator's state costs a tenth of making a new one.
+_SOURCE = _Source()
+
+
+def _blocks(key: str, size: int) -> Iterator[list[int]]:
+    for number in count():
+        digest = hashlib.sha256(f"{key}|{number}".encode()).digest()
+        bits = _SOURCE.bits
+        bits.state = {
+            "bit_generator": "PCG64",
+            "state": {"state": int.from_bytes(digest[:16]), "inc": int.from_bytes(digest[16:]) | 1},
+            "has_uint32": 0,
+            "uinteger": 0,
+        }
+        yield bits.random_raw(size).tolist()
 
 
 class Draw:
-    """The stream of one key. Reducing 64-bit words by a remainder leaves no bias worth a name."""
+    """The stream of one key. Reducing 64-bit words by a remainder leaves no bias worth a name.
+
+    `block` is about as many words as the stream will use. The words depend on it.
+    """
 
     __slots__ = ("word",)
 
-    def __init__(self, key: str) -> None:
-        raw = PCG64(int.from_bytes(hashlib.sha256(key.encode()).digest()[:16])).random_raw
-        blocks = iter(lambda: raw(160).tolist(), None)
-        self.word: Callable[[], int] = chain.from_iterable(blocks).__next__
-
-    def fork(self) -> "Draw":
-        """A short stream of its own, for a writer whose number of draws may vary."""
-        child = object.__new__(Draw)
-        words = list(islice(iter(self.word, None), _FORKED_WORDS))
-        child.word = cycle(words).__next__
-        return child
+    def __init__(self, key: str, block: int = 160) -> None:
+        self.word: Callable[[], int] = chain.from_iterable(_blocks(key, block)).__next__
 
     def below(self, limit: int) -> int:
         return self.word() % limit

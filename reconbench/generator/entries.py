@@ -22,6 +22,8 @@ class Entry:
     # More than one in a batch.
     payments: tuple[Payment, ...]
     included_charges: int = 0
+    # Declared here, and booked on a fee line.
+    separate_charges: int = 0
     servicer_reference: str = ""
 
     @property
@@ -58,7 +60,9 @@ def _standing(draw: Draw, account: Account, slot: Slot) -> list[Entry]:
     entry = _entry(account, slot, payment)
     entries = [entry, _entry(account, slot, payment)] if slot.fate == "twice" else [entry]
     if slot.extra == "fee line":
-        entries.append(_fee(draw, account, slot))
+        fee = _fee(draw, account, slot)
+        entries[-1].separate_charges = fee.amount
+        entries.append(fee)
     elif slot.extra == "resent":
         entries.append(entry)
     elif slot.extra == "rebooked":

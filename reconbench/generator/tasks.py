@@ -42,10 +42,12 @@ def draw_task(
     # Twins read the same stream, and only one of them has the fault applied.
     number = index // 2 if paired else index
     fault = label_at(key, recipe.mix.exceptions if paired else recipe.mix.labels, number)
-    faulty = fault != MATCH and (not paired or Draw(f"{key}|twin|{number}").below(2) == index % 2)
+    faulty = fault != MATCH and (
+        not paired or Draw(f"{key}|twin|{number}", 1).below(2) == index % 2
+    )
 
     stream = f"{key}|{number}|{attempt}"
-    draw = Draw(stream)
+    draw = Draw(stream, 256)
     difficulty = draw.between(*recipe.difficulty)
     layout = _layout_for(draw, recipe, fault)
     vocabulary = load_vocabulary(recipe.vocabulary_folder, pool_of_split(split))
@@ -53,8 +55,8 @@ def draw_task(
         draw, draw_account(draw, layout, vocabulary, difficulty), paired=paired
     )
     if faulty:
-        inject_faults(Draw(f"{stream}|faults"), scenario, fault, recipe.mix.exceptions.options)
-    ledger, statement = _write(draw, scenario)
+        inject_faults(Draw(f"{stream}|faults", 24), scenario, fault, recipe.mix.exceptions.options)
+    ledger, statement = _write(stream, draw, scenario)
     return {
         "id": _task_id(key, index),
         "split": split,
@@ -70,15 +72,12 @@ def draw_task(
     }
 
 
-def _write(draw: Draw, scenario: Scenario) -> tuple[str, str | None]:
+def _write(stream: str, draw: Draw, scenario: Scenario) -> tuple[str, str | None]:
+    """The writers share no stream, so that twins differ only on the side that has the fault."""
     layout = scenario.account.layout
-    # Its own words, so that a change on one side never shifts the draws of the other.
-    ledger_draw = draw.fork()
-    ledger = LEDGER_WRITERS[layout.ledger_format](
-        ledger_draw, scenario.ledger_account, scenario.ledger
-    )
+    write_ledger = LEDGER_WRITERS[layout.ledger_format]
+    ledger = write_ledger(Draw(f"{stream}|ledger", 24), scenario.ledger_account, scenario.ledger)
     if not scenario.arrived:
         return ledger, None
-    return ledger, STATEMENT_WRITERS[layout.statement_format](
-        draw.fork(), draw_statement(draw, scenario)
-    )
+    write_statement = STATEMENT_WRITERS[layout.statement_format]
+    return ledger, write_statement(Draw(f"{stream}|statement", 12), draw_statement(draw, scenario))

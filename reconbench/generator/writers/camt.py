@@ -58,10 +58,11 @@ def _amounts(account: Account, entry: Entry, payment: Payment) -> str:
     text = amount + _direction(entry.credit)
     if instructed:
         text += f"<AmtDtls>{instructed}</AmtDtls>"
-    if entry.included_charges:
-        charges = iso.amount("Amt", entry.included_charges, account.currency)
+    if declared := entry.included_charges or entry.separate_charges:
+        charges = iso.amount("Amt", declared, account.currency)
+        included = "true" if entry.included_charges else "false"
         text += (
-            f"<Chrgs><Rcrd>{charges}{_direction(False)}<ChrgInclInd>true</ChrgInclInd>"
+            f"<Chrgs><Rcrd>{charges}{_direction(False)}<ChrgInclInd>{included}</ChrgInclInd>"
             "</Rcrd></Chrgs>"
         )
     return text

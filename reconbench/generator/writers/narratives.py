@@ -57,8 +57,11 @@ def _slash_codes(account: Account, entry: Entry) -> str:
 
 def _german(account: Account, entry: Entry) -> str:
     layout, payment = account.layout, entry.payments[0]
+    code = _GERMAN_CODES[entry.kind, entry.credit]
+    if entry.kind == "payment" and account.currency.code == "EUR" and not layout.treasury:
+        code = "166?00GUTSCHRIFT" if entry.credit else "116?00UEBERWEISUNG"
     text = (
-        f"{_GERMAN_CODES[entry.kind, entry.credit]}?10{entry.servicer_reference[-4:]}"
+        f"{code}?10{entry.servicer_reference[-4:]}"
         f"?20EREF+{_reference(account, entry)}?21SVWZ+{_purpose(account, entry)}"
     )
     if entry.kind == "fee":

@@ -1,0 +1,58 @@
+import json
+from itertools import combinations
+
+import pytest
+
+from reconbench.generator.names import pool_of_name, to_ascii
+from reconbench.generator.pools import POOLS
+from reconbench.resources import SEEDS
+from tests.generator.corpus import corpus, sound
+
+
+def splits():
+    return [corpus("train", 1500, seed=8), corpus("validation", 500, seed=9), corpus()]
+
+
+def values(tasks, field):
+    records = (r for t in sound(tasks) for r in (t["fields"]["ledger"], *t["fields"]["entries"]))
+    return {record[field] for record in records if record[field]}
+
+
+@pytest.mark.parametrize(
+    "field, unit",
+    [
+        ("beneficiary", lambda name: "".join(filter(str.isalpha, to_ascii(name).upper()))),
+        ("beneficiary_account", lambda number: number.replace(" ", "")),
+        ("counterparty", lambda bic: bic[:4]),
+    ],
+)
+def test_no_name_account_or_bank_is_in_two_splits_across_seeds(field, unit):
+    pools = [set(map(unit, values(tasks, field))) for tasks in splits()]
+    assert min(map(len, pools)) > 50
+    for one, other in combinations(pools, 2):
+        assert not one & other
+
+
+def test_periods_are_ordered_and_end_before_interbank_mt103_did():
+    train, validation, test = (values(tasks, "value_date") for tasks in splits())
+    assert max(train) < min(validation)
+    assert max(validation) < min(test)
+    assert max(test) < "2025-11-22"
+
+
+def test_every_bic_is_a_test_bic():
+    assert {bic[7] for bic in values(corpus(), "counterparty")} == {"0"}
+
+
+def test_the_vocabulary_is_large_and_each_name_is_in_its_own_pool():
+    files = list((SEEDS / "names").glob("*.json"))
+    names = set()
+    for path in files:
+        frozen = json.loads(path.read_bytes())["names"]
+        for pool in POOLS:
+            in_pool = {name for pair in frozen[pool] for name in pair}
+            assert set(map(pool_of_name, in_pool)) == {pool}
+            names |= in_pool
+    assert len(files) >= 10
+    assert len(names) >= 50_000
+    assert sum(len(name) > 35 for name in names) > 5000
