@@ -57,8 +57,9 @@ def _messages(text: str) -> Iterator[str]:
         header = found[1].split(",")
         table = io.StringIO()
         with suppress(csv.Error):
+            *cells, last = next(csv.reader([found[2]]))[: len(header)]
             # Prose may follow the row on its line.
-            csv.writer(table).writerows([header, next(csv.reader([found[2]]))[: len(header)]])
+            csv.writer(table).writerows([header, [*cells, last.partition(" ")[0]]])
             yield table.getvalue()
 
 

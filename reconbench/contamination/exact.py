@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from reconbench.contamination.shingles import Shingles, weight
 
-# A block of this many train rows by 10,000 test tasks stays within a processor's cache.
-BLOCK = 64
+BLOCK = 32
 # Adding a whole row beats scattering once a shingle is in this share of test.
 _DENSE_SHARE = 1 / 32
 
@@ -39,16 +38,19 @@ class ExactIndex:
         Weights are small integers, so single precision orders the ratios as exact fractions do.
         """
         shared = np.zeros((len(block), len(self._sizes)), dtype=np.float32)
+        union = np.empty_like(self._sizes)
+        # One row at a time, since a row stays in the processor's cache and a block does not.
         for row, shingles in zip(shared, block, strict=True):
+            size = 0
             for shingle in shingles:
+                size += (heft := weight(shingle))
                 if (positions := self._sparse.get(shingle)) is not None:
-                    row[positions] += weight(shingle)
+                    row[positions] += heft
                 elif (whole := self._dense.get(shingle)) is not None:
                     row += whole
-        sizes = np.array([max(1, sum(map(weight, each))) for each in block], dtype=np.float32)
-        union = np.add.outer(sizes, self._sizes)
-        union -= shared
-        shared /= union
+            np.add(self._sizes, max(1, size), out=union)
+            union -= row
+            row /= union
         return shared
 
 

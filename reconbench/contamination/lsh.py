@@ -2,7 +2,8 @@
 
 With b bands of r rows, a pair of similarity s becomes a candidate with probability
 1 - (1 - s^r)^b. For 32 bands of 3 that is 0.953 at the threshold of 0.45, 0.9996 at 0.6 (a copy
-with one key value changed) and 0.10 at 0.15 (one key value shared by chance).
+with one key value changed) and 0.10 at 0.15 (one key value shared by chance). A row is sketched
+only if two of its key values occur somewhere in test.
 """
 
 import zlib
@@ -46,9 +47,20 @@ class LshIndex:
         from datasketch import MinHashLSH
 
         self._index = MinHashLSH(num_perm=PERMUTATIONS, params=(BANDS, ROWS))
+        self._keys = {one for shingles in test for one in shingles if weight(one) == KEY_WEIGHT}
+        self._empty = next(minhashes([frozenset()]))
         for position, sketch in enumerate(minhashes(test)):
             self._index.insert(position, sketch)
 
     def candidates(self, rows: Iterable[Shingles]) -> Iterator[list[int]]:
         """For each row, the positions of the test tasks that share a band with it."""
-        return map(self._index.query, minhashes(rows))
+        # Clearing one sketch costs far less than making a new one for each row.
+        sketch = self._empty.copy()
+        for shingles in rows:
+            # With one key value in common, a pair stays far below the threshold.
+            if len(shingles & self._keys) < 2:
+                yield []
+                continue
+            sketch.clear()
+            sketch.update_batch(_hashes(shingles))
+            yield self._index.query(sketch)

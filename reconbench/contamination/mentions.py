@@ -17,6 +17,7 @@ from reconbench.task import Record
 _WINDOW = 8
 _TABLE_BITS = 22
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_TELLING_DIGITS = 4
 _GROUPING = r"[,.'’\s]?"
 
 
@@ -70,13 +71,16 @@ def _slots(windows: NDArray[np.uint64]) -> NDArray[np.int64]:
 def share_mentioned(ledger: Record, text: str, squashed_text: bytes) -> float:
     """The share of a payment's four key values in a text that holds one of its references.
 
-    It is 0 without the amount, since unrelated payments can share an invoice number.
+    Unrelated payments can share a reference, so it is 0 without the amount; and they can share a
+    round amount too, so such an amount counts only beside the date or the bank.
     """
     if not (amount := ledger.get("amount")) or not _amount_pattern(amount).search(text):
         return 0.0
     date, bank = ledger.get("value_date") or "", (ledger.get("counterparty") or "")[:8]
-    has_date = any(squashed(form) in squashed_text for form in (date, date.replace("-", "")[2:]))
-    return (2 + has_date + (squashed(bank) in squashed_text)) / 4
+    spellings = ([date, date.replace("-", "")[2:]], [bank])
+    others = sum(any(x and squashed(x) in squashed_text for x in value) for value in spellings)
+    is_round = len(plain_number(amount).replace(".", "").strip("0")) < _TELLING_DIGITS
+    return 0.0 if is_round and not others else (2 + others) / 4
 
 
 def _amount_pattern(amount: str) -> re.Pattern[str]:

@@ -9,6 +9,7 @@ weigh little, because formats drop, cut and add them.
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reconbench.task import Record
 
@@ -78,7 +79,8 @@ def plain_number(text: str) -> str:
     return f"{found[1]}.{found[2]}" if found[2] else found[1]
 
 
-def name_words(name: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def name_words(name: str) -> tuple[str, ...]:
     """A name's words without case, accents or punctuation. MÜLLER and MUELLER both give MULLER."""
     letters = unicodedata.normalize("NFKD", name.upper().translate(_LETTERS))
-    return _ADDED_VOWEL.sub("", _NOT_A_WORD.sub("", letters)).split()
+    return tuple(_ADDED_VOWEL.sub("", _NOT_A_WORD.sub("", letters)).split())

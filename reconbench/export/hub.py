@@ -1,8 +1,8 @@
 """Upload an export to the Hugging Face Hub, in one commit."""
 
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from time import sleep
 from typing import Any, TypeVar
 
 from reconbench.errors import InputError, ReconbenchError, import_extra
@@ -77,7 +77,7 @@ def _retried(call: Callable[[], Result]) -> Result:
             if status != 429 and status < 500:
                 raise
             asked = str(getattr(error, "response").headers.get("Retry-After", ""))  # noqa: B009
-            time.sleep(min(_LONGEST_WAIT, int(asked) if asked.isdecimal() else 2**attempt))
+            sleep(min(_LONGEST_WAIT, int(asked) if asked.isdecimal() else 2**attempt))
     return call()
 
 

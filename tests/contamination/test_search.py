@@ -1,0 +1,99 @@
+import random
+
+import pytest
+
+from reconbench.contamination import exact_neighbours, jaccard, minhashes
+from reconbench.contamination.mentions import NeedleIndex, needles, share_mentioned, squashed
+from reconbench.contamination.shingles import name_words, payment_shingles
+from reconbench.contamination.surface import surface_forms
+
+LEDGER = {
+    "references": ["FT25090231"],
+    "amount": "-12400.50",
+    "currency": "CHF",
+    "value_date": "2025-09-02",
+    "counterparty": "SILVCHZ0XXX",
+    "beneficiary": "Müller & Söhne International GmbH",
+}
+
+
+def test_the_index_agrees_with_comparing_every_pair():
+    rng = random.Random(1)
+    # Some shingles are common and some rare, so both of the index's paths are taken.
+    train, test = (
+        [
+            frozenset(rng.choice("*a") + str(int(rng.paretovariate(0.3))) for _ in range(6))
+            for _ in range(size)
+        ]
+        for size in (300, 150)
+    )
+    for query, (row, similarity) in zip(test, exact_neighbours(train, test), strict=True):
+        every = [jaccard(query, candidate) for candidate in train]
+        assert similarity == pytest.approx(max(every), abs=1e-6)
+        assert row == (every.index(max(every)) if max(every) else None)
+
+
+def test_a_task_that_shares_nothing_has_no_neighbour():
+    assert exact_neighbours([frozenset("a")], [frozenset("b")]) == [(None, 0.0)]
+
+
+def test_key_values_weigh_ten():
+    assert jaccard(frozenset(["*x", "a"]), frozenset(["*x", "b"])) == 10 / 12
+
+
+def test_minhash_estimates_the_weighted_similarity():
+    pair = [frozenset(["*x", *(f"{side}{n}" for n in range(5))]) for side in "ab"]
+    first, second = minhashes(pair, num_perm=2048)
+    assert first.jaccard(second) == pytest.approx(0.5, abs=0.05)
+
+
+def test_spelling_does_not_change_the_shingles():
+    respelled = {
+        "amount": "12400.5",
+        "counterparty": "SILVCHZ0",
+        "beneficiary": "MUELLER AND SOEHNE INTERNAT+",
+    }
+    assert payment_shingles(LEDGER | respelled) == payment_shingles(LEDGER)
+    assert name_words("Århus-Søn") == name_words("AARHUS SOEN") == ("ARHUS", "SON")
+
+
+@pytest.mark.parametrize(
+    ("name", "abbreviations"),
+    [
+        ("MULLER AND SOHNE INTL GMBH", {"INTERNATIONAL>INTL"}),
+        ("MUELLER AND SOEHNE INTERNAT", set()),
+        ("MULLER AND SOHNE EXPORT", set()),
+    ],
+)
+def test_a_shortened_word_is_an_abbreviation_and_a_cut_one_is_not(name, abbreviations):
+    forms = surface_forms(LEDGER, [{"beneficiary": name}], "", None)
+    assert {form for kind, form in forms if kind == "abbreviated_words"} == abbreviations
+
+
+@pytest.mark.parametrize(
+    ("text", "share"),
+    [
+        ("CHF 12'400.50 on 2 September", 0.5),
+        ("12.400,50 CHF am 2025-09-02", 0.75),
+        (":32A:250902CHF12400,5 :58A:SILVCHZ0", 1.0),
+        ("112400.50 on 2025-09-02 to SILVCHZ0", 0.0),
+        ("12400.51 on 2025-09-02 to SILVCHZ0", 0.0),
+    ],
+)
+def test_a_mention_needs_the_amount(text, share):
+    assert share_mentioned(LEDGER, text, squashed(text)) == share
+
+
+def test_a_round_amount_needs_the_date_or_the_bank_too():
+    ledger = LEDGER | {"amount": "-25000.00"}
+    texts = ["CHF 25,000", "CHF 25,000 to SILVCHZ0"]
+    assert [share_mentioned(ledger, text, squashed(text)) for text in texts] == [0.0, 0.75]
+
+
+def test_needles_are_found_across_line_breaks_and_at_both_ends():
+    index = NeedleIndex(
+        [needles(["FT25090231"], []), needles(["A1"], [":20:A1\r\n:21:NONREF:32A"])]
+    )
+    assert index.search("ft2509\n0231") == [0]
+    assert index.search("see :20:A1 :21:NONREF:32A") == [1]
+    assert index.search("XX25090231 A1") == index.search("") == []

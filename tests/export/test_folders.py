@@ -1,0 +1,72 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from reconbench import InputError, export_dataset
+from reconbench.cli import main
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["export", "--jobs", "1", *map(str, arguments)])
+
+
+def content(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_the_command_reports_prompt_lengths(tiny, tmp_path):
+    assert "Tokens are estimated" in run(tiny, "--format", "hf", "--out", tmp_path).stdout
+    printed = json.loads(run(tiny, "--format", "sft", "--out", tmp_path, "--json").stdout)
+    assert printed == json.loads((tmp_path / "export.json").read_text("ascii"))
+    assert printed["counts"] == {"train": 6, "validation": 2}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--rationale"], "are for --format sft"),
+        (["--public"], "needs --push"),
+        (["--format", "sft", "--split", "contrast"], "its splits are: train, validation, test"),
+        (["--push", "a/b/c"], "not a repository name"),
+    ],
+)
+def test_a_bad_option_exits_2_before_anything_is_written(tiny, tmp_path, arguments, message):
+    result = run(tiny, "--out", tmp_path / "out", *arguments)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_other_peoples_files_and_the_dataset_are_left_alone(tiny, tmp_path):
+    (tmp_path / "README.md").write_text("mine", encoding="utf-8")
+    for out in (tmp_path, tiny, tiny.parent):
+        before = content(out)
+        with pytest.raises(InputError):
+            export_dataset(tiny, out, jobs=1)
+        assert content(out) == before
+
+
+def test_a_new_export_drops_the_old_ones_files_and_keeps_the_users(tiny, tmp_path):
+    export_dataset(tiny, tmp_path, format="sft", splits=["train", "test"], jobs=1)
+    (tmp_path / "README.md").write_text("mine", encoding="utf-8")
+    export_dataset(tiny, tmp_path, format="sft", splits=["train"], jobs=1)
+    assert sorted(file.name for file in content(tmp_path)) == [
+        "README.md",
+        "export.json",
+        "train.jsonl",
+    ]
+    with pytest.raises(InputError, match=r"README\.md is not from an export"):
+        export_dataset(tiny, tmp_path, format="hf", jobs=1)
+
+
+def test_an_edited_shard_is_refused_and_the_old_export_stays(tiny, tmp_path):
+    export_dataset(tiny, tmp_path / "out", jobs=1)
+    before = content(tmp_path / "out")
+    shard = shutil.copytree(tiny, tmp_path / "edited") / "test-00000.jsonl"
+    shard.write_bytes(shard.read_bytes().replace(b"\n", b"\r\n"))
+    assert export_dataset(shard.parent, tmp_path / "crlf", jobs=1)["counts"]["test"] == 4
+    shard.write_bytes(shard.read_bytes().partition(b"\n")[2])
+    with pytest.raises(InputError, match="differs from its manifest"):
+        export_dataset(shard.parent, tmp_path / "out", jobs=1)
+    assert content(tmp_path / "out") == before
