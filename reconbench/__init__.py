@@ -13,6 +13,7 @@ _HOME = {
     "ReconbenchError": "errors",
     "Task": "task",
     "check": "verifier",
+    "audit_runs": "audit",
     "compare": "scoring",
     "messages": "prompts",
     "parse": "verifier",
@@ -32,6 +33,7 @@ _HOME = {
 __all__ = list(_HOME)
 
 if TYPE_CHECKING:
+    from reconbench.audit import audit_runs as audit_runs
     from reconbench.contamination import measure_contamination as measure_contamination
     from reconbench.dataset import generate as generate
     from reconbench.dataset import load as load

@@ -73,7 +73,11 @@ def score(
 
 
 def scorecard(
-    tasks: Sequence[Row], run: Predictions, settings: Settings, baseline: Predictions | None = None
+    tasks: Sequence[Row],
+    run: Predictions,
+    settings: Settings,
+    baseline: Predictions | None = None,
+    sliced_metrics: Sequence[str] = tuple(METRICS),
 ) -> dict[str, Any]:
     outcomes, sampling = outcomes_of(tasks, run, settings), sampling_of(tasks, settings)
     reference = None if baseline is None else outcomes_of(tasks, baseline, settings)
@@ -95,7 +99,7 @@ def scorecard(
 
     sliced: dict[str, Any] = {}
     for name, groups in slices.items():
-        names = [one for one in METRICS if name != "class" or one not in _ACROSS_CLASSES]
+        names = [one for one in sliced_metrics if name != "class" or one not in _ACROSS_CLASSES]
         sliced[name] = {}
         for key, inside in groups.items():
             statistics = statistics_of(outcomes.only(inside), names)

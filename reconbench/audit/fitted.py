@@ -1,0 +1,140 @@
+"""What the baselines and probes answered. Saved, it lets a report be rebuilt with no fitting."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reconbench.audit.probes import ProbeScores, fit_probes
+from reconbench.errors import InputError, MissingExtraError
+from reconbench.scoring.baselines import BASELINES
+from reconbench.scoring.floor import UnavailableError, build_baseline, run_baseline
+from reconbench.scoring.inputs import TaskSet, read_run, rows_sha256
+from reconbench.scoring.outcomes import Row
+from reconbench.storage.atomic import staged_folder
+from reconbench.storage.jsonl import read_object, read_rows
+from reconbench.storage.predictions import Predictions
+
+FITTED_FORMAT_VERSION = 1
+RECORD = "fitted.json"
+_PROBES = "probes.jsonl"
+_TRAIN_SIZE = 8000
+_TIMED_BATCHES = 20
+_PROBE_COLUMNS = {"ledger", "statement", "policy", "fields"}
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`absent` says why a baseline, or "probes", is missing. `seconds` is per task, by batch."""
+
+    baselines: dict[str, Predictions]
+    probes: ProbeScores
+    absent: dict[str, str]
+    seconds: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+
+def held_out_tasks(tasks: TaskSet) -> list[Row]:
+    """What the probes are scored on, whichever split the runs were made on."""
+    test, contrast = (
+        tasks.rows if split == tasks.split else tasks.of_split(split)
+        for split in ("test", "contrast")
+    )
+    return [*test, *contrast]
+
+
+def _train(tasks: TaskSet) -> list[Row]:
+    return list(islice(tasks.of_split("train"), _TRAIN_SIZE))
+
+
+def fit(tasks: TaskSet) -> Fitted:
+    baselines, absent = _run_baselines(BASELINES, tasks)
+    probes: ProbeScores = {}
+    train, held_out = _train(tasks), held_out_tasks(tasks)
+    try:
+        if all(task.keys() >= _PROBE_COLUMNS for task in (*train, *held_out)):
+            probes = fit_probes(train, held_out)
+    except MissingExtraError as error:
+        absent["probes"] = str(error)
+    if not probes:
+        absent.setdefault("probes", "they need whole rows, and a train split with each fault in it")
+    return Fitted(baselines, probes, absent)
+
+
+def _run_baselines(
+    names: Iterable[str], tasks: TaskSet
+) -> tuple[dict[str, Predictions], dict[str, str]]:
+    baselines, absent = {}, {}
+    for name in names:
+        try:
+            baselines[name] = run_baseline(name, tasks, tasks.rows)
+        except UnavailableError as error:
+            absent[name] = str(error)
+    return baselines, absent
+
+
+def _inputs_sha256(tasks: TaskSet) -> str:
+    return rows_sha256([*_train(tasks), *held_out_tasks(tasks), *tasks.rows])
+
+
+def save_fitted(tasks: TaskSet, out: Path, **stated: str) -> None:
+    """Fit and time everything, and write what a later audit can't cheaply or exactly redo."""
+    with staged_folder(out, ours=lambda folder: (folder / RECORD).is_file()) as folder:
+        fitted = fit(tasks)
+        for reason in fitted.absent.values():
+            raise InputError(reason)
+        descriptions = {}
+        for name, run in fitted.baselines.items():
+            if BASELINES[name].train_size:
+                descriptions[name] = (run.record or {})["description"]
+                rows = (
+                    {"id": task_id, "label": row.label, "confidence": row.confidence}
+                    for task_id, row in run.rows.items()
+                )
+                _write_rows(folder / f"{name}.jsonl", rows)
+        scores = ({"id": task_id, "scores": each} for task_id, each in fitted.probes.items())
+        _write_rows(folder / _PROBES, sorted(scores, key=lambda row: str(row["id"])))
+        record = {
+            "format_version": FITTED_FORMAT_VERSION,
+            "inputs_sha256": _inputs_sha256(tasks),
+            "stated": stated,
+            "descriptions": descriptions,
+            "seconds": {name: _time(name, tasks) for name in BASELINES if BASELINES[name].columns},
+        }
+        (folder / RECORD).write_bytes(json.dumps(record, indent=1).encode("ascii") + b"\n")
+
+
+def _write_rows(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    lines = (json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+    path.write_bytes("".join(lines).encode("ascii"))
+
+
+def _time(name: str, tasks: TaskSet) -> list[float]:
+    predict, _ = build_baseline(name, tasks)
+    seconds = []
+    for batch in filter(len, np.array_split(np.arange(len(tasks.rows)), _TIMED_BATCHES)):
+        start = time.process_time()
+        predict([tasks.rows[at] for at in batch])
+        seconds.append(round((time.process_time() - start) / len(batch), 8))
+    return seconds
+
+
+def load_fitted(tasks: TaskSet, folder: Path) -> Fitted:
+    """Baselines that need no fitting are run again, so that a change in them shows."""
+    record = read_object(folder / RECORD)
+    if record.get("format_version") != FITTED_FORMAT_VERSION:
+        raise InputError("written by another version of reconbench", folder / RECORD)
+    if record.get("inputs_sha256") != _inputs_sha256(tasks):
+        raise InputError("fitted on other tasks; `make baselines` fits them again", folder)
+    saved = record["descriptions"]
+    baselines, absent = _run_baselines([name for name in BASELINES if name not in saved], tasks)
+    for name, description in saved.items():
+        run, _ = read_run(folder / f"{name}.jsonl", tasks)
+        baselines[name] = replace(run, record={"description": description})
+    probes = {row["id"]: row["scores"] for _, row in read_rows(folder / _PROBES)}
+    ordered = {name: baselines[name] for name in BASELINES if name in baselines}
+    return Fitted(ordered, probes, absent, record["seconds"])

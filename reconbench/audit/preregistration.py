@@ -1,0 +1,156 @@
+"""A pre-registration: what will count as success, written down before the runs are made."""
+
+import codecs
+import hashlib
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.scoring.metrics import METRICS
+from reconbench.scoring.settings import checked_settings, is_number
+
+PREREGISTRATION_FORMAT_VERSION = 1
+_KEYS = (
+    *("format_version", "date", "test_sha256", "candidate", "reference", "seeds"),
+    *("exception_rate", "primary", "guards", "costs", "conclusions"),
+)
+_LARGE = 1e12
+
+
+@dataclass(frozen=True)
+class Preregistration:
+    sha256: str
+    date: str
+    test_sha256: str
+    candidate: str | None
+    reference: str | None
+    seeds: Sequence[int]
+    exception_rate: float | None
+    metric: str
+    min_margin: float
+    guards: Mapping[str, Mapping[str, float]]
+    costs: Mapping[str, float]
+    if_met: str
+    if_not_met: str
+
+
+class _Reader:
+    """Takes values from the file's tables, and names the line of a bad one."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self.text = path, text
+
+    def error(self, name: str, cause: str) -> InputError:
+        key = re.escape(name.rpartition(".")[2])
+        found = re.search(rf"^[ \t]*[\[\"']?{key}\b", self.text, re.MULTILINE)
+        return InputError(cause, self.path, found and self.text.count("\n", 0, found.start()) + 1)
+
+    def take(
+        self, table: Any, name: str, fits: Callable[[Any], Any], kind: str, default: Any = ...
+    ) -> Any:
+        value = table.get(name.rpartition(".")[2], default)
+        if value is ...:
+            raise InputError(f"{name} is missing; it must be {kind}", self.path)
+        if value is not default and not fits(value):
+            raise self.error(name, f"{name} must be {kind}, not {value!r:.80}")
+        return value
+
+    def table(self, parent: Any, name: str, keys: Sequence[str], default: Any = ...) -> Any:
+        kind = f"a table of {', '.join(keys)}"
+        table = self.take(parent, name, lambda value: isinstance(value, dict), kind, default)
+        self.refuse_other_keys(table, keys, f"[{name}]")
+        return table
+
+    def refuse_other_keys(self, table: Any, keys: Sequence[str], where: str) -> None:
+        for key in table:
+            if key not in keys:
+                raise self.error(key, f"{where} has no key {key!r}; it takes {', '.join(keys)}")
+
+
+def read_preregistration(path: str | Path) -> Preregistration:
+    path = Path(path)
+    try:
+        data = path.read_bytes()
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
+        top = tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", path) from None
+    except UnicodeDecodeError as error:
+        raise InputError("not UTF-8", path, data.count(b"\n", 0, error.start) + 1) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}", path) from None
+
+    read = _Reader(path, text)
+    version = read.take(top, "format_version", _is_whole, "a whole number", 1)
+    if version > PREREGISTRATION_FORMAT_VERSION:
+        raise read.error("format_version", f"format version {version} needs a newer reconbench")
+    read.refuse_other_keys(top, _KEYS, "a pre-registration")
+    primary = read.table(top, "primary", ("metric", "min_margin"))
+    conclusions = read.table(top, "conclusions", ("if_met", "if_not_met"))
+    guards = read.table(top, "guards", tuple(METRICS), {})
+    for metric in guards:
+        bounds = read.table(guards, f"guards.{metric}", ("min", "max"))
+        if not bounds or not all(is_number(bound, -_LARGE, _LARGE) for bound in bounds.values()):
+            raise read.error(metric, f"guards.{metric} must be like {{ min = 0.8 }}, not {bounds}")
+    costs = read.table(top, "costs", tuple(checked_settings().costs), {})
+    for name in costs:
+        read.take(costs, f"costs.{name}", _is_not_negative, "a number, 0 or more")
+
+    return Preregistration(
+        sha256=hashlib.sha256(data).hexdigest(),
+        date=str(read.take(top, "date", _is_date, "a date such as 2025-11-03")),
+        test_sha256=read.take(
+            top, "test_sha256", _is_hash, "the 64 digits that `reconbench audit DIR` prints"
+        ).lower(),
+        candidate=read.take(top, "candidate", _is_text, "a group's or a run's name", None),
+        reference=read.take(
+            top, "reference", _is_text, "a group's, run's or baseline's name", None
+        ),
+        seeds=read.take(top, "seeds", _are_seeds, "a list of different whole numbers", []),
+        exception_rate=read.take(top, "exception_rate", _is_rate, "above 0 and below 1", None),
+        metric=read.take(
+            primary, "primary.metric", list(METRICS).__contains__, f"one of {', '.join(METRICS)}"
+        ),
+        min_margin=read.take(primary, "primary.min_margin", _is_not_negative, "0 or more", 0.0),
+        guards=guards,
+        costs=checked_settings(costs).costs,
+        if_met=read.take(conclusions, "conclusions.if_met", _is_text, "a sentence"),
+        if_not_met=read.take(conclusions, "conclusions.if_not_met", _is_text, "a sentence"),
+    )
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) is int
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _is_not_negative(value: Any) -> bool:
+    return is_number(value, 0, _LARGE)
+
+
+def _is_rate(value: Any) -> bool:
+    return is_number(value, 0, 1) and value not in (0, 1)
+
+
+def _is_hash(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("[0-9a-fA-F]{64}", value))
+
+
+def _are_seeds(value: Any) -> bool:
+    return isinstance(value, list) and all(map(_is_whole, value)) and len(set(value)) == len(value)
+
+
+def _is_date(value: Any) -> bool:
+    try:
+        return isinstance(value, date) or bool(datetime.fromisoformat(value))
+    except (TypeError, ValueError):
+        return False

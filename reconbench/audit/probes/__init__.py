@@ -1,0 +1,6 @@
+"""Models that see one side of a task. Any skill they have is a tell that the generator left."""
+
+from reconbench.audit.probes.fit import PROBED, PROBES, ProbeScores, fit_probes
+from reconbench.audit.probes.results import BAND, probe_results
+
+__all__ = ["BAND", "PROBED", "PROBES", "ProbeScores", "fit_probes", "probe_results"]

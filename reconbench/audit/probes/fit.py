@@ -1,0 +1,115 @@
+"""Fits the probes on train. Twins are all in contrast, so no pair is ever fitted on."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from reconbench import taxonomy
+from reconbench.audit.probes.features import (
+    as_matrix,
+    ledger_features,
+    read_sides,
+    statement_features,
+)
+from reconbench.audit.probes.market import Market
+from reconbench.scoring import learning
+from reconbench.scoring.outcomes import Row
+from reconbench.verifier import postings
+
+# Per task and fault, one score for each of PROBES. Higher means more likely faulty.
+ProbeScores = dict[str, dict[str, list[int]]]
+
+PROBES = (("ledger", "tfidf"), ("ledger", "trees"), ("statement", "tfidf"), ("statement", "trees"))
+FEWEST_TO_FIT = 5
+_ROUNDS = 40
+
+
+def _both_carry(*keys: str) -> Callable[[Row], bool]:
+    def check(task: Row) -> bool:
+        fields = task["fields"]
+        return any(
+            fields["ledger"][key] and fields["entries"][index][key]
+            for index in postings(fields)
+            for key in keys
+        )
+
+    return check
+
+
+def _is_conversion(task: Row) -> bool:
+    return bool(task["fields"]["ledger"]["fx_rate"])
+
+
+# The faults that only both sides together can show, and which clean tasks could carry each.
+PROBED: dict[str, Callable[[Row], bool]] = {
+    taxonomy.MISSING_MESSAGE: lambda task: True,
+    taxonomy.AMOUNT_MISMATCH: lambda task: True,
+    taxonomy.FX_CONVERSION_ERROR: _is_conversion,
+    taxonomy.DUPLICATE: lambda task: True,
+    taxonomy.BENEFICIARY_MISMATCH: _both_carry("beneficiary", "beneficiary_account"),
+    taxonomy.COUNTERPARTY_MISMATCH: _both_carry("counterparty"),
+    taxonomy.PARTIAL_MATCH: _both_carry("beneficiary", "counterparty"),
+}
+
+
+def _faults_to_score(task: Row, label_of: dict[str, str]) -> list[str]:
+    if task["label"] != taxonomy.MATCH:
+        return [task["label"]]
+    if task.get("twin"):
+        return [label_of.get(task["twin"], taxonomy.MATCH)]
+    return [fault for fault, could_carry in PROBED.items() if could_carry(task)]
+
+
+def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
+    """For each fault, tell its tasks from the clean ones that could carry it, from one side."""
+
+    def probed(tasks: Sequence[Row]) -> list[Row]:
+        return [t for t in tasks if t["statement"] and t["label"] in (*PROBED, taxonomy.MATCH)]
+
+    train, held_out = probed(train), probed(held_out)
+    tasks = [*train, *held_out]
+    label_of = {task["id"]: task["label"] for task in tasks}
+    faults = [_faults_to_score(task, label_of) for task in tasks]
+    scores: ProbeScores = {}
+    if len(train) < 2 * FEWEST_TO_FIT or not held_out:
+        return scores
+    with learning.fitting():
+        inputs = _inputs(tasks, len(train))
+        for fault in PROBED:
+            fit = [at for at in range(len(train)) if fault in faults[at]]
+            score = [at for at in range(len(train), len(tasks)) if fault in faults[at]]
+            is_faulty = [tasks[at]["label"] == fault for at in fit]
+            if not score or min(map(is_faulty.count, (True, False))) < FEWEST_TO_FIT:
+                continue
+            for (_, kind), matrix in zip(PROBES, inputs, strict=True):
+                trees = kind == "trees"
+                model = learning.boosted_trees(_ROUNDS) if trees else learning.logistic_regression()
+                logits = model.fit(matrix[fit], is_faulty).decision_function(matrix[score])
+                for at, logit in zip(score, logits, strict=True):
+                    of_task = scores.setdefault(tasks[at]["id"], {})
+                    of_task.setdefault(fault, []).append(round(1000 * float(logit)))
+    return scores
+
+
+def _inputs(tasks: Sequence[Row], train_size: int) -> list[Any]:
+    """A matrix for each of PROBES."""
+    read = [read_sides(task) for task in tasks]
+    records = [record for sides in read for record in (sides.ledger, *sides.entries)]
+    booked_conversions = [
+        {
+            **entry,
+            "original_amount": sides.ledger["amount"],
+            "original_currency": sides.ledger["currency"],
+        }
+        for task, sides in zip(tasks, read, strict=True)
+        if task.get("ledger_format") == "INTERNAL" and sides.ledger["fx_rate"]
+        for entry in map(task["fields"]["entries"].__getitem__, postings(task["fields"]))
+    ]
+    market = Market(records, records + booked_conversions)
+    matrices = []
+    for side, features in (("ledger", ledger_features), ("statement", statement_features)):
+        texts = [f"{task[side]}\n{json.dumps(task['policy'])}" for task in tasks]
+        words = learning.vectorizer().fit(texts[:train_size]).transform(texts)
+        numbers = [features(task, sides, market) for task, sides in zip(tasks, read, strict=True)]
+        matrices += [words, as_matrix(numbers)]
+    return matrices
