@@ -73,7 +73,7 @@ def entry_row(line: object, entry: dict[str, Any]) -> list[object]:
         clipped(entry["currency"], 10),
         clipped(", ".join(entry["references"]), 40),
         clipped(entry["payer"] if is_credit else entry["beneficiary"], 35),
-        clipped(", ".join(filter(None, [*notes, entry["narrative"]])), 50),
+        clipped(", ".join(filter(None, [*notes, entry["narrative"]])).replace("\n", " "), 50),
     ]
 
 

@@ -1,7 +1,9 @@
 """Numbers as spreadsheets and people write them. The column as a whole tells the decimal mark."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import NamedTuple
 
 from reconbench.errors import InputError
@@ -11,6 +13,7 @@ from reconbench.verifier.values.currencies import CURRENCIES
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 _PLAIN = re.compile(r"(-?)([0-9.,]+)")
+_SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[Ee][+-]?[0-9]{1,2}")
 _DRESSED = re.compile(r"([^0-9.,]*)([0-9.,](?:[0-9.,'’ ]*[0-9.,])?)([^0-9]*)")
 _DRESSING = re.compile(r"[A-Z]{0,2}\$|[A-Z]+|\S")
 _SYMBOLS = re.compile(r"[A-Z]{0,2}\$|[€£¥￥₩₹₪₺₽₫]")
@@ -39,18 +42,29 @@ class Number(NamedTuple):
 def spelled_number(written: str, column: str, line: int, currency: str = "") -> Number:
     if plain := _PLAIN.fullmatch(written):
         sign, digits = plain.groups()
+    elif in_full := _without_exponent(written):
+        return Number(written, line, dict.fromkeys(_GRAMMARS, in_full))
     else:
-        sign, digits = _undressed(" ".join(written.upper().split()), currency.upper())
+        text = " ".join(unicodedata.normalize("NFKC", written).upper().split())
+        sign, digits = _undressed(text, currency.upper())
     readings = {}
     for mark, grammar in _GRAMMARS.items() if len(digits) < 60 else ():
         if found := grammar.fullmatch(digits):
             readings[mark] = f"{sign}{_NOT_DIGITS.sub('', found[1]) or 0}.{found[2] or ''}"
     if not readings:
         cause = f"the {column} {quoted(written)} is not a number"
-        if re.search(r"[0-9][Ee][+-]?[0-9]", written):
+        if _SCIENTIFIC.fullmatch(written):
             cause += " in full: a spreadsheet may have rounded it, so format the column and resave"
         raise InputError(cause, line=line)
     return Number(written, line, readings)
+
+
+def _without_exponent(written: str) -> str | None:
+    """None for 1.23E+07 too: the digits that it leaves out may not have been zeros."""
+    if not _SCIENTIFIC.fullmatch(written):
+        return None
+    text = f"{(number := Decimal(written.replace(',', '.'))):f}"
+    return text if "." in text or len(text.lstrip("-")) == len(number.as_tuple().digits) else None
 
 
 def _undressed(written: str, currency: str) -> tuple[str, str]:

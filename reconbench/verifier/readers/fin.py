@@ -15,6 +15,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]")
 _LINE_END = re.compile("\r*\n|[\r\x85\u2028\u2029]")
 # SOH and ETX frame a message, and the next may follow on the same line.
 _FRAME_BEFORE_TAG = re.compile("(?<=[^\n\x00-\x1f])[\x01\x03\x0c\x1a\ufeff]+(?=:20:)")
+_TAG_IN_LINE = re.compile(r"(?=:(?:2[015]|28C?|34F|13D|6[02][FM]|6[145]|86|90[CD]):)")
+_BROKEN_TAG = re.compile(r"\n:([0-9]{0,2})\n([0-9]{0,2}):")
 _TEXT_END = re.compile(r"-\}|\{[15S]:|\n[ \t]*\}")
 _TYPE = re.compile(r"\{2:\s*[IO]?([0-9]{3})")
 _UETR = re.compile(r"\{121:([^{}]*)\}")
@@ -29,13 +31,29 @@ class Block(NamedTuple):
 
 
 def _cleaned(text: str) -> str:
-    """With one kind of line end and no control bytes."""
-    text = text.replace("\r\n", "\n")
-    if text.replace("\n", "").isprintable() and "@@" not in text:
-        return text
+    """With one kind of line end, each tag whole at a line's start, and no control bytes."""
     if "@@:" in text:  # The line end of the German home banking formats.
         text = text.replace("@@", "\n")
-    return _CONTROLS.sub("", _FRAME_BEFORE_TAG.sub("\n", _LINE_END.sub("\n", text)))
+    plain = text.replace("\r\n", "\n")
+    if not plain.replace("\n", "").isprintable():
+        plain = _CONTROLS.sub("", _FRAME_BEFORE_TAG.sub("\n", _LINE_END.sub("\n", text)))
+    if "\n" not in plain.strip() and ":61:" in plain:  # The line ends were lost on the way.
+        plain = _TAG_IN_LINE.sub("\n", plain).lstrip()
+    if plain.count(" \n") > 0.8 * plain.count("\n"):
+        plain = "\n".join(map(_unpadded, plain.split("\n")))
+    return _BROKEN_TAG.sub(_mended, plain)
+
+
+def _unpadded(line: str) -> str:
+    """For a file whose lines are all padded. A full line was wrapped, and had no space there."""
+    text = line.rstrip(" ")
+    return text if len(text) in (65, 69) or text == line else text + " "
+
+
+def _mended(tag: re.Match[str]) -> str:
+    """A tag that a line break cut in two. The break moves behind it, to keep the line count."""
+    whole = tag[1] + tag[2]
+    return f"\n:{whole}:\n" if whole in ("61", "86") else tag[0]
 
 
 def split_fields(text: str, line: int) -> list[Field]:

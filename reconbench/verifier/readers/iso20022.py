@@ -1,13 +1,15 @@
 """Finds the ISO 20022 messages in an XML text, whatever envelope holds them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
+from reconbench.errors import InputError
 from reconbench.verifier.readers import xml
 from reconbench.verifier.readers.camt import read_camt
 from reconbench.verifier.readers.pacs import read_pacs
 from reconbench.verifier.readers.xml import LOCAL, Element
-from reconbench.verifier.records import Reading
+from reconbench.verifier.records import Message, Reading
 
 _BODIES: dict[str, tuple[str, Callable[[str, Element, Reading], None]]] = {
     "BkToCstmrAcctRpt": ("camt.052", read_camt),
@@ -37,12 +39,25 @@ def _bodies(element: Element, in_document: bool = False) -> Iterator[Element]:
             yield from _bodies(child, name == "Document")
 
 
+def _refuse_misplaced(body: Element, messages: list[Message]) -> None:
+    """An entry where no version puts one would otherwise be passed over in silence."""
+    read = Counter(record["line"] for message in messages for record in message.records)
+    for entry in body.iter("{*}Ntry", "{*}CdtTrfTxInf"):
+        line = xml.line_of(entry)
+        read[line] -= 1
+        if read[line] < 0:
+            raise InputError(f"this {LOCAL[entry.tag]} is not where the format has it", line=line)
+
+
 def read_iso20022(text: str, reading: Reading) -> None:
     for body in _bodies(xml.parse_documents(text)):
         name = LOCAL[body.tag].removesuffix("V01")
         kind = message_id(body)
         if name in _BODIES:
             family, read = _BODIES[name]
+            before = len(reading.messages)
             read(kind if kind and kind.startswith(family) else family, body, reading)
+            if reading.detailed:
+                _refuse_misplaced(body, reading.messages[before:])
         elif name != "AppHdr":
             reading.warn(xml.line_of(body), f"a {kind} is left out: that type is not read")

@@ -29,19 +29,22 @@ _SUBFIELD = re.compile(r"\?([0-9]{2})")
 _SEPA_CODE = re.compile(rf"(?:{SEPA_CODES})\+")
 _SEPA_REFERENCES = ("EREF+", "KREF+", "MREF+")
 _FULL_SUBFIELD = 27
+_SHORTEST_WRAPPED = 55
 
 
-def read_narrative(entry: Record, details: str, text: str, outgoing: bool) -> str | None:
+def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> str | None:
     """Fill in the entry from field 61's details and field 86. Returns the payer's name."""
     payer = None
-    coded = text
+    text = coded = lines.replace("\n", "")
     if text[:1] != "/" and (german := _GERMAN_START.match(text)):
         if german[1] != "?":
             text = re.sub(re.escape(german[1]) + "(?=[0-9]{2})", "?", text)
         payer = _read_subfields(entry, text, outgoing)
         coded = _SUBFIELD.sub("", text) if "/" in text else ""
-    elif "/" in text:
-        payer = _read_slash_codes(entry, text, outgoing)
+    elif "/" in text and len(parts := _SLASH_CODE.split(text)) > 1:
+        payer = _read_slash_codes(entry, parts, outgoing)
+    elif len(text) < len(lines):
+        text = _free_text(lines)
     # Some banks state the same amounts in both places, so field 86 replaces and never adds.
     if "/" in details:
         _read_amounts(entry, details)
@@ -49,6 +52,15 @@ def read_narrative(entry: Record, details: str, text: str, outgoing: bool) -> st
         _read_amounts(entry, coded)
     entry["narrative"] = (f"{details} {text}" if details else text).strip() or None
     return payer
+
+
+def _free_text(lines: str) -> str:
+    """A full line was wrapped. A short one may have been too, so its break is kept as a doubt."""
+    return "".join(
+        line if len(line) >= _SHORTEST_WRAPPED else line + "\n"
+        for line in lines.split("\n")
+        if line
+    )
 
 
 def _read_amounts(entry: Record, text: str) -> None:
@@ -74,8 +86,7 @@ def _add_reference(entry: Record, reference: str) -> None:
         entry["references"].append(reference)
 
 
-def _read_slash_codes(entry: Record, text: str, outgoing: bool) -> str | None:
-    parts = _SLASH_CODE.split(text)
+def _read_slash_codes(entry: Record, parts: list[str], outgoing: bool) -> str | None:
     # A name or an account that follows no party's code is the other side's.
     party = other_side = "BENM" if outgoing else "ORDP"
     payer = None

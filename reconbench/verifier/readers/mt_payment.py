@@ -140,7 +140,7 @@ def read_payment(kind: str, uetr: str | None, wire: list[Field], reading: Readin
         record["payer"] = fields.party(*_PAYER_TAGS)[0]
         record["line"] = fields.line
         if not message.is_statement:
-            record["narrative"] = "".join(fields.lines("70")) or None
+            record["narrative"] = "\n".join(fields.lines("70")).strip() or None
         if fields.text("22A") in ("AMND", "CANC"):
             reading.warn(fields.line, "this MT300 amends or cancels a deal, but is read as a deal")
     message.records.append(record)
@@ -154,5 +154,5 @@ def _advice(fields: _Fields, uetr: str | None) -> Record:
     _settle(entry, fields, _ADVICES[fields.kind])
     if fields.kind == "910":  # On an MT900 the ordering bank is on our side.
         entry["counterparty"] = fields.bic("52A")
-    entry["narrative"] = " ".join(fields.lines("72")) or None
+    entry["narrative"] = "\n".join(fields.lines("72")).strip() or None
     return entry

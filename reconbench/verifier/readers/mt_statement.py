@@ -6,6 +6,7 @@ from reconbench.errors import InputError
 from reconbench.task import Record
 from reconbench.verifier.readers.fin import Field
 from reconbench.verifier.readers.mt_narrative import read_narrative
+from reconbench.verifier.readers.mt_sections import CLOSING, LINE_WIDTHS, OPENING, statements
 from reconbench.verifier.records import BLANK_ENTRY, PENDING, Message, Reading, quoted
 from reconbench.verifier.values.amounts import decimal_text
 from reconbench.verifier.values.currencies import currency_code
@@ -13,7 +14,9 @@ from reconbench.verifier.values.dates import booking_date, mt_date
 from reconbench.verifier.values.references import NO_REFERENCE
 
 _UP_TO_AMOUNT = (
-    r" *([0-9]{6})([0-9]{4})? *([RE]?[CD])[A-Z]? *([0-9]{1,30}|(?=,[0-9]))(?:[,.]([0-9]{0,30}))?"
+    r" *+([0-9]{6})([0-9]{4})? *+([RE]?[CD])[A-Z]? *+([0-9]{1,30}|(?=,[0-9]))"
+    # Without a comma, only a type's usual first letters can end the amount.
+    r"(?:[,.]([0-9]{0,30})|(?= ?[NSF]| *$))"
 )
 _LINE = re.compile(_UP_TO_AMOUNT + r" ?([A-Z][A-Za-z0-9 ]{3})(.*)")
 _LINE_WITH_SHORT_TYPE = re.compile(_UP_TO_AMOUNT + r"(?: *|([A-Z][A-Z0-9]{0,2}))($|//.*)")
@@ -22,66 +25,19 @@ _BALANCE = re.compile(
     r"\s*([CD]) ?[0-9]{6} ?([^\s,.]*?) *(-?)([0-9]{1,30}|(?=,[0-9]))(?:[,.]([0-9]{0,30}))?"
     r"[ -]*(?:\n|$)"
 )
-_FLOOR = re.compile(r"\s*([A-Z]{3})[CD]?[0-9]")
-_TOTAL = re.compile(r"\s*[0-9]{1,9}([A-Z]{3})[0-9]")
+_CURRENCY_OF_FLOOR_OR_TOTAL = re.compile(r"\s*[0-9]{0,9}([A-Z]{3})")
 _ACCOUNT_CURRENCY = re.compile(r"(?<![A-Z])[A-Z]{3}$")
 _MESSAGE_END = re.compile(r"\n *(?:-|-XXX|\$) *(?=\n|$)")
 
 _DEBIT_MARKS = ("D", "RC", "ED")
 _FEE_TYPES = ("NCHG", "FCHG")
 _RETURN_TYPES = ("NRTI", "FRTI")
-_LINE_WIDTHS = (61, 65)  # Banks wrap at 65 characters, with or without the tag.
-_OPENING = ("60F", "60M", "60")
-_CLOSING = ("62F", "62M", "62")
-# A header field is one only if it leads on to a later one; otherwise it is wrapped text.
-_LEADS_TO = {
-    "20": ("21", "25", "25P", "28", "28C", "NS", "34F", "13D", "13", *_OPENING),
-    "25": ("28", "28C", "NS", "34F", "13D", *_OPENING),
-    "25P": ("28", "28C", "NS", "34F", "13D", *_OPENING),
-    "28": ("34F", "13D", *_OPENING),
-    "28C": ("34F", "13D", *_OPENING),
-}
-_SHAPES = {
-    **dict.fromkeys(("60", "62", "64", "65"), _BALANCE),
-    "34F": _FLOOR,
-    "90C": _TOTAL,
-    "90D": _TOTAL,
-}
-_ALWAYS_TAGS = frozenset({"61", "86", "NS", "60F", "60M", "62F", "62M"})
 
 
 def read_statements(kind: str | None, fields: list[Field], reading: Reading) -> None:
     """Read every statement in a run of fields."""
-    statement: list[Field] = []
-    has_body = False
-    for field in _without_false_tags(fields):
-        tag = field[0]
-        if tag == "61" or tag in _CLOSING:
-            has_body = True
-        elif has_body and (tag in _LEADS_TO or tag in _OPENING):
-            _read_statement(kind, statement, reading)
-            statement, has_body = [], False
-        statement.append(field)
-    _read_statement(kind, statement, reading)
-
-
-def _without_false_tags(fields: list[Field]) -> list[Field]:
-    """Give a wrapped line that looks like a tag (the `:20:11` of a time) back to its text."""
-    kept: list[Field] = []
-    for at, field in enumerate(fields):
-        if field[0] in _ALWAYS_TAGS or not kept or kept[-1][0] not in ("86", "61"):
-            kept.append(field)
-            continue
-        tag, value, _ = field
-        if tag in _SHAPES:
-            is_tag = _SHAPES[tag].match(value) is not None
-        else:
-            is_tag = at + 1 < len(fields) and fields[at + 1][0] in _LEADS_TO.get(tag, ())
-        if is_tag:
-            kept.append(field)
-        else:
-            kept[-1] = (kept[-1][0], f"{kept[-1][1]}\n:{tag}:{value}", kept[-1][2])
-    return kept
+    for statement in statements(fields, reading):
+        _read_statement(kind, statement, reading)
 
 
 def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> None:
@@ -92,6 +48,7 @@ def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> 
     tag, value, line = fields[-1]
     fields[-1] = (tag, _MESSAGE_END.split(value, 1)[0] if "\n" in value else value, line)
     for tag, value, line in fields:
+        value = value.removesuffix("\n-")  # Some banks end every page so, even within a statement.
         if tag == "61":
             narrative = []
             lines.append((value, line, narrative))
@@ -118,7 +75,7 @@ def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> 
 
 def _repeated_fields(values: list[str]) -> str:
     """Some banks repeat the tag on every line of the narrative."""
-    return "".join(value if len(value) in _LINE_WIDTHS else value + " " for value in values)
+    return "".join(value if len(value) in LINE_WIDTHS else value + " " for value in values)
 
 
 def _read_header(message: Message, tag: str, value: str, line: int, reading: Reading) -> None:
@@ -126,7 +83,7 @@ def _read_header(message: Message, tag: str, value: str, line: int, reading: Rea
         message.reference = value.partition("\n")[0].strip()
     elif tag in ("25", "25P"):
         message.account = value.partition("\n")[0].strip()
-    elif tag in _OPENING or tag in _CLOSING:
+    elif tag in OPENING or tag in CLOSING:
         found = _BALANCE.match(value)
         if not found:
             reading.warn(line, f"the balance {quoted(value)} can't be read")
@@ -135,19 +92,18 @@ def _read_header(message: Message, tag: str, value: str, line: int, reading: Rea
         message.currency = message.currency or currency_code(code)
         sign = "-" if mark == "D" or minus else ""
         balance = sign + decimal_text(whole, fraction, message.currency)
-        if tag in _OPENING:
+        if tag in OPENING:
             message.opening_balance = balance
         else:
             message.closing_balance = balance
     elif message.currency is None and tag in ("34F", "90C", "90D"):
-        found = _SHAPES[tag].match(value)
+        found = _CURRENCY_OF_FLOOR_OR_TOTAL.match(value)
         message.currency = found[1] if found else None
 
 
 def _unwrapped(value: str, line: int) -> tuple[re.Match[str], str]:
     """Field 61's first line, mended if the bank wrapped it, and its supplementary details."""
-    first, *rest = (part for part in [*value.split("\n"), " "] if part)
-    rest = rest[:-1]
+    first, *rest = [part for part in value.split("\n") if part.strip()] or [""]
     while rest and _runs_on(first, rest[0]):
         first += rest.pop(0)
     found = _LINE.match(first) or _LINE_WITH_SHORT_TYPE.match(first)
@@ -163,11 +119,11 @@ def _unwrapped(value: str, line: int) -> tuple[re.Match[str], str]:
 def _runs_on(first: str, following: str) -> bool:
     found = _LINE.match(first)
     if not found:
-        return len(first) < max(_LINE_WIDTHS)
+        return len(first) < max(LINE_WIDTHS)
     _, slashes, servicer = found[7].partition("//")
     if not slashes:
         return _REST_OF_REFERENCES.match(following) is not None
-    return len(first) in _LINE_WIDTHS and len(servicer + following) <= 16 and following[0] != "/"
+    return len(first) in LINE_WIDTHS and len(servicer + following) <= 16 and following[0] != "/"
 
 
 def _entry(value: str, narrative: str, currency: str | None, line: int, detailed: bool) -> Record:
@@ -198,7 +154,7 @@ def _entry(value: str, narrative: str, currency: str | None, line: int, detailed
     payer = None
     if narrative or details:
         # A reversal names the parties of the entry that it undoes.
-        payer = read_narrative(entry, details, narrative.replace("\n", ""), is_debit != is_reversal)
+        payer = read_narrative(entry, details, narrative, is_debit != is_reversal)
     if detailed:
         entry["payer"] = payer
         entry["booking_date"] = booking_date(booked, entry["value_date"]) if booked else None

@@ -28,8 +28,10 @@ def real_references(written: Iterable[str | None]) -> list[str]:
 
 
 def searched_text(entry: Record) -> str:
-    references = "\n".join(entry["references"])
-    return f"{references}\n{entry['servicer_reference'] or ''}\n{entry['narrative'] or ''}"
+    narrative = entry["narrative"] or ""
+    if "\n" in narrative:  # A short line may end a word, or may have been wrapped in one.
+        narrative += "\n" + narrative.replace("\n", "")
+    return "\n".join([*entry["references"], entry["servicer_reference"] or "", narrative])
 
 
 def _holds_whole(text: str, reference: str) -> bool:
