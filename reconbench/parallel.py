@@ -147,7 +147,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=_ONE_THREAD | dict(os.environ),
             # Ctrl-C is for the parent, which then ends the workers.
-            start_new_session=True,
+            process_group=0,
         )
         assert self.process.stdin and self.process.stdout
         self.requests, self.replies = self.process.stdin, self.process.stdout

@@ -15,7 +15,7 @@ _SHOWN = 200
     "--xsd-dir",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="Also validate XML against the official schemas in this folder.",
+    help="Validate XML against the official schemas in this folder, not our profiles.",
 )
 @click.option(
     "--second-opinion",

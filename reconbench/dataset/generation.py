@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.dataset.gate import Source, redraw_limit
-from reconbench.dataset.options import check_seed, resolve_recipe
+from reconbench.dataset.options import check_seed, jobs_for, resolve_recipe
 from reconbench.dataset.workspace import Workspace
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.generator import GENERATOR_VERSION, Recipe
-from reconbench.parallel import check_jobs, ordered_map
+from reconbench.parallel import ordered_map
 from reconbench.storage.atomic import open_for_replace, write_bytes
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import Shard, file_sha256, shard_name
@@ -62,12 +62,12 @@ def generate(
     `ok`, which is false when more than 0.1% of the tasks had to be redrawn.
     """
     seed = check_seed(seed)
-    check_jobs(jobs)
     resolved = resolve_recipe(recipe, difficulty, sizes)
     counts = {split: size for split in SPLITS if (size := resolved.sizes.get(split, 0))}
     if not counts:
         raise InputError("every split has size 0, so there is nothing to generate")
     total = sum(counts.values())
+    jobs = jobs_for(total, jobs)
     manifest: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "generator_version": GENERATOR_VERSION,
@@ -110,13 +110,14 @@ def _result(manifest: dict[str, Any], total: int, resumed: int) -> dict[str, Any
     return {"ok": ok, "tasks": total, "resumed": resumed, **manifest}
 
 
-def _plan(counts: Mapping[str, int]) -> Iterator[tuple[str, int, int]]:
+def _plan(counts: Mapping[str, int]) -> Iterator[tuple[str, int, int, int]]:
+    """Yield (split, shard number, start, stop)."""
     for split, count in counts.items():
-        for start in range(0, count, SHARD_SIZE):
-            yield split, start, min(start + SHARD_SIZE, count)
+        for number, start in enumerate(range(0, count, SHARD_SIZE)):
+            yield split, number, start, min(start + SHARD_SIZE, count)
 
 
-def _fill(run: _Run, part: tuple[str, int, int]) -> _Filled:
+def _fill(run: _Run, part: tuple[str, int, int, int]) -> _Filled:
     """Write one shard and its receipt, unless an earlier run left both in good order."""
     if run.generator_version != GENERATOR_VERSION:
         raise ReconbenchError(
@@ -125,8 +126,8 @@ def _fill(run: _Run, part: tuple[str, int, int]) -> _Filled:
         )
     if not run.folder.is_dir():
         raise InputError("a worker can't see this folder, which all must share", run.folder)
-    split, start, stop = part
-    path = run.folder / shard_name(split, start // SHARD_SIZE)
+    split, number, start, stop = part
+    path = run.folder / shard_name(split, number)
     receipt = path.with_suffix(".done")
     shard = Shard(name=path.name, split=split, tasks=stop - start, sha256="")
 

@@ -1,4 +1,4 @@
-"""Checks on the arguments that `generate` and `tasks` share."""
+"""Checks on the arguments that `generate`, `tasks` and `verify` share."""
 
 from collections.abc import Mapping
 from numbers import Integral
@@ -6,8 +6,16 @@ from pathlib import Path
 
 from reconbench.errors import InputError
 from reconbench.generator import Recipe, load_recipe
+from reconbench.parallel import check_jobs
 from reconbench.storage.jsonl import StrPath
 from reconbench.task import SPLITS
+
+# So few tasks are done in about the time that workers take to start.
+_FEW = 1000
+
+
+def jobs_for(tasks: int, jobs: int | None) -> int:
+    return 1 if jobs is None and tasks <= _FEW else check_jobs(jobs)
 
 
 def check_seed(seed: object) -> int:

@@ -13,7 +13,7 @@ from reconbench.dataset.findings import Findings, Problem
 from reconbench.dataset.gate import redraw_limit
 from reconbench.dataset.generation import SHARD_SIZE
 from reconbench.dataset.links import Links
-from reconbench.dataset.options import check_seed
+from reconbench.dataset.options import check_seed, jobs_for
 from reconbench.dataset.scanning import (
     Part,
     RawRow,
@@ -50,7 +50,7 @@ def verify(
     """Recompute every label, `fields`, signature and shard hash, and validate the messages.
 
     `tasks` is a dataset folder, a downloaded export or one file of rows. `xsd_dir` holds official
-    schemas to validate against as well; `second_opinion` says which XML messages xmlschema sees;
+    schemas to use in place of ours; `second_opinion` says which XML messages xmlschema sees;
     `regenerate` also compares every task with a new draw from the manifest's seed and recipe.
 
     Returns a report whose `ok` is the verdict, and whose `problems` name file, line and task.
@@ -80,6 +80,7 @@ def verify(
         parts = list(_parts(path, manifest))
         findings.tally["shards"] = sum(part.shard is not None for part in parts)
         sizes = [part.shard["tasks"] if part.shard else 0 for part in parts]
+        jobs = jobs_for(sum(sizes), jobs)
         scans = ordered_map(partial(scan_part, settings), parts, jobs=jobs, scheduler=scheduler)
     elif regenerate:
         raise InputError("only a folder has the manifest that regenerating needs", tasks)

@@ -1,0 +1,102 @@
+"""A task's cost, and our MT940 reader, against the usual libraries on the same messages."""
+
+import csv
+import io
+from collections.abc import Iterator
+from functools import cache
+
+import mt940
+from lxml import etree
+from swift_parser_py import SwiftParser
+
+import reconbench
+from benchmarks.harness import ROUNDS, Bench, Result, cpu_seconds, median_ratio
+from reconbench.resources import SCHEMAS
+from reconbench.task import SPLITS
+from reconbench.verifier import read_messages
+
+_SWIFT = SwiftParser()
+
+
+@cache
+def _schema(root_tag: str) -> etree.XMLSchema:
+    message = etree.QName(root_tag).namespace.rpartition(":")[2]
+    return etree.XMLSchema(etree.parse(SCHEMAS / f"{message}.xsd"))
+
+
+def _read_as_usual(messages: list[tuple[str, str]]) -> None:
+    for kind, text in messages:
+        if kind in ("MT940", "MT950"):
+            mt940.parse(text)
+        elif kind.startswith("MT"):
+            _SWIFT.process(text)
+        elif kind == "INTERNAL":
+            list(csv.DictReader(io.StringIO(text)))
+        else:
+            document = etree.fromstring(text.encode())
+            _schema(document.tag).validate(document)
+
+
+def _messages(tasks: list[reconbench.Task]) -> list[tuple[str, str]]:
+    sides = ("ledger", "statement")
+    pairs = [(task[f"{side}_format"], task[side]) for task in tasks for side in sides]
+    # `mt-940` stops at an impossible date, and a reader that stops early is no baseline.
+    return [pair for pair in pairs if pair[1] is not None and _is_readable(pair)]
+
+
+def _is_readable(message: tuple[str, str]) -> bool:
+    try:
+        _read_as_usual([message])
+    except Exception:
+        return False
+    return True
+
+
+def _rounds(bench: Bench) -> Iterator[tuple[float, list[reconbench.Task]]]:
+    """Yield CPU time and tasks for slices of the default recipe, no task twice."""
+    splits = [reconbench.tasks(7, split) for split in SPLITS]
+    for number in range(ROUNDS + 1):
+        slices = []
+        for tasks in splits:
+            step = max(2, round(len(tasks) * min(bench.scale, 1) / (ROUNDS + 1)) // 2 * 2)
+            slices.append(tasks[number * step : (number + 1) * step])
+        timed = cpu_seconds(lambda parts: [task for part in parts for task in part], slices)
+        if number:  # The first round loads the vocabulary.
+            yield timed
+
+
+def task_cost(bench: Bench) -> Result:
+    pairs, count, left_out = [], 0, 0
+    for ours, tasks in _rounds(bench):
+        messages = _messages(tasks)
+        count += len(tasks)
+        left_out += sum(1 + (task["statement"] is not None) for task in tasks) - len(messages)
+        theirs, _ = cpu_seconds(_read_as_usual, messages)
+        pairs.append((ours / len(tasks), theirs / len(tasks)))
+    ratio, ours, theirs = median_ratio(pairs)
+    detail = (
+        f"generating and gate-checking {ours * 1e6:.0f} us a task, only reading {theirs * 1e6:.0f}"
+        f" us; {count:,} tasks; {left_out} messages that a library rejects are not in its time"
+    )
+    return Result(ratio, "at most 2", ratio <= 2, detail)
+
+
+def _count_entries(text: str) -> int:
+    return sum(len(message.records) for message in read_messages(text).messages)
+
+
+def mt940_reader(bench: Bench) -> Result:
+    pairs, count = [], 0
+    for _, tasks in _rounds(bench):
+        texts = [text for kind, text in _messages(tasks) if kind == "MT940"]
+        if not texts:
+            continue
+        count += len(texts)
+        theirs, read = cpu_seconds(lambda texts: [len(mt940.parse(t)) for t in texts], texts)
+        ours, entries = cpu_seconds(lambda texts: [_count_entries(t) for t in texts], texts)
+        if read != entries:
+            raise RuntimeError("the two readers found different numbers of entries")
+        pairs.append((theirs / len(texts), ours / len(texts)))
+    ratio, theirs, ours = median_ratio(pairs)
+    detail = f"ours {ours * 1e6:.0f} us a statement, mt-940 {theirs * 1e6:.0f} us; {count:,} read"
+    return Result(ratio, "at least 3", ratio >= 3, detail)
