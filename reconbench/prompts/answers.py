@@ -13,17 +13,21 @@ _REASONING_ENDS = re.compile(rf"</(?:{_TAG})>|\[/THINK\]|<\|channel\|>final<\|me
 _REASONING_STARTS = re.compile(rf"<(?:{_TAG})>|\[THINK\]|<\|channel\|>analysis", re.I)
 _FENCE = re.compile(r"```(?:json\w*|[a-z]+(?=\r?\n))?")
 
-_LABEL_KEY = re.compile(r"""(?:["']label["']|\{\s{0,20}label)\s*:\s*""", re.I)
+_LABEL_KEY = re.compile(
+    r"""(?:["']label["']|\{\s{0,20}label|^\W{0,5}label\**)\s*:\s*""", re.I | re.M
+)
 _VALUE_END = re.compile(r"""[{}]|\n\s*\n|[,\n]\s{0,20}["']?\w{1,40}["']?\s{0,20}:""")
 _LONGEST_VALUE = 500
 _SPELLED = "|".join(answer.replace("_", r"(?:\\?_|[ -])") for answer in _ANSWERS)
-_NAMED = re.compile(rf"(?<![\w-])(?:{_SPELLED})(?![\w-])", re.I | re.A)
+_NAMED = re.compile(rf"\b(?:{_SPELLED})\b", re.I | re.A)
 _ALONE = re.compile(
     rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({_SPELLED})\W{{0,20}}", re.I | re.A
 )
-_DENIAL = re.compile(r"(?:\bnot?|n't|\bnever)(?: (?:an?|be))*[ *`\"']*$", re.I)
+_DENIAL = re.compile(r"(?:\b(?:no[nt]?|never|mis)|n't)(?: (?:an?|be))*[ *`\"'-]*$", re.I)
 _CONFIDENCE = re.compile(
-    r"""confidence["'*]{0,3}\s{0,20}[:=][\s"'*]{0,20}(\d*\.?\d+(?:e-?\d+)?)( ?%)?""", re.I | re.A
+    r"""confidence["'*]{0,3}\s{0,20}[:=][\s"'*]{0,20}((?>\d*\.\d+|\d+)(?:e-?\d+)?+)"""
+    r"(?![.,]\d|(?<=\D0)\.| ?/)( ?%)?",
+    re.I | re.A,
 )
 
 
@@ -59,7 +63,7 @@ def _strict(text: str) -> Answer | None:
     if not isinstance(pairs, tuple) or len(_LABEL_KEY.findall(text)) != 1:
         return None
     label, confidence = dict(pairs).get("label"), dict(pairs).get("confidence")
-    if label not in _ANSWERS:
+    if label not in _ANSWERS or len(dict(pairs)) < len(pairs):
         return None
     if confidence is None:
         return Answer(label, None, strict=True)

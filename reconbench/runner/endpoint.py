@@ -10,12 +10,14 @@ from reconbench.errors import InputError, import_extra
 from reconbench.runner.access import Access
 from reconbench.runner.replies import BLANK, Request, read_completion, retry_after
 
+_CONNECT_S = 15
 _FIRST_WAIT_S = 0.5
 _LONGEST_BACKOFF_S = 30
 _LONGEST_RETRY_AFTER_S = 600
 _LONGEST_ERROR = 500
 _FAILURES_IN_A_ROW = 20
 
+_NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
 _WORTH_RETRYING = (408, 409, 425, 429)
 # Out of credit, or forbidden: waiting seconds won't help, but a later resume may find it mended.
 _WORTH_RESUMING = (402, 403)
@@ -44,7 +46,7 @@ class Endpoint:
             api_key=access.key or "none",
             default_query=access.query,
             max_retries=0,
-            timeout=None,
+            timeout=self._openai.Timeout(None, connect=_CONNECT_S),
         )
         self._access = access
         self._body = body
@@ -58,8 +60,12 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
-    async def ask(self, messages: list[dict[str, str]]) -> Request:
-        """The reply, or the failure. `retryable` marks a failure that a resume asks again."""
+    async def ask(self, messages: list[dict[str, str]], *, again: bool) -> Request:
+        """The reply, or the failure. `retryable` marks a failure that a resume asks again.
+
+        `again`: an earlier run tried this task. Some tasks fail every time, and a resume meets
+        them in a row, which is no sign that the server is down.
+        """
         attempts = 0
         while True:
             while (pause := self._not_before - time.monotonic()) > 0:
@@ -69,7 +75,7 @@ class Endpoint:
                 request = await self._attempt(messages)
             except _PassingError as failure:
                 if attempts > self._retries or not failure.retry or self.stopped:
-                    return {**self._give_up(failure), "attempts": attempts}
+                    return {**self._give_up(failure, again), "attempts": attempts}
             else:
                 self._failures_in_a_row = 0
                 return {**request, "attempts": attempts}
@@ -92,7 +98,7 @@ class Endpoint:
             cause = error.__cause__ or error
             raise _PassingError(
                 self._brief(f"connection failed: {type(cause).__name__}: {cause}"),
-                unreachable=type(cause).__name__ in ("ConnectError", "ProxyError"),
+                unreachable=type(cause).__name__ in _NO_CONNECTION,
             ) from None
         latency = round(time.perf_counter() - started, 3)
         self._reached = True
@@ -127,10 +133,10 @@ class Endpoint:
             self._not_before = max(self._not_before, time.monotonic() + wait)
         raise _PassingError(cause)
 
-    def _give_up(self, failure: _PassingError) -> Request:
+    def _give_up(self, failure: _PassingError, again: bool) -> Request:
         if failure.unreachable and not self._reached:
             raise InputError(f"can't reach {self._access.origin}: {failure}") from None
-        self._failures_in_a_row += 1
+        self._failures_in_a_row += 0 if again else 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             self.stopped = self.stopped or f"{_FAILURES_IN_A_ROW} requests in a row failed"
         return {**BLANK, "error": str(failure), "retryable": True}

@@ -40,6 +40,9 @@ class Journal:
         """What an earlier run got for a task that it did not finish."""
         return list(self._replies.get(task_id, ()))
 
+    def was_tried(self, task_id: str) -> bool:
+        return task_id in self._replies
+
     def keep(self, task_id: str, requests: Sequence[Request]) -> None:
         _append(self._unfinished, {"id": task_id, "requests": _settled(requests)})
 
@@ -63,9 +66,8 @@ class Journal:
         failed = [row for row in self.rows.values() if _settled(row["requests"]) != row["requests"]]
         for row in failed:
             del self.rows[row["id"]]
-            if replies := _settled(row["requests"]):
-                self._replies[row["id"]] = replies
-                self.keep(row["id"], replies)
+            self._replies[row["id"]] = _settled(row["requests"])
+            self.keep(row["id"], row["requests"])
         if failed:
             write_bytes(self._predictions, b"".join(map(_line, self.rows.values())))
 

@@ -27,7 +27,7 @@ async def ask_all(
             while len(requests) < samples:
                 if endpoint.stopped:
                     return
-                requests.append(await endpoint.ask(messages))
+                requests.append(await endpoint.ask(messages, again=journal.was_tried(task_id)))
                 if len(requests) < samples:
                     journal.keep(task_id, requests)
             journal.finish(task_id, requests)

@@ -13,6 +13,7 @@ from reconbench.storage.runs import checked_record
 Log = tuple[dict[str, Any], list[dict[str, Any]]]
 
 _INSPECT_JSON = re.compile(r'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
+_LM_EVAL_RESULTS = re.compile(rb'\{\s*"results":\s*\{\s*"reconbench"')
 _LM_EVAL_KEYS = {"doc_id", "doc", "filtered_resps"}
 # Inspect's settings that change how a model decodes, besides temperature and max_tokens.
 _DECODING = (
@@ -37,6 +38,11 @@ def read_log(path: StrPath) -> Log | None:
         return None
     with file.open("rb") as stream:
         head = stream.read(200)
+    if _LM_EVAL_RESULTS.match(head):
+        cause = (
+            "these are lm-eval's totals; pass the samples_*.jsonl file that --log_samples writes"
+        )
+        raise InputError(cause, file)
     try:
         if head.startswith(b"PK") and file.suffix == ".eval":
             record, rows = _inspect(file, "eval")

@@ -1,0 +1,189 @@
+"""The real `inspect` and `lm_eval` commands, against a scripted server.
+
+Each takes seconds to start, so a test checks all that it can of one evaluation.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import reconbench
+from reconbench.integrations import harness
+from reconbench.storage.harness_logs import read_log
+from reconbench.storage.runs import read_record
+from tests.runner.server import answer, completion, failure, serving
+
+LIMIT = 16
+KEY = "sk-test-Vw40mK7pLx3Rd9"
+CONDITIONS = ("dataset", "ids", "prompt", "view", "samples", "temperature", "max_tokens", "group")
+
+
+def mixed(call):
+    return [
+        answer(call.label, 0.9),
+        completion(f'<think>MATCH or DUPLICATE?</think>\n{{"label": "{call.label}"}}'),
+        completion(f'Checked.\n\n```json\n{{"label": "{call.label}", "confidence": 0.6}}\n```'),
+        answer("DUPLICATE", 0.4),
+        answer("ESCALATE"),
+        completion("MATCH or DUPLICATE"),
+        completion(f"<think>It is {call.label}, unless", "length"),
+        completion(""),
+    ][call.index % 8]
+
+
+@pytest.fixture
+def tasks(dataset):
+    return reconbench.load(dataset, "test")[:LIMIT]
+
+
+@pytest.fixture
+def tool(tmp_path):
+    def tool(*command, **variables):
+        own = dict.fromkeys(("HF_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
+        done = subprocess.run(
+            [sys.executable, "-m", *map(str, command)],
+            env={**os.environ, **own, "HF_HUB_OFFLINE": "1", "OPENAI_API_KEY": KEY, **variables},
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return tool
+
+
+def inspect(tool, server, dataset, folder, options):
+    tool(
+        *("inspect_ai", "eval", "reconbench/reconcile", "--model", "openai-api/local/m"),
+        *("-T", f"dataset={dataset}", "--log-dir", folder, "--display", "none", *options.split()),
+        LOCAL_BASE_URL=server.url,
+        LOCAL_API_KEY=KEY,
+    )
+    (log,) = [*folder.glob("*.eval"), *folder.glob("2*.json")]
+    return log
+
+
+def shown_by_inspect(log):
+    from inspect_ai.log import read_eval_log
+
+    metrics = read_eval_log(log, header_only=True).results.scores[0].metrics
+    return {name: metrics[name].value for name in harness.METRICS}
+
+
+def metrics_of(dataset, predictions):
+    return reconbench.score(dataset, predictions, baseline=None)["metrics"]
+
+
+def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
+    dataset, tasks, tool, tmp_path
+):
+    with serving(tasks, mixed) as server:
+        settings = {"limit": LIMIT, "temperature": 0, "max_tokens": 50, "group": "g"}
+        reconbench.run(dataset, model="m", base_url=server.url, out=tmp_path / "run", **settings)
+        options = f"--limit {LIMIT} --temperature 0 --max-tokens 50 -T group=g"
+        log = inspect(tool, server, dataset, tmp_path / "inspect", options)
+        tool(
+            *("lm_eval", "--tasks", "reconbench", "--model", "local-chat-completions"),
+            *("--include_path", tool("reconbench.integrations.lm_eval_task").strip()),
+            *("--model_args", f"model=m,base_url={server.url}/chat/completions"),
+            *("--metadata", json.dumps({"dataset": str(dataset), "group": "g"})),
+            *("--gen_kwargs", "max_gen_toks=50", "--limit", LIMIT, "--apply_chat_template"),
+            *("--log_samples", "--output_path", tmp_path / "lm"),
+        )
+    assert server.asked == dict.fromkeys(range(LIMIT), 3)
+    for call in server.calls:
+        assert call.body["messages"] == reconbench.messages(tasks[call.index])
+        assert not call.body.get("stop")
+
+    (samples,) = (tmp_path / "lm").rglob("samples_*.jsonl")
+    ours = metrics_of(dataset, tmp_path / "run")
+    assert (ours["parse_rate"]["value"], ours["strict_parse_rate"]["value"]) == (5 / 8, 4 / 8)
+    assert metrics_of(dataset, log) == metrics_of(dataset, samples) == ours
+
+    values = pytest.approx({name: ours[name]["value"] for name in harness.METRICS})
+    assert shown_by_inspect(log) == values
+    results = json.loads(next((tmp_path / "lm").rglob("results_*.json")).read_bytes())
+    assert {n: results["results"]["reconbench"][f"{n},none"] for n in harness.METRICS} == values
+
+    own = read_record(tmp_path / "run")
+    for path, model in ((log, "openai-api/local/m"), (samples, "m")):
+        record, _ = read_log(path)
+        assert {key: record[key] for key in CONDITIONS} == {key: own[key] for key in CONDITIONS}
+        assert (record["model"], record["extra_body"]) == (model, None)
+        assert KEY not in json.dumps(record)
+
+
+def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, tool, tmp_path):
+    def script(call):
+        if call.index == 0:
+            return failure(400, "not allowed")
+        if call.index == 1 and call.nth == 0:
+            return answer("ESCALATE")
+        return answer(call.label)
+
+    options = "--limit 4 --epochs 3 --no-fail-on-error --log-format json --system-message Hello"
+    with serving(tasks, script) as server:
+        log = inspect(tool, server, dataset, tmp_path / "inspect", options)
+    accuracy = metrics_of(dataset, log)["accuracy"]
+    assert (accuracy["value"], accuracy["n"]) == (shown_by_inspect(log)["accuracy"], 4) == (0.75, 4)
+    record, rows = read_log(log)
+    by_id = {row["id"]: row for row in rows}
+    assert [by_id[task["id"]]["confidence"] for task in tasks[:4]] == [None, 2 / 3, 1, 1]
+    assert "not allowed" in by_id[tasks[0]["id"]]["requests"][0]["error"]
+    assert (record["samples"], record["prompt"]["sha256"]) == (3, None)
+
+
+def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset, monkeypatch):
+    draw = harness.dataset.tasks
+    monkeypatch.setattr(harness.dataset, "tasks", lambda seed, split: draw(seed, split, size=40))
+    unset = dict.fromkeys(("seed", "group", "train_seed", "preregistration"))
+    _, record = harness.prepare(None, split="validation", view="wire", prompt="default", **unset)
+    assert record["dataset"] == reconbench.run_record(dataset, split="validation")["dataset"]
+
+
+def lm_eval_row(**changes):
+    record = json.dumps({"prompt": {"name": "default", "sha256": "a"}, "versions": {}})
+    document = {"reconbench": record, "id": "a", "split_size": 1, "system": "S", "user": "U"}
+    arguments = {"gen_args_0": {"arg_0": "<s>S<u>U", "arg_1": {"until": []}}}
+    row = {"doc_id": 0, "doc": document, "filtered_resps": ["MATCH"], "arguments": arguments}
+    return json.dumps(row | changes).encode() + b"\n"
+
+
+def test_lm_eval_without_a_chat_template_is_another_prompt(tmp_path):
+    path = tmp_path / "samples.jsonl"
+    path.write_bytes(lm_eval_row())
+    assert read_log(path)[0]["prompt"]["sha256"] == "a"
+    path.write_bytes(lm_eval_row(arguments={"gen_args_0": {"arg_0": "SU", "arg_1": {}}}))
+    assert read_log(path)[0]["prompt"]["sha256"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("log.eval", b"PK\x03\x04 cut short", "can't read"),
+        ("log.json", b'{"version": 2, "status": "success", "eval": {', "can't read"),
+        ("samples.jsonl", lm_eval_row(doc={"question": "?"}), "not of reconbench's own task"),
+        ("samples.jsonl", lm_eval_row(filtered_resps=[]), "damaged"),
+        ("samples.jsonl", lm_eval_row() + lm_eval_row(doc={"reconbench": "{}"}), "two runs"),
+        ("samples.jsonl", lm_eval_row() + lm_eval_row()[:20], "line 2"),
+        ("results.json", b'{\n  "results": {\n    "reconbench": {', "--log_samples"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_log_is_named(tmp_path, name, data, cause):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(reconbench.InputError, match=cause):
+        read_log(tmp_path / name)
+
+
+@pytest.mark.parametrize("data", [b"", b'{"id": "a", "label": "MATCH"}\n', b"id,label\n"])
+def test_other_files_are_not_logs(tmp_path, data):
+    (tmp_path / "file.jsonl").write_bytes(data)
+    assert read_log(tmp_path / "file.jsonl") is None
+    assert read_log(Path(tmp_path)) is None

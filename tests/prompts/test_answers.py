@@ -1,0 +1,137 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reconbench.prompts import Answer, parse_answer, vote
+from reconbench.taxonomy import ESCALATE, LABELS
+
+
+@pytest.mark.parametrize("label", [*LABELS, ESCALATE])
+def test_every_label_is_read_in_every_form(label):
+    assert parse_answer(f'{{"label": "{label}", "confidence": 1}}') == Answer(label, 1.0, True)
+    for output in (label, label.lower(), label.replace("_", " ").title(), f"It is **{label}**."):
+        assert parse_answer(output) == Answer(label)
+
+
+@pytest.mark.parametrize(
+    ("output", "confidence"),
+    [
+        ('{"label": "DUPLICATE"}', None),
+        ('\n{"confidence": 0, "label": "DUPLICATE"}\n', 0),
+        ('{"label": "DUPLICATE", "reason": "not a MATCH"}', None),
+        ('<think>{"label": "MATCH"}?</think>{"label": "DUPLICATE", "confidence": 0.5}', 0.5),
+        ('MATCH, or so the template opened it</think>\n{"label": "DUPLICATE"}', None),
+        ('[THINK]MATCH[/THINK]{"label": "DUPLICATE"}', None),
+    ],
+)
+def test_strict(output, confidence):
+    assert parse_answer(output) == Answer("DUPLICATE", confidence, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("output", "confidence"),
+    [
+        ('```json\n{"label": "DUPLICATE", "confidence": 0.8}\n```', 0.8),
+        ("```\nduplicate\n```", None),
+        ("```DUPLICATE```", None),
+        ('No AMOUNT_MISMATCH, so {"label": "DUPLICATE"} rather than MATCH.', None),
+        ('My confidence: 0.1 at first. {"label": "DUPLICATE", "confidence": 0.9}', None),
+        ("{'label': 'duplicate', 'confidence': '0.25',}", 0.25),
+        ("{label: DUPLICATE, confidence: 80%}", 0.8),
+        ('{"label": "DUPLICATE", "confid', None),
+        ('{"label": "DUPLICATE", "confidence": 0.', None),
+        ('{"label": "DUPLICATE", "confidence": 0,9}', None),
+        ('{"label": "DUPLICATE", "confidence": 80}', None),
+        ('{"label": "DUPLICATE", "confidence": -0.5}', None),
+        ('{"label": "DUPLICATE", "confidence": NaN}', None),
+        ('{"label": "DUPLICATE", "confidence": true}', None),
+        ('{"answer": {"label": "DUPLICATE"}}', None),
+        ('{"label": "DUPLICATE"} {"label": "DUPLICATE"}', None),
+        ("Label: duplicate\nConfidence: 0.6.", 0.6),
+        ("The amounts match, but it is a DUPLICATE.", None),
+    ],
+)
+def test_lenient(output, confidence):
+    assert parse_answer(output) == Answer("DUPLICATE", confidence, strict=False)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        None,
+        "",
+        "The records match.",
+        "MISMATCH",
+        "NO_MATCH",
+        "NO MATCH",
+        "They do not MATCH.",
+        "MATCH or DUPLICATE",
+        "MATCH/PARTIAL_MATCH",
+        "MATCH-DUPLICATE",
+        " ".join(LABELS),
+        "Label: MATCH or duplicate",
+        '{"label": "MATCH or duplicate"}',
+        '{"label": "MATCH" or "DUPLICATE"}',
+        '{"label": ["MATCH",\n "DUPLICATE"]}',
+        '{"label": "MATCH", "label": "DUPLICATE"}',
+        '{"label": "MATCH", "\\u006cabel": "DUPLICATE"}',
+        '{"label": "MATCH"}\n{"label": "DUPLICATE"}',
+        '{"label": "no match"}',
+        '{"label": "UNKNOWN", "reason": "perhaps DUPLICATE"}',
+        '{"label": null}',
+        '{"label": "<label>", "confidence": <0 to 1>}',
+        '<think>So {"label": "MATCH"}, unless',
+        "<think>MATCH</think>",
+        pytest.param("[" * 100_000, id="deep"),
+        pytest.param('"label":' * 2_000, id="long"),
+    ],
+)
+def test_no_answer(output):
+    assert parse_answer(output) == Answer()
+
+
+def test_the_table_in_the_docs_is_true():
+    page = (Path(__file__).parents[2] / "docs" / "prompts.md").read_text(encoding="utf-8")
+    rows = page.split("| Reply |")[1].split("\n\n")[0].splitlines()[2:]
+    assert len(rows) > 10
+    for row in rows:
+        output, label, confidence, strict = (cell.strip(" `") for cell in row.split("|")[1:-1])
+        stated = float(confidence) if confidence else None
+        assert parse_answer(output) == Answer(label or None, stated, strict == "yes")
+
+
+PIECES = [
+    *LABELS,
+    '"label"',
+    '"confidence"',
+    "<think>",
+    "</think>",
+    "```",
+    "1e999",
+    *'{}[]:," 0.1%',
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
+def test_any_text_gives_a_valid_answer_or_none(output):
+    answer = parse_answer(output)
+    assert answer.label in (*LABELS, ESCALATE) or answer == Answer()
+    assert answer.confidence is None or 0 <= answer.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    ("outputs", "label", "confidence", "output"),
+    [
+        (["MATCH confidence: 0.3"], "MATCH", 0.3, "MATCH confidence: 0.3"),
+        (["MATCH", "duplicate", "DUPLICATE"], "DUPLICATE", 2 / 3, "duplicate"),
+        (["MATCH", "DUPLICATE", "DUPLICATE", "MATCH"], "MATCH", 0.5, "MATCH"),
+        (["DUPLICATE", "MATCH", "MATCH", "DUPLICATE"], "DUPLICATE", 0.5, "DUPLICATE"),
+        ([None, "?", "?", "MATCH"], "MATCH", 0.25, "MATCH"),
+        (["?", None], None, None, "?"),
+    ],
+)
+def test_vote(outputs, label, confidence, output):
+    assert vote(outputs) == (Answer(label, confidence), output)

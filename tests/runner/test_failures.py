@@ -1,0 +1,142 @@
+import time
+from email.utils import formatdate
+
+import pytest
+
+import reconbench
+from reconbench.runner.replies import retry_after
+from tests.runner.server import Reply, answer, completion, failure, serving
+
+PASSING = {
+    "429": failure(429),
+    "500": failure(500),
+    "503 page": Reply("<html>busy</html>", 503),
+    "dropped": Reply(fault="drop"),
+    "empty": Reply(""),
+    "page": Reply("<html>sign in</html>"),
+    "half JSON": Reply(answer("MATCH").body[:40]),
+    "short body": Reply("{", headers={"Content-Length": 99}),
+    "bad gzip": Reply("{}", headers={"Content-Encoding": "gzip"}),
+    "no choices": Reply('{"choices": []}'),
+    "error with 200": failure(200),
+    "null": Reply("null"),
+    "number as content": completion(7),
+}
+
+
+@pytest.mark.parametrize("kind", PASSING)
+def test_a_passing_failure_is_retried(ask, tasks, rows, kind):
+    with serving(tasks, lambda call: answer(call.label) if call.nth else PASSING[kind]) as server:
+        assert ask(server, limit=1)["ok"]
+    assert (rows()[0]["label"], rows()[0]["requests"][0]["attempts"]) == (tasks[0]["label"], 2)
+
+
+@pytest.mark.parametrize("fault", ["hang", "trickle"])
+def test_a_reply_that_never_ends_times_out_and_is_recorded(ask, tasks, rows, fault):
+    with serving(tasks, lambda call: Reply(fault=fault)) as server:
+        result = ask(server, limit=1, timeout=0.3, retries=1)
+    (request,) = rows()[0]["requests"]
+    assert (request["error"], request["attempts"]) == ("no reply within 0.3 s", 2)
+    assert not result["ok"] and result["requests"]["failed"] == 1
+
+
+def test_retry_after_is_honoured(ask, tasks):
+    def script(call):
+        return answer(call.label) if call.nth else failure(429, Retry_After="1")
+
+    with serving(tasks, script) as server:
+        assert ask(server, limit=1)["ok"]
+    assert server.calls[1].time - server.calls[0].time >= 1
+
+
+def test_retry_after_holds_back_other_tasks_too(ask, tasks):
+    def script(call):
+        return answer(call.label) if call.index else failure(429, Retry_After_Ms="400")
+
+    with serving(tasks, script) as server:
+        ask(server, limit=2, concurrency=1, retries=0)
+    assert server.calls[1].time - server.calls[0].time >= 0.4
+
+
+def test_retry_after_may_be_a_date_or_nonsense():
+    assert 900 < retry_after({"retry-after": formatdate(time.time() + 1000, usegmt=True)}) <= 1000
+    assert retry_after({"retry-after": "-5"}) == 0
+    assert {retry_after({"retry-after": text}) for text in ("soon", "nan", "")} == {None}
+    assert retry_after({}) is None
+
+
+def test_a_wait_of_hours_stops_the_run(ask, tasks):
+    with serving(tasks, lambda call: failure(429, Retry_After="7200")) as server:
+        result = ask(server, concurrency=1)
+    assert len(server.calls) == 1 and "7,200 s" in result["stopped"] and not result["ok"]
+
+
+def test_a_server_that_stays_down_stops_the_run(ask, tasks):
+    with serving(tasks, lambda call: failure(500)) as server:
+        result = ask(server, limit=None, concurrency=1, retries=0)
+    assert (result["recorded"], result["stopped"]) == (20, "20 requests in a row failed")
+
+
+def test_tasks_that_always_fail_do_not_block_the_rest(ask, tasks, rows):
+    with serving(
+        tasks, lambda call: failure(500) if call.index < 22 else answer("MATCH")
+    ) as server:
+        ask(server, limit=None, concurrency=1, retries=0)
+        result = ask(server, limit=None, concurrency=1, retries=0)
+    assert result["stopped"] is None
+    assert [row["label"] for row in rows()] == [None] * 22 + ["MATCH"] * 2
+
+
+def test_what_is_refused_or_cut_off_is_recorded_and_stays_in_the_denominator(
+    ask, tasks, task_file, out, rows
+):
+    replies = [
+        failure(400, "maximum context length is 8 tokens"),
+        completion("<think>MATCH, or", "length"),
+        completion(None, refusal="I can't help"),
+        completion(None, "content_filter"),
+        answer(tasks[4]["label"]),
+    ]
+    with serving(tasks, lambda call: replies[call.index]) as server:
+        result = ask(server, limit=5)
+        ask(server, limit=5)
+    assert server.asked == dict.fromkeys(range(5), 1)
+    assert all(c.body["messages"] == reconbench.messages(tasks[c.index]) for c in server.calls)
+    requests = [row["requests"][0] for row in rows()]
+    assert "maximum context length" in requests[0]["error"]
+    assert (requests[1]["output"], requests[1]["finish_reason"]) == ("<think>MATCH, or", "length")
+    assert requests[2]["error"] == "refused: I can't help"
+    assert requests[3]["finish_reason"] == "content_filter"
+    assert (result["requests"]["refused"], result["requests"]["cut_off"]) == (2, 1)
+    accuracy = reconbench.score(task_file, out, baseline=None)["metrics"]["accuracy"]
+    assert (accuracy["value"], accuracy["n"]) == (0.2, 5)
+
+
+def test_odd_but_usable_replies_are_kept(ask, tasks, task_file, out, rows):
+    replies = [
+        completion([{"type": "thinking"}, {"type": "text", "text": "MATCH"}]),
+        completion("MATCH \ud83d\u2028", reasoning_content="not DUPLICATE"),
+        Reply('{"choices": [{"message": {"content": "MATCH"}}], "usage": {"prompt_tokens": "?"}}'),
+    ]
+    with serving(tasks, lambda call: replies[call.index]) as server:
+        ask(server)
+    assert [row["label"] for row in rows()] == ["MATCH"] * 3
+    assert rows()[1]["requests"][0]["reasoning"] == "not DUPLICATE"
+    assert reconbench.score(task_file, out, baseline=None)["metrics"]["parse_rate"]["value"] == 1
+
+
+@pytest.mark.parametrize(("status", "cause"), [(401, "OPENAI_API_KEY"), (404, "no such model")])
+def test_a_wrong_key_or_model_stops_at_once_and_leaves_the_folder_free(ask, tasks, status, cause):
+    with serving(tasks, lambda call: failure(status)) as server:
+        with pytest.raises(reconbench.InputError, match=cause):
+            ask(server, model="mistyped", concurrency=1)
+        assert len(server.calls) == 1
+    with serving(tasks) as server:
+        assert ask(server)["ok"]
+
+
+def test_a_server_that_does_not_listen_is_an_error(ask, tasks):
+    with serving(tasks) as server:
+        pass
+    with pytest.raises(reconbench.InputError, match=r"can't reach http://127\.0\.0\.1"):
+        ask(server, retries=1)
