@@ -6,16 +6,12 @@ from reconbench.verifier.records import BOOKED, Message
 from reconbench.verifier.values.amounts import EXACT, plain, total
 
 
-def has_balances(statement: Message) -> bool:
-    return statement.opening_balance is not None and statement.closing_balance is not None
-
-
 def imbalance(statement: Message) -> str | None:
     """What is wrong, if the opening balance and the booked entries do not make the closing one."""
     opening, closing = statement.opening_balance, statement.closing_balance
     if opening is None or closing is None:
         return None
-    movement = total(entry["amount"] for entry in statement.records if entry["status"] == BOOKED)
+    movement = total([entry["amount"] for entry in statement.records if entry["status"] == BOOKED])
     reached = EXACT.add(Decimal(opening), movement)
     if reached == Decimal(closing):
         return None

@@ -58,6 +58,8 @@ class Message:
     currency: str | None = None
     opening_balance: str | None = None
     closing_balance: str | None = None
+    # None until checked, and where there are not both balances.
+    adds_up: bool | None = None
 
 
 @dataclass(slots=True)

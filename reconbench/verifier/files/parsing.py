@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.task import Record
-from reconbench.verifier.balances import has_balances, imbalance
+from reconbench.verifier.balances import imbalance
 from reconbench.verifier.files.table import TableOptions, read_table
 from reconbench.verifier.files.text import StrPath, errors_in, read_text
 from reconbench.verifier.readers import read_messages, syntax_of
@@ -13,7 +13,7 @@ from reconbench.verifier.readers.internal import INTERNAL
 from reconbench.verifier.records import ENTRY_KEYS, Message, Reading
 from reconbench.verifier.validation.xml import file_problems
 
-_SHOWN_KEYS = (*ENTRY_KEYS, "payer", "booking_date")
+_BLANK: Record = dict.fromkeys((*ENTRY_KEYS, "payer", "booking_date"))
 
 
 def parse(
@@ -44,10 +44,11 @@ def parse(
     for message in reading.messages:
         for record in message.records:
             entry = shown(record)
+            batch = record.get("transactions")
             # A payment message does not say whose account it moves, so its amount has no sign.
             if not message.is_statement and message.type != INTERNAL:
                 entry["amount"] = entry["amount"].lstrip("-")
-            entry["transactions"] = [shown(each) for each in record.get("transactions", ())]
+            entry["transactions"] = list(map(shown, batch)) if batch else []
             entries.append(entry)
     return {
         "entries": entries,
@@ -64,11 +65,18 @@ def read_file(text: str, options: TableOptions) -> Reading:
     for message in reading.messages:
         if problem := imbalance(message):
             reading.warn(message.line, problem)
+        if message.opening_balance and message.closing_balance:
+            message.adds_up = not problem
     return reading
 
 
 def shown(record: Record) -> Record:
-    return {key: record.get(key) for key in _SHOWN_KEYS}
+    """With the same keys whatever the format, and nothing that depends on the file's layout."""
+    entry = record.copy() if "booking_date" in record else _BLANK | record
+    entry.pop("format", None)
+    entry.pop("transactions", None)
+    del entry["line"]
+    return entry
 
 
 def _summary(message: Message) -> dict[str, Any]:
@@ -79,6 +87,6 @@ def _summary(message: Message) -> dict[str, Any]:
         "currency": message.currency,
         "opening_balance": message.opening_balance,
         "closing_balance": message.closing_balance,
-        "adds_up": imbalance(message) is None if has_balances(message) else None,
+        "adds_up": message.adds_up,
         "entry_lines": [record["line"] for record in message.records],
     }

@@ -1,15 +1,14 @@
 """From a file's bytes to its text."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
 
 from reconbench.errors import InputError
 
-StrPath = str | PathLike[str]
+StrPath = str | os.PathLike[str]
 
 LARGEST_FILE = 256 * 2**20
 
@@ -43,10 +42,11 @@ def errors_in(path: StrPath) -> Iterator[None]:
 def read_text(path: StrPath, encoding: str | None = None) -> str:
     too_large = f"the file is larger than the limit of {LARGEST_FILE // 2**20} MiB; split it"
     try:
-        if Path(path).stat().st_size > LARGEST_FILE:
-            raise InputError(too_large, path)
         with open(path, "rb") as file:
-            data = file.read(LARGEST_FILE + 1)  # A pipe has no size to ask for.
+            size = os.fstat(file.fileno()).st_size
+            if size > LARGEST_FILE:
+                raise InputError(too_large, path)
+            data = file.read() if size else file.read(LARGEST_FILE + 1)  # A pipe tells no size.
     except OSError as error:
         raise InputError(f"the file can't be read: {error.strerror}", path) from None
     if len(data) > LARGEST_FILE:

@@ -22,6 +22,7 @@ _FIRST_SIGN = re.compile(
 _DECLARED_TYPE = re.compile(
     r"\{2:[IO]([0-9]{3})|xmlns=\"urn:iso:[^\"]*:((?:camt|pacs)\.[0-9]{3})\."
 )
+_USUAL_STARTS: dict[str, Syntax] = {"{1:": "mt", ":20": "mt", "<?x": "xml"}
 _READERS: dict[Syntax, Callable[[str, Reading], None]] = {
     "mt": read_mt,
     "xml": read_iso20022,
@@ -30,6 +31,8 @@ _READERS: dict[Syntax, Callable[[str, Reading], None]] = {
 
 
 def syntax_of(text: str) -> Syntax:
+    if syntax := _USUAL_STARTS.get(text[:3]):
+        return syntax
     if text.startswith("reference,"):
         return "csv"
     found = _FIRST_SIGN.search(text)

@@ -88,10 +88,10 @@ def _entry(node: Element, currency: str | None, detailed: bool) -> tuple[Record,
     parts: dict[str, Element] = {}
     details: list[Element] = []
     charges: list[Element] = []
-    for child in node:
+    for child in node[:]:
         name = LOCAL[child.tag]
         if name == "NtryDtls":
-            details += [detail for detail in child if LOCAL[detail.tag] == "TxDtls"]
+            details += [detail for detail in child[:] if LOCAL[detail.tag] == "TxDtls"]
         elif name == "TxDtls":  # Version 1 has no NtryDtls.
             details.append(child)
         elif name == "Chrgs":

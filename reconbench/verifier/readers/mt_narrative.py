@@ -27,7 +27,7 @@ _RATE = re.compile(r"/EXCH/ ?([0-9]{1,30})(?:[,.]([0-9]{0,30}))?")
 _GERMAN_START = re.compile(r" *[0-9A-Z]{0,4} ?([?<>~^])[0-9]{2}")
 _SUBFIELD = re.compile(r"\?([0-9]{2})")
 _SEPA_CODE = re.compile(rf"(?:{SEPA_CODES})\+")
-_SEPA_REFERENCES = ("EREF+", "KREF+", "MREF+")
+_SEPA_REFERENCE = re.compile(r"\?[0-9]{2}([EKM]REF\+[^?]*)(?=(?:\?[26][0-9]([^?]*))?)")
 _FULL_SUBFIELD = 27
 _SHORTEST_WRAPPED = 55
 
@@ -48,7 +48,7 @@ def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> s
     # Some banks state the same amounts in both places, so field 86 replaces and never adds.
     if "/" in details:
         _read_amounts(entry, details)
-    if coded:
+    if "/OCMT/" in coded or "/CHGS/" in coded or "/EXCH/" in coded:
         _read_amounts(entry, coded)
     entry["narrative"] = (f"{details} {text}" if details else text).strip() or None
     return payer
@@ -94,10 +94,11 @@ def _read_slash_codes(entry: Record, parts: list[str], outgoing: bool) -> str | 
         code, value = parts[at], parts[at + 1][1:]
         if "/" in value and code != "CNTP":
             value = _UNKNOWN_CODE.split(value, 1)[0].rstrip("/")
-        name = account = bic = None
         if code in _REFERENCE_CODES:
             _add_reference(entry, value)
-        elif code in _PARTY_CODES:
+            continue
+        name = account = bic = None
+        if code in _PARTY_CODES:
             party, name = code, value
         elif code == "NAME":
             name = value
@@ -128,9 +129,10 @@ def _bic(bank: str) -> str | None:
 def _read_subfields(entry: Record, text: str, outgoing: bool) -> str | None:
     parts = _SUBFIELD.split(text)
     subfields = dict(zip(parts[1::2], parts[2::2], strict=True))
-    for at in range(2, len(parts), 2):
-        if parts[at].startswith(_SEPA_REFERENCES):
-            _add_reference(entry, _SEPA_CODE.split(_continued(parts, at)[5:], 1)[0])
+    for first, following in _SEPA_REFERENCE.findall(text) if "REF+" in text else ():
+        # A reference that fills its subfield runs on in the next one of the purpose.
+        reference = (first + following if len(first) == _FULL_SUBFIELD else first)[5:]
+        _add_reference(entry, _SEPA_CODE.split(reference)[0] if "+" in reference else reference)
     if "30" in subfields:
         entry["counterparty"] = _bic(subfields["30"])
     name = name_as_written(subfields.get("32", "") + subfields.get("33", ""))
@@ -140,10 +142,3 @@ def _read_subfields(entry: Record, text: str, outgoing: bool) -> str | None:
     account = subfields.get("38", "").strip() or subfields.get("31", "").strip()
     entry["beneficiary_account"] = account or None
     return None
-
-
-def _continued(parts: list[str], at: int) -> str:
-    """A reference that fills its subfield runs on in the next one of the purpose."""
-    if len(parts[at]) == _FULL_SUBFIELD and at + 2 < len(parts) and parts[at + 1][0] in "26":
-        return parts[at] + parts[at + 2]
-    return parts[at]

@@ -35,7 +35,8 @@ def statements(fields: list[Field], reading: Reading) -> Iterator[list[Field]]:
     previous = ""
     for at, field in enumerate(fields):
         tag = field[0]
-        if tag != "86" and previous in ("86", "61") and _is_text(fields, at, reading):
+        is_plain = tag == "86" or (tag == "61" and field[1][:4].isdigit())
+        if not is_plain and previous in ("86", "61") and _is_text(fields, at, reading):
             _, text, line = statement[-1]
             # Past any field's real length the rest is kept apart, so that joining stays linear.
             if len(text) < 10_000:
@@ -56,7 +57,7 @@ def statements(fields: list[Field], reading: Reading) -> Iterator[list[Field]]:
 
 
 def _is_text(fields: list[Field], at: int, reading: Reading) -> bool:
-    """Whether a line after an entry's text only looks like a tag, as the `:20:11` of a time does."""
+    """Whether a line after an entry's text only looks like a tag, like the `:20:11` of a time."""
     tag, value, line = fields[at]
     if tag in _LEADS_TO:
         return at + 1 == len(fields) or fields[at + 1][0] not in _LEADS_TO[tag]
@@ -75,6 +76,7 @@ def _is_text(fields: list[Field], at: int, reading: Reading) -> bool:
 def _warn_of_lost_entries(fields: list[Field], reading: Reading) -> None:
     """An entry whose tag is damaged would otherwise pass for another field's text."""
     for tag, value, line in fields:
-        if found := _LIKE_AN_ENTRY.search(value, 12 if tag == "61" else 0):
-            at = line + value.count("\n", 0, found.start())
+        text = value.partition(",")[2] if tag == "61" else value
+        if "," in text and (found := _LIKE_AN_ENTRY.search(text)):
+            at = line + value.count("\n") - text.count("\n", found.start())
             reading.warn(at, f"{found[0]!r} looks like an entry, but has no :61: and is not read")

@@ -1,6 +1,7 @@
 """Parses XML without DTDs, entities or network, and reads ISO 20022's small building blocks.
 
 Elements are told apart by local name, so any prefix and any version of a message is read.
+Loops run over `element[:]`, since lxml makes a list faster than it starts an iterator.
 """
 
 import re
@@ -92,14 +93,14 @@ def line_of(element: Element) -> int:
 
 def children(element: Element) -> dict[str, Element]:
     """By local name; of repeated ones, the last."""
-    return {LOCAL[child.tag]: child for child in element}
+    return {LOCAL[child.tag]: child for child in element[:]}
 
 
 def descend(element: Element | None, *path: str) -> Element | None:
     for name in path:
         if element is None:
             break
-        for child in element:
+        for child in element[:]:
             if LOCAL[child.tag] == name:
                 element = child
                 break
@@ -138,7 +139,7 @@ def rate(element: Element) -> str:
 
 def party_name(party: Element | None) -> str | None:
     """Later versions put the party under `Pty`."""
-    for child in () if party is None else party:
+    for child in () if party is None else party[:]:
         name = LOCAL[child.tag]
         if name == "Nm":
             return child.text
@@ -149,14 +150,14 @@ def party_name(party: Element | None) -> str | None:
 
 def account_number(account: Element | None) -> str | None:
     identifier = descend(account, "Id")
-    for kind in () if identifier is None else identifier:
+    for kind in () if identifier is None else identifier[:]:
         return text_at(kind, "Id") if len(kind) else text_at(kind)
     return None
 
 
 def bank_bic(agent: Element | None) -> str | None:
     institution = descend(agent, "FinInstnId")
-    for child in () if institution is None else institution:
+    for child in () if institution is None else institution[:]:
         if LOCAL[child.tag] in ("BICFI", "BIC"):
             return text_at(child)
     return None
@@ -165,7 +166,7 @@ def bank_bic(agent: Element | None) -> str | None:
 def remittance(information: Element) -> tuple[list[str], list[str]]:
     """The references and the free text under `RmtInf`."""
     references, text = [], []
-    for child in information:
+    for child in information[:]:
         if not len(child):
             text.append(child.text or "")
             continue

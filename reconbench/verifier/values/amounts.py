@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Context, Decimal
+from functools import reduce
 
 from reconbench.verifier.values.currencies import MINOR_UNITS
 
@@ -27,10 +28,7 @@ def plain(number: Decimal, currency: str | None = None) -> str:
 
 
 def total(amounts: Iterable[str | Decimal]) -> Decimal:
-    result = Decimal(0)
-    for amount in amounts:
-        result = EXACT.add(result, Decimal(amount))
-    return result
+    return reduce(EXACT.add, map(Decimal, amounts), Decimal(0))
 
 
 def distance(one: Decimal, other: Decimal) -> Decimal:

@@ -53,6 +53,7 @@ def xml_date(written: str, on_statement: bool = False) -> str:
     return _checked(iso, written, on_statement)
 
 
+@lru_cache(maxsize=4096)
 def booking_date(month_and_day: str, value_date: str) -> str:
     """Field 61 gives no year: it is the one that puts the booking nearest the value date."""
     if not weekday(value_date):
