@@ -56,7 +56,12 @@ class Recipe:
     statement_formats: dict[str, int]
     # As the recipe wrote it, so that a manifest holds no path of the machine that made it.
     vocabulary: str | None = None
-    vocabulary_folder: Path = SEEDS
+    own_folder: Path | None = None
+
+    @property
+    def vocabulary_folder(self) -> Path:
+        # Resolved late: a cluster's workers may have reconbench installed elsewhere.
+        return self.own_folder or SEEDS
 
     def with_sizes(self, sizes: Mapping[str, int]) -> "Recipe":
         checked = {split: checked_size(split, size) for split, size in sizes.items()}

@@ -121,9 +121,9 @@ class _Reader:
                 return value
             raise InputError(f"{key} must be text in quotes, not {value!r}")
 
-    def vocabulary_folder(self) -> Path:
+    def vocabulary_folder(self) -> Path | None:
         if (written := self.text("vocabulary")) is None:
-            return SEEDS
+            return None
         folder = ((self.path.parent if self.path else Path()) / written).resolve()
         with self.at("vocabulary"):
             for pool in POOLS:
