@@ -46,8 +46,8 @@ def measure_contamination(
     whole_tasks = is_dataset(Path(train))
     total = read_manifest(train)["counts"].get("train", 0) if whole_tasks else 0
     work = pieces(files, _TASK_COLUMNS if whole_tasks else None)
-    tally = Tally(held_out)
-    with closing(ordered_map(Scanner(held_out), work, jobs=jobs, scheduler=scheduler)) as results:
+    scanner, tally = Scanner(held_out, only_tasks=whole_tasks), Tally(held_out)
+    with closing(ordered_map(scanner, work, jobs=jobs, scheduler=scheduler)) as results:
         for findings in results:
             tally.add(findings)
             if progress and tally.counts["rows"] <= total:
@@ -63,8 +63,8 @@ def compare_shards(
 ) -> dict[str, Any]:
     """The report for some of a dataset's files."""
     held_out = _read_files(test, jobs, None)
-    tally = Tally(held_out)
-    for findings in ordered_map(Scanner(held_out), pieces(train, _TASK_COLUMNS), jobs=jobs):
+    scanner, tally = Scanner(held_out, only_tasks=True), Tally(held_out)
+    for findings in ordered_map(scanner, pieces(train, _TASK_COLUMNS), jobs=jobs):
         tally.add(findings)
     return tally.report()
 

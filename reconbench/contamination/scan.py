@@ -42,7 +42,8 @@ class Findings:
 class Scanner:
     """Travels to each worker once, and builds its indexes there."""
 
-    def __init__(self, test: Sequence[HeldOut]) -> None:
+    def __init__(self, test: Sequence[HeldOut], *, only_tasks: bool) -> None:
+        self._only_tasks = only_tasks
         self._shingles = [task.shingles for task in test]
         self._needles = [task.needles for task in test]
         self._forms = set[Form]().union(*(task.forms for task in test))
@@ -68,6 +69,8 @@ class Scanner:
             if reading := _reading(row, piece, line):
                 payments.append(self._take_task(reading, name, found))
                 row = {key: value for key, value in row.items() if key not in COLUMNS}
+            elif self._only_tasks:
+                raise InputError("not a task with a `ledger` and a `statement`", piece.path, line)
             if row and (text := "\n".join(text_of(row))):
                 found.texts += 1
                 payments += map(payment_shingles, ledgers_in(text))

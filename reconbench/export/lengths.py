@@ -12,7 +12,11 @@ from reconbench.errors import InputError, import_extra
 SAMPLE = 200
 
 # Splits text about as small models' byte-pair tokenizers do. docs/export.md gives its error.
-_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,8}| ?[A-Z]{1,2}|\d|\s+| ?[^\w\s]{1,3}|\w")
+_PIECE = re.compile(
+    r" [A-Za-z][a-z]{1,9}|[a-z]{1,8}"  # Words.
+    r"|[A-Z](?:[aeiou][a-z]{0,2}|[a-z])| ?[A-Z]{1,2}"  # XML names and codes break up sooner.
+    r"|\d|\s+| ?[^\w\s]{1,3}|\w"
+)
 
 
 @dataclass

@@ -138,8 +138,9 @@ def write_statement(kind, entries, reference, currency):
             )
             for entry in entries
         ]
+        head = _tag("Id", "1") + _tag("Acct/Ccy", currency)
         root = "BkToCstmrStmt/Stmt" if kind == "camt.053" else "BkToCstmrDbtCdtNtfctn/Ntfctn"
-        return _document(kind, _tag(root, "<Id>1</Id>" + "".join(_tag("Ntry", x) for x in parts)))
+        return _document(kind, _tag(root, head + "".join(_tag("Ntry", x) for x in parts)))
     lines = [":20:ST1", ":25:1", ":28C:1", f":60F:C250101{currency}0,"]
     for number, entry in enumerate(entries):
         day, mark = _mt_date(entry["value_date"] or "250101"), "CD"[entry["amount"][0] == "-"]

@@ -85,6 +85,14 @@ def test_a_leak_in_a_dataset_exits_1_and_is_named(dataset, tasks, tmp_path):
     assert f"near  {tasks[3]['id']}  \\x1b[2Jleak" in result.stdout
 
 
+def test_a_datasets_row_that_is_no_task_is_an_error(dataset, tmp_path):
+    folder = shutil.copytree(dataset, tmp_path / "damaged")
+    write_rows(folder / "train-00000.jsonl", [{"id": "a", "statement": None}])
+    result = run(folder, "--split", "validation")
+    assert result.exit_code == 2
+    assert "train-00000.jsonl, line 1: not a task" in result.stderr
+
+
 def test_the_saved_report_is_the_printed_one_with_any_number_of_jobs(
     dataset, report, tmp_path, monkeypatch
 ):
@@ -100,9 +108,10 @@ def test_a_cluster_gives_the_same_report(dataset, report, monkeypatch):
     from distributed import LocalCluster
 
     monkeypatch.setattr(corpus, "PIECE_ROWS", 70)
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
+    # Threads share one scanner, which processes would not put to the test.
+    workers = {"n_workers": 2, "threads_per_worker": 2, "processes": False}
+    loopback = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(**workers, **loopback) as cluster:
         on_cluster = measure_contamination(dataset, scheduler=cluster.scheduler_address)
     assert json.dumps(on_cluster) == json.dumps(report)
 

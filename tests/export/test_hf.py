@@ -31,7 +31,6 @@ def test_datasets_opens_each_view_with_ready_messages(dataset, exported, tmp_pat
     for row, task in zip(loaded["test"], reconbench.load(dataset, "test"), strict=True):
         assert row.pop("messages") == messages(task, view=view)
         assert row | {key: json.loads(row[key]) for key in ("policy", "fields")} == task
-    # No task of test has a twin, so only the declaration can give this column its type.
     assert loaded["test"].features["twin"].dtype == "string"
 
 
@@ -62,6 +61,8 @@ def test_croissant_is_valid_and_leads_to_the_rows(dataset, exported):
     records = list(described.records("wire-validation"))
     tasks = reconbench.load(dataset, "validation")
     assert [row["wire-validation/id"].decode() for row in records] == [t["id"] for t in tasks]
+    asked = records[0]["wire-validation/messages"][-1]["wire-validation/messages/content"]
+    assert asked.decode() == messages(tasks[0])[-1]["content"]
 
 
 def test_the_card_holds_this_datasets_own_figures(dataset, exported):
