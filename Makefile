@@ -1,8 +1,8 @@
 # Each target sets up what it needs. Only Python 3.11 or later and make are assumed.
 
 SEED ?= 7
-RECIPE ?= default
-OUT ?= exports/seed-$(SEED)
+RECIPE = default
+OUT = exports/seed-$(SEED)
 # The first of these that is new enough.
 PYTHON ?= $(shell for python in python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null && break; done)
@@ -15,7 +15,7 @@ PARALLEL := $(if $(JOBS),--jobs $(JOBS)) $(if $(SCHEDULER),--scheduler $(SCHEDUL
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup benchmark dataset verify export test lint bench same-bytes
+.PHONY: help setup report baselines benchmark dataset verify export test lint bench same-bytes
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
@@ -48,6 +48,13 @@ verify: dataset ## Recompute every label and hash of that dataset
 
 export: dataset ## Write it as Parquet with a dataset card, into exports/seed-$(SEED)-hf
 	@$(BIN)/reconbench export "$(OUT)" --format hf --out "$(OUT)-hf"
+
+report: dataset ## Rebuild exports/report and the published tables from committed predictions
+	@$(BIN)/python exports/build_report.py
+
+baselines: dataset ## Fit the baselines and probes again into exports/baselines, then report
+	@$(SYNC) --extra audit
+	@$(BIN)/python exports/build_report.py --fit
 
 test: setup ## Run the tests on every core
 	@$(SYNC) --all-extras --group test

@@ -13,6 +13,7 @@ from reconbench.scoring.intervals import estimate
 from reconbench.scoring.metrics import statistics_of
 from reconbench.scoring.outcomes import Row, outcomes_of, sampling_of
 from reconbench.scoring.settings import Settings
+from reconbench.scoring.values import check_fields
 from reconbench.storage.predictions import Predictions, PredictionSource
 
 DEFAULT_BASELINE = "tfidf"
@@ -34,6 +35,8 @@ def build_baseline(name: str, tasks: TaskSet) -> tuple[Predictor, str]:
     for column in baseline.columns:
         if not all(column in task for task in (*tasks.rows, *train)):
             raise UnavailableError(f"{name} needs the tasks' {column} column")
+    if "fields" in baseline.columns:
+        check_fields((*tasks.rows, *train))
     if not baseline.train_size:
         return baseline.build(train), baseline.description
     if len(train) < FEWEST_TRAIN_TASKS or len({task["label"] for task in train}) < 2:

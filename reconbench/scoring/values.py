@@ -1,13 +1,38 @@
 """A record's values as a simple program would read them: a corrupt one is just unreadable."""
 
 import math
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
+from reconbench.errors import InputError
 from reconbench.task import Fields, Record
 
 # Trees get this in place of NaN, since a column that is all NaN can't be binned.
 ABSENT = -1e6
+
+
+_TEXTS = (
+    *("amount", "currency", "value_date", "beneficiary", "beneficiary_account", "counterparty"),
+    *("fx_rate", "original_amount", "original_currency"),
+)
+_KINDS: dict[str, Any] = dict.fromkeys(_TEXTS, str | None) | {"references": list}
+_ENTRY_KINDS = _KINDS | dict.fromkeys(("status", "charges", "narrative"), str | None)
+_ENTRY_KINDS |= dict.fromkeys(("fee", "reversal"), bool)
+
+
+def check_fields(tasks: Iterable[Mapping[str, Any]]) -> None:
+    """Baselines and probes trust the `fields` column, which a user may have edited."""
+    for task in tasks:
+        entries = ((entry, _ENTRY_KINDS) for entry in task["fields"]["entries"])
+        for record, kinds in ((task["fields"]["ledger"], _KINDS), *entries):
+            wrong = [key for key, kind in kinds.items() if not isinstance(record.get(key, 0), kind)]
+            if wrong or not all(isinstance(one, str) for one in record["references"]):
+                raise InputError(
+                    f"the fields of task {task['id']} lack a sound {(wrong or ['references'])[0]}; "
+                    "`reconbench verify` compares them with the text"
+                )
 
 
 def decimal_of(text: object) -> Decimal | None:

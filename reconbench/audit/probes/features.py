@@ -35,6 +35,11 @@ class Sides:
     closing: Decimal | None
 
 
+def owner_of(task: Row) -> str:
+    """One name for both twins of a pair."""
+    return str(min(task["id"], task.get("twin") or task["id"]))
+
+
 def read_sides(task: Row) -> Sides:
     try:
         ledger, messages = read_ledger(task["ledger"]), read_messages(task["statement"]).messages
@@ -52,7 +57,7 @@ def ledger_features(task: Row, sides: Sides, market: Market) -> Features:
     return {
         **_shared(task["ledger"], task["policy"]),
         **{name: task.get("ledger_format") == name for name in LEDGER_FORMATS},
-        **_record(sides.ledger, task["policy"], market),
+        **_record(sides.ledger, task, market),
     }
 
 
@@ -75,12 +80,18 @@ def statement_features(task: Row, sides: Sides, market: Market) -> Features:
         features["opening balance"] = magnitude(sides.opening)
         features["closing over opening"] = magnitude(sides.closing) - magnitude(sides.opening)
     by_name: dict[str, list[float]] = {}
-    for entry in entries:
-        for name, value in _record(entry, task["policy"], market).items():
+    times_booked = Counter(amounts)
+    for entry, amount in zip(entries, amounts, strict=True):
+        for name, value in _record(entry, task, market).items():
             by_name.setdefault(name, []).append(value)
+            # If the ledger's payment looked unlike the others, a duplicate of it would too.
+            if times_booked[amount] > 1:
+                features[f"repeated entry's {name}"] = value
     for name, values in by_name.items():
         features[f"least {name}"], features[f"most {name}"] = min(values), max(values)
         features[f"mean {name}"] = sum(values) / len(values)
+    if rates := [rate for rate in map(implied_log_rate, entries) if rate is not None]:
+        features["range of rates"] = max(rates) - min(rates)
     return features
 
 
@@ -100,11 +111,11 @@ def _shared(text: str, policy: Policy) -> Features:
     }
 
 
-def _record(record: Record, policy: Policy, market: Market) -> Features:
+def _record(record: Record, task: Row, market: Market) -> Features:
     features: Features = {
         "references": len(record["references"]),
         "reference length": max(map(len, record["references"]), default=0),
-        **_amount(record, policy, market),
+        **_amount(record, task, market),
         **_party(record),
     }
     if day := date_of(record["value_date"]):
@@ -112,7 +123,7 @@ def _record(record: Record, policy: Policy, market: Market) -> Features:
     return features
 
 
-def _amount(record: Record, policy: Policy, market: Market) -> Features:
+def _amount(record: Record, task: Row, market: Market) -> Features:
     amount = decimal_of(record["amount"])
     if not amount:
         return {}
@@ -126,8 +137,8 @@ def _amount(record: Record, policy: Policy, market: Market) -> Features:
         "first digit": ord(digits[0]),
         "from a round number": magnitude(amount - round(amount / 100) * 100),
     }
-    fx_tolerance = float(policy["fx_tolerance"]) or 1e-9
-    if (gap := market.gap(record)) is not None:
+    fx_tolerance = float(task["policy"]["fx_tolerance"]) or 1e-9
+    if (gap := market.gap(record, owner_of(task))) is not None:
         features["rate over market"] = gap
         features["rate from market"] = abs(gap)
         features["rate from market, in tolerances"] = abs(gap) / fx_tolerance

@@ -8,12 +8,14 @@ from reconbench import taxonomy
 from reconbench.audit.probes.features import (
     as_matrix,
     ledger_features,
+    owner_of,
     read_sides,
     statement_features,
 )
 from reconbench.audit.probes.market import Market
 from reconbench.scoring import learning
 from reconbench.scoring.outcomes import Row
+from reconbench.scoring.values import check_fields
 from reconbench.verifier import postings
 
 # Per task and fault, one score for each of PROBES. Higher means more likely faulty.
@@ -68,6 +70,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
 
     train, held_out = probed(train), probed(held_out)
     tasks = [*train, *held_out]
+    check_fields(tasks)
     label_of = {task["id"]: task["label"] for task in tasks}
     faults = [_faults_to_score(task, label_of) for task in tasks]
     scores: ProbeScores = {}
@@ -94,18 +97,9 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
 def _inputs(tasks: Sequence[Row], train_size: int) -> list[Any]:
     """A matrix for each of PROBES."""
     read = [read_sides(task) for task in tasks]
-    records = [record for sides in read for record in (sides.ledger, *sides.entries)]
-    booked_conversions = [
-        {
-            **entry,
-            "original_amount": sides.ledger["amount"],
-            "original_currency": sides.ledger["currency"],
-        }
-        for task, sides in zip(tasks, read, strict=True)
-        if task.get("ledger_format") == "INTERNAL" and sides.ledger["fx_rate"]
-        for entry in map(task["fields"]["entries"].__getitem__, postings(task["fields"]))
-    ]
-    market = Market(records, records + booked_conversions)
+    market = Market(
+        {owner_of(task): [one.ledger, *one.entries] for task, one in zip(tasks, read, strict=True)}
+    )
     matrices = []
     for side, features in (("ledger", ledger_features), ("statement", statement_features)):
         texts = [f"{task[side]}\n{json.dumps(task['policy'])}" for task in tasks]

@@ -9,14 +9,23 @@ from typing import Any
 from reconbench.audit.evidence import Evidence
 from reconbench.audit.report.markdown import markdown_report
 from reconbench.audit.report.page import html_report
+from reconbench.errors import InputError
 from reconbench.storage.atomic import staged_folder
+from reconbench.storage.jsonl import read_object
 
 JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
 
 
 def report_folder(out: str | PathLike[str]) -> AbstractContextManager[Path]:
     """A new or empty folder, or an earlier report's, where any other files stay."""
-    return staged_folder(out, ours=lambda folder: (folder / JSON).is_file(), keep=lambda _: True)
+    return staged_folder(out, ours=_holds_a_report, keep=lambda _: True)
+
+
+def _holds_a_report(folder: Path) -> bool:
+    try:
+        return read_object(folder / JSON).keys() >= {"checks", "leaderboard"}
+    except InputError:
+        return False
 
 
 def write_report(folder: Path, result: dict[str, Any], evidence: Evidence) -> None:

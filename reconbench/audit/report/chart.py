@@ -33,7 +33,7 @@ def _element(tag: str, style: str, content: str = "", **place: float) -> str:
 class Chart:
     """`style` arguments are CSS classes of page.css."""
 
-    def __init__(self, title: str, x: Axis, y: Axis, *, left: int = 52) -> None:
+    def __init__(self, title: str, x: Axis, y: Axis, *, left: int = 58) -> None:
         self.title, self.x, self.y, self.left = title, x, y, left
         self.marks: list[str] = []
 

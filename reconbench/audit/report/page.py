@@ -130,7 +130,7 @@ def _check(place: int, check: Result) -> str:
 def _cell(text: str) -> str:
     if figure := _FIGURE.fullmatch(text):
         value, interval, rest = map(escape, figure.groups())
-        return f"<td>{value}<small>{interval}</small><small>{rest}</small></td>"
+        return f'<td><small class="n">{rest}</small> {value}<small>{interval}</small></td>'
     return f"<td>{escape(text)}</td>"
 
 

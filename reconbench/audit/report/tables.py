@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reconbench.audit.probes import BAND, PROBES
+from reconbench.scoring.baselines import BASELINES
 from reconbench.scoring.display import UNDEFINED, number, with_interval
 
 Result = dict[str, Any]
@@ -176,6 +177,12 @@ def systems(result: Result) -> Table:
         stated = "; ".join(f"{key}: {value}" for key, value in facts.items() if value is not None)
         rows.append([card["name"], str(record.get("description") or stated or "No record")])
     return Table("Systems", ["System", "What it is"], rows)
+
+
+def baselines(result: Result) -> Table:
+    described = {card["name"]: card["record"].get("description") for card in result["leaderboard"]}
+    rows = [[name, described[name]] for name in BASELINES if name in described]
+    return Table("Baselines", ["Baseline", "What it is"], rows)
 
 
 TABLES: dict[str, Callable[[Result], Table]] = {

@@ -1,0 +1,191 @@
+"""Each check fails on its flaw, and passes a sound case."""
+
+import json
+
+import pytest
+from scipy import stats
+
+from reconbench import audit_runs
+from reconbench.audit.checks.seeds import T95, seed_spread
+from reconbench.prompts import prompt_record
+from reconbench.storage.tasks import read_tasks
+from tests.audit.audits import answering, audit, check, escalating
+from tests.scoring.cases import figures_in, labelled, write_run
+
+TASKS = labelled(200)
+SETTINGS = {
+    "prompt": prompt_record(),
+    "view": "wire",
+    "samples": 1,
+    "temperature": 0,
+    "max_tokens": 64,
+}
+
+
+@pytest.fixture
+def test_split(dataset):
+    return list(read_tasks(dataset, "test"))
+
+
+def test_a_sound_study_passes_all_six(dataset, test_split, tmp_path):
+    runs = [
+        write_run(
+            tmp_path / f"{group}-{seed}",
+            escalating(test_split, share + seed / 100),
+            group=group,
+            train_seed=seed,
+            **SETTINGS,
+        )
+        for group, share in (("tuned", 0.05), ("base", 0.4))
+        for seed in (1, 2, 3)
+    ]
+    result = audit(dataset, runs)
+    assert [one["verdict"] for one in result["checks"]] == ["pass"] * 6
+    assert (result["passed"], result["status"]) == (True, "exploratory")
+    assert result["comparisons"][0]["margins"]["skill"]["value"] == pytest.approx(0.35, abs=0.006)
+    assert all(one["value"] is None or one["ci"] for one in figures_in(result))
+
+
+def test_a_dataset_alone_gets_the_checks_that_need_no_run(dataset):
+    result = audit(dataset)
+    assert [one["verdict"] for one in result["checks"]] == ["pass"] * 2 + ["not measured"] * 4
+    assert len(result["leaderboard"]) == 8
+    assert sum(one["count"] for one in result["similarity"]["histogram"]) == 200
+
+
+def test_similarity_fails_a_margin_that_rests_on_leaked_tasks(dataset, test_split):
+    leaked = [{**task, "id": f"copy-{task['id']}", "split": "train"} for task in test_split[:40]]
+    runs = {"memoriser": escalating(test_split, 0), "other": escalating(test_split, 0.2)}
+    result = audit(dataset, runs, rows=[*read_tasks(dataset), *leaked])
+    share, margin = check(result, "similarity")["findings"]
+    assert (share["verdict"], share["figure"]["value"]) == ("fail", 0.2)
+    assert (margin["verdict"], margin["margin"]["value"]) == ("fail", pytest.approx(0.2))
+    assert (margin["figure"]["value"], margin["figure"]["n"]) == (0, 160)
+    assert not result["passed"]
+
+
+def test_floor_fails_a_run_below_a_constant():
+    floor = check(audit_runs(TASKS, [answering(TASKS, lambda *_: "MATCH")]), "floor")
+    assert floor["verdict"] == "fail"
+    assert floor["figure"]["value"] < 0
+    assert "costs more than always answering ESCALATE" in floor["sentence"]
+
+
+def test_floor_fails_a_dataset_with_a_tell(dataset):
+    rows = list(read_tasks(dataset))
+    for task in rows:
+        if task["label"] == "DUPLICATE":
+            task["policy"]["closed_days"] += ["2001-01-01"] * 9
+    floor = check(audit_runs(rows), "floor")
+    assert floor["verdict"] == "fail"
+    assert "find a tell" in floor["sentence"]
+    assert "DUPLICATE" in floor["sentence"]
+
+
+def test_floor_fails_labels_that_the_rules_do_not_give(dataset):
+    rows = list(read_tasks(dataset))
+    next(t for t in rows if (t["split"], t["label"]) == ("test", "MATCH"))["label"] = "DUPLICATE"
+    floor = check(audit(dataset, rows=rows), "floor")
+    assert floor["verdict"] == "fail"
+    assert "disagree with 1 of 200" in floor["sentence"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_gaming_fails_recall_that_is_bought_with_false_flags(order):
+    careful = answering(TASKS, lambda at, task: "MATCH" if at < 20 else task["label"])
+    eager = answering(TASKS, lambda at, t: "DUPLICATE" if at % 6 == 1 else t["label"])
+    runs = dict([("careful", careful), ("eager", eager)][::order])
+    gaming = check(audit_runs(TASKS, runs), "gaming")
+    assert gaming["verdict"] == "fail"
+    assert gaming["sentence"].startswith("eager against careful")
+
+
+@pytest.mark.parametrize("answer", ["AMOUNT_MISMATCH", "ESCALATE"])
+def test_gaming_fails_a_lone_run_that_flags_everything(answer):
+    run = answering(TASKS, lambda *_: answer)
+    assert check(audit_runs(TASKS, [run]), "gaming")["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "names_leak", "verdict", "words"),
+    [
+        ("names-only", False, "fail", "does not define"),
+        (None, False, "fail", "do not show"),
+        ("default", True, "fail", "train holds"),
+        ("default", False, "warn", "held out"),
+    ],
+)
+def test_one_class_that_carries_the_margin(
+    dataset, test_split, tmp_path, prompt, names_leak, verdict, words
+):
+    label = "BENEFICIARY_MISMATCH"
+    blind = answering(test_split, lambda _, t: "MATCH" if t["label"] == label else t["label"])
+    record = {"prompt": prompt and prompt_record("wire", prompt)}
+    runs = [
+        write_run(tmp_path / "a", escalating(test_split, 0.02), **record),
+        write_run(tmp_path / "b", blind, **record),
+    ]
+    rows = list(read_tasks(dataset))
+    if names_leak:
+        rows += [{**t, "id": f"c{t['id']}", "split": "train"} for t in test_split]
+    (found,) = check(audit(dataset, runs, rows), "one_class")["findings"]
+    assert (found["verdict"], found["carried_by"]) == (verdict, label)
+    assert words in found["sentence"]
+
+
+@pytest.mark.parametrize(
+    ("tuned", "base", "verdict"),
+    [
+        ([0.05, 0.2, 0.45], [0.28, 0.3, 0.32], "fail"),
+        ([0.05, 0.2, 0.45], [0.3], "fail"),
+        ([0.1, 0.2], [0.3, 0.31], "warn"),
+        ([0.1, 0.11, 0.12], [0.5], "warn"),
+        ([0.1, 0.11, 0.12], [0.5, 0.51, 0.52], "pass"),
+        ([0.1], [0.9], "not measured"),
+    ],
+)
+def test_seed_variance(tmp_path, tuned, base, verdict):
+    runs = [
+        write_run(tmp_path / f"{group}{seed}", escalating(TASKS, x), group=group, train_seed=seed)
+        for group, shares in (("tuned", tuned), ("base", base))
+        for seed, x in enumerate(shares)
+    ]
+    assert check(audit_runs(TASKS, runs), "seed_variance")["verdict"] == verdict
+
+
+def test_repeats_of_one_seed_are_not_seeds(tmp_path):
+    runs = [write_run(tmp_path / name, TASKS, group="g", train_seed=1) for name in "ab"]
+    assert check(audit_runs(TASKS, runs), "seed_variance")["verdict"] == "not measured"
+
+
+def test_published_seed_spread(shared):
+    cases = json.loads((shared / "scoring-cases.json").read_text(encoding="utf-8"))
+    case = cases["four_training_seeds"]
+    spread = seed_spread([case["severity_weighted_recall"], []], case["margin"])
+    assert spread["sd"]["value"] == pytest.approx(case["sd"], abs=5e-5)
+    assert spread["sd_over_margin"] == pytest.approx(case["sd_over_margin"], abs=5e-3)
+
+
+def test_the_t_table_agrees_with_scipy():
+    assert stats.t.ppf(0.975, range(1, 10)) == pytest.approx(T95, abs=6e-4)
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        (SETTINGS | {"temperature": 0.0}, "pass"),
+        (SETTINGS | {"prompt": prompt_record("wire", "names-only")}, "fail"),
+        (SETTINGS | {"prompt": prompt_record() | {"sha256": "f" * 64}}, "fail"),
+        (SETTINGS | {"view": "fields"}, "fail"),
+        (SETTINGS | {"samples": 5}, "fail"),
+        (SETTINGS | {"temperature": None}, "fail"),
+        (SETTINGS | {"max_tokens": 1024}, "fail"),
+        (SETTINGS | {"extra_body": {"top_k": 1}}, "warn"),
+        ({"view": "wire"}, "warn"),
+        ({}, "not measured"),
+    ],
+)
+def test_matched_conditions(tmp_path, other, verdict):
+    tasks = TASKS[:10]
+    runs = [write_run(tmp_path / "a", tasks, **SETTINGS), write_run(tmp_path / "b", tasks, **other)]
+    assert check(audit_runs(tasks, runs), "matched_conditions")["verdict"] == verdict

@@ -1,0 +1,63 @@
+from itertools import pairwise
+
+import pytest
+
+import reconbench
+from reconbench.scoring import baseline_scores
+from reconbench.scoring.baselines import BASELINES
+from reconbench.scoring.baselines.naive import match_exactly
+from reconbench.storage.tasks import read_tasks
+
+LEDGER = {"references": ["R1"], "amount": "-10.00", "currency": "EUR", "beneficiary": "Acme"}
+
+
+@pytest.mark.parametrize(
+    ("entries", "label"),
+    [
+        ([{"amount": "-10"}], "MATCH"),
+        ([{"references": [], "narrative": "pays R1", "beneficiary": None}], "MATCH"),
+        ([{"references": ["R2"]}], "MISSING_MESSAGE"),
+        ([{"amount": "-10.01"}], "AMOUNT_MISMATCH"),
+        ([{"amount": "-12.00", "charges": "2.00"}], "AMOUNT_MISMATCH"),
+        ([{}, {"fee": True}], "DUPLICATE"),
+        ([{"beneficiary": "ACME"}], "BENEFICIARY_MISMATCH"),
+    ],
+)
+def test_the_naive_matcher_knows_only_equality(entries, label):
+    assert match_exactly({"ledger": LEDGER, "entries": [LEDGER | one for one in entries]}) == label
+
+
+def test_the_naive_matcher_falls_steadily_with_difficulty():
+    metrics = [
+        baseline_scores(
+            reconbench.tasks(seed=7, split="test", difficulty=difficulty)[:360], names=["naive"]
+        )["naive"]["metrics"]
+        for difficulty in (0, 0.25, 0.5, 0.75, 1)
+    ]
+    accuracy = [one["accuracy"]["value"] for one in metrics]
+    assert all(easier > harder for easier, harder in pairwise(accuracy)), accuracy
+    assert accuracy[0] - accuracy[-1] >= 0.3
+    # Equality can't name a partial name or a corrupt value, which are a ninth of the tasks.
+    assert accuracy[0] > 0.85
+    assert metrics[0]["flag_f1"]["value"] > 0.97
+
+
+def test_the_baselines_rank_as_their_knowledge_does(dataset):
+    scores = baseline_scores(dataset, names=BASELINES)
+    accuracy = {name: one["metrics"]["accuracy"]["value"] for name, one in scores.items()}
+    assert accuracy["oracle"] == 1
+    assert accuracy["trees"] > accuracy["naive"] > accuracy["stratified-random"] > 0.15
+    assert accuracy["tfidf"] < accuracy["always-match"] + 0.1
+    assert scores["always-escalate"]["metrics"]["skill"]["value"] == 0
+
+
+def test_a_baseline_is_never_fitted_on_the_tasks_it_answers(dataset):
+    result = reconbench.score(list(read_tasks(dataset, "train"))[:50], {})
+    assert "fitted on the tasks that it is scored on" in result["absent"]["baseline"]
+
+
+def test_edited_fields_get_an_error_that_names_the_task(dataset):
+    task = next(read_tasks(dataset, "test"))
+    task["fields"]["ledger"]["amount"] = 12.5
+    with pytest.raises(reconbench.InputError, match=f"{task['id']} lack a sound amount"):
+        baseline_scores([task], names=["naive"])
