@@ -1,7 +1,7 @@
 """`check`: a whole ledger against a whole statement."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -69,11 +69,7 @@ def check(
         ]
         results.append(_result(*min(judged, key=lambda pair: LABELS.index(pair[1].label))))
         claims.update(index for index in carrying if not entries[index]["fee"])
-    warnings += [
-        f"{statement}, line {entries[index]['line']}: {count} ledger records claim this one entry"
-        for index, count in claims.items()
-        if count > 1
-    ]
+    warnings += [f"{statement}, {doubt}" for doubt in _doubts(entries, claims)]
     labels = Counter(result["label"] for result in results)
     return {
         "results": results,
@@ -146,6 +142,16 @@ def _judge(
     day = record["value_date"] or entry["value_date"]
     policy = policies.of(entry["currency"] or record["currency"], day if carrying else None)
     return judge_carriers(record, entries, carrying, policy)
+
+
+def _doubts(entries: list[Record], claims: Counter[int]) -> Iterator[str]:
+    """What the rules pass, since they judge one record at a time on the fields that are there."""
+    for index, count in claims.items():
+        entry = entries[index]
+        if count > 1:
+            yield f"line {entry['line']}: {count} ledger records claim this one entry"
+        if entry["amount"] is None:
+            yield f"line {entry['line']}: this transaction of a batch has no amount to compare"
 
 
 def _result(record: Record, verdict: Verdict) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from reconbench.verifier.values.currencies import CURRENCIES
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
+_LONGEST = 60
 _PLAIN = re.compile(r"(-?)([0-9.,]+)")
 _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[Ee][+-]?[0-9]{1,2}")
 _DRESSED = re.compile(r"([^0-9.,]*)([0-9.,](?:[0-9.,'’ ]*[0-9.,])?)([^0-9]*)")
@@ -40,7 +41,9 @@ class Number(NamedTuple):
 
 
 def spelled_number(written: str, column: str, line: int, currency: str = "") -> Number:
-    if plain := _PLAIN.fullmatch(written):
+    if len(written) > _LONGEST:
+        sign = digits = ""
+    elif plain := _PLAIN.fullmatch(written):
         sign, digits = plain.groups()
     elif in_full := _without_exponent(written):
         return Number(written, line, dict.fromkeys(_GRAMMARS, in_full))
@@ -48,7 +51,7 @@ def spelled_number(written: str, column: str, line: int, currency: str = "") -> 
         text = " ".join(unicodedata.normalize("NFKC", written).upper().split())
         sign, digits = _undressed(text, currency.upper())
     readings = {}
-    for mark, grammar in _GRAMMARS.items() if len(digits) < 60 else ():
+    for mark, grammar in _GRAMMARS.items():
         if found := grammar.fullmatch(digits):
             readings[mark] = f"{sign}{_NOT_DIGITS.sub('', found[1]) or 0}.{found[2] or ''}"
     if not readings:

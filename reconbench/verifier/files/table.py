@@ -25,7 +25,7 @@ from reconbench.verifier.values.currencies import MINOR_UNITS
 
 Row = tuple[int, dict[str, str]]
 
-_NO_VALUE = frozenset({"-", "\u2013", "\u2014", "N/A", "#N/A", "NA", "NULL", "NONE", "NAN", "\\N"})
+_NO_VALUE = frozenset({"-", "–", "—", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan"})
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|totaal|totale)\b", re.I)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([-+=@0-9].*)')
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
@@ -76,7 +76,7 @@ def _cell(written: str, column: str) -> str:
     text = written.strip()
     if text[:1] in "='" and (found := _KEPT_AS_TEXT.fullmatch(text)):
         return found[1] or found[2] or ""
-    if len(text) <= 4 and column not in REQUIRED_COLUMNS and text.upper() in _NO_VALUE:
+    if text in _NO_VALUE and column not in REQUIRED_COLUMNS:
         return ""
     return written if column == "beneficiary" else text  # A name's last space may count.
 

@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reconbench.errors import InputError
 from reconbench.verifier.records import Reading
 
 # A tag, its value with any line breaks, and the line on which it starts.
 Field = tuple[str, str, int]
 
-TAG = re.compile(r"\n[ \t]*:([0-9]{2}[A-Z]?|NS):")
+LONGEST_FIELD = 100_000
+
+_TAG = re.compile(r"\n[ \t]*:([0-9]{2}[A-Z]?|NS):")
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]")
-_LINE_END = re.compile("\r*\n|[\r\x85\u2028\u2029]")
+_LINE_END = re.compile("\r{0,2}\n|[\r\x85\u2028\u2029]")
 # SOH and ETX frame a message, and the next may follow on the same line.
-_FRAME_BEFORE_TAG = re.compile("(?<=[^\n\x00-\x1f])[\x01\x03\x0c\x1a\ufeff]+(?=:20:)")
+_FRAME_BEFORE_TAG = re.compile("(?<=[^\x00-\x1f\ufeff])[\x01\x03\x0c\x1a\ufeff]+(?=:20:)")
 _TAG_IN_LINE = re.compile(r"(?=:(?:2[015]|28C?|34F|13D|6[02][FM]|6[145]|86|90[CD]):)")
 _BROKEN_TAG = re.compile(r"\n:([0-9]{0,2})\n([0-9]{0,2}):")
 _TEXT_END = re.compile(r"-\}|\{[15S]:|\n[ \t]*\}")
@@ -57,11 +60,14 @@ def _mended(tag: re.Match[str]) -> str:
 
 
 def split_fields(text: str, line: int) -> list[Field]:
-    parts = TAG.split("\n" + text)
+    parts = _TAG.split("\n" + text)
     line += parts[0].count("\n")
     fields = []
     for at in range(1, len(parts), 2):
         value = parts[at + 1]
+        if len(value) > LONGEST_FIELD:
+            cause = f"field {parts[at]} is longer than the limit of {LONGEST_FIELD:,} characters"
+            raise InputError(cause, line=line)
         fields.append((parts[at], value, line))
         line += value.count("\n") + 1
     return fields

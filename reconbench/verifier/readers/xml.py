@@ -18,7 +18,9 @@ from reconbench.verifier.values.currencies import currency_code
 Element: TypeAlias = etree._Element
 Money = tuple[str, str | None]
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
+_NOT_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL
+)
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
 _POSITION = re.compile(r",? line \d+, column \d+$")
@@ -63,7 +65,7 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
 def parse_document(text: str) -> Element:
     """Parse exactly one well-formed document."""
     if "<!DOCTYPE" in text:
-        before, found, _ = _without(_COMMENT, text).partition("<!DOCTYPE")
+        before, found, _ = _without(_NOT_MARKUP, text).partition("<!DOCTYPE")
         if found:
             cause = "the XML has a DTD (<!DOCTYPE), which no bank message needs and is refused"
             raise InputError(cause, line=before.count("\n") + 1)

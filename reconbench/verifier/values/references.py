@@ -18,13 +18,13 @@ _BOUNDARY_CODE = re.compile(rf"\?[0-9]{{2}}|(?:{SEPA_CODES})\+")
 
 def real_references(written: Iterable[str | None]) -> list[str]:
     """In order, without repeats or placeholders."""
-    references: list[str] = []
+    references: dict[str, None] = {}
     for reference in written:
         if reference:
             reference = reference.strip()
-            if reference not in NO_REFERENCE and reference not in references:
-                references.append(reference)
-    return references
+            if reference not in NO_REFERENCE:
+                references[reference] = None
+    return list(references)
 
 
 def searched_text(entry: Record) -> str:
@@ -72,7 +72,7 @@ class ReferenceIndex:
             text = searched_text(entry)
             runs = _runs(text, starts)
             if "?" in text or "+" in text:
-                runs |= _runs(_BOUNDARY_CODE.sub(" ", text), starts)
+                runs |= _runs(_codes_apart(text), starts)
             for run in runs & wanted:
                 self._candidates[run].append(index)
 
@@ -89,8 +89,12 @@ class ReferenceIndex:
         return [index for index in sorted(found) if carried(references, self._entries[index])]
 
 
+def _codes_apart(text: str) -> str:
+    return _BOUNDARY_CODE.sub(lambda code: f" {code[0]} ", text)
+
+
 def _first_words(reference: str) -> list[str]:
-    return _WORD.findall(reference)[:_WORDS_INDEXED]
+    return _WORD.findall(_codes_apart(reference))[:_WORDS_INDEXED]
 
 
 def _runs(text: str, starts: set[str]) -> set[str]:

@@ -1,0 +1,216 @@
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import reconbench
+from reconbench import InputError
+from reconbench.cli import main
+from tests.verifier.wire import (
+    MT202,
+    MT300,
+    camt,
+    line,
+    mt103,
+    mt940,
+    ntry,
+    row,
+    saved,
+    transaction,
+)
+
+LEDGER = """reference,amount,currency,value_date
+PAY1,-100.00,EUR,2025-03-11
+PAY2,-50.00,EUR,2025-03-11
+PAY3,20.50,EUR,2025-03-11
+PAY4,-7,USD,2025-03-11
+"""
+STATEMENT = mt940(
+    line(),
+    line(amount="2,", kind="NCHG", bank="B2"),
+    line(amount="50,01", ref="NONREF", bank="B3", text="INVOICE PAY2"),
+    line("C", "9,", ref="OTHER", bank="B4"),
+    closing="856,99",
+)
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(ledger, statement, **options):
+        paths = saved(tmp_path, ledger, "ledger"), saved(tmp_path, statement, "statement")
+        return reconbench.check(*paths, **options)
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path):
+    def run(ledger, statement, *options):
+        paths = saved(tmp_path, ledger, "ledger"), saved(tmp_path, statement, "statement")
+        return CliRunner().invoke(main, ["check", *map(str, (*paths, *options))])
+
+    return run
+
+
+def labels(report):
+    return [result["label"] for result in report["results"]]
+
+
+def test_a_whole_ledger(check):
+    report = check(LEDGER, STATEMENT)
+    assert labels(report) == ["MATCH", "AMOUNT_MISMATCH", "MISSING_MESSAGE", "MISSING_MESSAGE"]
+    assert report["results"][1]["reference"] == "PAY2"
+    assert report["results"][1]["evidence"][0]["statement_value"] == "-50.01"
+    assert [(each["line"], each["amount"]) for each in report["unclaimed"]] == [
+        (6, "-2.00"),
+        (9, "9.00"),
+    ]
+    assert report["totals"] == {"MISSING_MESSAGE": 2, "AMOUNT_MISMATCH": 1, "MATCH": 1}
+    assert report["amount_at_risk"] == {"EUR": "70.50", "USD": "7.00"}
+    assert report["warnings"] == []
+
+
+def test_a_file_of_messages_is_a_ledger(check):
+    report = check(mt103() + MT202.replace("PAY1", "PAY2"), STATEMENT)
+    assert labels(report) == ["MATCH", "AMOUNT_MISMATCH"]
+
+
+def test_both_legs_of_a_deal_are_checked_where_the_file_has_both_accounts(check):
+    sold, bought = mt940(line()), mt940(line("C", "108,50"), currency="USD")
+    assert labels(check(MT300, sold + bought)) == ["MATCH"]
+    assert labels(check(MT300, mt940() + bought)) == ["MISSING_MESSAGE"]
+
+
+def test_a_statement_sent_twice_makes_no_duplicates(check):
+    assert labels(check(row(), STATEMENT + STATEMENT)) == ["MATCH"]
+
+
+@pytest.mark.parametrize(
+    ("currency", "day", "label", "warning"),
+    [
+        ("EUR", "2025-04-18", "VALUE_DATE_MISMATCH", None),
+        ("USD", "2025-04-18", "MATCH", None),
+        ("KWD", "2025-03-14", "VALUE_DATE_MISMATCH", None),
+        ("EUR", "2010-04-02", "MATCH", "no bundled calendar for EUR in 2010"),
+        ("THB", "2025-03-15", "VALUE_DATE_MISMATCH", "no bundled calendar for THB"),
+    ],
+)
+def test_the_default_calendar_is_the_currencys(check, currency, day, label, warning):
+    statement = mt940(line(day=day[2:].replace("-", "")), currency=currency)
+    report = check(row(currency=currency, value_date=day), statement)
+    assert labels(report) == [label]
+    assert [each.partition(":")[0] for each in report["warnings"]] == [warning] * bool(warning)
+
+
+def test_the_default_fx_tolerance_is_a_thousandth(check):
+    ledger = row(currency="USD", amount="-125.00", fx_rate="0.8")
+    assert labels(check(ledger, mt940(line(amount="100,10")))) == ["MATCH"]
+    assert labels(check(ledger, mt940(line(amount="100,11")))) == ["FX_CONVERSION_ERROR"]
+
+
+def test_a_policy_may_give_some_keys_only(check, tmp_path):
+    policy = saved(tmp_path, '\ufeff{"amount_tolerance": 0.01}', "policy.json")
+    assert labels(check(LEDGER, STATEMENT, policy=policy))[1] == "MATCH"
+    assert labels(check(row(), STATEMENT, policy={"weekend": ["Tuesday"]})) != ["MATCH"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "cause"),
+    [
+        ('{"amount_tolerance": "-1"}', "0 or more"),
+        ('{"fx_tolerance": "0.1%"}', "0 or more"),
+        ('{"fx_tolerance": NaN}', "0 or more"),
+        ('{"fx_tolerance": 1e999999999999999999999}', "0 or more"),
+        ('{"tolerance": "1"}', "the key 'tolerance'"),
+        ('{"weekend": "SAT"}', "must be a list"),
+        ('{"weekend": ["SA"]}', "MON to SUN"),
+        ('{"weekend": [], "weekend": []}', "twice"),
+        ('{"closed_days": ["2025-02-30"]}', "YYYY-MM-DD"),
+        ("[]", "a JSON object"),
+        ('{\n"weekend": }', "line 2: the policy is not JSON"),
+    ],
+)
+def test_a_bad_policy(check, tmp_path, policy, cause):
+    with pytest.raises(InputError, match=rf"policy\.json.*{cause}"):
+        check(row(), STATEMENT, policy=saved(tmp_path, policy, "policy.json"))
+
+
+def test_two_records_that_claim_one_entry_are_reported(check):
+    (warning,) = check(LEDGER.replace("PAY3", "PAY1"), STATEMENT)["warnings"]
+    assert warning.endswith("line 5: 2 ledger records claim this one entry")
+
+
+def test_a_match_without_an_amount_to_compare_is_reported(check):
+    report = check(row(), camt(ntry(transaction(), transaction("X"))))
+    assert labels(report) == ["MATCH"]
+    assert report["warnings"][0].endswith("has no amount to compare")
+
+
+def test_a_reference_shared_by_everything_is_refused_and_not_worked_through(check):
+    ledger = "reference,amount,currency,value_date\n" + "SALARY,-1,EUR,2025-03-11\n" * 400
+    with pytest.raises(InputError, match="'SALARY' alone is in 400"):
+        check(ledger, mt940(*[line(ref="SALARY")] * 400))
+
+
+def test_exit_statuses(command):
+    assert command(row(), STATEMENT).exit_code == 0
+    assert command(LEDGER, STATEMENT).exit_code == 1
+    for ledger, statement, cause in [
+        (STATEMENT, LEDGER, "give the ledger first"),
+        (LEDGER, LEDGER, "no MT message"),
+        (LEDGER.partition("\n")[0], STATEMENT, "no records"),
+    ]:
+        result = command(ledger, statement)
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert cause in result.stderr
+
+
+def test_the_table_shows_results_unclaimed_entries_totals_and_risk(command):
+    shown = " ".join(command(LEDGER, STATEMENT).stdout.split())
+    for part in ("PAY2 -50.00 EUR AMOUNT_MISMATCH", "9.00 EUR OTHER", "MISSING_MESSAGE 2"):
+        assert part in shown
+    assert shown.endswith("Amount at risk: EUR 70.50, USD 7.00")
+
+
+def test_json_is_alone_on_standard_output_and_an_unbalanced_statement_is_read(command):
+    result = command(row(), mt940(line(), closing="1,"), "--json")
+    assert labels(json.loads(result.stdout)) == ["MATCH"]
+    assert "balances do not add up" in result.stderr
+
+
+def test_the_options_reach_the_reader(command):
+    ledger = "reference;Betrag;currency;value_date\nPAY1;-100,000;EUR;11/03/2025"
+    options = "--column", "amount=Betrag", "--decimal", "comma", "--date-order", "dmy"
+    assert command(ledger, STATEMENT, *options).exit_code == 0
+    assert command(ledger, STATEMENT, "--column", "Betrag").exit_code == 2
+
+
+def test_text_from_a_file_stays_text(command, tmp_path):
+    ledger = LEDGER.replace("PAY3", "=1+1").replace("PAY4", "\x1b[2JX")
+    shown = command(ledger, STATEMENT, "--csv", tmp_path / "out.csv").output
+    written = (tmp_path / "out.csv").read_text(encoding="utf-8")
+    rows = list(csv.DictReader(written.splitlines()))
+    assert [each["reference"] for each in rows] == ["PAY1", "PAY2", "'=1+1", "\\x1b[2JX"]
+    assert rows[1]["amount"] == "-50.00"
+    assert command(ledger, STATEMENT, "--csv", "-").stdout == written
+    listed = CliRunner().invoke(main, ["parse", str(tmp_path / "ledger")]).output
+    for output in (shown, listed):
+        assert "\\x1b[2JX" in output
+
+
+def test_csv_output_never_replaces_an_input(command, tmp_path):
+    assert command(LEDGER, STATEMENT, "--csv", tmp_path / "ledger").exit_code == 2
+    assert (tmp_path / "ledger").read_text(encoding="utf-8") == LEDGER
+
+
+def test_parse_exits_1_where_the_given_schemas_find_a_fault(shared, tmp_path):
+    def parse(text):
+        arguments = [saved(tmp_path, text), "--json", "--xsd-dir", shared / "iso20022-xsd"]
+        return CliRunner().invoke(main, ["parse", *map(str, arguments)])
+
+    assert parse(camt(ntry())).exit_code == 0
+    invalid = parse(camt(ntry(after="<Extra/>")))
+    assert invalid.exit_code == 1
+    assert json.loads(invalid.stdout)["problems"][0].startswith("line 4: Element 'Extra'")
+    assert parse(camt(ntry()).replace("001.08", "001.77")).exit_code == 2

@@ -1,0 +1,66 @@
+"""The acceptance cases and the banks' files that lie beside the checkout."""
+
+import json
+from decimal import Decimal
+
+import reconbench
+from reconbench.verifier import judge, read_fields, validate_message
+
+
+def _expected(folder):
+    return json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+
+
+def _rule_cases(shared):
+    for name, case in _expected(shared / "rule-cases").items():
+        files = {path.stem: path for path in (shared / "rule-cases" / name).iterdir()}
+        texts = {stem: path.read_bytes().decode("utf-8") for stem, path in files.items()}
+        yield name, case["label"], files, texts
+
+
+def test_rule_cases_from_files_from_text_and_from_stored_fields(shared):
+    for name, label, files, texts in _rule_cases(shared):
+        report = reconbench.check(files["ledger"], files["statement"], policy=files["policy"])
+        assert [result["label"] for result in report["results"]] == [label], name
+        assert report["warnings"] == [], name
+        fields = read_fields(texts["ledger"], texts["statement"])
+        for view in (fields, json.loads(json.dumps(fields))):
+            assert judge(view, json.loads(texts["policy"])).label == label, name
+
+
+def test_rule_cases_are_valid_unless_corrupt(shared):
+    for name, label, _, texts in _rule_cases(shared):
+        problems = [
+            problem
+            for side in ("ledger", "statement")
+            for problem in validate_message(texts[side], xsd_dir=shared / "iso20022-xsd")
+        ]
+        assert bool(problems) == (label == "FIELD_CORRUPTION"), (name, problems)
+
+
+def _facts(entries):
+    return [(Decimal(each["amount"]), each["currency"], each["value_date"]) for each in entries]
+
+
+def test_public_statements(shared):
+    folder = shared / "public-statements"
+    for name, expected in _expected(folder).items():
+        parsed = reconbench.parse(folder / name)
+        assert _facts(parsed["entries"]) == _facts(expected["entries"]), name
+        assert {message["type"] for message in parsed["messages"]} == {expected["type"]}, name
+        sums = [message["adds_up"] for message in parsed["messages"]]
+        balance = "fails" if False in sums else "holds" if True in sums else "none"
+        assert balance == expected.get("balance_check", "none"), name
+        assert len(parsed["warnings"]) == sums.count(False), name
+
+
+def test_public_xml_is_valid_under_the_official_schemas(shared):
+    folder, schemas = shared / "public-statements", shared / "iso20022-xsd"
+    names = [
+        name
+        for name, expected in _expected(folder).items()
+        if (schemas / f"{expected['type']}.xsd").exists()
+    ]
+    assert len(names) > 15
+    for name in names:
+        assert reconbench.parse(folder / name, xsd_dir=schemas)["problems"] == [], name
