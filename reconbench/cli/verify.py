@@ -87,10 +87,11 @@ def _say_report(report: dict[str, Any]) -> None:
     for note in report["notes"]:
         say(printable(f"Note: {note}"))
 
-    verdict = "Verified" if report["ok"] else f"FAILED. Problems: {report['problem_count']:,}"
-    say(f"{verdict}. The verifier agrees on {report['agreed']:,} of {report['tasks']:,} labels.")
     say(
         f"Messages validated: {report['messages_validated']:,} "
-        f"({report['second_opinions']:,} by xmlschema too). "
-        f"Shard hashes that match: {report['shards_matched']:,} of {report['shards']:,}."
+        f"({report['second_opinions']:,} by xmlschema too)."
     )
+    if report["shards"]:
+        say(f"Shard hashes that match: {report['shards_matched']:,} of {report['shards']:,}.")
+    verdict = "Verified" if report["ok"] else f"FAILED. Problems: {report['problem_count']:,}"
+    say(f"{verdict}. The verifier agrees on {report['agreed']:,} of {report['tasks']:,} labels.")
