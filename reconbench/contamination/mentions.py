@@ -68,6 +68,12 @@ def _slots(windows: NDArray[np.uint64]) -> NDArray[np.int64]:
     return ((windows * _MULTIPLIER) >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
 
 
+def references_with_amounts(ledger: Record) -> list[tuple[str, str]]:
+    """What makes a mention, for a ledger that has been read and so needs no search."""
+    amount = plain_number(ledger["amount"] or "")
+    return [(reference, amount) for reference in ledger["references"]]
+
+
 def share_mentioned(ledger: Record, text: str, squashed_text: bytes) -> float:
     """The share of a payment's four key values in a text that holds one of its references.
 

@@ -1,6 +1,5 @@
 """A task as this package sees it: read again from its two messages, never from stored columns."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +22,14 @@ class Reading:
     def __init__(
         self, task: Mapping[str, Any], path: Path | None = None, line: int | None = None
     ) -> None:
-        self._texts = task.get("ledger"), task.get("statement")
+        self.ledger_text: Any = task.get("ledger")
+        self._statement_text: str | None = task.get("statement")
         try:
-            if not isinstance(self._texts[0], str) or not isinstance(self._texts[1], str | None):
-                raise InputError("`ledger` and `statement` must be text")
-            self.fields = read_fields(task["ledger"], task.get("statement"))
+            if not isinstance(self.ledger_text, str):
+                raise InputError("`ledger` must be text")
+            if not isinstance(self._statement_text, str | None):
+                raise InputError("`statement` must be text or null")
+            self.fields = read_fields(self.ledger_text, self._statement_text)
         except InputError as error:
             raise InputError(f"task {task.get('id')} can't be read: {error}", path, line) from None
         self.ledger = self.fields["ledger"]
@@ -37,7 +39,7 @@ class Reading:
         return payment_shingles(self.ledger, self.postings)
 
     def forms(self) -> set[Form]:
-        return surface_forms(self.ledger, self.postings, self._texts[0] or "", self._texts[1])
+        return surface_forms(self.ledger, self.postings, self.ledger_text, self._statement_text)
 
     def forms_on_show(self) -> set[Form]:
         """What a model trained on this task has seen: the other entries' parties too."""
@@ -95,5 +97,4 @@ def read_held_out(piece: Piece) -> list[HeldOut]:
 def _field_lines(reading: Reading) -> list[str]:
     """The records as the `fields` view shows them, one to a line."""
     question = messages({"fields": reading.fields, "policy": _NO_POLICY}, view="fields")[-1]
-    lines = [line for line in question["content"].split("\n") if line.startswith("{")]
-    return lines or [json.dumps(reading.ledger)]
+    return [line for line in question["content"].split("\n") if line.startswith("{")]

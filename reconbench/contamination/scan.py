@@ -11,7 +11,7 @@ from reconbench.contamination.carve import ledgers_in
 from reconbench.contamination.corpus import Piece, text_of
 from reconbench.contamination.exact import BLOCK, ExactIndex, Nearest
 from reconbench.contamination.lsh import LshIndex
-from reconbench.contamination.mentions import NeedleIndex
+from reconbench.contamination.mentions import NeedleIndex, references_with_amounts
 from reconbench.contamination.reading import HeldOut, Reading
 from reconbench.contamination.shingles import NEAR_THRESHOLD, Shingles, payment_shingles
 from reconbench.contamination.surface import Form
@@ -48,6 +48,10 @@ class Scanner:
         self._needles = [task.needles for task in test]
         self._forms = set[Form]().union(*(task.forms for task in test))
         self._distinct = set(self._shingles)
+        self._holders: dict[tuple[str, str], list[int]] = {}
+        for position, task in enumerate(test):
+            for pair in references_with_amounts(task.ledger):
+                self._holders.setdefault(pair, []).append(position)
 
     @cached_property
     def _exact(self) -> ExactIndex:
@@ -87,6 +91,11 @@ class Scanner:
         # Equal tasks have equal shingles, so few rows need hashing.
         if shingles in self._distinct:
             found.signatures.setdefault(signature(reading.fields), name)
+        else:
+            # A copy under its second reference and without its bank has lost two key values.
+            pairs = references_with_amounts(reading.ledger)
+            if positions := {one for pair in pairs for one in self._holders.get(pair, ())}:
+                found.mentions.append((name, reading.ledger_text, sorted(positions)))
         found.seen |= reading.forms_on_show() & self._forms
         found.tasks += 1
         return shingles

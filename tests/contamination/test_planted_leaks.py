@@ -7,7 +7,7 @@ from reconbench.contamination import (
     measure_contamination,
     task_shingles,
 )
-from tests.contamination.planting import KINDS, found_copies, planted, write_rows
+from tests.contamination.planting import KINDS, found_copies, planted, write_ledger, write_rows
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -23,6 +23,18 @@ def test_each_kind_of_leak_is_found_and_named(dataset, tmp_path, kind):
         assert (len(report["exact"]), report["near"]) == (len(rows), [])
     else:
         assert report["near_found_by"]["lsh"] >= 0.9 * len(rows)
+
+
+def test_a_csv_copy_under_the_last_reference_and_with_no_bank_is_found(dataset, tmp_path):
+    rows = []
+    for task in reconbench.load(dataset, "test"):
+        ledger = task["fields"]["ledger"]
+        ledger = ledger | {"references": ledger["references"][-1:], "counterparty": None}
+        text = write_ledger("INTERNAL", ledger, None)
+        rows.append({"id": "copy-of-" + task["id"], "ledger": text, "statement": None})
+    report = measure_contamination(write_rows(tmp_path / "t.jsonl", rows), dataset, split="test")
+    assert len(found_copies(report)) == len(rows)
+    assert report["near_found_by"]["mention"] > 0
 
 
 def test_two_seeds_train_splits_raise_at_most_one_alarm_in_a_thousand():
