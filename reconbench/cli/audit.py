@@ -1,5 +1,6 @@
 """`reconbench audit`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,8 @@ def command(
     """
     from reconbench.audit import audit_runs
 
+    if sys.stderr.isatty():
+        say("Fitting the baselines and probes...", err=True)
     result = audit_runs(dataset, runs, out=out, **options)
     for card in result["leaderboard"]:
         for warning in card["warnings"]:

@@ -43,7 +43,7 @@ def command(tasks: Path, a: Path, b: Path, as_json: bool, **options: Any) -> Non
         ],
     )
     test, points = result["mcnemar"], 100 * result["margins"]["accuracy"]["value"]
-    say(f"\nAccuracy differs by {number(points, digits=1, signed=True)} percentage points.")
+    say(f"\nAccuracy differs by {number(points, digits=2, signed=True)} percentage points.")
     say(f"Share of B's errors that A removes: {in_full(result['relative_error_reduction'])}.")
     say(
         f"McNemar ({test['method']}): only A is right on {test['b']} tasks and only B on "

@@ -125,7 +125,7 @@ def test_the_score_command(dataset, tmp_path):
 def test_the_compare_command(tmp_path):
     tasks = write_rows(tmp_path / "t.jsonl", TASKS)
     worse = write_rows(tmp_path / "b.jsonl", TASKS[:15])
-    assert "+25.0 percentage points" in cli("compare", tasks, tasks, worse).stdout
+    assert "+25.00 percentage points" in cli("compare", tasks, tasks, worse).stdout
     assert json.loads(cli("compare", tasks, tasks, worse, "--json").stdout)["mcnemar"]["b"] == 5
 
 

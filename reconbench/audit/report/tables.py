@@ -57,6 +57,7 @@ def status(result: Result) -> tuple[str, str]:
 
 
 def seconds(value: float) -> str:
+    value = round(value, 10)
     return f"{value:.1f} s" if value >= 1 else f"{float(f'{1000 * value:.2g}'):g} ms"
 
 
