@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 
 import pytest
@@ -151,6 +152,12 @@ def test_a_reference_shared_by_everything_is_refused_and_not_worked_through(chec
     ledger = "reference,amount,currency,value_date\n" + "SALARY,-1,EUR,2025-03-11\n" * 400
     with pytest.raises(InputError, match="'SALARY' alone is in 400"):
         check(ledger, mt940(*[line(ref="SALARY")] * 400))
+
+
+def test_the_garbage_collector_runs_again_after_an_error(check):
+    with pytest.raises(InputError):
+        check(LEDGER, LEDGER)
+    assert gc.isenabled()
 
 
 def test_exit_statuses(command):

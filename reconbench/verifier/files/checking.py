@@ -1,7 +1,9 @@
 """`check`: a whole ledger against a whole statement."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -27,6 +29,19 @@ SPARE_PAIRS = 100_000
 _EVIDENCE_KEYS = tuple(field.name for field in fields(Evidence))
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and searching ever more of them for some makes large files slower."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def check(
     ledger: StrPath,
     statement: StrPath,

@@ -11,7 +11,7 @@ from reconbench.verifier.readers.camt_details import (
     read_code,
     read_transaction,
 )
-from reconbench.verifier.readers.xml import LOCAL, Element
+from reconbench.verifier.readers.xml import LOCAL, Element, inside
 from reconbench.verifier.records import BLANK_ENTRY, Message, Reading
 from reconbench.verifier.values.amounts import distance, negated, total
 from reconbench.verifier.values.currencies import currency_code
@@ -88,10 +88,10 @@ def _entry(node: Element, currency: str | None, detailed: bool) -> tuple[Record,
     parts: dict[str, Element] = {}
     details: list[Element] = []
     charges: list[Element] = []
-    for child in node[:]:
+    for child in inside(node):
         name = LOCAL[child.tag]
         if name == "NtryDtls":
-            details += [detail for detail in child[:] if LOCAL[detail.tag] == "TxDtls"]
+            details += [detail for detail in inside(child) if LOCAL[detail.tag] == "TxDtls"]
         elif name == "TxDtls":  # Version 1 has no NtryDtls.
             details.append(child)
         elif name == "Chrgs":

@@ -2,7 +2,7 @@
 
 from reconbench.task import Record
 from reconbench.verifier.readers import xml
-from reconbench.verifier.readers.xml import LOCAL, Element, Money
+from reconbench.verifier.readers.xml import LOCAL, Element, Money, inside
 from reconbench.verifier.values.amounts import plain, total
 from reconbench.verifier.values.names import name_as_written
 from reconbench.verifier.values.references import NO_REFERENCE, real_references
@@ -27,9 +27,9 @@ def read_code(entry: Record, code: Element) -> None:
 def read_amounts(entry: Record, amounts: Element) -> Money | None:
     """Take the original amount and the rate from `AmtDtls`. Returns the transaction's amount."""
     own = counter_value = None
-    for kind in amounts[:]:
+    for kind in inside(amounts):
         role = LOCAL[kind.tag]
-        for part in kind[:]:
+        for part in inside(kind):
             name = LOCAL[part.tag]
             if name == "CcyXchg":
                 if (rate := xml.descend(part, "XchgRate")) is not None:
@@ -71,10 +71,10 @@ def read_transaction(entry: Record, detail: Element) -> tuple[Money | None, str 
     text: list[str] = []
     charges: list[Element] = []
     own = stated = direction = parties = agents = None
-    for child in detail[:]:
+    for child in inside(detail):
         name = LOCAL[child.tag]
         if name == "Refs":
-            for reference in child[:]:
+            for reference in inside(child):
                 if len(reference):
                     references.append(xml.text_at(reference, "Ref"))
                 elif entry["servicer_reference"] or LOCAL[reference.tag] != "AcctSvcrRef":
@@ -119,7 +119,7 @@ def _read_parties(entry: Record, parties: Element | None, agents: Element | None
     # A reversal names the parties of the entry that it undoes.
     other_side = "Cdtr" if (entry["amount"][0] == "-") != entry["reversal"] else "Dbtr"
     bic = None if agents is None else xml.bank_bic(xml.descend(agents, other_side + "Agt"))
-    for party in () if parties is None else parties[:]:
+    for party in () if parties is None else inside(parties):
         name = LOCAL[party.tag]
         if name == "Cdtr":
             entry["beneficiary"] = name_as_written(xml.party_name(party))

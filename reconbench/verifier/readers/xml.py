@@ -1,11 +1,12 @@
 """Parses XML without DTDs, entities or network, and reads ISO 20022's small building blocks.
 
 Elements are told apart by local name, so any prefix and any version of a message is read.
-Loops run over `element[:]`, since lxml makes a list faster than it starts an iterator.
 """
 
 import re
 import threading
+from collections.abc import Callable
+from operator import itemgetter
 from typing import TypeAlias
 
 from lxml import etree
@@ -17,6 +18,9 @@ from reconbench.verifier.values.currencies import currency_code
 
 Element: TypeAlias = etree._Element
 Money = tuple[str, str | None]
+
+# lxml makes a list of an element's children faster than it starts an iterator over them.
+inside: Callable[[Element], list[Element]] = itemgetter(slice(None))
 
 _NOT_MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL
@@ -95,14 +99,14 @@ def line_of(element: Element) -> int:
 
 def children(element: Element) -> dict[str, Element]:
     """By local name; of repeated ones, the last."""
-    return {LOCAL[child.tag]: child for child in element[:]}
+    return {LOCAL[child.tag]: child for child in inside(element)}
 
 
 def descend(element: Element | None, *path: str) -> Element | None:
     for name in path:
         if element is None:
             break
-        for child in element[:]:
+        for child in inside(element):
             if LOCAL[child.tag] == name:
                 element = child
                 break
@@ -141,7 +145,7 @@ def rate(element: Element) -> str:
 
 def party_name(party: Element | None) -> str | None:
     """Later versions put the party under `Pty`."""
-    for child in () if party is None else party[:]:
+    for child in () if party is None else inside(party):
         name = LOCAL[child.tag]
         if name == "Nm":
             return child.text
@@ -152,14 +156,14 @@ def party_name(party: Element | None) -> str | None:
 
 def account_number(account: Element | None) -> str | None:
     identifier = descend(account, "Id")
-    for kind in () if identifier is None else identifier[:]:
+    for kind in () if identifier is None else inside(identifier):
         return text_at(kind, "Id") if len(kind) else text_at(kind)
     return None
 
 
 def bank_bic(agent: Element | None) -> str | None:
     institution = descend(agent, "FinInstnId")
-    for child in () if institution is None else institution[:]:
+    for child in () if institution is None else inside(institution):
         if LOCAL[child.tag] in ("BICFI", "BIC"):
             return text_at(child)
     return None
@@ -168,7 +172,7 @@ def bank_bic(agent: Element | None) -> str | None:
 def remittance(information: Element) -> tuple[list[str], list[str]]:
     """The references and the free text under `RmtInf`."""
     references, text = [], []
-    for child in information[:]:
+    for child in inside(information):
         if not len(child):
             text.append(child.text or "")
             continue
