@@ -10,7 +10,7 @@ import_extra("inspect_ai", "inspect")
 # ruff: noqa: E402
 from inspect_ai import Epochs, Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import (
     CORRECT,
     INCORRECT,
@@ -61,13 +61,16 @@ def reconcile(
     samples = []
     for row in tasks:
         system, user = (turn["content"] for turn in messages(row, view=view, prompt=prompt))
-        turns = [ChatMessageSystem(content=system), ChatMessageUser(content=user)]
-        samples.append(Sample(id=row["id"], input=[*turns], target=row["label"]))
+        turns: list[ChatMessage] = [
+            ChatMessageSystem(content=system),
+            ChatMessageUser(content=user),
+        ]
+        samples.append(Sample(id=row["id"], input=turns, target=row["label"]))
     return Task(
         dataset=MemoryDataset(samples, name=f"reconbench {split}"),
         solver=generate(),
         scorer=label(),
-        epochs=Epochs(1, majority()),
+        epochs=Epochs(1, label_vote()),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
         version=PROMPTS[prompt].version,
@@ -93,8 +96,9 @@ def label() -> Scorer:
     return score
 
 
-@score_reducer(name="majority")
-def majority() -> ScoreReducer:
+# Inspect has a "majority" of its own, which votes on right and wrong and not on the label.
+@score_reducer(name="reconbench_vote")
+def label_vote() -> ScoreReducer:
     """Epochs vote as the samples of `reconbench run` do."""
 
     def reduce(scores: list[Score]) -> Score:

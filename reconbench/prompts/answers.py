@@ -77,17 +77,24 @@ def _in_label_keys(text: str) -> set[str | None]:
     labels: set[str | None] = set()
     for key in _LABEL_KEY.finditer(text):
         value = _VALUE_END.split(text[key.end() : key.end() + _LONGEST_VALUE], maxsplit=1)[0]
-        labels.update(_unless_denied(found) for found in _NAMED.finditer(value))
+        for found in _NAMED.finditer(value):
+            in_later_prose = "\n" in value[: found.start()] and not value.startswith("[")
+            if _is_written_as_label(found[0]) or not in_later_prose:
+                labels.add(_unless_denied(found))
     return set() if None in labels else labels
 
 
 def _in_prose(text: str) -> set[str | None]:
     if alone := _ALONE.fullmatch(text):
         return {_canonical(alone[1])}
-    # In a sentence, "match" and "duplicate" are ordinary words unless written as labels.
-    named = (found for found in _NAMED.finditer(text) if found[0].isupper() or "_" in found[0])
+    named = (found for found in _NAMED.finditer(text) if _is_written_as_label(found[0]))
     labels = {_unless_denied(found) for found in named}
     return set() if None in labels else labels
+
+
+def _is_written_as_label(spelling: str) -> bool:
+    """In a sentence, "match" and "duplicate" are ordinary words."""
+    return spelling.isupper() or "_" in spelling
 
 
 def _unless_denied(found: re.Match[str]) -> str | None:

@@ -28,6 +28,7 @@ _DECODING = (
     "reasoning_tokens",
     "response_schema",
 )
+_OUR_REDUCER = "reconbench_vote"
 _NOT_OURS = "this log is not of reconbench's own task; see docs/integrations.md"
 
 
@@ -116,9 +117,9 @@ def _inspect_request(sample: Any) -> dict[str, Any]:
 
 def _with_votes(rows: list[dict[str, Any]], log: Any, file: Path) -> list[dict[str, Any]]:
     """Several epochs: the answer is the vote that the task's reducer logged."""
-    votes = [one for one in log.reductions or () if (one.reducer or "").endswith("majority")]
+    votes = [one for one in log.reductions or () if (one.reducer or "").endswith(_OUR_REDUCER)]
     if not votes:
-        cause = "a log of several epochs must be finished, and reduced by the task's own majority"
+        cause = "a log of several epochs must be finished, and reduced by the task's own vote"
         raise InputError(cause, file)
     by_id = {str(vote.sample_id): vote for vote in votes[0].samples}
     for row in rows:

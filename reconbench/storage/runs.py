@@ -51,7 +51,7 @@ def read_record(folder: StrPath) -> dict[str, Any] | None:
 def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str, Any]:
     """`record`, if each key that it has is of the right kind."""
     version = record.get("format_version")
-    if isinstance(version, int) and version > RUN_FORMAT_VERSION:
+    if isinstance(version, int | float) and version > RUN_FORMAT_VERSION:
         raise InputError(
             f"the run has format version {version}, and this reconbench reads up to "
             f"{RUN_FORMAT_VERSION}: upgrade reconbench",
@@ -63,8 +63,12 @@ def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str
         raise InputError("the record holds a value that JSON lacks, such as NaN", path) from None
     for name, (kind, types) in _KINDS.items():
         parent, _, key = name.rpartition(".")
-        value = ((record.get(parent) or {}) if parent else record).get(key)
-        if value is not None and type(value) not in types:
+        holder = (record.get(parent) or {}) if parent else record
+        value = holder.get(key)
+        # Tools that write tables turn 1 into 1.0.
+        if types == (int,) and type(value) is float and value.is_integer():
+            holder[key] = int(value)
+        elif value is not None and type(value) not in types:
             raise InputError(f"{name} must be {kind}, not {value!r:.60}", path)
     if not all(isinstance(task_id, str) for task_id in record.get("ids") or ()):
         raise InputError("ids must be a list of task ids, as text", path)

@@ -7,7 +7,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -20,6 +19,15 @@ from tests.runner.server import answer, completion, failure, serving
 LIMIT = 16
 KEY = "sk-test-Vw40mK7pLx3Rd9"
 CONDITIONS = ("dataset", "ids", "prompt", "view", "samples", "temperature", "max_tokens", "group")
+
+# The `lm_eval` command, spared from indexing the thousands of tasks that it ships with.
+LM_EVAL = """
+from functools import partialmethod
+from lm_eval.__main__ import cli_evaluate
+from lm_eval.tasks import TaskManager
+TaskManager.__init__ = partialmethod(TaskManager.__init__, include_defaults=False)
+cli_evaluate()
+"""
 
 
 def mixed(call):
@@ -45,7 +53,7 @@ def tool(tmp_path):
     def tool(*command, **variables):
         own = dict.fromkeys(("HF_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
         done = subprocess.run(
-            [sys.executable, "-m", *map(str, command)],
+            [sys.executable, *map(str, command)],
             env={**os.environ, **own, "HF_HUB_OFFLINE": "1", "OPENAI_API_KEY": KEY, **variables},
             cwd=tmp_path,
             capture_output=True,
@@ -60,7 +68,7 @@ def tool(tmp_path):
 
 def inspect(tool, server, dataset, folder, options):
     tool(
-        *("inspect_ai", "eval", "reconbench/reconcile", "--model", "openai-api/local/m"),
+        *("-m", "inspect_ai", "eval", "reconbench/reconcile", "--model", "openai-api/local/m"),
         *("-T", f"dataset={dataset}", "--log-dir", folder, "--display", "none", *options.split()),
         LOCAL_BASE_URL=server.url,
         LOCAL_API_KEY=KEY,
@@ -89,8 +97,8 @@ def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
         options = f"--limit {LIMIT} --temperature 0 --max-tokens 50 -T group=g"
         log = inspect(tool, server, dataset, tmp_path / "inspect", options)
         tool(
-            *("lm_eval", "--tasks", "reconbench", "--model", "local-chat-completions"),
-            *("--include_path", tool("reconbench.integrations.lm_eval_task").strip()),
+            *("-c", LM_EVAL, "--tasks", "reconbench", "--model", "local-chat-completions"),
+            *("--include_path", tool("-m", "reconbench.integrations.lm_eval_task").strip()),
             *("--model_args", f"model=m,base_url={server.url}/chat/completions"),
             *("--metadata", json.dumps({"dataset": str(dataset), "group": "g"})),
             *("--gen_kwargs", "max_gen_toks=50", "--limit", LIMIT, "--apply_chat_template"),
@@ -186,4 +194,4 @@ def test_a_bad_log_is_named(tmp_path, name, data, cause):
 def test_other_files_are_not_logs(tmp_path, data):
     (tmp_path / "file.jsonl").write_bytes(data)
     assert read_log(tmp_path / "file.jsonl") is None
-    assert read_log(Path(tmp_path)) is None
+    assert read_log(tmp_path) is None

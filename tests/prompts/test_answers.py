@@ -50,6 +50,7 @@ def test_strict(output, confidence):
         ('{"answer": {"label": "DUPLICATE"}}', None),
         ('{"label": "DUPLICATE"} {"label": "DUPLICATE"}', None),
         ("Label: duplicate\nConfidence: 0.6.", 0.6),
+        ("**Label:** Duplicate\nThe amounts match.", None),
         ("The amounts match, but it is a DUPLICATE.", None),
     ],
 )
@@ -72,6 +73,7 @@ def test_lenient(output, confidence):
         "MATCH-DUPLICATE",
         " ".join(LABELS),
         "Label: MATCH or duplicate",
+        "Label:\n- MATCH\n- DUPLICATE",
         '{"label": "MATCH or duplicate"}',
         '{"label": "MATCH" or "DUPLICATE"}',
         '{"label": ["MATCH",\n "DUPLICATE"]}',

@@ -12,7 +12,7 @@ def test_a_folder_may_have_no_record(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_record_made_elsewhere_may_hold_any_of_the_keys(tmp_path, encoding):
-    record = {"model": "Müller", "train_seed": 1, "prompt": None, "own": [1]}
+    record = {"model": "Müller", "train_seed": 1.0, "prompt": None, "own": [1]}
     (tmp_path / "run.json").write_text(json.dumps(record, ensure_ascii=False), encoding=encoding)
     assert read_record(tmp_path) == record
 
