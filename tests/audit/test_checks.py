@@ -8,6 +8,7 @@ from scipy import stats
 from reconbench import audit_runs
 from reconbench.audit.checks.seeds import T95, seed_spread
 from reconbench.prompts import prompt_record
+from reconbench.scoring.baselines.naive import match_exactly
 from reconbench.storage.tasks import read_tasks
 from tests.audit.audits import answering, audit, check, escalating
 from tests.scoring.cases import figures_in, labelled, write_run
@@ -80,6 +81,19 @@ def test_floor_fails_a_dataset_with_a_tell(dataset):
     assert floor["verdict"] == "fail"
     assert "find a tell" in floor["sentence"]
     assert "DUPLICATE" in floor["sentence"]
+
+
+def test_floor_fails_tasks_that_an_exact_comparison_solves(test_split):
+    solved = [task for task in test_split if match_exactly(task["fields"]) == task["label"]]
+    floor = check(audit_runs(solved), "floor")
+    assert floor["verdict"] == "fail"
+    assert "naive nearly solves" in floor["sentence"]
+
+
+def test_rare_exceptions_do_not_make_a_shortcut_look_like_a_solution(test_split):
+    clean = [t for t in test_split if match_exactly(t["fields"]) == t["label"] == "MATCH"]
+    missed = next(task for task in test_split if task["label"] == "PARTIAL_MATCH")
+    assert audit_runs([*clean, missed], exception_rate=0.02)["passed"]
 
 
 def test_floor_fails_labels_that_the_rules_do_not_give(dataset):

@@ -80,7 +80,7 @@ def test_auc_agrees_with_scikit_learn_on_ties():
     assert figure["ci"] == pytest.approx([expected - 0.08, expected + 0.08], abs=0.025)
 
 
-@pytest.mark.parametrize(("each", "verdict"), [(3, "pass"), (40, "fail")])
+@pytest.mark.parametrize(("each", "verdict"), [(5, "pass"), (40, "fail")])
 def test_a_few_tasks_are_no_proof_of_a_tell(each, verdict):
     tasks = [{"id": str(i), "label": "DUPLICATE" if i % 2 else MATCH} for i in range(2 * each)]
     scores = {task["id"]: {"DUPLICATE": [int(task["id"]) % 2] * 4} for task in tasks}

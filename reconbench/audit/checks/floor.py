@@ -13,13 +13,15 @@ from reconbench.audit.checks.finding import (
 )
 from reconbench.audit.evidence import Evidence
 from reconbench.audit.probes import BAND, PROBED
-from reconbench.audit.sides import Run, Side, pair
+from reconbench.audit.sides import NO_FIGURE, Run, Side, pair
 from reconbench.scoring.display import in_full, number
 from reconbench.scoring.slices import BANDS
+from reconbench.taxonomy import EXCEPTIONS, MATCH
 
 # Baselines that know nothing of the rules. The trees' features do, so they are no floor.
 _SHORTCUTS = ("naive", "tfidf")
 SOLVED = 0.95
+_FEWEST_IN_A_BAND = 20
 
 
 def check(evidence: Evidence) -> list[Finding]:
@@ -55,7 +57,7 @@ def _run(run: Run, evidence: Evidence) -> Finding:
 def _probes(evidence: Evidence) -> Finding:
     probes = evidence.probes
     if not probes:
-        reason = evidence.absent.get("probes", "no held-out task could be scored")
+        reason = evidence.absent.get("probes", "too few held-out tasks have each fault")
         return finding(NOT_MEASURED, f"No one-sided probe ran: {reason}.")
     worst = min(
         probes, key=lambda one: (WORST_FIRST.index(one["verdict"]), -abs(one["auc"]["value"] - 0.5))
@@ -85,7 +87,13 @@ def _shortcut(name: str, evidence: Evidence) -> Finding:
         return finding(NOT_MEASURED, f"A baseline did not run: {evidence.absent[name]}.")
     metrics = evidence.cards[name]["metrics"]
     accuracy = metrics["accuracy"]
-    is_solved = accuracy["value"] >= SOLVED
+    # Clean tasks and exceptions apart: where exceptions are rare, MATCH alone has high accuracy.
+    confusion = evidence.cards[name]["confusion"]
+    is_solved = all(
+        sum(confusion[label][label] for label in labels)
+        >= SOLVED * sum(sum(confusion[label].values()) for label in labels)
+        for labels in ([MATCH], EXCEPTIONS)
+    )
     sentence = (
         f"The baseline {name} {'nearly solves these tasks, with' if is_solved else 'has'} accuracy "
         f"{in_full(accuracy)} and skill {number(metrics['skill']['value'])}."
@@ -107,9 +115,9 @@ def _oracle(evidence: Evidence) -> Finding:
 
 def _difficulty(evidence: Evidence) -> list[Finding]:
     bands = evidence.cards.get("naive", {}).get("slices", {}).get("difficulty", {})
-    if BANDS[0] not in bands or BANDS[-1] not in bands:
+    easy, hard = (bands.get(BANDS[end], {}).get("accuracy", NO_FIGURE) for end in (0, -1))
+    if min(easy["n"], hard["n"]) < _FEWEST_IN_A_BAND:
         return []
-    easy, hard = bands[BANDS[0]]["accuracy"], bands[BANDS[-1]]["accuracy"]
     sentence = (
         f"The exact matcher's accuracy is {in_full(easy)} at difficulty {BANDS[0]}, and "
         f"{in_full(hard)} at {BANDS[-1]}."

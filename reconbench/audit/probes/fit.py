@@ -22,7 +22,7 @@ from reconbench.verifier import postings
 ProbeScores = dict[str, dict[str, list[int]]]
 
 PROBES = (("ledger", "tfidf"), ("ledger", "trees"), ("statement", "tfidf"), ("statement", "trees"))
-FEWEST_TO_FIT = 5
+FEWEST_TASKS = 5
 _ROUNDS = 40
 
 
@@ -74,7 +74,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
     label_of = {task["id"]: task["label"] for task in tasks}
     faults = [_faults_to_score(task, label_of) for task in tasks]
     scores: ProbeScores = {}
-    if len(train) < 2 * FEWEST_TO_FIT or not held_out:
+    if len(train) < 2 * FEWEST_TASKS or not held_out:
         return scores
     with learning.fitting():
         inputs = _inputs(tasks, len(train))
@@ -82,7 +82,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
             fit = [at for at in range(len(train)) if fault in faults[at]]
             score = [at for at in range(len(train), len(tasks)) if fault in faults[at]]
             is_faulty = [tasks[at]["label"] == fault for at in fit]
-            if not score or min(map(is_faulty.count, (True, False))) < FEWEST_TO_FIT:
+            if not score or min(map(is_faulty.count, (True, False))) < FEWEST_TASKS:
                 continue
             for (_, kind), matrix in zip(PROBES, inputs, strict=True):
                 trees = kind == "trees"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reconbench.audit.probes.fit import PROBED, PROBES, ProbeScores
+from reconbench.audit.probes.fit import FEWEST_TASKS, PROBED, PROBES, ProbeScores
 from reconbench.scoring.intervals import Figure, Floats, percentile_figure, resample_counts
 from reconbench.scoring.outcomes import Row
 from reconbench.taxonomy import MATCH
@@ -29,7 +29,7 @@ def probe_results(held_out: Sequence[Row], scores: ProbeScores, seed: int = 0) -
             "clean": ([task["id"] for task in faulty], [task["id"] for task in clean]),
         }
         for against, ids in populations.items():
-            if not all(ids):
+            if min(map(len, ids)) < FEWEST_TASKS:
                 continue
             ours, theirs = (np.array([scores[one][fault] for one in side]) for side in ids)
             figures = aucs(ours, theirs, paired=against == "twins", seed=seed)
