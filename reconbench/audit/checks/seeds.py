@@ -32,7 +32,7 @@ def _judge(pairing: Pairing, evidence: Evidence) -> Finding:
     if max(map(len, scores)) < 2 or margin["value"] is None:
         return finding(
             NOT_MEASURED,
-            f"{pairing.name}: neither side has a {metric} for two training seeds (runs of one "
+            f"{pairing.name}: neither side was scored on two training seeds (runs of one "
             "group, each with its train_seed), so the margin may be one seed's luck.",
         )
     spread = seed_spread(scores, margin["value"], evidence.settings.seed)
