@@ -42,8 +42,8 @@ if TYPE_CHECKING:
     from reconbench.dataset import verify as verify
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
-    from reconbench.generator.freezing import freeze as freeze
     from reconbench.export import export_dataset as export_dataset
+    from reconbench.generator.freezing import freeze as freeze
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.prompts import messages as messages
     from reconbench.runner import run as run
