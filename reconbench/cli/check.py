@@ -62,7 +62,19 @@ def command(
 
 
 def _details(result: dict[str, Any]) -> str:
-    return " ".join(evidence["detail"] for evidence in result["evidence"])
+    sentences, rule = [], result["label"]
+    for evidence in result["evidence"]:
+        if evidence["rule"] != rule:
+            rule = evidence["rule"]
+            sentences.append(f"Also {rule}:")
+        sentences.append(evidence["detail"])
+    return " ".join(sentences)
+
+
+def _lines(result: dict[str, Any], entry_lines: list[int]) -> str:
+    """Where in the statement the evidence is."""
+    entries = {evidence["entry"] for evidence in result["evidence"]} - {None}
+    return " ".join(str(entry_lines[entry]) for entry in sorted(entries))
 
 
 def _as_text(cell: str | None) -> str:
@@ -98,11 +110,12 @@ def _say_report(report: dict[str, Any]) -> None:
             result["amount"],
             clipped(result["currency"], 10),
             result["label"],
+            clipped(_lines(result, report["entry_lines"]), 20),
             clipped(_details(result), 300),
         ]
         for result in report["results"]
     ]
-    say_table(("reference", "amount", "currency", "label", "evidence"), rows)
+    say_table(("reference", "amount", "currency", "label", "entry line", "evidence"), rows)
     say(f"\nEntries that no record claims: {len(report['unclaimed']):,}")
     if report["unclaimed"]:
         say_table(ENTRY_HEADER, [entry_row(entry["line"], entry) for entry in report["unclaimed"]])

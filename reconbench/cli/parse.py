@@ -41,7 +41,8 @@ def reading_options(command: Command) -> Command:
             multiple=True,
             metavar="OURS=YOURS",
             callback=_columns,
-            help="Map a ledger table's column, as in amount=Betrag. Repeat for more.",
+            help="Map a ledger table's column, as in amount=Betrag. Repeat for more. "
+            "debit (paid out) and credit (received) stand in for amount.",
         ),
     ):
         command = option(command)

@@ -1,5 +1,6 @@
 """Whether a statement adds up."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
 from reconbench.verifier.records import BOOKED, Message
@@ -20,3 +21,14 @@ def imbalance(statement: Message) -> str | None:
         f"{plain(movement, statement.currency)} make {plain(reached, statement.currency)}, "
         f"but the closing balance is {closing}"
     )
+
+
+def missing_pages(statements: list[Message]) -> Iterator[tuple[int, str]]:
+    """Each page adds up on its own, so a lost one shows only in the pages around it."""
+    openings = {Decimal(each.opening_balance) for each in statements if each.opening_balance}
+    closings = {Decimal(each.closing_balance) for each in statements if each.closing_balance}
+    for page in statements:
+        if page.follows_a_page and Decimal(page.opening_balance or 0) not in closings:
+            yield page.line, "the page before this one (see field 60M) is not in the file"
+        if page.precedes_a_page and Decimal(page.closing_balance or 0) not in openings:
+            yield page.line, "the page after this one (see field 62M) is not in the file"

@@ -58,6 +58,8 @@ class Message:
     currency: str | None = None
     opening_balance: str | None = None
     closing_balance: str | None = None
+    follows_a_page: bool = False
+    precedes_a_page: bool = False
     # None until checked, and where there are not both balances.
     adds_up: bool | None = None
 

@@ -221,3 +221,32 @@ def test_parse_exits_1_where_the_given_schemas_find_a_fault(shared, tmp_path):
     assert invalid.exit_code == 1
     assert json.loads(invalid.stdout)["problems"][0].startswith("line 4: Element 'Extra'")
     assert parse(camt(ntry()).replace("001.08", "001.77")).exit_code == 2
+
+
+def test_a_payment_run_booked_as_one_sum_is_found_by_its_batch_reference(check):
+    run = "<Btch><MsgId>FILE9</MsgId><PmtInfId>PAY1</PmtInfId><NbOfTxs>3</NbOfTxs></Btch>"
+    assert check(row(), camt(ntry(run)))["totals"] == {"MATCH": 1}
+
+
+@pytest.mark.parametrize("text", ["FOR pay1", "116?20SVWZ+INVOICE OF THE MONTH PA?21Y1"])
+def test_a_reference_that_is_there_but_not_whole_is_pointed_out(check, text):
+    report = check(row(), mt940(line(ref="NONREF", text=text)))
+    assert report["totals"] == {"MISSING_MESSAGE": 1}
+    (warning,) = report["warnings"]
+    assert "line 5: this entry has 'PAY1' in another case or across two subfields" in warning
+    assert check(row(), mt940(line(ref="NONREF", text=text + "2")))["warnings"] == []
+
+
+@pytest.mark.parametrize(("amount", "is_uneven"), [("101", False), ("700", True)])
+def test_a_batch_that_its_transactions_do_not_make_up_is_pointed_out(check, amount, is_uneven):
+    batch = ntry(transaction(amount="100"), transaction("X", "1"), amount=amount)
+    warnings = [each.partition(", ")[2] for each in check(row(), camt(batch))["warnings"]]
+    assert warnings == ["line 4: the entry is -700.00, its transactions -101.00"] * is_uneven
+
+
+def test_the_table_gives_the_entrys_line_and_names_the_other_rules(check, command):
+    statement = mt940(line(ref="X"), line(amount="9,", day="250312"), closing="891,")
+    assert check(row(), statement)["entry_lines"] == [5, 6]
+    record = command(row(), statement).output.splitlines()[1]
+    assert record.split()[3:5] == ["AMOUNT_MISMATCH", "6"]
+    assert "Also VALUE_DATE_MISMATCH: The posting's value date is 2025-03-12" in record

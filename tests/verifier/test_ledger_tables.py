@@ -31,6 +31,7 @@ SAME_TABLE = {
     "spaces": CLEAN.replace(",-", ", -").replace(',"', ', "').replace(",amount", " , amount"),
     "thousands": CLEAN.replace("-1234.50", '"-1,234.50"').replace("1000.00", '"1,000"'),
     "kept as text": CLEAN.replace("A1", '"=""A1"""'),
+    "text after a quote": '"March" report\n' + CLEAN.replace('Söhne",', 'Sö"hne ,'),
     "null": CLEAN.replace('",\n', '",NULL\n'),
     "other order": "FX_RATE,beneficiary,value_date,currency,amount,reference\n"
     ',"Müller, Söhne",3/4/2025,eur,-1234.5,A1\n1.085,,3/25/2025,usd,1000,A2',
@@ -60,10 +61,16 @@ def column(key, *cells, **options):
     [
         *("-1 234,5", "-1\u00a0234,50", "-1'234.50", "(1,234.50)", "1.234,50-", "\u22121234.5"),
         *("-€1,234.50", "-1.234,50 €", "EUR -1234.50", "1,234.50 DR", "-1.2345E+03"),
+        *("kr. -1.234,50", "-1 234,50 zł", "Fr. -1'234.50", "1,234.50 Dr."),
     ],
 )
 def test_spellings_of_an_amount(cell):
     assert column("amount", cell) == ["-1234.50"]
+
+
+def test_a_dash_in_place_of_the_cents_is_no_minus():
+    cells = "12,-", "1'234.\u2013", "-12,--", "€ 1.234,-", "12-"
+    assert column("amount", *cells) == ["12.00", "1234.00", "-12.00", "1234.00", "-12.00"]
 
 
 @pytest.mark.parametrize("cell", ["1,23,4", "1.2.3", "--5", "5 USD", "5k", "1.2E+07", "NaN", "-"])
@@ -157,7 +164,48 @@ def test_columns_of_other_names_are_mapped(tmp_path):
         parse(path, columns={"payee": "Name"})
 
 
-@pytest.mark.parametrize("footer", ["Total,-234.50,,", ",-234.50", "Printed by accounts"])
+def sides(*rows, **columns):
+    text = "reference;Out;In;currency;value_date\n"
+    text += "".join(f"A;{row};EUR;2025-03-04\n" for row in rows) + ";9,00;9,00;;"
+    reading = read_table(text, TableOptions({"debit": "Out", "credit": "In", **columns}))
+    assert reading.warnings == [f"line {len(rows) + 2}: a row of totals is left out"]
+    return [record["amount"] for record in reading.messages[0].records]
+
+
+def test_debit_and_credit_columns_make_one_signed_amount():
+    assert sides("1.234;", ";5,5", "0,00;7", "8;€ -") == ["-1234.00", "5.50", "7.00", "-8.00"]
+    assert sides("-1;", "(2);0", "0;3") == ["-1.00", "-2.00", "3.00"]
+    assert sides("1;", "-2;", ";-3") == ["-1.00", "2.00", "-3.00"]
+
+
+@pytest.mark.parametrize(
+    ("row", "columns", "cause"),
+    [
+        ("1;2", {}, "line 2: the row has both a debit and a credit"),
+        (";", {}, "line 2: the row has no amount"),
+        ("x;", {}, "line 2: the debit 'x' is not a number"),
+        ("1;", {"amount": "Sum"}, "either amount, or debit and credit"),
+        ("1;", {"credit": "out"}, "mapped twice"),
+    ],
+)
+def test_what_is_wrong_with_debit_and_credit_columns(row, columns, cause):
+    with pytest.raises(InputError, match=cause):
+        sides(row, **columns)
+
+
+def test_debit_and_credit_are_never_guessed_from_their_names(tmp_path):
+    path = saved(tmp_path, "reference,debit,credit,currency,value_date\nA,5,,EUR,2025-03-04")
+    with pytest.raises(InputError, match="--column debit=NAME for money paid out"):
+        parse(path)
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        *("Total,-234.50,,", ",-234.50", ",-234.50,EUR", ",-234.50,EUR,Total", ",5,,,Subtotal"),
+        *("Zwischensumme,5,,", "Closing balance,5,EUR,", "Printed by accounts"),
+    ],
+)
 def test_a_footer_is_left_out_with_a_warning(tmp_path, footer):
     parsed = parse(saved(tmp_path, CLEAN + footer))
     assert len(parsed["entries"]) == 2
@@ -168,6 +216,7 @@ def test_a_footer_is_left_out_with_a_warning(tmp_path, footer):
     ("old", "new", "cause"),
     [
         ("1000.00", "", "line 3: the row has no amount"),
+        ('2025-03-04,"Müller', ',"Total', "line 2: the row has no value_date"),
         ("1000.00", "1000,00", "line 3: 7 cells under 6 columns"),
         ('Söhne"', "Söhne", "line 2: the CSV can't be read"),
         ("A2", "1.23457E+11", "line 3: a spreadsheet has rounded the reference"),

@@ -34,6 +34,13 @@ SAME_FILE = {
     "zeros": CLEAN.replace("D100,00", "D000000000100,"),
     "no comma": CLEAN.replace("D100,00", "D100"),
     "funds code": CLEAN.replace("D100", "DR100"),
+    "blank type": CLEAN.replace("NTRF", "    "),
+    "padded type": CLEAN.replace("NTRF", "S   "),
+    "sign in the type": CLEAN.replace("NTRF", "N-01"),
+    "trailing tabs": CLEAN.replace(",00\n", ",00\t\n").replace("905,", "905,\t"),
+    "type before the first tag": ":940:\n" + CLEAN,
+    "no field 20": "ALFADEF0\n940\n" + CLEAN.replace(":20:ST1\n", ""),
+    "zeros for a booking date": CLEAN.replace("250311D", "2503110000D"),
     "blank booking date": CLEAN.replace("250311D", "250311    D"),
 }
 
@@ -76,12 +83,57 @@ def test_a_wrapped_line_that_looks_like_a_tag_is_text(tmp_path, rest):
         f"/TRTP/SEPA/IBAN/{IBAN}/BIC/CHARDEM0/NAME/NORD A/S/REMI/RENT/EREF/E1",
         f"/EREF/E1//BENM//NAME/NORD A/S/ACCT/{IBAN}/BIC/CHARDEM0/",
         f"020~00PRZELEW~20EREF+E1~30CHARDEM0~31123~32NORD ~33A/S~38{IBAN}",
+        f"020\n:86:020~00PRZELEW~20EREF+E1~30CHARDEM0~32NORD A/S~38{IBAN}",
+        f"020~20EREF+E1~30CHARDEM0~32NORD A/S  ~33{IBAN}  ",
+        f"000+20EREF+E1+30CHARDEM0+31{IBAN}+32NORD A/S",
+        f"116?20RENT EREF+E1 SVWZ+MAY?30CHARDEM0?31{IBAN}?32NORD A/S",
     ],
 )
 def test_banks_dialects_of_field_86(tmp_path, text):
     (entry,) = parse(saved(tmp_path, mt940(line(ref="NONREF", text=text))))["entries"]
     keys = ("references", "beneficiary", "beneficiary_account", "counterparty")
     assert [entry[key] for key in keys] == [["E1"], "NORD A/S", IBAN, "CHARDEM0"]
+
+
+@pytest.mark.parametrize(("mark", "expected"), [("^", None), ("?", "NORD BANK S.A.")])
+def test_a_banks_name_in_subfield_30_counts_in_the_german_layout_only(tmp_path, mark, expected):
+    text = mt940(line(text="000?20RENT?30NORD BANK S.A.".replace("?", mark)))
+    assert parse(saved(tmp_path, text))["entries"][0]["counterparty"] == expected
+
+
+def test_sepa_references_that_follow_each_other_run_on_across_subfields(tmp_path):
+    text = "116?20EREF+0123456789012345678901?21ABC KREF+RUN-20250311-00000?2217 MREF+M1?23X"
+    (entry,) = parse(saved(tmp_path, mt940(line(ref="NONREF", text=text))))["entries"]
+    assert entry["references"] == ["0123456789012345678901ABC", "RUN-20250311-0000017", "M1"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_field_ns_joins_the_narrative_and_leaves_field_86_alone(tmp_path, order):
+    fields = [":86:116?32NORD AG", ":NS:01PAY7\n15RENT"][::order]
+    (entry,) = parse(saved(tmp_path, mt940(line(), *fields)))["entries"]
+    assert entry["beneficiary"] == "NORD AG"
+    assert entry["narrative"] == "116?32NORD AG 01 PAY7 15 RENT"
+
+
+def test_details_do_not_run_into_an_entry_whose_type_is_blank(tmp_path):
+    text = mt940(":61:2503110312D100,00    PAY1\n123", ":61:250311 0312D0,    X")
+    entries = parse(saved(tmp_path, text))["entries"]
+    assert (entries[0]["references"], entries[0]["narrative"]) == (["PAY1"], "123")
+    assert [entry["booking_date"] for entry in entries] == ["2025-03-12"] * 2
+
+
+@pytest.mark.parametrize(
+    ("kept", "lost"),
+    [("012", []), ("201", []), ("01", ["after"]), ("12", ["before"]), ("02", ["after", "before"])],
+)
+def test_a_lost_page_is_reported(tmp_path, kept, lost):
+    pages = [
+        f":20:A\n:25:1\n:60{first}:C250311EUR{n}00,\n{line('C')}\n:62{last}:C250311EUR{n + 1}00,\n"
+        for n, (first, last) in enumerate(["FM", "MM", "MF"], 1)
+    ]
+    parsed = parse(saved(tmp_path, "".join(pages[int(n)] for n in kept)))
+    assert len(parsed["entries"]) == len(kept)
+    assert [warning.split()[4] for warning in parsed["warnings"]] == lost
 
 
 def test_the_counterparty_code_holds_account_bank_and_name(tmp_path):

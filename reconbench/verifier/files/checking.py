@@ -10,6 +10,7 @@ from typing import Any
 from reconbench.errors import InputError
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
+from reconbench.verifier.files.doubts import doubtful_claims, near_references, uneven_batches
 from reconbench.verifier.files.parsing import read_file, shown
 from reconbench.verifier.files.policies import Policies
 from reconbench.verifier.files.table import TableOptions
@@ -54,10 +55,11 @@ def check(
 ) -> dict[str, Any]:
     """Label each record of a ledger (a table, or a file of payments) against a statement file.
 
-    Returns `results` in the ledger's order, the `unclaimed` entries, `totals` by label,
-    `amount_at_risk` by currency and `warnings`. What `policy` leaves out is exact amounts, 0.1% on
-    conversions and the currency's bundled calendar. For a table, `columns` maps our column names
-    to the file's, `decimal` is "point" or "comma", and `date_order` is "dmy", "mdy" or "ymd".
+    Returns `results` in the ledger's order, the `unclaimed` entries, `entry_lines`, `totals` by
+    label, `amount_at_risk` by currency and `warnings`. What `policy` leaves out is exact amounts,
+    0.1% on conversions and the currency's bundled calendar. For a table, `columns` maps our column
+    names (or `debit` and `credit`, for `amount`) to the file's, `decimal` is "point" or "comma",
+    and `date_order` is "dmy", "mdy" or "ymd".
     """
     options = TableOptions(columns or {}, decimal, date_order)
     policies = Policies(policy)
@@ -67,16 +69,13 @@ def check(
     if not records:
         raise InputError("the ledger holds no records", ledger)
     statements = _messages(statement, True, encoding, options, warnings)
-    entries = [
-        entry
-        for message in statements
-        for booking in message.records
-        for entry in booking.get("transactions") or [booking]
-    ]
+    bookings = [booking for message in statements for booking in message.records]
+    entries = [entry for booking in bookings for entry in booking.get("transactions") or [booking]]
     currencies = {each.currency for each in statements} | {each["currency"] for each in entries}
 
     results = []
     claims: Counter[int] = Counter()
+    not_found: list[str] = []
     for record, carrying in zip(records, _carriers(records, entries, ledger), strict=True):
         judged = [
             (leg, _judge(leg, entries, own, policies))
@@ -84,15 +83,23 @@ def check(
         ]
         results.append(_result(*min(judged, key=lambda pair: LABELS.index(pair[1].label))))
         claims.update(index for index in carrying if not entries[index]["fee"])
-    warnings += [f"{statement}, {doubt}" for doubt in _doubts(entries, claims)]
+        if not carrying:
+            not_found += record["references"]
+    unclaimed = {index: entry for index, entry in enumerate(entries) if index not in claims}
+    doubts = [
+        *doubtful_claims(entries, claims),
+        *uneven_batches(bookings),
+        *near_references(not_found, list(unclaimed.values())),
+    ]
+    warnings += [f"{statement}, line {line}: {doubt}" for line, doubt in sorted(doubts)]
     labels = Counter(result["label"] for result in results)
     return {
         "results": results,
         "unclaimed": [
             {"entry": index, "line": entry["line"], **shown(entry)}
-            for index, entry in enumerate(entries)
-            if index not in claims
+            for index, entry in unclaimed.items()
         ],
+        "entry_lines": [entry["line"] for entry in entries],
         "totals": {label: labels[label] for label in LABELS if labels[label]},
         "amount_at_risk": _at_risk(results),
         "warnings": warnings + policies.warnings,
@@ -157,16 +164,6 @@ def _judge(
     day = record["value_date"] or entry["value_date"]
     policy = policies.of(entry["currency"] or record["currency"], day if carrying else None)
     return judge_carriers(record, entries, carrying, policy)
-
-
-def _doubts(entries: list[Record], claims: Counter[int]) -> Iterator[str]:
-    """What the rules pass, since they judge one record at a time on the fields that are there."""
-    for index, count in claims.items():
-        entry = entries[index]
-        if count > 1:
-            yield f"line {entry['line']}: {count} ledger records claim this one entry"
-        if entry["amount"] is None:
-            yield f"line {entry['line']}: this transaction of a batch has no amount to compare"
 
 
 def _result(record: Record, verdict: Verdict) -> dict[str, Any]:

@@ -16,8 +16,10 @@ _LONGEST = 60
 _PLAIN = re.compile(r"(-?)([0-9.,]+)")
 _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[Ee][+-]?[0-9]{1,2}")
 _DRESSED = re.compile(r"([^0-9.,]*)([0-9.,](?:[0-9.,'’ ]*[0-9.,])?)([^0-9]*)")
-_DRESSING = re.compile(r"[A-Z]{0,2}\$|[A-Z]+|\S")
-_SYMBOLS = re.compile(r"[A-Z]{0,2}\$|[€£¥￥₩₹₪₺₽₫]")
+_DRESSING = re.compile(r"[A-Z]{0,2}\$|[A-ZŁČ]+|\S")
+_SYMBOLS = re.compile(r"[A-Z]{0,2}\$|[€£¥￥₩₹₪₺₽₫]|KR|ZŁ|KČ|FT|S?FR|RS|LEI")
+# The dot of `Fr.` is no decimal mark, and the dash for no cents in `12,-` is no minus.
+_LOOKALIKES = re.compile(r"(?<=[A-ZŁČ])\.(?![0-9])|(?<=[0-9][.,])[-\u2013\u2014]{1,2}")
 _NEGATIVE = ("-", "\u2212", "\u2013", "(", "DR", "D")
 _NEUTRAL = ("+", ")", "CR", "C")
 
@@ -72,7 +74,7 @@ def _without_exponent(written: str) -> str | None:
 
 def _undressed(written: str, currency: str) -> tuple[str, str]:
     """The sign and the digits, without brackets, symbols or the row's own currency code."""
-    found = _DRESSED.fullmatch(written)
+    found = _DRESSED.fullmatch(_LOOKALIKES.sub("", written))
     if not found:
         return "", ""
     dressing = _DRESSING.findall(f"{found[1]} {found[3]}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.task import Record
-from reconbench.verifier.balances import imbalance
+from reconbench.verifier.balances import imbalance, missing_pages
 from reconbench.verifier.files.table import TableOptions, read_table
 from reconbench.verifier.files.text import StrPath, errors_in, read_text
 from reconbench.verifier.readers import read_messages, syntax_of
@@ -67,6 +67,8 @@ def read_file(text: str, options: TableOptions) -> Reading:
             reading.warn(message.line, problem)
         if message.opening_balance and message.closing_balance:
             message.adds_up = not problem
+    for line, problem in missing_pages(reading.messages):
+        reading.warn(line, problem)
     return reading
 
 

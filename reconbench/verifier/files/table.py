@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from reconbench.errors import InputError
 from reconbench.verifier.files.date_spellings import DATE_ORDERS, iso_dates
@@ -12,7 +13,7 @@ from reconbench.verifier.files.number_spellings import (
     settled,
     spelled_number,
 )
-from reconbench.verifier.files.table_header import Header, find_header
+from reconbench.verifier.files.table_header import SIDES, Header, find_header
 from reconbench.verifier.readers.internal import (
     COLUMNS,
     INTERNAL,
@@ -21,12 +22,13 @@ from reconbench.verifier.readers.internal import (
     ledger_record,
 )
 from reconbench.verifier.records import Message, Reading, quoted
+from reconbench.verifier.values.amounts import negated
 from reconbench.verifier.values.currencies import MINOR_UNITS
 
 Row = tuple[int, dict[str, str]]
 
 _NO_VALUE = frozenset({"-", "–", "—", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan"})
-_TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|totaal|totale)\b", re.I)
+_TOTAL = re.compile(r"(?:tota+l[es]?|\bsum|summe|\bgesamt|saldo|\bbalance)\b", re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([-+=@0-9].*)')
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 
@@ -57,6 +59,8 @@ def read_table(text: str, options: TableOptions) -> Reading:
 
     rows = list(_rows(text, header, reading))
     _settle_numbers(rows, header, options.decimal)
+    if "amount" not in header.positions:
+        _join_sides(rows)
     first_lines: dict[str, int] = {}
     for line, cells in rows:
         first_lines.setdefault(cells["value_date"], line)
@@ -76,7 +80,8 @@ def _cell(written: str, column: str) -> str:
     text = written.strip()
     if text[:1] in "='" and (found := _KEPT_AS_TEXT.fullmatch(text)):
         return found[1] or found[2] or ""
-    if text in _NO_VALUE and column not in REQUIRED_COLUMNS:
+    # A spreadsheet's accounting format shows zero as `€ -`.
+    if column not in REQUIRED_COLUMNS and text.strip("€$£ ") in _NO_VALUE:
         return ""
     return written if column == "beneficiary" else text  # A name's last space may count.
 
@@ -96,6 +101,10 @@ def _rows(text: str, header: Header, reading: Reading) -> Iterator[Row]:
             )
         row += [""] * (width - len(row))
         cells = {column: _cell(row[at], column) for column, at in header.positions.items()}
+        if "amount" not in cells:  # Until `_join_sides` has the numbers.
+            cells["amount"] = cells.get("debit") or cells.get("credit", "")
+        if cells["value_date"][:1].isalpha() and _TOTAL.search(cells["value_date"]):
+            cells["value_date"] = ""  # The label of a total, in a table that starts with its dates.
         if not (cells["amount"] and cells["currency"] and cells["value_date"]):
             reading.warn(line, f"{_other_row(row, cells, line)} is left out")
             continue
@@ -109,42 +118,63 @@ def _rows(text: str, header: Header, reading: Reading) -> Iterator[Row]:
 def _other_row(row: list[str], cells: dict[str, str], line: int) -> str:
     """What an incomplete row is, if it is no record. A record with a gap is an error."""
     filled = [cell.strip() for cell in row if cell.strip()]
-    if not cells["value_date"] and any(map(_TOTAL.match, filled)):
-        return "a row of totals"
-    if filled == [cells["amount"]] and " " not in filled[0]:
-        return "a row of totals"
     if filled[0][0] == "#" or (len(filled) == 1 and " " in filled[0] and row[0].strip()):
         return f"the note {quoted(filled[0])}"
+    # A record that has lost only its date is no total, whatever its beneficiary is called.
+    labels = [cells["reference"]] if cells["reference"] else filled
+    is_labelled = not cells["value_date"] and any(map(_TOTAL.search, labels))
+    only_sums = set(filled) <= {cells.get(column) for column in ("amount", "currency", *SIDES)}
+    if is_labelled or only_sums:
+        return "a row of totals"
     missing = [column for column in REQUIRED_COLUMNS[1:] if not cells[column]]
     raise InputError(f"the row has no {' and no '.join(missing)}", line=line)
 
 
+def _join_sides(rows: list[Row]) -> None:
+    """A minus turns a debit round, unless the file writes every debit with one."""
+    debits = [cells["debit"] for _, cells in rows if Decimal(cells.get("debit") or 0)]
+    is_signed = all(debit[0] == "-" for debit in debits)
+    for line, cells in rows:
+        debit, credit = cells.get("debit") or "0", cells.get("credit") or "0"
+        if not Decimal(debit):
+            cells["amount"] = credit
+        elif Decimal(credit):
+            raise InputError("the row has both a debit and a credit", line=line)
+        else:
+            cells["amount"] = debit if is_signed else negated(debit)
+
+
 def _settle_numbers(rows: list[Row], header: Header, decimal: str | None) -> None:
     """Respell each amount and rate with a decimal point and nothing else."""
+    columns = [column for column in ("amount", *SIDES) if column in header.positions]
     amounts = [
-        spelled_number(cells["amount"], "amount", line, cells["currency"]) for line, cells in rows
+        (spelled_number(cells[column], column, line, cells["currency"]), column, cells)
+        for line, cells in rows
+        for column in columns
+        if cells[column]
     ]
-    rates = {
-        line: spelled_number(cells["fx_rate"], "fx_rate", line)
+    rates = [
+        (spelled_number(cells["fx_rate"], "fx_rate", line), cells)
         for line, cells in rows
         if cells.get("fx_rate")
-    }
+    ]
     chosen = decimal is not None
-    in_rates = marks_in_use(rates.values())
-    marks = {DECIMAL_MARKS[decimal]} if decimal else marks_in_use(amounts) or in_rates
+    in_rates = marks_in_use(rate for rate, _ in rates)
+    in_amounts = marks_in_use(amount for amount, _, _ in amounts)
+    marks = {DECIMAL_MARKS[decimal]} if decimal else in_amounts or in_rates
     mark = next(iter(marks)) if len(marks) == 1 else None
     rate_mark = next(iter(in_rates)) if len(in_rates) == 1 and not chosen else mark
     # Where commas part the cells and nothing shows a decimal comma, a point is a decimal point
     # in the layout of a task, and wherever three decimals are to be expected.
     takes_points = header.delimiter == "," and not marks
     is_canonical = set(header.cells) <= set(COLUMNS)
-    for amount, (line, cells) in zip(amounts, rows, strict=True):
+    for amount, column, cells in amounts:
         is_point = takes_points and "," not in amount.written
         is_point = is_point and (is_canonical or MINOR_UNITS.get(cells["currency"].upper()) == 3)
-        cells["amount"] = settled(amount, "amount", "." if is_point else mark, chosen=chosen)
-        if rate := rates.get(line):
-            # A rate is seldom in the thousands, so the other cells can't make one of 1.085.
-            own = "," if "," in rate.written else "."
-            is_decimal = rate_mark == own or (takes_points and own == ".")
-            its_mark = mark if chosen else own if is_decimal else None
-            cells["fx_rate"] = settled(rate, "fx_rate", its_mark, chosen=chosen)
+        cells[column] = settled(amount, column, "." if is_point else mark, chosen=chosen)
+    for rate, cells in rates:
+        # A rate is seldom in the thousands, so the other cells can't make one of 1.085.
+        own = "," if "," in rate.written else "."
+        is_decimal = rate_mark == own or (takes_points and own == ".")
+        its_mark = mark if chosen else own if is_decimal else None
+        cells["fx_rate"] = settled(rate, "fx_rate", its_mark, chosen=chosen)

@@ -88,10 +88,17 @@ def _entry(node: Element, currency: str | None, detailed: bool) -> tuple[Record,
     parts: dict[str, Element] = {}
     details: list[Element] = []
     charges: list[Element] = []
+    references: list[str | None] = []
     for child in inside(node):
         name = LOCAL[child.tag]
         if name == "NtryDtls":
-            details += [detail for detail in inside(child) if LOCAL[detail.tag] == "TxDtls"]
+            for detail in inside(child):
+                if LOCAL[detail.tag] == "TxDtls":
+                    details.append(detail)
+                else:  # Btch: all that names a payment run which is booked as one sum.
+                    references += xml.text_at(detail, "MsgId"), xml.text_at(detail, "PmtInfId")
+        elif name == "NtryRef":
+            references.append(child.text)
         elif name == "TxDtls":  # Version 1 has no NtryDtls.
             details.append(child)
         elif name == "Chrgs":
@@ -101,7 +108,7 @@ def _entry(node: Element, currency: str | None, detailed: bool) -> tuple[Record,
 
     entry = BLANK_ENTRY.copy()
     entry["amount"], entry["currency"] = _signed_money(node, parts, currency)
-    entry["references"] = real_references([parts["NtryRef"].text]) if "NtryRef" in parts else []
+    entry["references"] = real_references(references) if references else []
     entry["value_date"] = _day(parts.get("ValDt"))
     if (status := parts.get("Sts")) is not None:
         entry["status"] = xml.text_at(status[0] if len(status) else status) or entry["status"]

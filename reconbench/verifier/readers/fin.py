@@ -40,6 +40,7 @@ def _cleaned(text: str) -> str:
     plain = text.replace("\r\n", "\n")
     if not plain.replace("\n", "").isprintable():
         plain = _CONTROLS.sub("", _FRAME_BEFORE_TAG.sub("\n", _LINE_END.sub("\n", text)))
+        plain = plain.replace("\t", " ")
     if "\n" not in plain.strip() and ":61:" in plain:  # The line ends were lost on the way.
         plain = _TAG_IN_LINE.sub("\n", plain).lstrip()
     if plain.count(" \n") > 0.8 * plain.count("\n"):

@@ -22,17 +22,24 @@ _NUMBER = re.compile(r"\s*(?:\+|(-))?([0-9]{1,30})(?:\.([0-9]{0,30}))?\s*")
 
 def csv_rows(text: str, delimiter: str = ",") -> list[tuple[int, list[str]]]:
     """The rows that hold anything, each with the line on which it starts."""
-    lines = io.StringIO(text, newline="")
+    lines = io.StringIO(text, newline="").readlines()
     # Strictly, since a quote left open would swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = [], 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                rows.append((line, row))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"the CSV can't be read: {error}", line=line) from None
+    while line <= len(lines):
+        try:
+            row = next(reader)
+        except csv.Error as error:
+            written = lines[line - 1]
+            if len(written) > csv.field_size_limit():
+                raise InputError(f"the CSV can't be read: {error}", line=line) from None
+            if reader.line_num > line or written.count('"') % 2:
+                raise InputError("the CSV can't be read: a quote is left open", line=line) from None
+            # Only text after a closing quote, as in `"Nord" AG`, which harms no other row.
+            row = next(csv.reader([written], delimiter=delimiter, skipinitialspace=True))
+        if "".join(row).strip():
+            rows.append((line, row))
+        line = reader.line_num + 1
     return rows
 
 

@@ -5,6 +5,7 @@ import re
 from reconbench.task import Record
 from reconbench.verifier.values.amounts import decimal_text, plain, total
 from reconbench.verifier.values.currencies import currency_code
+from reconbench.verifier.values.identifiers import has_wrong_check_digits, is_iban
 from reconbench.verifier.values.names import name_as_written
 from reconbench.verifier.values.references import NO_REFERENCE, SEPA_CODES
 
@@ -23,11 +24,13 @@ _ORIGINAL = re.compile("/OCMT" + _MONEY)
 _CHARGES = re.compile("/CHGS" + _MONEY)
 _RATE = re.compile(r"/EXCH/ ?([0-9]{1,30})(?:[,.]([0-9]{0,30}))?")
 
-# Polish and Czech banks use the German layout with other separators.
-_GERMAN_START = re.compile(r" *[0-9A-Z]{0,4} ?([?<>~^])[0-9]{2}")
+# Other countries' banks use the German layout with other separators, and some give the code twice.
+_GERMAN_START = re.compile(
+    r" *(?:[0-9]{3} (?=[0-9]{3}))?[0-9A-Z]{0,4} ?([?<>~^]|(?<=^[0-9]{3})\+(?=[02]0))[0-9]{2}"
+)
 _SUBFIELD = re.compile(r"\?([0-9]{2})")
 _SEPA_CODE = re.compile(rf"(?:{SEPA_CODES})\+")
-_SEPA_REFERENCE = re.compile(r"\?[0-9]{2}([EKM]REF\+[^?]*)(?=(?:\?[26][0-9]([^?]*))?)")
+_SEPA_REFERENCE = re.compile(r"REF\+(?<=[EKM]REF\+)(?=([^?]{0,200})(?:\?[26][0-9]([^?]{0,200}))?)")
 _FULL_SUBFIELD = 27
 _SHORTEST_WRAPPED = 55
 
@@ -39,7 +42,7 @@ def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> s
     if text[:1] != "/" and (german := _GERMAN_START.match(text)):
         if german[1] != "?":
             text = re.sub(re.escape(german[1]) + "(?=[0-9]{2})", "?", text)
-        payer = _read_subfields(entry, text, outgoing)
+        payer = _read_subfields(entry, text, outgoing, is_german=german[1] == "?")
         coded = _SUBFIELD.sub("", text) if "/" in text else ""
     elif "/" in text and len(parts := _SLASH_CODE.split(text)) > 1:
         payer = _read_slash_codes(entry, parts, outgoing)
@@ -126,12 +129,25 @@ def _bic(bank: str) -> str | None:
     return None if not bank or bank.isdigit() else bank
 
 
-def _read_subfields(entry: Record, text: str, outgoing: bool) -> str | None:
+def _as_german(subfields: dict[str, str]) -> None:
+    """Some banks elsewhere put the bank's name in 30, or the IBAN in 33."""
+    if " " in subfields.get("30", "").strip():
+        del subfields["30"]
+    last = subfields.get("33", "").strip()
+    if is_iban(last) and not has_wrong_check_digits(last):
+        subfields.setdefault("38", subfields.pop("33"))
+
+
+def _read_subfields(entry: Record, text: str, outgoing: bool, *, is_german: bool) -> str | None:
     parts = _SUBFIELD.split(text)
     subfields = dict(zip(parts[1::2], parts[2::2], strict=True))
-    for first, following in _SEPA_REFERENCE.findall(text) if "REF+" in text else ():
-        # A reference that fills its subfield runs on in the next one of the purpose.
-        reference = (first + following if len(first) == _FULL_SUBFIELD else first)[5:]
+    if not is_german:
+        _as_german(subfields)
+    for found in _SEPA_REFERENCE.finditer(text):
+        reference, following = found.groups()
+        # A reference that ends a full subfield runs on in the next one of the purpose.
+        if following and text.rfind("?", 0, found.end()) == found.end(1) - _FULL_SUBFIELD - 3:
+            reference += following
         _add_reference(entry, _SEPA_CODE.split(reference)[0] if "+" in reference else reference)
     if "30" in subfields:
         entry["counterparty"] = _bic(subfields["30"])

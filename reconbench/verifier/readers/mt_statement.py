@@ -14,12 +14,16 @@ from reconbench.verifier.values.dates import booking_date, mt_date
 from reconbench.verifier.values.references import NO_REFERENCE
 
 _UP_TO_AMOUNT = (
-    r" *+([0-9]{6})([0-9]{4})? *+([RE]?[CD])[A-Z]? *+([0-9]{1,30}|(?=,[0-9]))"
+    r" *+([0-9]{6}) ?+([0-9]{4})? *+([RE]?[CD])[A-Z]? *+([0-9]{1,30}|(?=,[0-9]))"
     # Without a comma, only a type's usual first letters can end the amount.
     r"(?:[,.]([0-9]{0,30})|(?= ?[NSF]| *$))"
 )
 _LINE = re.compile(_UP_TO_AMOUNT + r" ?([A-Z][A-Za-z0-9 ]{3})(.*)")
-_LINE_WITH_SHORT_TYPE = re.compile(_UP_TO_AMOUNT + r"(?: *|([A-Z][A-Z0-9]{0,2}))($|//.*)")
+# The type is short, left out, blank, or has signs in it.
+_LINE_WITH_ODD_TYPE = re.compile(
+    _UP_TO_AMOUNT + r"((?:[A-Z][A-Z0-9]{0,2}| ?)(?=$|//)| {2,}|[NSF].{3})(.*)"
+)
+_NS_LINE_CODE = re.compile(r"^[0-9]{2}", re.MULTILINE)
 _REST_OF_REFERENCES = re.compile(r"[^/\s:]{0,16}//[^/]*$")
 _BALANCE = re.compile(
     r"\s*([CD]) ?[0-9]{6} ?([^\s,.]*?) *(-?)([0-9]{1,30}|(?=,[0-9]))(?:[,.]([0-9]{0,30}))?"
@@ -44,6 +48,7 @@ def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> 
     message = Message("MT" + (kind or "940"), fields[0][2], True)
     lines: list[tuple[str, int, list[str]]] = []
     narrative: list[str] | None = None
+    non_swift: dict[int, list[str]] = {}
     # Whatever follows the closing `-` is the next message's preamble.
     tag, value, line = fields[-1]
     fields[-1] = (tag, _MESSAGE_END.split(value, 1)[0] if "\n" in value else value, line)
@@ -52,9 +57,12 @@ def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> 
         if tag == "61":
             narrative = []
             lines.append((value, line, narrative))
-        elif tag in ("86", "NS"):
+        elif tag == "86":
             if narrative is not None:
                 narrative.append(value)
+        elif tag == "NS":
+            if narrative is not None:
+                non_swift.setdefault(len(lines) - 1, []).append(value)
         else:
             narrative = None
             _read_header(message, tag, value, line, reading)
@@ -66,11 +74,19 @@ def _read_statement(kind: str | None, fields: list[Field], reading: Reading) -> 
     for value, line, narrative in lines:
         text = narrative[0] if len(narrative) == 1 else _repeated_fields(narrative)
         message.records.append(_entry(value, text, message.currency, line, reading.detailed))
+    for at, values in non_swift.items():
+        _add_non_swift(message.records[at], values)
     if message.opening_balance and not message.closing_balance:
         reading.warn(message.line, "the statement has no closing balance; it may be cut short")
     if lines and message.currency is None:
         reading.warn(message.line, "the statement names no currency")
     reading.messages.append(message)
+
+
+def _add_non_swift(entry: Record, values: list[str]) -> None:
+    """Field NS may carry a reference, after the two digits that start each of its lines."""
+    words = _NS_LINE_CODE.sub(r"\g<0> ", "\n".join(values)).split()
+    entry["narrative"] = " ".join([entry["narrative"] or "", *words]).strip() or None
 
 
 def _repeated_fields(values: list[str]) -> str:
@@ -94,8 +110,10 @@ def _read_header(message: Message, tag: str, value: str, line: int, reading: Rea
         balance = sign + decimal_text(whole, fraction, message.currency)
         if tag in OPENING:
             message.opening_balance = balance
+            message.follows_a_page = tag == "60M"
         else:
             message.closing_balance = balance
+            message.precedes_a_page = tag == "62M"
     elif message.currency is None and tag in ("34F", "90C", "90D"):
         found = _CURRENCY_OF_FLOOR_OR_TOTAL.match(value)
         message.currency = found[1] if found else None
@@ -106,7 +124,7 @@ def _unwrapped(value: str, line: int) -> tuple[re.Match[str], str]:
     first, *rest = [part for part in value.split("\n") if part.strip()] or [""]
     while rest and _runs_on(first, rest[0]):
         first += rest.pop(0)
-    found = _LINE.match(first) or _LINE_WITH_SHORT_TYPE.match(first)
+    found = _LINE.match(first) or _LINE_WITH_ODD_TYPE.match(first)
     if not found:
         raise InputError(
             f"the entry {quoted(':61:' + value.strip())} can't be read: expected a date (YYMMDD), "
@@ -119,7 +137,8 @@ def _unwrapped(value: str, line: int) -> tuple[re.Match[str], str]:
 def _runs_on(first: str, following: str) -> bool:
     found = _LINE.match(first)
     if not found:
-        return len(first) < max(LINE_WIDTHS)
+        odd = _LINE_WITH_ODD_TYPE.match(first)
+        return len(first) < max(LINE_WIDTHS) and not (odd and odd[7])
     _, slashes, servicer = found[7].partition("//")
     if not slashes:
         return _REST_OF_REFERENCES.match(following) is not None
@@ -157,6 +176,7 @@ def _entry(value: str, narrative: str, currency: str | None, line: int, detailed
         payer = read_narrative(entry, details, narrative, is_debit != is_reversal)
     if detailed:
         entry["payer"] = payer
-        entry["booking_date"] = booking_date(booked, entry["value_date"]) if booked else None
+        is_dated = booked not in ("", "0000")
+        entry["booking_date"] = booking_date(booked, entry["value_date"]) if is_dated else None
         entry["line"] = line
     return entry
