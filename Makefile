@@ -13,6 +13,9 @@ BIN := .venv/bin
 SYNC := UV_PROJECT_ENVIRONMENT=.venv VIRTUAL_ENV= $(UV) sync --quiet --locked --inexact
 PARALLEL := $(if $(JOBS),--jobs $(JOBS)) $(if $(SCHEDULER),--scheduler $(SCHEDULER))
 
+# Tests and workers start many processes, and each would compile the large libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup report baselines benchmark dataset verify export test lint bench same-bytes
