@@ -6,7 +6,15 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, PASS, WARN, Finding, finding
+from reconbench.audit.checks.finding import (
+    FAIL,
+    NOT_MEASURED,
+    PASS,
+    WARN,
+    Finding,
+    clear_sign,
+    finding,
+)
 from reconbench.audit.evidence import Evidence
 from reconbench.audit.sides import Pairing, Side
 from reconbench.scoring.display import number
@@ -46,6 +54,8 @@ def _judge(pairing: Pairing, evidence: Evidence) -> Finding:
         verdict, reading = FAIL, "Another seed could undo the margin."
     elif low <= 0 <= high:
         verdict, reading = WARN, "With so few seeds, the margin's interval over seeds holds zero."
+    elif not clear_sign(margin):
+        verdict, reading = WARN, "The seeds agree, but on these tasks the margin may be zero."
     elif trained_once:
         verdict, reading = WARN, f"{trained_once[0]} was trained once, so its spread is unknown."
     sentence = (

@@ -83,10 +83,10 @@ def _metrics(result: Result, title: str, wanted: Sequence[str], note: str = "") 
 
 def compact_leaderboard(result: Result) -> Table:
     table = _metrics(result, "Leaderboard", ("skill", "accuracy"))
-    rows = [
-        [*row, number(card["metrics"]["coverage"]["value"], digits=2)]
-        for row, card in zip(table.rows, result["leaderboard"], strict=True)
-    ]
+    rows = []
+    for (name, *cells), card in zip(table.rows, result["leaderboard"], strict=True):
+        view = f" ({card['record']['view']} view)" if card["record"].get("view") else ""
+        rows.append([name + view, *cells, number(card["metrics"]["coverage"]["value"], digits=2)])
     return Table(table.title, [*table.header, "Coverage"], rows)
 
 
