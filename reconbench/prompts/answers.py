@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reconbench.taxonomy import ESCALATE, LABELS
@@ -23,7 +24,15 @@ _NAMED = re.compile(rf"\b(?:{_SPELLED})\b", re.I | re.A)
 _ALONE = re.compile(
     rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({_SPELLED})\W{{0,20}}", re.I | re.A
 )
-_DENIAL = re.compile(r"(?:\b(?:no[nt]?|never|mis)|n't)(?: (?:an?|be))*[ *`\"'-]*$", re.I)
+_DENIAL_BEFORE = re.compile(
+    r"(?:\b(?:no[nt]?|never|mis|un|cannot)|n't)"
+    r"(?: (?:an?|be|quite|exact|full|\w+ly))*[ *`\"'-]*$",
+    re.I,
+)
+_DENIAL_AFTER = re.compile(r""" (?:not found|fail)|["'*]{0,3} ?[:=] ?false\b""", re.I)
+_WORD_BEFORE = re.compile(r"([A-Za-z]+)[ -]$")
+_LEADS_TO_A_LABEL = ("a", "an", "as", "be", "is", "s", "so", "answer", "label")
+_CONTEXT = 40
 _CONFIDENCE = re.compile(
     r"""confidence["'*]{0,3}\s{0,20}[:=][\s"'*]{0,20}((?>\d*\.\d+|\d+)(?:e-?\d+)?+)"""
     r"(?![.,]\d|(?<=\D0)\.| ?/)( ?%)?",
@@ -72,24 +81,28 @@ def _strict(text: str) -> Answer | None:
     return None
 
 
-def _in_label_keys(text: str) -> set[str | None]:
+def _in_label_keys(text: str) -> set[str]:
     """The labels given under a "label" key, in JSON that may be broken, cut off or amid prose."""
-    labels: set[str | None] = set()
+    mentions = []
     for key in _LABEL_KEY.finditer(text):
         value = _VALUE_END.split(text[key.end() : key.end() + _LONGEST_VALUE], maxsplit=1)[0]
         for found in _NAMED.finditer(value):
             in_later_prose = "\n" in value[: found.start()] and not value.startswith("[")
             if _is_written_as_label(found[0]) or not in_later_prose:
-                labels.add(_unless_denied(found))
-    return set() if None in labels else labels
+                mentions.append(found)
+    return _labels_of(mentions)
 
 
-def _in_prose(text: str) -> set[str | None]:
+def _in_prose(text: str) -> set[str]:
     if alone := _ALONE.fullmatch(text):
         return {_canonical(alone[1])}
-    named = (found for found in _NAMED.finditer(text) if _is_written_as_label(found[0]))
-    labels = {_unless_denied(found) for found in named}
-    return set() if None in labels else labels
+    return _labels_of([found for found in _NAMED.finditer(text) if _is_written_as_label(found[0])])
+
+
+def _labels_of(mentions: Sequence[re.Match[str]]) -> set[str]:
+    if any(map(_is_denied, mentions)) or all(map(_ends_a_phrase, mentions)):
+        return set()
+    return {_canonical(found[0]) for found in mentions}
 
 
 def _is_written_as_label(spelling: str) -> bool:
@@ -97,9 +110,21 @@ def _is_written_as_label(spelling: str) -> bool:
     return spelling.isupper() or "_" in spelling
 
 
-def _unless_denied(found: re.Match[str]) -> str | None:
-    before = found.string[max(0, found.start() - 20) : found.start()]
-    return None if _DENIAL.search(before) else _canonical(found[0])
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(0, found.start() - _CONTEXT) : found.start()]
+
+
+def _is_denied(found: re.Match[str]) -> bool:
+    after = _DENIAL_AFTER.match(found.string, found.end())
+    return bool(after or _DENIAL_BEFORE.search(_before(found)))
+
+
+def _ends_a_phrase(found: re.Match[str]) -> bool:
+    """FUZZY MATCH is a label of the model's own making, and "likely MATCH" is one of ours."""
+    word = _WORD_BEFORE.search(_before(found))
+    if word is None or "_" in found[0] or word[1].lower() in _LEADS_TO_A_LABEL:
+        return False
+    return word[1].isupper() or not found[0].isupper()
 
 
 def _canonical(spelling: str) -> str:
