@@ -44,7 +44,8 @@ def command(tasks: Path, a: Path, b: Path, as_json: bool, **options: Any) -> Non
     )
     test, points = result["mcnemar"], 100 * result["margins"]["accuracy"]["value"]
     say(f"\nAccuracy differs by {number(points, digits=2, signed=True)} percentage points.")
-    say(f"Share of B's errors that A removes: {in_full(result['relative_error_reduction'])}.")
+    reduction = in_full(result["relative_error_reduction"])
+    say(f"Relative error reduction, 1 - A's error / B's error: {reduction}.")
     say(
         f"McNemar ({test['method']}): only A is right on {test['b']} tasks and only B on "
         f"{test['c']}; chi-squared {number(test['chi2'], digits=2)}, p = {test['p_value']:.3g}.\n"

@@ -28,12 +28,16 @@ class Figure(TypedDict):
 
 @dataclass(frozen=True)
 class Statistic:
-    """`columns` has a row per task. `value` maps rows of column totals to one number each."""
+    """`columns` has a row per task. `value` maps rows of column totals to one number each.
+
+    `reweighted_interval` maps the tasks' weights to an interval, where Wilson's would be wrong.
+    """
 
     columns: Floats
     value: Callable[[Floats], Floats]
     n: int
     is_proportion: bool = False
+    reweighted_interval: Callable[[Floats], list[float]] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,10 +104,13 @@ def average(parts: Sequence[Statistic]) -> Statistic:
 def wilson(hits: int, n: int) -> Figure:
     if n == 0:
         return Figure(value=None, n=0, ci=None)
+    return Figure(value=hits / n, n=n, ci=wilson_interval(hits, n))
+
+
+def wilson_interval(hits: float, n: float) -> list[float]:
     centre = (hits + Z95**2 / 2) / (n + Z95**2)
     half = Z95 * math.sqrt(hits * (n - hits) / n + Z95**2 / 4) / (n + Z95**2)
-    low, high = 0.0 if hits == 0 else centre - half, 1.0 if hits == n else centre + half
-    return Figure(value=hits / n, n=n, ci=[low, high])
+    return [0.0 if hits == 0 else centre - half, 1.0 if hits == n else centre + half]
 
 
 def percentile_figure(value: float, resampled: Floats, n: int) -> Figure:
@@ -138,11 +145,11 @@ def point(statistic: Statistic, sampling: Sampling) -> float | None:
 
 
 def estimate(statistics: Mapping[Key, Statistic], sampling: Sampling) -> dict[Key, Figure]:
-    """Wilson intervals for plain proportions, and a percentile bootstrap for the rest."""
+    """Wilson intervals for proportions, and a percentile bootstrap for the rest."""
     figures = {
-        name: wilson(int(one.columns[:, 0].sum()), one.n)
+        name: _proportion_figure(one, sampling)
         for name, one in statistics.items()
-        if one.is_proportion and _counts_equally(one, sampling)
+        if one.is_proportion
     }
     rest = {name: one for name, one in statistics.items() if name not in figures}
     if rest:
@@ -164,10 +171,22 @@ def _weighted(columns: Floats, sampling: Sampling) -> Floats:
     return columns if sampling.weights is None else columns * sampling.weights[:, None]
 
 
-def _counts_equally(statistic: Statistic, sampling: Sampling) -> bool:
-    if sampling.weights is None:
-        return True
-    return len(np.unique(sampling.weights[statistic.columns[:, 1] > 0])) <= 1
+def _proportion_figure(statistic: Statistic, sampling: Sampling) -> Figure:
+    hits, among = statistic.columns.T
+    plain = wilson(int(hits.sum()), statistic.n)
+    if sampling.weights is None or statistic.n == 0:
+        return plain
+    weights = sampling.weights * among
+    value = float((weights * hits).sum() / weights.sum())
+    if statistic.reweighted_interval is not None:
+        return Figure(
+            value=value, n=statistic.n, ci=statistic.reweighted_interval(sampling.weights)
+        )
+    if len(np.unique(weights[among > 0])) == 1:
+        return plain
+    # Kish's effective size: how many tasks of equal weight would tell as much.
+    size = float(weights.sum() ** 2 / (weights**2).sum())
+    return Figure(value=value, n=statistic.n, ci=wilson_interval(value * size, size))
 
 
 def _resampled_totals(columns: Floats, sampling: Sampling) -> Floats:

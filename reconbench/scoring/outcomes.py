@@ -94,12 +94,18 @@ def _read(row: Prediction | None) -> tuple[int, float | None, bool | None]:
 
 
 def warnings_for(tasks: Sequence[Row], predictions: Predictions) -> list[str]:
-    """Why some tasks count as unanswered, where the cause may be the file and not the model."""
+    """Why some tasks count as unanswered, where the cause may be the file or the server."""
     warnings = []
     if missing := [task["id"] for task in tasks if task["id"] not in predictions.rows]:
         warnings.append(
             f"{len(missing)} of {len(tasks)} tasks have no prediction in {predictions.name}, "
             "and count as no answer"
+        )
+    rows = (predictions.rows.get(task["id"]) for task in tasks)
+    if errors := [row.error for row in rows if row and row.error and not row.label]:
+        warnings.append(
+            f"{len(errors)} of {len(tasks)} tasks have no answer in {predictions.name} because "
+            f"their requests failed or were refused, the last with: {errors[-1]:.200}"
         )
     labels = (row.label for row in predictions.rows.values() if row.label)
     if unknown := Counter(label for label in labels if canonical(label) not in CODE):

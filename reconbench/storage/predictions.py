@@ -24,13 +24,17 @@ PredictionSource = str | PathLike[str] | Mapping[str, Any] | Iterable[Mapping[st
 
 @dataclass(frozen=True)
 class Prediction:
-    """One row, with its label as written. `decided`: a null label there means no answer."""
+    """One row, with its label as written.
+
+    `decided`: a null label there means no answer. `error`: why, if each of its requests failed.
+    """
 
     label: str | None
     output: str | None = None
     confidence: float | None = None
     requests: Sequence[Mapping[str, Any]] = ()
     decided: bool = False
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -119,12 +123,15 @@ def _read_row(written: Any) -> tuple[str, Prediction]:
     label, output = row.get("label"), row.get("output")
     if output is not None and not isinstance(output, str):
         raise InputError(f'"output" must be the reply as text, not {output!r:.60}')
+    requests = _read_requests(row.get("requests"))
+    errors = [request.get("error") for request in row.get("requests") or ()]
     return task_id, Prediction(
         label=None if label is None else str(label).strip() or None,
         output=output,
         confidence=_read_confidence(row.get("confidence")),
-        requests=_read_requests(row.get("requests")),
+        requests=requests,
         decided="label" in row and "requests" in row,
+        error=str(errors[-1]) if errors and all(errors) else None,
     )
 
 

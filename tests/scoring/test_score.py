@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn import calibration, metrics
 
 from reconbench import InputError, score
+from reconbench.scoring.metrics.precision import precision_interval
 from reconbench.taxonomy import ESCALATE, LABELS, MATCH
 from tests.scoring.cases import figures_in, from_confusion, labelled, noisy, values, write_run
 
@@ -133,6 +134,40 @@ def test_reweighting_is_like_having_that_rate():
     assert reweighted["metrics"]["accuracy"]["n"] == 40
     assert reweighted["metrics"]["accuracy"]["ci"][0] < real["metrics"]["accuracy"]["ci"][0]
     assert reweighted["metrics"]["flag_recall"] == real["metrics"]["flag_recall"]
+
+
+def test_reweighting_claims_no_certainty_from_a_perfect_run():
+    perfect = from_confusion({"DUPLICATE": {"DUPLICATE": 100}, MATCH: {MATCH: 100}})
+    got = score(*perfect, exception_rate=0.02)["metrics"]
+    effective = 1 / (0.02**2 / 100 + 0.98**2 / 100)
+    assert got["accuracy"]["ci"] == approx(
+        [effective / (effective + stats.norm.ppf(0.975) ** 2), 1]
+    )
+    false_flags = stats.binomtest(0, 100).proportion_ci(method="wilson").high
+    least = 0.02 / (0.02 + 0.98 * false_flags)
+    assert got["flag_precision"] == {"value": 1, "n": 100, "ci": approx([least, 1], abs=0.001)}
+
+
+@pytest.mark.parametrize("false_flag_rate", [0.005, 0.05, 0.5])
+def test_reweighted_precision_holds_the_true_value_about_95_times_in_100(false_flag_rate):
+    true = 0.02 * 0.9 / (0.02 * 0.9 + 0.98 * false_flag_rate)
+    exception = np.arange(200) < 100
+    weights, chances = np.where(exception, 0.02, 0.98), np.where(exception, 0.9, false_flag_rate)
+    draws = np.random.default_rng(0).random((500, 200)) < chances
+    intervals = [precision_interval(flagged, exception, weights) for flagged in draws]
+    assert 0.9 <= np.mean([low <= true <= high for low, high in intervals]) <= 0.98
+
+
+def test_a_server_that_failed_is_not_taken_for_a_silent_model():
+    failed, answered = {"error": "HTTP 500"}, {"output": "MATCH", "error": None}
+    rows = [
+        {"id": "t0", "label": None, "requests": [failed]},
+        {"id": "t1", "label": MATCH, "requests": [failed, answered]},
+        {"id": "t2", "label": None, "requests": [{"output": "Hmm.", "error": None}]},
+    ]
+    (warning,) = score(TASKS[:3], rows)["warnings"]
+    assert warning.startswith("1 of 3 tasks have no answer in predictions because")
+    assert warning.endswith("HTTP 500")
 
 
 def wrong_on(count, n=1000):

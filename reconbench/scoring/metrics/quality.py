@@ -1,8 +1,12 @@
 """Is the label right, and are exceptions flagged? A flag is any exception's label, or ESCALATE."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from reconbench.scoring.intervals import Floats, Statistic, divide, proportion, ratio, stack
+from reconbench.scoring.metrics.precision import precision_interval
 from reconbench.scoring.outcomes import WEIGHT, Outcomes
 from reconbench.taxonomy import LABELS, RULES
 
@@ -32,7 +36,11 @@ def severity_weighted_recall(outcomes: Outcomes) -> Statistic:
 
 
 def flag_precision(outcomes: Outcomes) -> Statistic:
-    return proportion(outcomes.exception, among=outcomes.flagged)
+    flagged, exception = outcomes.flagged, outcomes.exception
+    precision = proportion(exception, among=flagged)
+    if exception.all() or not exception.any():
+        return precision
+    return replace(precision, reweighted_interval=partial(precision_interval, flagged, exception))
 
 
 def flag_recall(outcomes: Outcomes) -> Statistic:
