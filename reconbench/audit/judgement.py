@@ -8,6 +8,7 @@ from reconbench.audit.evidence import Evidence
 from reconbench.audit.preregistration import Preregistration
 from reconbench.audit.sides import Pairing
 from reconbench.scoring.display import in_full
+from reconbench.scoring.inputs import rows_sha256
 from reconbench.scoring.metrics import METRICS
 
 
@@ -39,10 +40,12 @@ def _either(holds: bool, if_so: str, if_not: str) -> Finding:
 
 def _protocol(plan: Preregistration, pairing: Pairing, evidence: Evidence) -> Iterator[Finding]:
     tasks, candidate = evidence.tasks, pairing.a
+    # Tasks in memory come with no hash.
+    sha256 = tasks.sha256 or rows_sha256(tasks.rows)
     yield _either(
-        tasks.sha256 == plan.test_sha256,
+        sha256 == plan.test_sha256,
         "The tasks have the registered hash.",
-        f"The tasks have the hash {tasks.sha256}, and {plan.test_sha256} was registered.",
+        f"The tasks have the hash {sha256}, and {plan.test_sha256} was registered.",
     )
     unbound = [
         run.name

@@ -95,6 +95,8 @@ def read_runs(sources: RunSources, tasks: TaskSet) -> list[Run]:
     """Each run under a name of its own, which is no baseline's."""
     if isinstance(sources, str | PathLike):
         sources = [sources]
+    elif any(isinstance(one, Mapping) and "id" in one for one in sources):
+        raise InputError("runs must be a list of runs, and these are one run's rows: pass [rows]")
     named = sources.items() if isinstance(sources, Mapping) else [("", one) for one in sources]
     runs: list[Run] = []
     for number, (given, source) in enumerate(named, 1):

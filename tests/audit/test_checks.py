@@ -5,13 +5,13 @@ import json
 import pytest
 from scipy import stats
 
-from reconbench import audit_runs
+from reconbench import InputError, audit_runs
 from reconbench.audit.checks.seeds import T95, seed_spread
 from reconbench.prompts import prompt_record
 from reconbench.scoring.baselines.naive import match_exactly
 from reconbench.storage.tasks import read_tasks
 from tests.audit.audits import answering, audit, check, escalating
-from tests.scoring.cases import figures_in, labelled, write_run
+from tests.scoring.cases import figures_in, from_confusion, labelled, write_run
 
 TASKS = labelled(200)
 SETTINGS = {
@@ -88,6 +88,31 @@ def test_floor_fails_tasks_that_an_exact_comparison_solves(test_split):
     floor = check(audit_runs(solved), "floor")
     assert floor["verdict"] == "fail"
     assert "naive nearly solves" in floor["sentence"]
+
+
+def test_a_few_lucky_tasks_are_no_shortcut(test_split):
+    solved = [task for task in test_split if match_exactly(task["fields"]) == task["label"]]
+    result = audit_runs(solved[:5])
+    assert result["passed"]
+    assert any("from luck" in one["sentence"] for one in check(result, "floor")["findings"])
+
+
+@pytest.mark.parametrize(("gained", "verdict"), [(5, "not measured"), (15, "fail")])
+def test_a_class_of_an_unclear_margin_must_stand_out_among_ten(gained, verdict):
+    tasks, a = from_confusion(
+        {"DUPLICATE": {"DUPLICATE": 30}, "MATCH": {"ESCALATE": 60, "MATCH": 140}}
+    )
+    # The two are unsure of equally many clean tasks, but of other ones.
+    unsure = tasks[:gained] + tasks[-60:]
+    b = {task["id"]: "ESCALATE" if task in unsure else task["label"] for task in tasks}
+    result = audit_runs(tasks, [a, b])
+    assert result["comparisons"][0]["margins"]["skill"]["ci"][0] < 0
+    assert check(result, "one_class")["verdict"] == verdict
+
+
+def test_one_runs_rows_are_not_taken_for_runs():
+    with pytest.raises(InputError, match=r"pass \[rows\]"):
+        audit_runs(TASKS, TASKS)
 
 
 def test_rare_exceptions_do_not_make_a_shortcut_look_like_a_solution(test_split):

@@ -84,6 +84,12 @@ def test_the_audit_holds_runs_to_their_plan(study, tmp_path, edit, outcome, conc
     assert "exploratory" not in (tmp_path / "report" / "audit.md").read_text("utf-8").lower()
 
 
+def test_a_plan_is_judged_on_tasks_in_memory_too(study):
+    file, runs, plan = study()
+    tasks = list(read_tasks(file))
+    assert audit_runs(tasks, runs, preregistration=plan)["preregistration"]["outcome"] == "met"
+
+
 def test_a_plan_cannot_be_overridden_or_left_without_its_runs(study):
     tasks, runs, plan = study()
     with pytest.raises(InputError, match="fixes the costs"):

@@ -21,7 +21,7 @@ from reconbench.taxonomy import EXCEPTIONS, MATCH
 # Baselines that know nothing of the rules. The trees' features do, so they are no floor.
 _SHORTCUTS = ("naive", "tfidf")
 SOLVED = 0.95
-_FEWEST_IN_A_BAND = 20
+_FEWEST_TASKS = 20
 
 
 def check(evidence: Evidence) -> list[Finding]:
@@ -89,11 +89,16 @@ def _shortcut(name: str, evidence: Evidence) -> Finding:
     accuracy = metrics["accuracy"]
     # Clean tasks and exceptions apart: where exceptions are rare, MATCH alone has high accuracy.
     confusion = evidence.cards[name]["confusion"]
-    is_solved = all(
-        sum(confusion[label][label] for label in labels)
-        >= SOLVED * sum(sum(confusion[label].values()) for label in labels)
-        for labels in ([MATCH], EXCEPTIONS)
-    )
+    kinds = ([MATCH], EXCEPTIONS)
+    right = [sum(confusion[label][label] for label in kind) for kind in kinds]
+    sizes = [sum(sum(confusion[label].values()) for label in kind) for kind in kinds]
+    is_solved = all(hits >= SOLVED * size for hits, size in zip(right, sizes, strict=True))
+    if is_solved and min(sizes) < _FEWEST_TASKS:
+        sentence = (
+            f"The baseline {name} has accuracy {in_full(accuracy)}, but it takes {_FEWEST_TASKS} "
+            "clean tasks and as many exceptions to tell a shortcut from luck."
+        )
+        return finding(NOT_MEASURED, sentence, f"accuracy of {name}", accuracy)
     sentence = (
         f"The baseline {name} {'nearly solves these tasks, with' if is_solved else 'has'} accuracy "
         f"{in_full(accuracy)} and skill {number(metrics['skill']['value'])}."
@@ -116,7 +121,7 @@ def _oracle(evidence: Evidence) -> Finding:
 def _difficulty(evidence: Evidence) -> list[Finding]:
     bands = evidence.cards.get("naive", {}).get("slices", {}).get("difficulty", {})
     easy, hard = (bands.get(BANDS[end], {}).get("accuracy", NO_FIGURE) for end in (0, -1))
-    if min(easy["n"], hard["n"]) < _FEWEST_IN_A_BAND:
+    if min(easy["n"], hard["n"]) < _FEWEST_TASKS:
         return []
     sentence = (
         f"The exact matcher's accuracy is {in_full(easy)} at difficulty {BANDS[0]}, and "

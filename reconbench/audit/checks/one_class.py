@@ -1,5 +1,6 @@
 """Check 4: does one class carry a margin? If so, it may show a hint or a memory, not a skill."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from reconbench.audit.checks.finding import (
@@ -26,6 +27,8 @@ from reconbench.taxonomy import RULES
 # and shapes are shared on purpose.
 _MOST_SEEN = {"names": 0.05, "name_pairs": 0.05, "banks": 0.05, "abbreviated_words": 0.5}
 _FEWEST_FORMS = 5
+# Widens a 95% interval to 99.5%, which leaves ten classes together a 5% chance of a false alarm.
+_FOR_TEN_CLASSES = 2.807 / 1.96
 
 
 def check(evidence: Evidence) -> list[Finding]:
@@ -44,7 +47,9 @@ def _judge(pairing: Pairing, evidence: Evidence) -> Finding:
     share = {label: (part["value"] or 0) / (whole["value"] or 1) for label, part in parts.items()}
     # MATCH has half of the tasks, so it is expected to have more of the margin than a fault has.
     limit = {label: (1 + part["n"] / len(pairing.tasks)) / 2 for label, part in parts.items()}
-    carrying = [one for one in parts if share[one] > limit[one] and clear_sign(parts[one])]
+    # Of a margin near zero, any class's luck is a large share.
+    stands_out = clear_sign if clear_sign(whole) else _is_clear_among_ten
+    carrying = [one for one in parts if share[one] > limit[one] and stands_out(parts[one])]
     label = max(carrying or parts, key=lambda one: round(share[one], 10))
     part, measure = parts[label], f"{metric} margin from {label}"
     if not carrying and not clear_sign(whole):
@@ -81,6 +86,12 @@ def _judge(pairing: Pairing, evidence: Evidence) -> Finding:
         prompt_defines_it=defined,
         surface_overlap=overlap,
     )
+
+
+def _is_clear_among_ten(part: Mapping[str, Any]) -> int:
+    value = part["value"]
+    widened = [value + (end - value) * _FOR_TEN_CLASSES for end in part["ci"] or ()]
+    return clear_sign({"ci": widened})
 
 
 def _all_or_unknown(answers: list[bool | None]) -> bool | None:
