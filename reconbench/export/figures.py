@@ -14,7 +14,11 @@ SCORED_TASKS = 2_000
 COMPARED_TRAIN_TASKS = 20_000
 COMPARED_HELD_OUT_TASKS = 2_000
 
-_METRICS = ("skill", "accuracy", "macro_f1", "severity_weighted_recall", "flag_precision")
+# Recall never goes without precision and cost.
+_METRICS = (
+    *("skill", "operational_cost", "accuracy", "macro_f1", "severity_weighted_recall"),
+    *("flag_precision", "flag_recall", "flag_f1"),
+)
 
 
 def baselines(source: Source) -> dict[str, Any] | None:

@@ -100,3 +100,15 @@ def test_an_export_of_an_export_has_the_same_bytes_with_any_jobs(tiny, tmp_path)
     )
     assert len(first) == 10
     assert first == second
+
+
+def test_the_card_shows_recall_with_precision_and_cost(exported):
+    lines = (exported / "README.md").read_text("utf-8").splitlines()
+    header, row = (
+        next(line for line in lines if line.startswith(f"| {first} |")).split("|")
+        for first in ("Baseline", "always-escalate")
+    )
+    cells = {name.strip(" `"): cell.strip() for name, cell in zip(header, row, strict=True)}
+    assert cells.keys() >= {"severity_weighted_recall", "flag_precision", "flag_f1"}
+    assert cells["operational_cost"] == "1.000 (1.000 to 1.000)"
+    assert cells["flag_recall"].startswith("1.000")
