@@ -14,7 +14,7 @@ DEFAULT_MIX = {MATCH: len(EXCEPTIONS), **dict.fromkeys(EXCEPTIONS, 1)}
 WRONG = 0.0
 UNPARSEABLE = -0.2
 
-Completion = str | Sequence[Mapping[str, Any]]
+Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
 def reward(
@@ -33,7 +33,10 @@ def reward(
     if it is not the default recipe's: bind it with `functools.partial`.
     """
     if label is None or isinstance(label, str) or len(label) != len(completions):
-        raise InputError("reward needs the dataset's `label` column: one label per completion")
+        raise InputError(
+            "reward needs `completions` and the dataset's `label` column, one label per "
+            "completion: reward(completions=[...], label=[...])"
+        )
     earned = _reward_when_right(DEFAULT_MIX if class_mix is None else class_mix)
     rewards = []
     for completion, truth in zip(completions, label, strict=True):
@@ -59,7 +62,8 @@ def _text(completion: Completion) -> str:
     """A completion is text, or the messages of a turn, of which the model's last one answers."""
     if isinstance(completion, str):
         return completion
-    own = [message for message in completion if message.get("role", "assistant") == "assistant"]
+    turn = [completion] if isinstance(completion, Mapping) else completion or ()
+    own = [message for message in turn if message.get("role", "assistant") == "assistant"]
     content = (own[-1].get("content") if own else None) or ""
     if isinstance(content, str):
         return content

@@ -60,3 +60,8 @@ def test_completions_may_be_messages_and_other_columns_are_ignored():
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(reconbench.InputError, match=cause):
         reward(completions=["MATCH"], **arguments)
+
+
+def test_a_lone_message_is_read_and_a_missing_completion_is_no_answer():
+    completions = [{"role": "assistant", "content": "MATCH"}, None]
+    assert reward(completions=completions, label=["MATCH", "MATCH"]) == [0.2, -0.2]
