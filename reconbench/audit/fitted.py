@@ -17,7 +17,7 @@ from reconbench.scoring.floor import UnavailableError, build_baseline, run_basel
 from reconbench.scoring.inputs import TaskSet, read_run, rows_sha256
 from reconbench.scoring.outcomes import Row
 from reconbench.storage.atomic import staged_folder
-from reconbench.storage.jsonl import read_object, read_rows
+from reconbench.storage.jsonl import encode_object, read_object, read_rows
 from reconbench.storage.predictions import Predictions
 
 FITTED_FORMAT_VERSION = 1
@@ -105,7 +105,7 @@ def save_fitted(tasks: TaskSet, out: Path, **stated: str) -> None:
             "descriptions": descriptions,
             "seconds": {name: _time(name, tasks) for name in BASELINES if BASELINES[name].columns},
         }
-        (folder / RECORD).write_bytes(json.dumps(record, indent=1).encode("ascii") + b"\n")
+        (folder / RECORD).write_bytes(encode_object(record))
 
 
 def _write_rows(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:

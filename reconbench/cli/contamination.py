@@ -1,6 +1,5 @@
 """`reconbench contamination`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +37,7 @@ def command(
     """
     from reconbench.contamination import measure_contamination
     from reconbench.storage.atomic import write_bytes
+    from reconbench.storage.jsonl import encode_object
 
     if out and out.is_file() and not _is_replaceable(out):
         raise InputError("this file is not a contamination report, and is left alone", out)
@@ -46,7 +46,7 @@ def command(
             train, test, split=split, jobs=jobs, scheduler=scheduler, progress=progress
         )
     if out:
-        write_bytes(out, (json.dumps(report, indent=1) + "\n").encode("ascii"))
+        write_bytes(out, encode_object(report))
     if as_json:
         say_json(report)
     else:

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import Any, Literal
 
@@ -50,6 +49,7 @@ def command(
     """
     from reconbench.dataset import verify
     from reconbench.storage.atomic import write_bytes
+    from reconbench.storage.jsonl import encode_object
     from reconbench.storage.tasks import refuse_overwrite
 
     if out:
@@ -65,7 +65,7 @@ def command(
             progress=progress,
         )
     if out:
-        write_bytes(out, (json.dumps(report, indent=1) + "\n").encode("ascii"))
+        write_bytes(out, encode_object(report))
     if as_json:
         say_json(report)
     else:

@@ -1,6 +1,5 @@
 """`export_dataset`: check the options, build the export aside, swap it in, and push it."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from reconbench.export.source import Options, Source
 from reconbench.parallel import check_jobs
 from reconbench.prompts import VIEWS, prompt_record
 from reconbench.storage.atomic import staged_folder
-from reconbench.storage.jsonl import read_object
+from reconbench.storage.jsonl import encode_object, read_object
 from reconbench.task import SPLITS
 
 FORMATS = {"hf": hf.write, "sft": sft.write}
@@ -87,7 +86,7 @@ def export_dataset(
             "prompts": prompts,
             **FORMATS[format](source, folder, options),
         }
-        (folder / RECORD).write_bytes((json.dumps(record, indent=1) + "\n").encode("ascii"))
+        (folder / RECORD).write_bytes(encode_object(record))
         written = (file for file in folder.rglob("*") if file.is_file())
         files = sorted(file.relative_to(folder).as_posix() for file in written)
     if push is not None:

@@ -17,6 +17,7 @@ from reconbench.export.figures import baselines, contamination
 from reconbench.export.source import Contents, Options, Shard, Source
 from reconbench.parallel import ordered_map
 from reconbench.prompts import VIEWS, messages, prompt_hash
+from reconbench.storage.jsonl import encode_object
 from reconbench.storage.manifest import MANIFEST
 
 _TYPES = {
@@ -47,9 +48,9 @@ def write(source: Source, folder: Path, options: Options) -> dict[str, Any]:
     }
     digests = {view: _digest(source, view, options.prompt) for view in VIEWS}
     text = card(source.manifest, contents, record, digests, options.prompt)
-    metadata = json.dumps(croissant(source.manifest, source.splits), indent=1) + "\n"
+    metadata = croissant(source.manifest, source.splits)
     (folder / "README.md").write_bytes(text.encode("utf-8", "replace"))
-    (folder / "croissant.json").write_bytes(metadata.encode("ascii"))
+    (folder / "croissant.json").write_bytes(encode_object(metadata))
     (folder / MANIFEST).write_bytes((source.folder / MANIFEST).read_bytes())
     return record
 

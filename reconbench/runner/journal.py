@@ -12,7 +12,7 @@ from reconbench.prompts import vote
 from reconbench.runner.record import resumed_record
 from reconbench.runner.replies import Request
 from reconbench.storage.atomic import write_bytes
-from reconbench.storage.jsonl import read_rows
+from reconbench.storage.jsonl import encode_object, read_rows
 from reconbench.storage.lock import exclusive
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
 
@@ -91,7 +91,7 @@ def open_journal(folder: Path, record: dict[str, Any], ids: Sequence[str]) -> It
         if earlier and any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED)):
             record = resumed_record(earlier, record, folder)
         if record != earlier:
-            write_bytes(folder / RECORD, json.dumps(record, indent=1).encode("ascii") + b"\n")
+            write_bytes(folder / RECORD, encode_object(record))
         journal = Journal(folder, ids)
         yield journal
         journal.tidy()

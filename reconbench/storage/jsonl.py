@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from os import PathLike
 from typing import IO, Any
@@ -114,3 +114,8 @@ def read_object(path: StrPath) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(f"the file must hold one JSON object, not {kind_of(value)}", path)
     return value
+
+
+def encode_object(value: Mapping[str, Any]) -> bytes:
+    """The bytes of a JSON file that we save. ASCII reads the same under any default encoding."""
+    return (json.dumps(value, indent=1) + "\n").encode("ascii")

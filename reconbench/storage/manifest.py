@@ -1,14 +1,13 @@
 """manifest.json: what a dataset was made from, and the hash of each shard."""
 
 import hashlib
-import json
 import re
 import reprlib
 from pathlib import Path
 from typing import Any, TypedDict
 
 from reconbench.errors import InputError
-from reconbench.storage.jsonl import StrPath, read_object
+from reconbench.storage.jsonl import StrPath, encode_object, read_object
 from reconbench.task import FORMAT_VERSION, SPLITS
 
 MANIFEST = "manifest.json"
@@ -37,7 +36,7 @@ def file_sha256(path: Path) -> str:
 
 
 def encode_manifest(manifest: dict[str, Any]) -> bytes:
-    return (json.dumps(manifest, indent=1) + "\n").encode("ascii")
+    return encode_object(manifest)
 
 
 def _is_count(value: Any) -> bool:
