@@ -1,9 +1,7 @@
 """A pre-registration: what will count as success, written down before the runs are made."""
 
-import codecs
 import hashlib
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -13,6 +11,7 @@ from typing import Any
 from reconbench.errors import InputError
 from reconbench.scoring.metrics import METRICS
 from reconbench.scoring.settings import checked_settings, is_number
+from reconbench.storage.toml import line_of, parse_toml
 
 PREREGISTRATION_FORMAT_VERSION = 1
 _KEYS = (
@@ -46,9 +45,7 @@ class _Reader:
         self.path, self.text = path, text
 
     def error(self, name: str, cause: str) -> InputError:
-        key = re.escape(name.rpartition(".")[2])
-        found = re.search(rf"^[ \t]*[\[\"']?{key}\b", self.text, re.MULTILINE)
-        return InputError(cause, self.path, found and self.text.count("\n", 0, found.start()) + 1)
+        return InputError(cause, self.path, line_of(self.text, name.split(".")))
 
     def take(
         self, table: Any, name: str, fits: Callable[[Any], Any], kind: str, default: Any = ...
@@ -63,41 +60,38 @@ class _Reader:
     def table(self, parent: Any, name: str, keys: Sequence[str], default: Any = ...) -> Any:
         kind = f"a table of {', '.join(keys)}"
         table = self.take(parent, name, lambda value: isinstance(value, dict), kind, default)
-        self.refuse_other_keys(table, keys, f"[{name}]")
+        self.refuse_other_keys(table, keys, name)
         return table
 
-    def refuse_other_keys(self, table: Any, keys: Sequence[str], where: str) -> None:
+    def refuse_other_keys(self, table: Any, keys: Sequence[str], name: str = "") -> None:
+        where = f"[{name}]" if name else "a pre-registration"
         for key in table:
             if key not in keys:
-                raise self.error(key, f"{where} has no key {key!r}; it takes {', '.join(keys)}")
+                cause = f"{where} has no key {key!r}; it takes {', '.join(keys)}"
+                raise self.error(f"{name}.{key}".lstrip("."), cause)
 
 
 def read_preregistration(path: str | Path) -> Preregistration:
     path = Path(path)
     try:
         data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
-        top = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"can't be read: {error.strerror}", path) from None
-    except UnicodeDecodeError as error:
-        raise InputError("not UTF-8", path, data.count(b"\n", 0, error.start) + 1) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}", path) from None
+    top, text = parse_toml(data, path)
 
     read = _Reader(path, text)
     version = read.take(top, "format_version", _is_whole, "a whole number", 1)
     if version > PREREGISTRATION_FORMAT_VERSION:
         raise read.error("format_version", f"format version {version} needs a newer reconbench")
-    read.refuse_other_keys(top, _KEYS, "a pre-registration")
+    read.refuse_other_keys(top, _KEYS)
     primary = read.table(top, "primary", ("metric", "min_margin"))
     conclusions = read.table(top, "conclusions", ("if_met", "if_not_met"))
     guards = read.table(top, "guards", tuple(METRICS), {})
     for metric in guards:
         bounds = read.table(guards, f"guards.{metric}", ("min", "max"))
         if not bounds or not all(is_number(bound, -_LARGE, _LARGE) for bound in bounds.values()):
-            raise read.error(metric, f"guards.{metric} must be like {{ min = 0.8 }}, not {bounds}")
+            name = f"guards.{metric}"
+            raise read.error(name, f"{name} must be like {{ min = 0.8 }}, not {bounds}")
     costs = read.table(top, "costs", tuple(checked_settings().costs), {})
     for name in costs:
         read.take(costs, f"costs.{name}", _is_not_negative, "a number, 0 or more")

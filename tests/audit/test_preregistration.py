@@ -107,7 +107,9 @@ def test_a_plan_cannot_be_overridden_or_left_without_its_runs(study):
         ("miss = 30", "miss = -1", "line 15: costs.miss"),
         ("2025-11-03", '"soon"', "line 1: date must be"),
         ('if_not_met = "It does not."', "", "conclusions.if_not_met is missing"),
-        ("[costs]", "[costs", "not valid TOML.*line 14"),
+        ("[costs]", "[costs", "line 14: is not valid TOML"),
+        ("{ min = 0.8 }", "{ least = 0.8 }", "line 12: .*no key 'least'"),
+        ("miss = 30", "date = 30", r"line 15: \[costs\] has no key 'date'"),
         ("seeds =", "format_version = 2\nseeds =", "newer reconbench"),
     ],
 )
