@@ -1,7 +1,6 @@
 """Reads a recipe, and names the line of whatever is wrong with it."""
 
 import difflib
-import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from reconbench.generator.pools import POOLS
 from reconbench.generator.recipe import RECIPE_FORMAT_VERSION, UNIT, Recipe, checked_size, scaled
 from reconbench.generator.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.resources import SEEDS
+from reconbench.storage.toml import line_of, parse_toml
 from reconbench.task import LEDGER_FORMATS, SPLITS, STATEMENT_FORMATS
 from reconbench.taxonomy import EXCEPTIONS
 
@@ -44,16 +44,7 @@ class _Reader:
         defaults = tomllib.loads((SEEDS / "default.toml").read_text("utf-8"))
         self.content = {**defaults, "name": "custom", **content}
         self.path = path
-        self.lines = text.split("\n")
-
-    def line_of(self, keys: Sequence[str]) -> int | None:
-        """tomllib keeps no positions, so each key is looked for below the one before it."""
-        found = None
-        for key in keys:
-            pattern = re.compile(rf"""^[^#]*(?<![\w-]){re.escape(key)}["']?\s*[=\].]""")
-            numbers = range(found or 1, len(self.lines) + 1)
-            found = next((n for n in numbers if pattern.match(self.lines[n - 1])), found)
-        return found
+        self.toml = text
 
     @contextmanager
     def at(self, *keys: str) -> Iterator[None]:
@@ -61,7 +52,7 @@ class _Reader:
             yield
         except InputError as error:
             cause = error.cause if error.path is None else str(error)
-            raise InputError(cause, self.path, self.line_of(keys)) from None
+            raise InputError(cause, self.path, line_of(self.toml, keys)) from None
 
     def known_keys(self, given: Mapping[str, Any], known: Sequence[str], *within: str) -> None:
         for key in given:
@@ -165,7 +156,7 @@ class _Reader:
             if not any(FAULTS[label].fits(draw_layout(draw, *pair)) for pair in formats)
         ]
         if homeless:
-            tables = [name for name in _TABLES if name != "sizes" and self.line_of([name])]
+            tables = [name for name in _TABLES if name != "sizes" and line_of(self.toml, [name])]
             with self.at(*tables[:1], homeless[0]):
                 raise InputError(
                     f"these formats lack the fields for {', '.join(homeless)}; "
@@ -188,16 +179,5 @@ def load_recipe(source: str | PathLike[str] = "default") -> Recipe:
     except OSError as error:
         bundled = f"the bundled recipes are {', '.join(BUNDLED)}"
         raise InputError(f"can't read this recipe ({error.strerror}); {bundled}", path) from None
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError("is not UTF-8", path, data.count(b"\n", 0, error.start) + 1) from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    try:
-        content = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        cause, _, place = str(error).partition(" (at ")
-        line = re.search(r"line (\d+)", place)
-        number = int(line[1]) if line else text.rstrip("\n").count("\n") + 1
-        raise InputError(f"is not valid TOML: {cause}", path, number) from None
+    content, text = parse_toml(data, path)
     return _Reader(content, path, text).recipe()
