@@ -28,7 +28,8 @@ def open_day(day: date, steps: int, *calendars: Calendar) -> date:
     return day
 
 
-@lru_cache(maxsize=1 << 16)
+# Pairs of calendars are too many to keep: memory would grow with the number of tasks.
+@lru_cache(maxsize=1 << 13)
 def open_days_around(day: date, *calendars: Calendar) -> tuple[date, ...]:
     """Six days open in every calendar; the fifth is `day`, or the last open day before it."""
     days = [open_day(day, 1, *calendars)]

@@ -62,6 +62,7 @@ class Rate(NamedTuple):
         return decimal_text(self.digits, self.places, mark)
 
 
+@cache
 def _per_usd(currency: Currency, day: date) -> Fraction:
     levels = currency.per_usd
     if len(levels) == 1:
@@ -72,14 +73,13 @@ def _per_usd(currency: Currency, day: date) -> Fraction:
     return levels[after - 1] + share * (levels[after] - levels[after - 1])
 
 
-@cache
 def mid_rate(foreign: Currency, own: Currency, day: date, market_quote: bool) -> Rate:
     """To six significant digits. A market quote has the lower rank as its base."""
     divides = market_quote and own.rank < foreign.rank
-    level = _per_usd(own, day) / _per_usd(foreign, day)
-    if divides:
-        level = 1 / level
+    base, quote = (own, foreign) if divides else (foreign, own)
+    numerator, denominator = (_per_usd(quote, day) / _per_usd(base, day)).as_integer_ratio()
     places = 0
-    while level * 10**places < 100_000:
+    while numerator < 100_000 * denominator:
+        numerator *= 10
         places += 1
-    return Rate(round(level * 10**places), places, divides)
+    return Rate(round(Fraction(numerator, denominator)), places, divides)
