@@ -1,11 +1,12 @@
 """Check a dataset, an export or one file of rows against its own text and its manifest."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
@@ -30,15 +31,18 @@ from reconbench.parallel import ordered_map
 from reconbench.prompts import PROMPTS, prompt_hash
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, read_manifest
+from reconbench.storage.rows import numbered_rows
 from reconbench.storage.tasks import export_views, split_files
 from reconbench.task import SPLITS
 
 _BATCH = 500
+# Stands where a report or an error would name a file.
+_IN_MEMORY = Path("<tasks>")
 _TALLIES = ("tasks", "agreed", "messages_validated", "second_opinions", "shards", "shards_matched")
 
 
 def verify(
-    tasks: StrPath,
+    tasks: StrPath | Iterable[Mapping[str, Any]],
     *,
     xsd_dir: StrPath | None = None,
     second_opinion: SecondOpinion = "sample",
@@ -49,15 +53,22 @@ def verify(
 ) -> dict[str, Any]:
     """Recompute every label, `fields`, signature and shard hash, and validate the messages.
 
-    `tasks` is a dataset folder, a downloaded export or one file of rows. `xsd_dir` holds official
-    schemas to use in place of ours; `second_opinion` says which XML messages xmlschema sees;
-    `regenerate` also compares every task with a new draw from the manifest's seed and recipe.
+    `tasks` is a dataset folder, a downloaded export, one file of rows, or rows in memory.
+    `xsd_dir` holds official schemas to use in place of ours; `second_opinion` says which XML
+    messages xmlschema sees; `regenerate` also compares every task with a new draw from the
+    manifest's seed and recipe.
 
     Returns a report whose `ok` is the verdict, and whose `problems` name file, line and task.
     """
-    path = Path(tasks)
-    if not path.exists():
-        raise InputError("no such file or folder", tasks)
+    rows: Iterator[RawRow] | None = None
+    if isinstance(tasks, str | PathLike):
+        path = Path(tasks)
+        if not path.exists():
+            raise InputError("no such file or folder", tasks)
+    else:
+        path, rows = _IN_MEMORY, numbered_rows(tasks)
+        jobs = jobs_for(len(tasks), jobs) if isinstance(tasks, Sized) else jobs
+    is_folder = rows is None and path.is_dir()
     if second_opinion not in get_args(SecondOpinion):
         raise InputError(f"second_opinion must be sample, all or none, not {second_opinion!r}")
     if xsd_dir is not None and not any(Path(xsd_dir).rglob("*.xsd")):
@@ -67,7 +78,7 @@ def verify(
     findings, notes = Findings(), list[str]()
 
     scans: Generator[Scan, None, None]
-    if path.is_dir():
+    if is_folder:
         manifest = read_manifest(path)
         _check_manifest(manifest, findings)
         settings = replace(
@@ -83,10 +94,10 @@ def verify(
         jobs = jobs_for(sum(sizes), jobs)
         scans = ordered_map(partial(scan_part, settings), parts, jobs=jobs, scheduler=scheduler)
     elif regenerate:
-        raise InputError("only a folder has the manifest that regenerating needs", tasks)
+        raise InputError("only a folder has the manifest that regenerating needs", path)
     else:
         sizes = []  # One file's length is not known until it has been read.
-        batches = _batches(raw_rows(path))
+        batches = _batches(rows or raw_rows(path))
         scans = ordered_map(partial(scan_rows, settings), batches, jobs=jobs, scheduler=scheduler)
 
     with closing(scans), closing(Links()) as links:
@@ -97,10 +108,10 @@ def verify(
             if progress and sizes:
                 done += sizes[number]
                 progress(done, total)
-        for problem in links.problems(whole=path.is_dir()):
+        for problem in links.problems(whole=is_folder):
             findings.add(problem)
     if not findings.tally["tasks"] and not findings.problems:
-        raise InputError("holds no tasks", tasks)
+        raise InputError("holds no tasks", path)
     return _report(findings, notes)
 
 

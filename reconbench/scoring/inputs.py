@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,7 +16,7 @@ from reconbench.storage.predictions import (
     name_some,
     read_predictions,
 )
-from reconbench.storage.rows import COLUMNS, as_task, encode_task
+from reconbench.storage.rows import COLUMNS, as_task, encode_task, numbered_rows
 from reconbench.storage.tasks import read_tasks, split_of, task_files
 
 DEFAULT_SPLIT = "test"
@@ -74,10 +74,8 @@ def _every_row(tasks: TaskSource) -> Iterator[Row]:
     if isinstance(tasks, str | PathLike):
         yield from read_tasks(tasks, required=_NEEDED)
         return
-    for number, row in enumerate(tasks, 1):
-        if not isinstance(row, Mapping):
-            raise InputError(f"task {number} must be a dict with id and label, not {row!r:.60}")
-        yield as_task(dict(row), None, number, required=_NEEDED)
+    for number, row in numbered_rows(tasks):
+        yield as_task(row, None, number, required=_NEEDED)
 
 
 def _choose_split(

@@ -41,6 +41,8 @@ def checked_settings(
     bins: int = 10,
     seed: int = 0,
 ) -> Settings:
+    if not isinstance(costs, Mapping | None):
+        raise InputError(f"costs must be a dict such as {{'miss': 50}}, not {costs!r:.60}")
     for name, cost in (costs or {}).items():
         if name not in DEFAULT_COSTS:
             raise InputError(f"no cost is called {name!r}; they are {', '.join(DEFAULT_COSTS)}")

@@ -55,6 +55,8 @@ def read_predictions(source: PredictionSource, *, name: str = "predictions") -> 
             for task_id, answer in source.items()
         ]
     if not isinstance(source, str | PathLike):
+        if not isinstance(source, Iterable):
+            raise InputError(f"predictions must be a path, rows or a dict, not {source!r:.60}")
         return Predictions(name, _collect(enumerate(source, 1), None))
 
     path = Path(source)

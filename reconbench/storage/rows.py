@@ -3,7 +3,7 @@
 import json
 import re
 import reprlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any, cast
 
@@ -24,6 +24,16 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=
 def encode_task(task: Mapping[str, Any]) -> bytes:
     """A task's line in a shard, newline included. Other columns than a task's are left out."""
     return (_encode({name: task[name] for name in COLUMNS if name in task}) + "\n").encode("ascii")
+
+
+def numbered_rows(rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Copies of the tasks that a caller holds in memory, numbered from 1."""
+    if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
+        raise InputError(f"tasks must be a path or a list of tasks, not {type(rows).__name__}")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise InputError(f"task {number} must be a dict with id and label, not {row!r:.60}")
+        yield number, dict(row)
 
 
 class _BadValueError(Exception):

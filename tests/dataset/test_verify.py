@@ -251,3 +251,26 @@ def test_an_edit_of_an_export_names_the_task(export, tmp_path, view, column):
     rows[9][column] = next(row[column] for row in rows if row[column] != rows[9][column])
     pq.write_table(pa.Table.from_pylist(rows), file)
     assert_fails_naming(tmp_path / "copy", rows[9]["id"])
+
+
+def test_tasks_in_memory_are_verified_and_left_as_they_were():
+    tasks = list(reconbench.tasks(7, "contrast")[:6])
+    assert problems(iter(tasks)) == set()
+    tasks[3] |= {"signature": "0" * 64, "policy": json.dumps(tasks[3]["policy"])}
+    assert problems(tasks) == {("signature", tasks[3]["id"])}
+    assert isinstance(tasks[3]["policy"], str)
+
+
+@pytest.mark.parametrize(
+    "call, cause",
+    [
+        (lambda: reconbench.verify(None, jobs=1), "a path or a list of tasks, not NoneType"),
+        (lambda: reconbench.verify({"id": "a"}), "a path or a list of tasks, not dict"),
+        (lambda: reconbench.verify([]), "holds no tasks"),
+        (lambda: reconbench.score([{"id": "a", "label": "MATCH"}], None), "predictions must be"),
+        (lambda: reconbench.score([{"id": "a", "label": "MATCH"}], {}, costs=[1]), "costs must be"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, cause):
+    with pytest.raises(reconbench.InputError, match=cause):
+        call()
