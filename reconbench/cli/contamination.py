@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reconbench.cli.terminal import json_option, progress_bar, say, say_json, say_table
+from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json, say_table
 from reconbench.errors import InputError
 
 _LISTED = 20
@@ -17,7 +17,7 @@ _BAR = 40
 @click.argument("test", type=click.Path(path_type=Path), required=False)
 @click.option("--split", help="Check this split of the tasks alone.  [default: all held-out ones]")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the JSON here.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @json_option
 def command(

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reconbench.cli.terminal import json_option, progress_bar, say, say_json, say_table
+from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json, say_table
 from reconbench.prompts import PROMPTS, VIEWS
 from reconbench.task import SPLITS
 
@@ -37,7 +37,7 @@ from reconbench.task import SPLITS
 )
 @click.option("--push", metavar="REPO", help="Upload to this Hugging Face repository.")
 @click.option("--public", is_flag=True, help="Let the repository be public.  [default: private]")
-@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@jobs_option
 @json_option
 def command(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Export a dataset for Hugging Face, or for fine-tuning."""

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from reconbench.cli.terminal import json_option, progress_bar, say, say_json
+from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json
 
 
 def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
@@ -36,7 +36,7 @@ def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
     metavar="SPLIT=N",
     help="The size of one split; 0 leaves it out. May be repeated.",
 )
-@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask; its workers must share DIR.")
 @json_option
 def command(

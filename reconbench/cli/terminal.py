@@ -12,6 +12,9 @@ import click
 # C0 and C1 controls, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]"
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )

@@ -3,7 +3,7 @@ from typing import Any, Literal
 
 import click
 
-from reconbench.cli.terminal import json_option, printable, progress_bar, say, say_json
+from reconbench.cli.terminal import jobs_option, json_option, printable, progress_bar, say, say_json
 
 _SHOWN = 200
 
@@ -29,7 +29,7 @@ _SHOWN = 200
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="FILE", help="Save the report as JSON."
 )
-@click.option("--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask; its workers must share TASKS.")
 @json_option
 def command(
