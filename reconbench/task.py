@@ -2,6 +2,8 @@
 
 from typing import Any, TypedDict
 
+from reconbench.errors import InputError
+
 FORMAT_VERSION = 1
 
 SPLITS = ("train", "validation", "test", "contrast")
@@ -10,6 +12,12 @@ STATEMENT_FORMATS = ("MT940", "MT950", "camt.053", "camt.054")
 WEEKDAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 
 Record = dict[str, Any]
+
+
+def check_split(split: str) -> str:
+    if split not in SPLITS:
+        raise InputError(f"there is no split {split!r}; the splits are {', '.join(SPLITS)}")
+    return split
 
 
 class Policy(TypedDict):

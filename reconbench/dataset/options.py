@@ -8,7 +8,6 @@ from reconbench.errors import InputError
 from reconbench.generator import Recipe, load_recipe
 from reconbench.parallel import check_jobs
 from reconbench.storage.jsonl import StrPath
-from reconbench.task import SPLITS
 
 # So few tasks are done in about the time that workers take to start.
 _FEW = 1000
@@ -22,12 +21,6 @@ def check_seed(seed: object) -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
         raise InputError(f"the seed must be a whole number from 0 to 2**64 - 1, not {seed!r}")
     return int(seed)
-
-
-def check_split(split: str) -> str:
-    if split not in SPLITS:
-        raise InputError(f"there is no split {split!r}; the splits are {', '.join(SPLITS)}")
-    return split
 
 
 def resolve_recipe(

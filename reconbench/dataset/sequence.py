@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import overload
 
 from reconbench.dataset.gate import Source
-from reconbench.dataset.options import check_seed, check_split, resolve_recipe
+from reconbench.dataset.options import check_seed, resolve_recipe
 from reconbench.errors import InputError
 from reconbench.storage.jsonl import StrPath
-from reconbench.task import Task
+from reconbench.task import Task, check_split
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -13,7 +13,7 @@ from reconbench.errors import InputError
 from reconbench.generator.draw import HARDEST, Weighted
 from reconbench.generator.vocabulary import vocabulary_sha256
 from reconbench.resources import SEEDS
-from reconbench.task import SPLITS
+from reconbench.task import check_split
 from reconbench.taxonomy import MATCH
 
 RECIPE_FORMAT_VERSION = 1
@@ -36,8 +36,7 @@ def scaled(value: object, name: str, unit: int, most: int) -> int:
 
 
 def checked_size(split: str, size: object) -> int:
-    if split not in SPLITS:
-        raise InputError(f"there is no split {split!r}; the splits are {', '.join(SPLITS)}")
+    check_split(split)
     if isinstance(size, bool) or not isinstance(size, int) or size < 0:
         raise InputError(f"the size of {split} must be a whole number from 0 up, not {size!r}")
     if split == "contrast" and size % 2:
