@@ -1,6 +1,5 @@
 """JSON and JSON Lines as people save them: any line ends, a BOM, UTF-16, blank lines, gzip."""
 
-import codecs
 import gzip
 import io
 import json
@@ -11,17 +10,13 @@ from os import PathLike
 from typing import IO, Any
 
 from reconbench.errors import InputError
+from reconbench.storage.byte_order import marked_wide_encoding
 
 StrPath = str | PathLike[str]
 
 # A task is about 8 KB. The limit keeps a file that is not JSON Lines from filling the memory.
 MAX_LINE = 64 * 2**20
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 _JSON_NAMES = {
     dict: "an object",
     list: "a list",
@@ -45,8 +40,7 @@ def _open_text(path: StrPath) -> Iterator[IO[str]]:
             raw: Any = stack.enter_context(open(path, "rb", buffering=2**16))
             if raw.peek(2).startswith(b"\x1f\x8b"):
                 raw = stack.enter_context(gzip.GzipFile(fileobj=raw))
-            head = raw.peek(4)
-            encoding = next((name for marks, name in _MARKS if head.startswith(marks)), "utf-8")
+            encoding = marked_wide_encoding(raw.peek(4)) or "utf-8"
             # Undecodable bytes become surrogates, so that the error can name their line.
             yield stack.enter_context(io.TextIOWrapper(raw, encoding, "surrogateescape"))
     except FileNotFoundError:

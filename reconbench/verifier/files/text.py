@@ -7,17 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reconbench.errors import InputError
+from reconbench.storage.byte_order import marked_wide_encoding
 
 StrPath = str | os.PathLike[str]
 
 LARGEST_FILE = 256 * 2**20
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NOT_TEXT = {
     b"PK\x03\x04": "a ZIP archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
@@ -63,9 +58,8 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
 
 
 def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
+    if encoding := marked_wide_encoding(data):
+        return encoding
     even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
     if max(even, odd) > len(data[:400]) // 4 and min(even, odd) * 10 < max(even, odd):
         return "utf-16-le" if odd > even else "utf-16-be"
