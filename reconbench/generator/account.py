@@ -132,7 +132,7 @@ def draw_account(draw: Draw, layout: Layout, vocabulary: Vocabulary, difficulty:
         home,
         owner_bank,
         servicer,
-        banks.draw_account(draw, pool, servicer, draw.word()),
+        banks.draw_account_number(draw, pool, servicer, draw.word()),
         References(draw, layout.ledger_format, days[2]),
         plain_names,
         _spelling(draw, layout.ledger_format, plain_names, upper, expands_umlauts),

@@ -105,7 +105,7 @@ def _number(draw: Draw, pool: str, digits: int) -> str:
     return str(3 * third + POOLS.index(pool))
 
 
-def draw_account(draw: Draw, pool: str, bic: str, bank_code: int) -> str:
+def draw_account_number(draw: Draw, pool: str, bic: str, bank_code: int) -> str:
     """An IBAN where the bank's country has them. `bank_code` is any large number."""
     country = bic[4:6]
     if country not in _IBAN_LAYOUTS:

@@ -20,7 +20,7 @@ class _Source(threading.local):
         self.bits = PCG64(0)
 
 
-# Setting a generator's state costs a tenth of making a new one.
+# Setting a generator's state is far cheaper than making a new one.
 _SOURCE = _Source()
 
 

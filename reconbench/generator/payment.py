@@ -123,7 +123,7 @@ def draw_payment(draw: Draw, account: Account, conversion: bool, *, decoy: bool 
         branch = banks.draw_branch(draw) if draw.below(9) < 5 else ""
     if not layout.treasury and (not decoy or layout.entry_account):
         bank_code = draw.word()
-        number = banks.draw_account(draw, vocabulary.pool, bank, bank_code)
+        number = banks.draw_account_number(draw, vocabulary.pool, bank, bank_code)
     return Payment(
         account.references.fresh(draw),
         draw_uetr(draw) if not decoy or layout.dialect == "08" else "",

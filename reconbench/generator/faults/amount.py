@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reconbench.generator import amounts
 from reconbench.generator.account import servicer_country
-from reconbench.generator.banks import draw_account
+from reconbench.generator.banks import draw_account_number
 from reconbench.generator.calendars import holidays_around
 from reconbench.generator.currencies import ACCOUNT_CURRENCIES
 from reconbench.generator.draw import HARDEST, Draw, Weighted
@@ -89,7 +89,7 @@ def _wrong_currency(draw: Draw, scenario: Scenario) -> bool:
         return False
     country = servicer_country(draw, account.layout, other)
     servicer = account.servicer[:4] + country + account.servicer[6:]
-    number = draw_account(draw, account.vocabulary.pool, servicer, draw.word())
+    number = draw_account_number(draw, account.vocabulary.pool, servicer, draw.word())
     scenario.ledger_account = replace(account, currency=other, servicer=servicer, number=number)
     return True
 

@@ -1,6 +1,6 @@
 """Another party, a look-alike, or the right name on another account at the same bank."""
 
-from reconbench.generator.banks import draw_account
+from reconbench.generator.banks import draw_account_number
 from reconbench.generator.draw import Draw
 from reconbench.generator.layout import Layout
 from reconbench.generator.names import clearly_differ, shortened
@@ -33,7 +33,9 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     account_alone = accounts and draw.percent(35)
     if account_alone or (accounts and draw.percent(25)):
         while changed.account == kept.account:
-            changed.account = draw_account(draw, account.vocabulary.pool, kept.bank, kept.bank_code)
+            changed.account = draw_account_number(
+                draw, account.vocabulary.pool, kept.bank, kept.bank_code
+            )
     if not account_alone:
         changed.party = _other_party(draw, scenario, kept)
         scenario.taken.add("name")

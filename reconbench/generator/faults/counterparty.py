@@ -26,6 +26,6 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     while changed.bank == kept.bank:
         changed.bank = banks.draw_bank(draw, pool, country)
     if spelled and changed.bank[:4] != kept.bank[:4]:
-        changed.account = banks.draw_account(draw, pool, changed.bank, changed.bank_code)
+        changed.account = banks.draw_account_number(draw, pool, changed.bank, changed.bank_code)
     scenario.taken.add("bank")
     return True

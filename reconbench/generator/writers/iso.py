@@ -1,4 +1,4 @@
-"""What the ISO 20022 writers share. Templates are some seventy times faster than a tree builder."""
+"""What the ISO 20022 writers share. Templates are far faster than a tree builder."""
 
 from datetime import date
 

@@ -32,4 +32,6 @@ def draw_address(draw: Draw, account: Account, locale: Locale) -> Address:
 def draw_customer(draw: Draw, account: Account) -> tuple[str, str]:
     """The name and account number of a customer of the ledger's owner."""
     name = draw_party(draw, account, account.home, short=False).name
-    return name, banks.draw_account(draw, account.vocabulary.pool, account.owner_bank, draw.word())
+    return name, banks.draw_account_number(
+        draw, account.vocabulary.pool, account.owner_bank, draw.word()
+    )
