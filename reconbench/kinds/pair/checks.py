@@ -12,6 +12,7 @@ from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
 from reconbench.verifier import deciding_clauses, examine_pair, judge, read_fields, signature
 from reconbench.verifier.pairs.clauses import Ablation
+from reconbench.verifier.pairs.rationale import rationale_of
 
 
 def _read(task: Mapping[str, Any]) -> Fields:
@@ -120,5 +121,4 @@ def rationale(task: Task) -> str:
         raise InputError(
             f"task {task['id']} is labelled {task['label']}, and the verifier says {verdict.label}"
         )
-    details = (item.detail for item in verdict.evidence if item.rule == verdict.label)
-    return " ".join(dict.fromkeys(details))
+    return rationale_of(task["fields"], task["policy"])
