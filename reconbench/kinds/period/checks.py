@@ -12,7 +12,7 @@ from reconbench.task import PeriodAnswer, PeriodTask
 from reconbench.verifier import examine_message
 from reconbench.verifier.periods import period_signature, read_period, settle
 from reconbench.verifier.periods.fields import period_of
-from reconbench.verifier.periods.rendering import grounds
+from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.sequence import breaks
 
 # Of a sampled period's messages, xmlschema sees so many.
@@ -129,17 +129,14 @@ def with_rationales(task: PeriodTask) -> dict[str, Any]:
         raise InputError(
             f"task {task['id']}: {_first_case_apart(task['answer'], settlement.answer)}"
         )
-    report = settlement.report
+    of_groups, of_open = rationales_of(task["fields"], task["policy"])
     return {
         "groups": [
-            {
-                "rationale": " ".join([f"{grounds(group)}.", *group["notes"]]),
-                **{"ledger": group["ledger"], "bank": group["bank"], "flags": group["flags"]},
-            }
-            for group in report["groups"]
+            {"rationale": text, "ledger": it["ledger"], "bank": it["bank"], "flags": it["flags"]}
+            for text, it in zip(of_groups, settlement.answer["groups"], strict=True)
         ],
         "open": [
-            {"rationale": " ".join(item["notes"]), "id": item["id"], "reason": item["reason"]}
-            for item in report["open"]
+            {"rationale": text, "id": item["id"], "reason": item["reason"]}
+            for text, item in zip(of_open, settlement.answer["open"], strict=True)
         ],
     }

@@ -1,0 +1,64 @@
+"""Rows' and lines' ids, amounts, parties and dates, in words."""
+
+from collections.abc import Iterable, Sequence
+
+from reconbench.verifier.periods.evidence import some
+from reconbench.verifier.periods.items import Period, PeriodItem, total
+
+_MOST_TERMS = 8
+
+
+def ids(items: Iterable[PeriodItem]) -> str:
+    return some([*dict.fromkeys(item.id for item in items)])
+
+
+def amount_of(item: PeriodItem, period: Period) -> str:
+    """The amount that is compared, and how it comes from the written one."""
+    amount = period.text(item.amount)
+    if item.is_converted:
+        row = period.row_fields(item)
+        return f"{amount} ({row['currency']} {row['amount']} x {row['fx_rate']})"
+    if item.charges:
+        booked, charges = period.text(item.amount - item.charges), period.text(item.charges)
+        return f"{amount} ({booked} + {charges} declared charges)"
+    return amount
+
+
+def terms_of(items: Sequence[PeriodItem], period: Period) -> str:
+    if len(items) > _MOST_TERMS:
+        return f"{len(items)} {'rows' if items[0].is_row else 'lines'}"
+    first, *rest = (amount_of(item, period) for item in items)
+    return "".join([first, *(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)])
+
+
+def sum_of(items: Sequence[PeriodItem], period: Period) -> str:
+    terms = terms_of(items, period)
+    return f"{terms} = {period.text(total(items))}" if items[1:] else terms
+
+
+def party_of(item: PeriodItem, period: Period) -> str:
+    """The name as written, or else the account."""
+    fields = period.row_fields(item) if item.is_row else period.line_fields(item)
+    if item.party.name:
+        return f'"{fields["party"]}"'
+    return f"account {fields['party_account']}" if item.party.account else "no party"
+
+
+def agreement(row: PeriodItem, line: PeriodItem, period: Period) -> str:
+    """Of two that agree."""
+    if row.party.account and row.party.account == line.party.account:
+        return f"account {period.row_fields(row)['party_account']}"
+    ours, theirs = party_of(row, period), party_of(line, period)
+    return f"name {ours}" if ours == theirs else f"name ({ours}, {theirs})"
+
+
+def lag(row: PeriodItem, line: PeriodItem) -> str:
+    days = line.day - row.day
+    if not days:
+        return f"{line.id} is on the day of {row.id}"
+    side = "after" if days > 0 else "before"
+    return f"{line.id} is {abs(days)} day{'s' * (abs(days) != 1)} {side} {row.id}"
+
+
+def window(period: Period) -> str:
+    return f"the window of {period.earliest} to {period.latest}"
