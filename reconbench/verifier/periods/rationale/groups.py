@@ -10,7 +10,7 @@ from reconbench.verifier.periods.matches import Match, balance, flags_of, misdir
 from reconbench.verifier.periods.parties import NOBODY, agree, differ
 from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.rationale.citing import cited_rows, citing
-from reconbench.verifier.periods.rationale.near_misses import NearMisses
+from reconbench.verifier.periods.rationale.near_misses import RivalFinder
 from reconbench.verifier.periods.rationale.phrases import (
     agreement,
     ids,
@@ -24,7 +24,7 @@ _MOST_PAYEES = 3
 
 
 def of_group(
-    match: Match, passes: Passes, policy: PeriodPolicy, witness: Witness, near: NearMisses
+    match: Match, passes: Passes, policy: PeriodPolicy, witness: Witness, near: RivalFinder
 ) -> str:
     period = passes.period
     # The witness words late lines, ties and eliminations, with their values.

@@ -18,7 +18,7 @@ def _sides(one: PeriodItem, other: PeriodItem) -> tuple[PeriodItem, PeriodItem]:
     return (one, other) if one.is_row else (other, one)
 
 
-class NearMisses:
+class RivalFinder:
     """Gives at most one sentence of each kind, about the other item that is nearest in date."""
 
     def __init__(self, passes: Passes) -> None:

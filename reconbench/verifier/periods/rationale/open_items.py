@@ -3,11 +3,11 @@
 from reconbench.verifier.periods.evidence import Witness
 from reconbench.verifier.periods.items import Period, PeriodItem, day_text
 from reconbench.verifier.periods.passes import Passes
-from reconbench.verifier.periods.rationale.near_misses import NearMisses
+from reconbench.verifier.periods.rationale.near_misses import RivalFinder
 from reconbench.verifier.periods.rationale.phrases import amount_of, party_of
 
 
-def of_open(item: PeriodItem, passes: Passes, witness: Witness, near: NearMisses) -> str:
+def of_open(item: PeriodItem, passes: Passes, witness: Witness, near: RivalFinder) -> str:
     period = passes.period
     if item in passes.tied:
         own = f"{amount_of(item, period)}, {party_of(item, period)}, {day_text(item.day)}"
