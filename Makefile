@@ -19,7 +19,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup report baselines benchmark pairs periods dataset verify export test lint bench same-bytes
+.PHONY: help setup report baselines benchmark pairs periods dataset verify export test test-trl lint bench same-bytes
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
@@ -77,6 +77,11 @@ baselines: dataset ## Fit the baselines and probes again into exports/baselines,
 test: setup ## Run the tests on every core
 	@$(SYNC) --all-extras --group test
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal $(ARGS)
+
+test-trl: setup ## Run the tests that need TRL, which installs PyTorch
+	@$(SYNC) --extra tokens --group test
+	@$(UV) pip install --quiet --python $(BIN)/python -r examples/requirements.txt
+	$(BIN)/python -m pytest tests/trl $(ARGS)
 
 lint: setup ## Check style, types and the layers of imports
 	@$(SYNC) --all-extras --group lint

@@ -30,7 +30,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--model", default="Qwen/Qwen3-1.7B")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--view", default="wire", choices=["wire", "fields"])
-    parser.add_argument("--prompt", default="default", choices=["default", "names-only"])
+    parser.add_argument("--prompt", default="label-only", help="a name, or a file")
     parser.add_argument("--max-length", type=int, help="in tokens; by default the model's context")
     parser.add_argument("--steps", type=int, default=-1, help="by default one epoch")
     parser.add_argument("--batch", type=int, default=16, help="examples in a step")
@@ -47,7 +47,8 @@ def encode(tasks, tokenizer, options, max_length: int) -> list[dict]:
         prompt = tokenizer.apply_chat_template(
             turns, add_generation_prompt=True, tokenize=False, **TEMPLATE_OPTIONS
         )
-        answer = json.dumps({"label": task["label"]}) + tokenizer.eos_token
+        certain = {"confidence": 1.0} if '"confidence"' in turns[0]["content"] else {}
+        answer = json.dumps({"label": task["label"], **certain}) + tokenizer.eos_token
         prompt_ids = tokenizer.encode(prompt, add_special_tokens=False)
         answer_ids = tokenizer.encode(answer, add_special_tokens=False)
         examples.append({"id": task["id"], "prompt": prompt_ids, "answer": answer_ids})

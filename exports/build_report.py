@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Collection, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import repeat
 from pathlib import Path
@@ -18,6 +19,7 @@ from pathlib import Path
 from exports.period_facts import fact_tables, save_facts
 from exports.picture import refresh_picture
 from exports.realistic_report import publish_realistic
+from exports.scorecards import small_periods
 from reconbench.audit.auditor import audit_tasks
 from reconbench.audit.fitted import save_fitted
 from reconbench.audit.report.markdown import markdown_table
@@ -42,6 +44,11 @@ def build(root: Path, *, fit: Collection[str] = ()) -> None:
         for of_kind in pool.map(publish, repeat(exports), KINDS, (kind in fit for kind in KINDS)):
             tables |= of_kind
         tables |= realistic.result()
+    tables["small-period-leaderboard"] = small = small_periods(exports)
+    # No model has been run on the published periods, so the README shows those on the small ones.
+    runs = [[*row[:2], f"{row[2]} (small)", *row[3:]] for row in small.rows if row[1] == "run"]
+    published = tables["period-leaderboard"]
+    tables["period-headlines"] = replace(published, rows=[*runs, *published.rows])
     for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         fill_tables(page, tables)
     refresh_picture(exports / "report" / "audit.html", root / "docs" / "audit.png")

@@ -12,6 +12,7 @@ from typing import Any, cast
 import numpy as np
 
 import reconbench
+from exports.scorecards import SEED, cards_of
 from reconbench.audit.fitted import save_fitted
 from reconbench.audit.probes import probe_results
 from reconbench.audit.probes.auc import aucs
@@ -25,14 +26,12 @@ from reconbench.files.jsonl import encode_object, read_object, read_rows
 from reconbench.grading.base import Row
 from reconbench.grading.display import in_full, with_interval
 from reconbench.grading.intervals import wilson
-from reconbench.scoring.baseline_runs import run_baseline
-from reconbench.scoring.inputs import TaskSet, read_run, read_task_set
+from reconbench.scoring.inputs import TaskSet, read_task_set
 from reconbench.storage.rows import rows_sha256
 from reconbench.taxonomy import EXCEPTIONS, MATCH
 from reconbench.verifier import deciding_clauses, judge
 from reconbench.verifier.pairs.clauses import CLAUSES
 
-SEED = 7
 FOLDER = "baselines-realistic"
 _SHORTCUTS = "shortcuts.json"
 # So many tasks of train show whether it has changed.
@@ -55,7 +54,7 @@ def publish_realistic(
         list(reconbench.tasks(SEED, split, recipe="realistic", size=sizes.get(split)))
         for split in ("train", "test", "contrast")
     )
-    tasks = TaskSet(test, "test", None, [*train, *test, *contrast])
+    tasks = TaskSet(test, "test", rows_sha256(test), [*train, *test, *contrast])
     inputs = rows_sha256([*train[:_TRAIN_SAMPLE], *test, *contrast, *default.rows])
     if fit:
         save_fitted(tasks, folder, **stated)
@@ -65,7 +64,7 @@ def publish_realistic(
     if saved["inputs_sha256"] != inputs:
         raise InputError("fitted on other tasks; `make baselines` fits them again", folder)
 
-    cards = _cards(tasks, folder)
+    cards = cards_of(tasks, exports / "runs-realistic", folder)
     scores = {row["id"]: row["scores"] for _, row in read_rows(folder / "probes.jsonl")}
     found = {"leaderboard": cards, "probes": probe_results([*test, *contrast], scores)}
     result = cast(AuditResult, {"kind": "pair", **found})
@@ -123,19 +122,6 @@ def _layouts(train: Sequence[Row], test: Sequence[Row]) -> dict[str, Any]:
         )
         (found[fault],) = aucs(faulty, others, paired=False, seed=0)
     return found
-
-
-def _cards(tasks: TaskSet, folder: Path) -> list[dict[str, Any]]:
-    grader, cards = tasks.grader, []
-    for name, baseline in grader.baselines.items():
-        if baseline.train_size:
-            run, _ = read_run(folder / f"{name}.jsonl", tasks)
-        else:
-            run = run_baseline(name, tasks, tasks.rows)
-        card = grader.scorecard(tasks.rows, run, grader.options(), None, ["accuracy"])
-        role = "trivial" if baseline.trivial else "ceiling" if baseline.ceiling else "baseline"
-        cards.append({"name": name, "role": role, "record": {}, "subset": False, **card})
-    return sorted(cards, key=lambda card: -round(card["metrics"]["skill"]["value"], 10))
 
 
 def _held_out_table(cards: Sequence[Row]) -> ReportTable:

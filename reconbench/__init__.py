@@ -16,12 +16,16 @@ _HOME = {
     "check": "verifier",
     "audit_runs": "audit",
     "compare": "scoring",
-    "messages": "kinds.messages",
+    "messages": "asking.messages",
     "parse": "verifier",
     "reconcile": "verifier.periods",
     "reward": "integrations.trl_reward",
     "run": "runner",
     "run_record": "runner",
+    "write_batch": "runner",
+    "read_batch": "runner",
+    "skill_reward": "integrations.trl_reward",
+    "Desk": "desk",
     "export_dataset": "export",
     "measure_contamination": "contamination",
     "score": "scoring",
@@ -35,6 +39,7 @@ _HOME = {
 __all__ = list(_HOME)
 
 if TYPE_CHECKING:
+    from reconbench.asking.messages import messages as messages
     from reconbench.audit import audit_runs as audit_runs
     from reconbench.contamination import measure_contamination as measure_contamination
     from reconbench.dataset import generate as generate
@@ -42,14 +47,17 @@ if TYPE_CHECKING:
     from reconbench.dataset import show as show
     from reconbench.dataset import tasks as tasks
     from reconbench.dataset import verify as verify
+    from reconbench.desk import Desk as Desk
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
     from reconbench.export import export_dataset as export_dataset
     from reconbench.generator.freezing import freeze as freeze
     from reconbench.integrations.trl_reward import reward as reward
-    from reconbench.kinds.messages import messages as messages
+    from reconbench.integrations.trl_reward import skill_reward as skill_reward
+    from reconbench.runner import read_batch as read_batch
     from reconbench.runner import run as run
     from reconbench.runner import run_record as run_record
+    from reconbench.runner import write_batch as write_batch
     from reconbench.scoring import compare as compare
     from reconbench.scoring import score as score
     from reconbench.task import PeriodTask as PeriodTask

@@ -78,3 +78,6 @@ RULES = (
 
 EXCEPTIONS = tuple(rule.label for rule in RULES)
 LABELS = (*EXCEPTIONS, MATCH)
+
+# In units of one review by a person. `miss` is multiplied by the exception's weight.
+DEFAULT_COSTS = {"review": 1.0, "false_flag": 2.0, "wrong_type": 2.0, "miss": 20.0}

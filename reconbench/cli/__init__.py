@@ -17,6 +17,8 @@ COMMANDS = (
     "check",
     "reconcile",
     "run",
+    "batch",
+    "mcp",
     "score",
     "compare",
     "audit",

@@ -1,22 +1,28 @@
 """`reconbench export`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
+from reconbench.cli.run_options import prompt_options
 from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json, say_table
 from reconbench.task import SPLITS
+
+_TRL_LENGTH = 1024
 
 
 @click.command("export")
 @click.argument("dataset", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
     "--format",
-    type=click.Choice(["hf", "sft", "files"]),
+    type=click.Choice(["hf", "sft", "prompt-completion", "grpo", "files"]),
     default="hf",
     show_default=True,
-    help="Parquet with a dataset card, chat JSON Lines, or a folder of plain files for each task.",
+    help="hf is Parquet with a dataset card, and files a folder of plain files for each task. The "
+    "others are JSON Lines for training: whole chats, prompts apart from replies, or prompts with "
+    "what a reward needs.",
 )
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder to write.")
 @click.option(
@@ -24,11 +30,12 @@ from reconbench.task import SPLITS
     "splits",
     type=click.Choice(SPLITS),
     multiple=True,
-    help="sft, files: write this split.  [default: train and validation; for files, all]",
+    help="Write this split; not for hf.  [default: train and validation; for files, all]",
 )
-@click.option("--view", help="sft: wire or fields.  [default: wire]")
-@click.option("--rationale", is_flag=True, help="sft: put the verifier's evidence in each answer.")
-@click.option("--prompt", default="default", show_default=True, help="The prompt's name.")
+@click.option("--view", help="Training: wire or fields.  [default: wire]")
+@click.option("--rationale", is_flag=True, help="Training: walk through the rules in each reply.")
+@click.option("--tools", is_flag=True, help="grpo: rows of periods for work at a desk.")
+@prompt_options
 @click.option(
     "--tokenizer",
     metavar="MODEL",
@@ -73,10 +80,29 @@ def command(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
         ],
     )
     say(f"\nLengths are median / 95th percentile / maximum. Tokens are {lengths['token_method']}.")
+    if "max_length" in record:
+        _say_training(record, options)
     if leaks := (record.get("contamination") or {}).get("leaks"):
         say(f"Warning: {leaks:,} held-out tasks have a copy in train; the card says so.", err=True)
     if "commit_url" in record:
         say(f"Pushed: {record['commit_url']}")
+
+
+def _say_training(record: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    length, reply = record["max_length"], record["max_completion_length"]
+    exactly = "" if options["tokenizer"] else " --tokenizer MODEL counts for your model."
+    if options["format"] == "grpo":
+        say(
+            f"\nThe model needs a context of {length:,} tokens. Set max_completion_length={reply} "
+            f"or more, and more yet for reasoning.{exactly}"
+        )
+        return
+    cuts = f" TRL's default of {_TRL_LENGTH} would cut answers off." if length > _TRL_LENGTH else ""
+    say(f"\nSet max_length={length} or more.{cuts}{exactly}")
+    if options["format"] == "sft":
+        say("TRL learns every token of these chats; --format prompt-completion, the replies alone.")
+    if options["rationale"] and options["prompt"] != "rationale":
+        say("The replies hold a rationale, which --prompt rationale asks for.")
 
 
 def _spread(row: dict[str, int]) -> str:

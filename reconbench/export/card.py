@@ -91,7 +91,9 @@ def card(
         _front_matter(kind, columns, title_of(manifest), contents, digests),
         f"# {title_of(manifest)}",
         kind.card.summary,
-        _USE.format(prompt=options.prompt, scoring=scoring),
+        _USE.format(
+            prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name["name"]), scoring=scoring
+        ),
         *_example(source, options),
         *_composition(kind, columns, manifest, contents, options.answers),
         "## Rules",
@@ -134,16 +136,16 @@ def _fenced(text: str, language: str) -> str:
 
 def _example(source: StoredDataset, options: ExportOptions) -> list[str]:
     """The shortest of the first tasks, as the model is asked it."""
-    kind = source.kind
+    kind, wording = source.kind, options.wordings[0]
     tasks = source.shards[0].read()[:_EXAMPLES_SEEN]
-    asked = [(kind.messages(task, "wire", options.prompt)[1]["content"], task) for task in tasks]
+    asked = [(wording.messages(task)[-1]["content"], task) for task in tasks]
     question, task = min(asked, key=lambda one: len(one[0]))
     lines = question.splitlines()
     if len(lines) > _EXAMPLE_LINES:
         lines[_EXAMPLE_LINES:] = ["..."]
     parts = ["## An example", _fenced("\n".join(lines), "text")]
     if options.answers:
-        reply = kind.right_reply(task, rationale=False)
+        reply = kind.right_reply(task, wording.asks)
         parts += [
             "The answer:",
             _fenced(reply if len(reply) < 400 else f"{reply[:400]}...", "text"),

@@ -1,22 +1,29 @@
 """`export_dataset`: check the options, build the export aside, swap it in, and push it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progress, as_text
+from reconbench.asking import wording_of
 from reconbench.errors import InputError
-from reconbench.export import hf, hub, ownership, sft, task_folders
+from reconbench.export import hf, hub, ownership, task_folders, training
 from reconbench.export.lengths import token_counter
 from reconbench.export.reading import ExportOptions, StoredDataset
 from reconbench.export.results import ExportResult
+from reconbench.export.training import GRPO, TRAINING_FORMATS
 from reconbench.files.atomic import resolved, staged_folder
 from reconbench.files.jsonl import StrPath, encode_object
 from reconbench.parallel import check_jobs
 from reconbench.storage.tasks import EXPORT_RECORD
 
-FORMATS = {"hf": hf.write, "sft": sft.write, "files": task_folders.write}
+FORMATS: dict[str, Callable[[StoredDataset, Path, ExportOptions], dict[str, Any]]] = {
+    "hf": hf.write,
+    **{form: partial(training.write, form) for form in TRAINING_FORMATS},
+    "files": task_folders.write,
+}
 
 
 def export_dataset(
@@ -26,8 +33,10 @@ def export_dataset(
     format: str = "hf",
     splits: Sequence[str] | None = None,
     view: str | None = None,
-    prompt: str = "default",
+    prompt: StrPath = "default",
+    costs: Mapping[str, float] | None = None,
     rationale: bool = False,
+    tools: bool = False,
     answers: bool = True,
     tokenizer: StrPath | None = None,
     push: str | None = None,
@@ -35,24 +44,31 @@ def export_dataset(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ExportResult:
-    """Write a dataset for Hugging Face ("hf"), fine-tuning ("sft") or a matching engine ("files").
+    """Write a dataset for Hugging Face ("hf"), a matching engine ("files") or training.
 
-    `splits` is for "sft" (by default train and validation) and "files" (by default all); `view` (by
-    default "wire") and `rationale` are for "sft". `tokenizer` is a model's name on the Hub, or a
-    tokenizer.json, to count prompt lengths with. `push` names a repository on the Hub, which is
-    private unless `public`. Without `answers`, no column or file gives them.
+    The formats for training are "sft", "prompt-completion" and "grpo". `splits` is for them (by
+    default train and validation) and for "files" (by default all), and `view` (by default "wire")
+    for them alone. `rationale` puts the working in each reply, and `tools` makes "grpo" rows for a
+    `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count lengths with.
+    `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
+    column or file gives them.
     """
     as_choice("format", format, FORMATS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)
-    public = as_flag("public", public)
+    public, tools = as_flag("public", public), as_flag("tools", tools)
+    is_training = format in TRAINING_FORMATS
     if format == "hf" and (splits or view or rationale):
         raise InputError(
             "--split, --view and --rationale are for --format sft; hf holds every split and view"
         )
     if format == "files" and (view or rationale or tokenizer or push or prompt != "default"):
         raise InputError("--format files holds no prompts and is not pushed: it takes only --split")
-    if format == "sft" and not answers:
-        raise InputError("--format sft is made of answers, so it can't go without")
+    if is_training and not answers:
+        raise InputError(f"--format {format} is made of answers, so it can't go without")
+    if tools and format != GRPO:
+        raise InputError("--tools is for --format grpo")
+    if rationale and format == GRPO:
+        raise InputError("--format grpo holds no replies; --prompt rationale asks for one")
     if public and push is None:
         raise InputError("--public needs --push")
     check_jobs(jobs)
@@ -62,13 +78,13 @@ def export_dataset(
     if source.folder.resolve().is_relative_to(resolved(target)):
         raise InputError("the dataset itself lies here; export to another folder", out)
     kind = source.kind
-    view = as_choice("view", view or next(iter(kind.views)), kind.views)
-    views = {"hf": list(kind.views), "sft": [view]}.get(format, [])
-    as_choice("prompt", prompt, kind.prompts)
-    chosen = _chosen_splits(source, splits, sft.DEFAULT_SPLITS if format == "sft" else None)
+    views = list(kind.views) if format == "hf" else [view or next(iter(kind.views))]
+    wordings = [wording_of(kind, each, prompt, costs, at_desk=tools) for each in views]
+    wordings = [] if format == "files" else wordings
+    chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
     counter = token_counter(tokenizer)
     options = ExportOptions(
-        chosen, view, prompt, rationale, answers, *counter, jobs, as_progress(progress)
+        chosen, wordings, rationale, answers, *counter, jobs, as_progress(progress)
     )
 
     replaced: set[str] = set()
@@ -79,7 +95,7 @@ def export_dataset(
             "format": format,
             "seed": source.manifest["seed"],
             **({} if answers else {"answers": False}),
-            "prompts": {each: kind.prompt_record(each, prompt) for each in views},
+            "prompts": {wording.view: wording.record() for wording in wordings},
             **FORMATS[format](source, folder, options),
         }
         (folder / EXPORT_RECORD).write_bytes(encode_object(record))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from reconbench.asking import Wording
 from reconbench.export.card import MESSAGES, card
 from reconbench.export.croissant import croissant
 from reconbench.export.measurements import baselines, contamination
@@ -40,7 +42,7 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
         (folder / view).mkdir()
     contents, total = Contents(), sum(shard.tasks for shard in source.shards)
     columns, hashes = source.columns(options.answers), []
-    convert = partial(_convert, kind, [column.name for column in columns], folder, options.prompt)
+    convert = partial(_convert, kind, [column.name for column in columns], folder, options.wordings)
     with closing(ordered_map(convert, source.shards, jobs=options.jobs)) as results:
         for counted, sha256 in results:
             contents.merge(counted)
@@ -52,7 +54,7 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
         "baselines": baselines(source) if options.answers else None,
         "contamination": contamination(source, options.jobs, options.answers),
     }
-    digests = {view: _digest(kind, view, options.prompt, hashes) for view in kind.views}
+    digests = {wording.view: _digest(wording, hashes) for wording in options.wordings}
     columns.append(MESSAGES)
     text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
     (folder / CARD).write_bytes(text)
@@ -70,13 +72,13 @@ def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
     return encode_manifest(manifest)
 
 
-def _digest(kind: Kind, view: str, prompt: str, hashes: list[str]) -> str:
-    parts = [kind.prompt_record(view, prompt)["sha256"], *hashes]
+def _digest(wording: Wording, hashes: list[str]) -> str:
+    parts = [wording.record()["sha256"], *hashes]
     return hashlib.sha256(" ".join(parts).encode("ascii")).hexdigest()
 
 
 def _convert(
-    kind: Kind, names: list[str], folder: Path, prompt: str, shard: StoredShard
+    kind: Kind, names: list[str], folder: Path, wordings: Sequence[Wording], shard: StoredShard
 ) -> tuple[Contents, str]:
     """Returns what the shard holds, and the hash of the rows that were written."""
     tasks, contents = shard.read(), Contents()
@@ -87,8 +89,8 @@ def _convert(
         stored = map(_compact, values) if column.stored_as == "json" else values
         arrays[column.name] = pa.array(stored, _TYPES[column.stored_as])
     short = [name for name in arrays if arrays[name].nbytes < _SHORT * len(tasks)]
-    for view in kind.views:
-        chats = [kind.messages(task, view, prompt) for task in tasks]
+    for wording in wordings:
+        view, chats = wording.view, [wording.messages(task) for task in tasks]
         for chat in chats:
             contents.lengths[view, shard.split].add(chat, sample=shard.is_first)
         pq.write_table(

@@ -1,9 +1,10 @@
-"""Prompt lengths: characters of every prompt, tokens of a sample."""
+"""Lengths: characters of every prompt, tokens of a sample, and the length to train with."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import heappush, heappushpop
 from typing import Any
 
 from reconbench.arguments import as_path
@@ -11,6 +12,9 @@ from reconbench.errors import InputError, import_extra
 from reconbench.files.jsonl import StrPath
 
 SAMPLE = 200
+_LONGEST_KEPT = 32
+_TEMPLATE_TOKENS = 48
+_ROUNDED_TO = 64
 
 # Splits text about as small models' byte-pair tokenizers do. docs/export.md gives its error.
 _PIECE = re.compile(
@@ -43,6 +47,32 @@ class Lengths:
         tokens = _spread(Counter(map(count_tokens, self.sample)))
         tokens["max"] = max(tokens["max"], count_tokens(self.longest))
         return {"characters": _spread(self.characters), "tokens": tokens}
+
+
+@dataclass
+class Longest:
+    """The texts that are likeliest to have the most tokens, as a heap. Counting all is slow."""
+
+    texts: list[tuple[int, str]] = field(default_factory=list)
+
+    def add(self, text: str) -> None:
+        # A digit is often a token, and a letter a third of one.
+        data = text.encode("utf-8", "replace")
+        self._keep((3 * len(data) - 2 * len(data.translate(None, b"0123456789")), text))
+
+    def merge(self, other: "Longest") -> None:
+        for weighed in other.texts:
+            self._keep(weighed)
+
+    def _keep(self, weighed: tuple[int, str]) -> None:
+        (heappush if len(self.texts) < _LONGEST_KEPT else heappushpop)(self.texts, weighed)
+
+
+def length_to_set(longest: Longest, count_tokens: Callable[[str], int]) -> int:
+    """Tokens that hold every text, with a chat template around it."""
+    most = max(count_tokens(text) for _, text in longest.texts)
+    most += most // 10 if count_tokens is estimate_tokens else 0
+    return -(-(most + _TEMPLATE_TOKENS) // _ROUNDED_TO) * _ROUNDED_TO
 
 
 def _joined(messages: Sequence[Mapping[str, str]]) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
+from reconbench.export.training import TRAINING_FORMATS
 from reconbench.files.jsonl import read_object, read_rows
 from reconbench.storage.manifest import MANIFEST, read_manifest
 from reconbench.storage.reports import reports_in
@@ -28,7 +29,7 @@ _HF_FILES = (CARD, MANIFEST, "croissant.json")
 # On the Hub there is nothing to go by but names.
 PUSHED_NAMES = {
     "hf": re.compile(rf"\w+/({_SPLIT})-\d+\.parquet"),
-    "sft": re.compile(rf"({_SPLIT})\.jsonl"),
+    **dict.fromkeys(TRAINING_FORMATS, re.compile(rf"({_SPLIT})\.jsonl")),
 }
 
 
@@ -55,7 +56,7 @@ def written_files(folder: Path) -> set[str]:
         return set()
     names = {EXPORT_RECORD}
     with suppress(InputError):  # Without its list, a file is taken for the user's.
-        if record.get("format") == "sft":
+        if record.get("format") in TRAINING_FORMATS:
             names.update(f"{split}.jsonl" for split in record["counts"])
         elif record.get("format") == "files":
             listing = ANSWERS if record.get("answers", True) else TASK_LIST

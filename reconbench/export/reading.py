@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import Progress
+from reconbench.asking import Wording
 from reconbench.errors import InputError
 from reconbench.export.lengths import Lengths
 from reconbench.kinds.base import Kind
@@ -73,8 +74,8 @@ class StoredDataset:
 @dataclass(frozen=True)
 class ExportOptions:
     splits: Sequence[str]
-    view: str
-    prompt: str
+    # One for each view that is written.
+    wordings: Sequence[Wording]
     rationale: bool
     answers: bool
     count_tokens: Callable[[str], int]

@@ -6,9 +6,10 @@ from typing import Any, NotRequired, TypedDict
 class ExportResult(TypedDict):
     """An export's record, as in its export.json. `counts` are of tasks, by split.
 
-    `prompts` gives each view's prompt, with its hash. "hf" and "sft" have `prompt_lengths`; "hf"
-    has the card's `baselines` and `contamination`, or None where they could not be measured. Only
-    a push has `commit_url`.
+    `prompts` gives each view's prompt, with its hash. All but "files" have `prompt_lengths`; "hf"
+    has the card's `baselines` and `contamination`, or None where they could not be measured.
+    `max_length` and `max_completion_length` are the tokens to allow in training, for a whole
+    example and for its reply. Only a push has `commit_url`.
     """
 
     reconbench_export: int
@@ -19,6 +20,8 @@ class ExportResult(TypedDict):
     counts: dict[str, int]
     rationale: NotRequired[bool]
     prompt_lengths: NotRequired[dict[str, Any]]
+    max_length: NotRequired[int]
+    max_completion_length: NotRequired[int]
     baselines: NotRequired[dict[str, Any] | None]
     contamination: NotRequired[dict[str, Any] | None]
     card_sha256: NotRequired[str]

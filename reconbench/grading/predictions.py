@@ -17,7 +17,7 @@ class Prediction:
     """One row, with its `label` (of a pair) or `answer` (of a period) as written.
 
     `decided`: a null label there means no answer. `error`: why, if each of its requests failed.
-    `cut_off`: the reply in `output` hit the token limit.
+    `cut_off`: the reply in `output` hit the token limit. `steps`: the calls made at a desk.
     """
 
     label: str | None
@@ -28,6 +28,7 @@ class Prediction:
     error: str | None = None
     answer: Any = None
     cut_off: bool = False
+    steps: int | None = None
 
 
 @dataclass(frozen=True)

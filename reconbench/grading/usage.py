@@ -1,4 +1,4 @@
-"""Time, tokens and money per task, from the requests that a run recorded."""
+"""Time, tokens, steps and money per task, from the requests that a run recorded."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reconbench.grading.base import Row
-from reconbench.grading.intervals import Sampling, estimate, ratio
+from reconbench.grading.intervals import Floats, Sampling, estimate, ratio
 from reconbench.grading.predictions import Prediction, Predictions
 
 # Reasoning tokens are a part of the completion's, and cached tokens a part of the prompt's.
@@ -21,23 +21,28 @@ REQUEST_NUMBERS = (
 _PRICED = {"input_per_million": "prompt_tokens", "output_per_million": "completion_tokens"}
 
 
+def per_task(tasks: Sequence[Row], run: Predictions) -> dict[str, Floats]:
+    """NaN where a task does not report the quantity."""
+    rows = [run.rows.get(task["id"]) for task in tasks]
+    spent = {key: [_total(row, key) for row in rows] for key in REQUEST_NUMBERS}
+    spent["steps"] = [row.steps if row else None for row in rows]
+    return {key: np.array(values, dtype=np.float64) for key, values in spent.items()}
+
+
 def usage_of(tasks: Sequence[Row], run: Predictions, seed: int) -> dict[str, Any]:
     """Means over the tasks that report each quantity. Money needs the user's own prices."""
     rows = [run.rows.get(task["id"]) for task in tasks]
-    per_task = {
-        key: np.array([_total(row, key) for row in rows], dtype=np.float64)
-        for key in REQUEST_NUMBERS
-    }
+    spent = per_task(tasks, run)
     prices = (run.record or {}).get("prices") or {}
     money_total = None
     if all(prices.get(price) is not None for price in _PRICED):
         money = [_money(row, prices) for row in rows]
-        per_task["money_per_1000_tasks"] = np.array(money, dtype=np.float64) * 1000
+        spent["money_per_1000_tasks"] = np.array(money, dtype=np.float64) * 1000
         if known := [amount for amount in money if amount is not None]:
             money_total = f"{sum(known, Decimal(0)):f}"
     statistics = {
         key: ratio(np.nan_to_num(values), ~np.isnan(values))
-        for key, values in per_task.items()
+        for key, values in spent.items()
         if not np.isnan(values).all()
     }
     usage: dict[str, Any] = dict(estimate(statistics, Sampling(seed)))

@@ -6,14 +6,13 @@ from importlib.metadata import version
 from typing import Any
 
 from reconbench import dataset
-from reconbench.arguments import as_choice
+from reconbench.asking.setting import Setting, TaskSource, setting_of, stored
 from reconbench.errors import InputError
 from reconbench.kinds import kind_of
 from reconbench.kinds.base import Kind, Vote
 from reconbench.scoring import score
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
-from reconbench.storage.tasks import kind_at, read_tasks
 
 PUBLISHED_SEED = 7
 
@@ -22,34 +21,39 @@ def prepare(
     source: str | None,
     *,
     seed: int | None,
+    recipe: str | None,
     split: str,
-    view: str,
-    prompt: str,
     group: str | None,
     train_seed: int | None,
     preregistration: str | None,
-) -> tuple[Kind, list[Any], dict[str, Any]]:
-    """The tasks of a dataset or of a seed, and the part of a run's record that is known now."""
-    if source is not None and seed is not None:
-        raise InputError("give a dataset or a seed, not both")
-    tasks: Sequence[Any]
-    if source is None:
-        tasks = dataset.tasks(PUBLISHED_SEED if seed is None else seed, split)
-    kind = kind_of(tasks[0]) if source is None else kind_at(str(source), split)
-    as_choice("view", view, kind.views)
+    **asking: Any,
+) -> tuple[Setting, list[Any], dict[str, Any]]:
+    """How to ask, the tasks of a dataset or of a seed, and what is known now of a run's record.
+
+    `asking` are the options of `setting_of`.
+    """
+    if source is not None and (seed, recipe) != (None, None):
+        raise InputError("give a dataset, or a seed and a recipe, not both")
+
+    def tasks_of(name: str) -> TaskSource:
+        if source is not None:
+            return stored(str(source), name)
+        chosen = PUBLISHED_SEED if seed is None else seed
+        return lambda columns: dataset.tasks(chosen, name, recipe=recipe or "default")
+
+    kind = kind_of(next(iter(tasks_of(split)(()))))
+    setting = setting_of(kind, tasks_of(split), tasks_of("train"), **asking)
     record = {
         "format_version": RUN_FORMAT_VERSION,
-        "prompt": kind.prompt_record(view, as_choice("prompt", prompt, kind.prompts)),
-        "view": view,
+        **setting.record,
         "group": None if group is None else str(group),
         "train_seed": train_seed,
         "preregistration_sha256": preregistration_sha256(preregistration),
         "versions": {"reconbench": version("reconbench")},
     }
-    needed = ("id", kind.answer_column, *kind.views[view])
-    tasks = list(tasks if source is None else read_tasks(str(source), split, required=needed))
+    tasks = list(tasks_of(split)((kind.answer_column, *setting.wording.columns)))
     record["dataset"] = {"split": split, "sha256": rows_sha256(tasks)}
-    return kind, tasks, checked_record(record)
+    return setting, tasks, checked_record(record)
 
 
 def figures(kind: Kind, replies: Sequence[tuple[str, Vote]]) -> dict[str, float]:
@@ -63,3 +67,13 @@ def figures(kind: Kind, replies: Sequence[tuple[str, Vote]]) -> dict[str, float]
     values = {name: metrics[name]["value"] for name in kind.harness_metrics if name in metrics}
     defined = {name: value for name, value in values.items() if value is not None}
     return {name: defined.get(name, math.nan) for name in kind.harness_metrics}
+
+
+def figures_with_failures(
+    kind: Kind, replies: Sequence[tuple[str, Vote]], failed: int
+) -> dict[str, float]:
+    values = figures(kind, replies)
+    # With no reply at all, a skill of 0 would pass for the model's.
+    if failed == len(replies):
+        values = dict.fromkeys(values, math.nan)
+    return {**values, "failed_requests": failed}

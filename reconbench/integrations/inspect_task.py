@@ -1,7 +1,6 @@
-"""`inspect eval reconbench/reconcile`. docs/integrations.md describes it."""
+"""`inspect eval reconbench/reconcile`. Inspect finds `reconbench/desk` through this module too."""
 
 import json
-import math
 from typing import Any
 
 from reconbench.errors import import_extra
@@ -11,7 +10,7 @@ import_extra("inspect_ai", "inspect")
 # ruff: noqa: E402
 from inspect_ai import Epochs, Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import (
     CORRECT,
     INCORRECT,
@@ -29,6 +28,9 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import TaskState, generate
 
+from reconbench.integrations.inspect_desk import chat_of
+from reconbench.integrations.inspect_desk import desk as desk
+
 
 @task
 def reconcile(
@@ -40,16 +42,22 @@ def reconcile(
     group: str | None = None,
     train_seed: int | None = None,
     preregistration: str | None = None,
+    recipe: str | None = None,
+    costs: dict[str, float] | None = None,
+    shots: int = 0,
+    shots_from: str | None = None,
+    shots_seed: int = 0,
+    answer_schema: str | None = None,
 ) -> Task:
     """Reconcile a ledger with what the bank reported.
 
     `dataset` is a dataset folder, an export or a file of tasks. Without it, the tasks of
-    `dataset_seed` (by default 7) are generated in memory.
+    `dataset_seed` (by default 7) and `recipe` are generated in memory.
     """
     # Inspect imports this module for each of its commands, so the generator loads only here.
     from reconbench.integrations.harness import prepare
 
-    kind, tasks, record = prepare(
+    setting, tasks, record = prepare(
         dataset,
         seed=dataset_seed,
         split=split,
@@ -58,19 +66,24 @@ def reconcile(
         group=group,
         train_seed=train_seed,
         preregistration=preregistration,
+        recipe=recipe,
+        costs=costs,
+        shots=shots,
+        shots_from=shots_from,
+        shots_seed=shots_seed,
+        answer_schema=answer_schema,
     )
-    samples = []
-    for row in tasks:
-        system, user = (turn["content"] for turn in kind.messages(row, view, prompt))
-        turns: list[ChatMessage] = [
-            ChatMessageSystem(content=system),
-            ChatMessageUser(content=user),
-        ]
-        samples.append(Sample(id=row["id"], input=turns, target=kind.target(row)))
+    kind, wanted = setting.wording.kind, setting.response_format
+    samples = [
+        Sample(id=row["id"], input=chat_of(setting.wording.messages(row)), target=kind.target(row))
+        for row in tasks
+    ]
     return Task(
         dataset=MemoryDataset(samples, name=f"reconbench {split}"),
         solver=generate(),
         scorer=label(kind.name),
+        # As it is: Inspect's own `response_schema` keeps only a part of JSON Schema.
+        config=GenerateConfig(extra_body=wanted and {"response_format": wanted}),
         epochs=Epochs(1, label_vote()),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
@@ -87,14 +100,9 @@ def figures() -> Metric:
 
         facts = [_facts(sample.score) for sample in scores]
         kind = kind_named(facts[0]["kind"])
-        values = harness.figures(
-            kind, [(one["label"], kind.vote(one["requests"])) for one in facts]
-        )
+        votes = [(one["label"], kind.vote(one["requests"])) for one in facts]
         failed = sum(not any(each["finish_reason"] for each in one["requests"]) for one in facts)
-        # With no reply at all, a skill of 0 would pass for the model's.
-        if failed == len(facts):
-            values = dict.fromkeys(values, math.nan)
-        return {**values, "failed_requests": failed}
+        return harness.figures_with_failures(kind, votes, failed)
 
     return compute
 

@@ -1,4 +1,4 @@
-"""The hooks of lm_eval_task.yaml. Run as a module, it prints the folder for `--include_path`."""
+"""The hooks of the YAML files here. Run as a module, it prints the folder for `--include_path`."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -6,12 +6,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from reconbench.errors import import_extra
+from reconbench.errors import InputError, import_extra
 from reconbench.integrations import harness
 from reconbench.kinds import KINDS, kind_named
 
 # The kind of task, the target and the output.
 Reply = tuple[str, str, str | None]
+# For each kind, lm-eval's task and its default recipe.
+_TASKS = {"pair": ("reconbench", "default"), "period": ("reconbench_periods", "periods")}
 
 
 def documents(
@@ -23,13 +25,18 @@ def documents(
     group: str | None = None,
     train_seed: int | None = None,
     preregistration: str | None = None,
+    recipe: str | None = None,
+    costs: dict[str, float] | None = None,
+    task_kind: str = KINDS[0],
     **model_args: Any,
 ) -> dict[str, Any]:
     """The arguments come from `--metadata`, into which lm-eval also merges `--model_args`.
 
     Models have a `seed` of their own there, hence `dataset_seed`.
     """
-    kind, tasks, record = harness.prepare(
+    if refused := [name for name in ("shots", "answer_schema") if model_args.get(name)]:
+        raise InputError(f"the lm-eval task takes no {refused[0]}: use `reconbench run` or Inspect")
+    setting, tasks, record = harness.prepare(
         dataset,
         seed=dataset_seed,
         split=split,
@@ -38,15 +45,21 @@ def documents(
         group=group,
         train_seed=train_seed,
         preregistration=preregistration,
+        recipe=recipe or (None if dataset else _TASKS[task_kind][1]),
+        costs=costs,
     )
+    kind = setting.wording.kind
+    if kind.name != task_kind:
+        # A task's metrics are fixed in its YAML file.
+        raise InputError(f"these are {kind.name} tasks: use --tasks {_TASKS[kind.name][0]}")
     model = model_args.get("model") or model_args.get("pretrained")
     # A samples file has no header, so each of its rows carries the record.
     carried = json.dumps({**record, "model": model if isinstance(model, str) else None})
     rows = []
     for task in tasks:
-        turns = {turn["role"]: turn["content"] for turn in kind.messages(task, view, prompt)}
+        turns = {turn["role"]: turn["content"] for turn in setting.wording.messages(task)}
         known = {"id": task["id"], "label": kind.target(task), "split_size": len(tasks)}
-        rows.append({"reconbench": carried, "kind": kind.name, **known, **turns})
+        rows.append({"reconbench": carried, "kind": kind.name, **known, "system": "", **turns})
     return {"test": import_extra("datasets", "lm-eval").Dataset.from_list(rows)}
 
 

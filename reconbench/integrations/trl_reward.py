@@ -1,11 +1,13 @@
-"""A reward function in TRL's shape."""
+"""Reward functions in TRL's shape."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reconbench.arguments import as_mapping
+from reconbench.desk import Desk
 from reconbench.errors import InputError
 from reconbench.kinds import KINDS, kind_named
+from reconbench.kinds.base import Kind
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
@@ -26,18 +28,53 @@ def reward(
     if it is not the default recipe's: bind it with `functools.partial`. A period earns its
     skill.
     """
-    given = {"label": label, **columns}
-    kinds = (kind_named(name) for name in KINDS)
-    kind = next((one for one in kinds if given.get(one.answer_column) is not None), kind_named())
-    column = kind.answer_column
-    answers, replies = _as_list(given.get(column)), _as_list(completions)
-    if answers is None or replies is None or len(answers) != len(replies):
-        raise InputError(
-            f"reward needs the dataset's `{column}` column, with one {column} per completion: "
-            f"reward(completions=[...], {column}=[...])"
-        )
+    kind, replies, answers = _graded("reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
     return kind.rewards([kind.read_request(_request(one)).answer for one in replies], answers, mix)
+
+
+def skill_reward(
+    prompts: Sequence[Any] | None = None,
+    completions: Sequence[Completion] = (),
+    *,
+    label: Sequence[str] | None = None,
+    class_mix: Mapping[str, float] | None = None,
+    costs: Mapping[str, float] | None = None,
+    **columns: Any,
+) -> list[float]:
+    """One reward per completion, whose mean is the skill that `score` gives with these `costs`.
+
+    A right answer earns 1, and any other less by what it costs. With the default costs, ESCALATE
+    and a reply with no answer earn 0, and a missed exception down to -19. `class_mix` and a
+    period's `mean_cases` column only set the scale; docs/training.md says how. Where TRL passes
+    `environments`, each `Desk`'s answer is scored in place of its completion.
+    """
+    kind, replies, answers = _graded("skill_reward", completions, {"label": label, **columns})
+    mix = None if class_mix is None else as_mapping("class_mix", class_mix)
+    desks = _as_list(columns.get("environments")) or [None] * len(replies)
+    if len(desks) != len(replies):
+        raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
+    given = [
+        desk.answer if isinstance(desk, Desk) else kind.read_request(_request(reply)).answer
+        for desk, reply in zip(desks, replies, strict=True)
+    ]
+    return kind.skill_rewards(given, answers, kind.grader.options(costs).costs, mix, columns)
+
+
+def _graded(
+    function: str, completions: Any, columns: Mapping[str, Any]
+) -> tuple[Kind, list[Any], list[Any]]:
+    """The kind that the columns are of, the completions, and their true answers."""
+    kinds = (kind_named(name) for name in KINDS)
+    kind = next((one for one in kinds if columns.get(one.answer_column) is not None), kind_named())
+    column = kind.answer_column
+    answers, replies = _as_list(columns.get(column)), _as_list(completions)
+    if answers is None or replies is None or len(answers) != len(replies):
+        raise InputError(
+            f"{function} needs the dataset's `{column}` column, with one {column} per completion: "
+            f"{function}(completions=[...], {column}=[...])"
+        )
+    return kind, replies, answers
 
 
 def _as_list(values: Any) -> list[Any] | None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from reconbench.grading.base import Grader, Outcomes
 from reconbench.grading.predictions import Prediction, Predictions
 from reconbench.kinds.columns import Column
+from reconbench.prompts.parts import Prompt, Shown, chat, chats_sha256
 from reconbench.prompts.replies import answer_texts, is_cut_off, majority
 
 if TYPE_CHECKING:
@@ -87,7 +88,13 @@ class Kind(ABC):
     drafted_ahead = 1
     # Each view, with the columns that it reads. The first view is the default.
     views: Mapping[str, Sequence[str]]
-    prompts: Sequence[str]
+    prompts: Mapping[str, Prompt]
+    # Tasks that show a prompt's layout, for its hash.
+    specimens: Sequence[Row]
+    # The columns that a desk reads. Empty for a kind that has none.
+    desk_columns: Sequence[str] = ()
+    # Worked examples come from this share of the candidates, the shortest.
+    example_share = 1.0
     # The figures that a harness reports.
     harness_metrics: Sequence[str]
     card: CardText
@@ -157,11 +164,31 @@ class Kind(ABC):
     # Asking and rewarding
 
     @abstractmethod
-    def messages(self, task: Row, view: str, prompt: str) -> list[dict[str, str]]: ...
+    def shown(self, task: Row, view: str) -> Shown: ...
 
     @abstractmethod
+    def question(self, task: Row, view: str) -> str:
+        """The user message of our own prompts."""
+
+    @abstractmethod
+    def rules(self, view: str) -> str: ...
+
+    @abstractmethod
+    def answer_form(self, view: str) -> str: ...
+
+    @abstractmethod
+    def costs_prompt(self, costs: Mapping[str, float]) -> Prompt: ...
+
+    @abstractmethod
+    def answer_schema(self, asks: Collection[str]) -> dict[str, Any]: ...
+
+    def messages(self, task: Row, view: str, prompt: str) -> list[dict[str, str]]:
+        return chat(self.prompts[prompt].system(view), self.question(task, view))
+
     def prompt_record(self, view: str, prompt: str) -> dict[str, Any]:
-        """A prompt's name, version and hash."""
+        """The name, version and hash of one of our own prompts."""
+        sha256 = chats_sha256(self.messages(task, view, prompt) for task in self.specimens)
+        return {"name": prompt, "version": self.prompts[prompt].version, "sha256": sha256}
 
     @abstractmethod
     def parse_reply(self, output: str | None, cut_off: bool) -> Vote: ...
@@ -190,8 +217,8 @@ class Kind(ABC):
     def prediction(self, answer: Any) -> Prediction: ...
 
     @abstractmethod
-    def right_reply(self, task: Any, rationale: bool) -> str:
-        """What a model is taught to reply."""
+    def right_reply(self, task: Any, asks: Collection[str] = ()) -> str:
+        """What a model is taught to reply to a prompt that `asks` for these too."""
 
     @abstractmethod
     def target(self, task: Row) -> str:
@@ -206,6 +233,21 @@ class Kind(ABC):
         self, given: Sequence[Any], answers: Sequence[Any], mix: Mapping[str, float] | None
     ) -> list[float]:
         """One for each given answer, against the true one. `mix` is the caller's class mix."""
+
+    @abstractmethod
+    def skill_rewards(
+        self,
+        given: Sequence[Any],
+        answers: Sequence[Any],
+        costs: Mapping[str, float],
+        mix: Mapping[str, float] | None,
+        columns: Row,
+    ) -> list[float]:
+        """As `rewards`, such that their mean is the skill. `columns` are the dataset's others."""
+
+    def reward_columns(self, tasks: Iterable[Any]) -> dict[str, Any]:
+        """What `skill_rewards` wants to know of a whole training set, as columns for each row."""
+        return {}
 
     # Exporting
 

@@ -34,8 +34,8 @@ def asked_for(refusal: str, body: Mapping[str, Any]) -> str | None:
 
 
 def adapted(
-    names: Collection[str], body: Mapping[str, Any], messages: list[dict[str, str]]
-) -> tuple[dict[str, Any], list[dict[str, str]]]:
+    names: Collection[str], body: Mapping[str, Any], messages: list[dict[str, Any]]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     body = dict(body)
     if MAX_COMPLETION_TOKENS in names and "max_tokens" in body:
         body.setdefault(MAX_COMPLETION_TOKENS, body.pop("max_tokens"))

@@ -22,7 +22,7 @@ _CONNECT_S = 15
 _FIRST_WAIT_S = 0.5
 _LONGEST_BACKOFF_S = 30
 _LONGEST_RETRY_AFTER_S = 600
-_LONGEST_ERROR = 500
+LONGEST_ERROR = 500
 _LONGEST_SEARCHED = 5000
 _FAILURES_IN_A_ROW = 20
 
@@ -30,6 +30,12 @@ _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
 _WORTH_RETRYING = (408, 409, 425, 429)
 # Out of credit, or forbidden: waiting seconds won't help, but a later resume may find it mended.
 _WORTH_RESUMING = (402, 403)
+
+
+def is_final(status: int, cause: str) -> bool:
+    """Whether an error is about the request itself, so that asking again would not help."""
+    passes = status in (*_WORTH_RETRYING, *_WORTH_RESUMING) or is_out_of_credit(cause)
+    return status < 500 and not passes
 
 
 class _PassingError(Exception):
@@ -78,7 +84,7 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
-    async def ask(self, messages: list[dict[str, str]], *, again: bool) -> Request:
+    async def ask(self, messages: list[dict[str, Any]], *, again: bool) -> Request:
         """The reply, or the failure. `retryable` marks a failure that a resume asks again.
 
         `again`: an earlier run tried this task. Some tasks fail every time, and a resume meets
@@ -103,7 +109,7 @@ class Endpoint:
             backoff = min(_FIRST_WAIT_S * 2 ** min(attempts - 1, 10), _LONGEST_BACKOFF_S)
             await asyncio.sleep(backoff * random.uniform(0.75, 1))
 
-    async def _attempt(self, messages: list[dict[str, str]]) -> Request:
+    async def _attempt(self, messages: list[dict[str, Any]]) -> Request:
         create = self._client.chat.completions.with_raw_response.create
         used = set(self._adapted)
         body, sent = adaptations.adapted(used, self._body, messages)
@@ -125,7 +131,8 @@ class Endpoint:
         self._reached = True
 
         is_error = response.status_code >= 300
-        request = None if is_error else read_completion(response.content, self._access.hide)
+        hide, goes_on = self._access.hide, "tools" in body
+        request = None if is_error else read_completion(response.content, hide, whole=goes_on)
         if request is not None:
             return {**request, "latency_s": latency}
         wanted = adaptations.asked_for(response.text[:_LONGEST_SEARCHED], body)
@@ -150,10 +157,10 @@ class Endpoint:
                 f"{access.origin} has no such model or path. Check the model's name, and the base "
                 f"URL, which usually ends in /v1. {cause}"
             )
+        if is_final(status, cause):
+            return cause
         if status in _WORTH_RESUMING or (status not in _WORTH_RETRYING and is_out_of_credit(cause)):
             raise _PassingError(cause, retry=False)
-        if status < 500 and status not in _WORTH_RETRYING:
-            return cause
         wait = retry_after(response.headers) or 0
         if wait > _LONGEST_RETRY_AFTER_S:
             self.stopped = f"the server asks for a wait of {wait:,.0f} s"
@@ -177,4 +184,4 @@ class Endpoint:
 
     def _brief(self, text: str) -> str:
         # Hidden before it is cut, or half a key could remain.
-        return " ".join(self._access.hide_in_error(text).split())[:_LONGEST_ERROR]
+        return " ".join(self._access.hide_in_error(text).split())[:LONGEST_ERROR]

@@ -17,8 +17,11 @@ from reconbench.runner.record import request_body, resumed_record
 from reconbench.runner.replies import Request, is_refused, is_worth_asking_again
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
 
-# The replies so far of tasks that await more samples. It is gone once every task has its row.
+# The replies so far of tasks that await more requests. It is gone once every task has its row.
 UNFINISHED = "unfinished.jsonl"
+
+# A record's `channel`, where replies came another way than from an endpoint.
+BATCH, MCP = "batch", "mcp"
 
 Row = dict[str, Any]
 
@@ -38,7 +41,7 @@ class Journal:
         self._retry_refused = retry_refused
         self._predictions = folder / PREDICTIONS
         self._unfinished = folder / UNFINISHED
-        self._ids = ids
+        self.ids = ids
         known = set(ids)
         self.rows = _read(self._predictions, known, repeats=False)
         self._replies = {
@@ -58,15 +61,21 @@ class Journal:
     def keep(self, task_id: str, requests: Sequence[Request]) -> None:
         _append(self._unfinished, {"id": task_id, "requests": _settled(requests)})
 
-    def finish(self, task_id: str, requests: Sequence[Request]) -> None:
-        vote = self.kind.vote(requests)
-        self.rows[task_id] = {
-            "id": task_id,
-            self.kind.answer_column: vote.answer,
-            "confidence": vote.confidence,
-            "output": vote.output,
-            "requests": requests,
-        }
+    def add(self, task_id: str, requests: Sequence[Request]) -> None:
+        """As `keep`, where only the last is new. Work at a desk can have thousands of turns."""
+        row = {"id": task_id, "after": len(requests) - 1, "requests": _settled(requests[-1:])}
+        _append(self._unfinished, row)
+
+    def finish(self, task_id: str, requests: Sequence[Request], outcome: Row | None = None) -> None:
+        """`outcome` is a desk's. Without it the requests vote."""
+        if outcome is None:
+            vote = self.kind.vote(requests)
+            outcome = {
+                self.kind.answer_column: vote.answer,
+                "confidence": vote.confidence,
+                "output": vote.output,
+            }
+        self.rows[task_id] = {"id": task_id, **outcome, "requests": requests}
         _append(self._predictions, self.rows[task_id])
 
     def note_adaptation(self, name: str) -> None:
@@ -74,7 +83,7 @@ class Journal:
         write_bytes(self._record, encode_object(self.record))
 
     def tidy(self) -> None:
-        if len(self.rows) == len(self._ids):
+        if len(self.rows) == len(self.ids):
             self._unfinished.unlink(missing_ok=True)
 
     def _standing(self, requests: Sequence[Request]) -> list[Request]:
@@ -113,7 +122,7 @@ def open_journal(
     folder.mkdir(parents=True, exist_ok=True)
     with exclusive(folder / ".lock", folder):
         earlier = read_record(folder)
-        ours = earlier is not None and "openai" in (earlier.get("versions") or {})
+        ours = earlier and ("openai" in (earlier.get("versions") or {}) or "channel" in earlier)
         if not ours and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise InputError(
                 "the folder holds other files than a run of this command, and is left alone; "
@@ -121,7 +130,9 @@ def open_journal(
                 folder,
             )
         # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
-        if earlier and any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED)):
+        # A batch that was written may be paid for.
+        has_replies = any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED))
+        if earlier and (has_replies or earlier.get("channel") == BATCH):
             record = resumed_record(earlier, record, folder)
         if record != earlier:
             write_bytes(folder / RECORD, encode_object(record))
@@ -158,6 +169,12 @@ def _read(path: Path, known: set[str], *, repeats: bool) -> dict[str, Row]:
             raise InputError(f"{task_id} has a second row", path, line)
         if not isinstance(requests, list) or not all(map(_is_request, requests)):
             raise InputError(f"{task_id} has no list of requests, as a run writes", path, line)
+        if repeats and "after" in row:
+            earlier = rows[task_id]["requests"] if task_id in rows else []
+            if row["after"] not in range(len(earlier) + 1):
+                raise InputError(f"a turn of {task_id} before this one is missing", path, line)
+            earlier[int(row["after"]) :] = requests
+            row = {"requests": earlier}
         rows[task_id] = row
     return rows
 

@@ -1,39 +1,23 @@
 """Ask for many tasks at once, from a script or from a notebook."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from reconbench.runner.endpoint import Endpoint
-from reconbench.runner.journal import Journal
-
-Question = tuple[str, list[dict[str, str]]]
 
 
 async def ask_all(
-    questions: Iterator[Question],
-    endpoint: Endpoint,
-    journal: Journal,
-    *,
-    samples: int,
-    concurrency: int,
-    on_finish: Callable[[], None],
+    tasks: Iterator[Any], ask: Callable[[Any], Awaitable[None]], endpoint: Endpoint, at_once: int
 ) -> None:
     async def work() -> None:
-        for task_id, messages in questions:
-            # Samples are separate requests, since many servers ignore `n`.
-            requests = journal.replies(task_id)
-            while len(requests) < samples:
-                if endpoint.stopped:
-                    return
-                requests.append(await endpoint.ask(messages, again=journal.was_tried(task_id)))
-                if len(requests) < samples:
-                    journal.keep(task_id, requests)
-            journal.finish(task_id, requests)
-            on_finish()
+        for task in tasks:
+            await ask(task)
+            if endpoint.stopped:
+                return
 
-    workers = [asyncio.create_task(work()) for _ in range(concurrency)]
+    workers = [asyncio.create_task(work()) for _ in range(at_once)]
     try:
         await asyncio.gather(*workers)
     finally:

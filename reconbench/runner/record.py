@@ -1,12 +1,14 @@
 """A run's settings: what is sent with each request, and what a resume must keep."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from reconbench.arguments import as_choice, as_number, as_text, as_whole_number
+from reconbench.arguments import as_number, as_text, as_whole_number
+from reconbench.asking import wording_of
 from reconbench.errors import InputError
 from reconbench.files.jsonl import StrPath
 from reconbench.runner.results import RunRecord
@@ -21,6 +23,9 @@ _FIXED = (
     "dataset",
     "prompt",
     "view",
+    "shots",
+    "answer_schema",
+    "tools",
     "samples",
     "temperature",
     "max_tokens",
@@ -40,17 +45,21 @@ _NOT_IN_EXTRA_BODY = {
 
 
 def run_record(
-    tasks: StrPath, *, split: str = "test", view: str = "wire", prompt: str = "default"
+    tasks: StrPath,
+    *,
+    split: str = "test",
+    view: str = "wire",
+    prompt: StrPath = "default",
+    costs: Mapping[str, float] | None = None,
 ) -> RunRecord:
     """The start of a `run.json`: the hashes of a split and of a prompt.
 
     For predictions made elsewhere, add the model and its settings, as docs/running.md lists them.
     """
-    kind = kind_at(tasks, as_text("split", split))
-    as_choice("view", view, kind.views)
+    wording = wording_of(kind_at(tasks, as_text("split", split)), view, prompt, costs)
     return {
         "format_version": RUN_FORMAT_VERSION,
-        "prompt": kind.prompt_record(view, as_choice("prompt", prompt, kind.prompts)),
+        "prompt": wording.record(),
         "view": view,
         "dataset": {"split": split, "sha256": split_sha256(tasks, split)},
     }
@@ -101,12 +110,18 @@ def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
     )
 
 
+def settings_tag(record: Mapping[str, Any]) -> str:
+    """Short, and the same for every resume of a run."""
+    fixed = json.dumps([record.get(name) for name in _FIXED], sort_keys=True)
+    return hashlib.sha256(fixed.encode("ascii")).hexdigest()[:8]
+
+
 def resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The record of a run that goes on. It may take in more tasks, and change nothing else."""
     changes = [
-        f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now[name])}"
+        f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now.get(name))}"
         for name in _FIXED
-        if earlier.get(name) != now[name]
+        if earlier.get(name) != now.get(name)
     ]
     before, after = earlier.get("ids"), now["ids"]
     if after is not None and (before is None or len(after) < len(before)):
@@ -121,4 +136,4 @@ def resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) -
     later = earlier.get("resumed_with") or []
     if now["versions"] not in (earlier["versions"], *later):
         record["resumed_with"] = [*later, now["versions"]]
-    return record
+    return record | {key: now[key] for key in ("channel",) if key in now}

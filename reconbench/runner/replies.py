@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, cast
 
 from reconbench.prompts.replies import provider_failed, tool_calls_of
 
@@ -32,6 +32,8 @@ _COUNTS = {
         *("cache_read_input_tokens", "cached_tokens"),
     ],
 }
+_SENT_BACK = ("reasoning_content", "reasoning_details", "thinking_blocks")
+_OF_A_CALL = ("id", "extra_content")
 _FILTERED = re.compile("content.?filter|safety|prohibited|recitation|refusal|sensitive", re.I)
 # Some send this as a 400.
 _BAD_KEY = re.compile(
@@ -48,8 +50,13 @@ _OUT_OF_CREDIT = re.compile(
 )
 
 
-def read_completion(body: bytes, hide: Callable[[str], str]) -> Request | None:
-    """The parts of a chat completion that a run keeps, or None if `body` is not one."""
+def read_completion(
+    body: bytes, hide: Callable[[str], str], *, whole: bool = False
+) -> Request | None:
+    """The parts of a chat completion that a run keeps, or None if `body` is not one.
+
+    `whole` adds `sent_back`, for a conversation that goes on.
+    """
     try:
         # llama.cpp can cut a reply off inside a character.
         reply = json.loads(body.decode("utf-8-sig", "replace"))
@@ -74,12 +81,23 @@ def read_completion(body: bytes, hide: Callable[[str], str]) -> Request | None:
     request = BLANK | {name: hide(text) for name, text in texts.items() if isinstance(text, str)}
     if calls := tool_calls_of(message):
         request["tool_calls"] = [{key: hide(one[key]) for key in one} for one in calls]
+    if whole:
+        request["sent_back"] = _to_send_back(message, hide)
     for name, places in _COUNTS.items():
         counts = (_count_at(reply.get("usage"), place) for place in places)
         if (count := next((n for n in counts if n is not None), None)) is not None:
             request[name] = count
     said = ("output", "finish_reason", "reasoning", "error", "tool_calls")
     return request if any(map(request.get, said)) and not provider_failed(request) else None
+
+
+def _to_send_back(message: Mapping[str, Any], hide: Callable[[str], str]) -> dict[str, Any]:
+    """What some servers want back with a turn: the calls' ids, and signed reasoning."""
+    listed = message.get("tool_calls")
+    calls = [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
+    kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
+    kept["tool_calls"] = [{key: one[key] for key in _OF_A_CALL if one.get(key)} for one in calls]
+    return cast(dict[str, Any], json.loads(hide(json.dumps(kept))))
 
 
 def _joined(parts: list[Any], kind: str) -> str | None:

@@ -1,6 +1,6 @@
-"""What `run` and `run_record` return."""
+"""What `run`, `run_record` and the batch functions return."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class RequestCounts(TypedDict):
@@ -18,7 +18,8 @@ class RunResult(TypedDict):
     """Counts of `tasks`: `recorded`, `resumed` from before, and `answered`.
 
     `ok` is false while requests remain to be asked, or if the model replied to none. `stopped`
-    says why the run ended early, and `adapted` how requests were changed to suit the server.
+    says why the run ended early, and `adapted` how requests were changed to suit the server. A
+    run with tools has the `steps` taken, and counts its tasks by how they `ended`.
     """
 
     out: str
@@ -31,6 +32,16 @@ class RunResult(TypedDict):
     last_error: str | None
     stopped: str | None
     adapted: list[str]
+    steps: NotRequired[int]
+    ended: NotRequired[dict[str, int]]
+
+
+class BatchResult(TypedDict):
+    """The `files` to upload, and how many `requests` they hold. None, once all have a reply."""
+
+    out: str
+    files: list[str]
+    requests: int
 
 
 class RunRecord(TypedDict):

@@ -1,13 +1,7 @@
 """`run`: from a split's tasks to a run's folder."""
 
 import json
-import platform
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
-from importlib.metadata import version
-from itertools import islice
-from numbers import Integral
+from collections.abc import Mapping
 from typing import Any
 
 from reconbench.arguments import (
@@ -21,15 +15,21 @@ from reconbench.arguments import (
 )
 from reconbench.errors import InputError, import_extra
 from reconbench.files.jsonl import StrPath
-from reconbench.prompts.replies import is_cut_off
 from reconbench.runner import record as settings
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
+from reconbench.runner.conversations import ask_samples, work_at_desk
 from reconbench.runner.endpoint import Endpoint
-from reconbench.runner.journal import Journal, open_journal
+from reconbench.runner.journal import open_journal
+from reconbench.runner.plan import plan_run
 from reconbench.runner.pool import ask_all, wait_for
 from reconbench.runner.results import RunResult
-from reconbench.storage.runs import checked_record, preregistration_sha256
-from reconbench.storage.tasks import kind_at, read_tasks
+from reconbench.runner.summary import summary
+
+# The other arguments of `run` say what is asked.
+OF_SENDING = (
+    *("base_url", "out", "api_key_env", "concurrency", "timeout", "retries", "retry_refused"),
+    "progress",
+)
 
 
 def run(
@@ -41,7 +41,15 @@ def run(
     split: str = "test",
     limit: int | None = None,
     view: str = "wire",
-    prompt: str = "default",
+    prompt: StrPath = "default",
+    costs: Mapping[str, float] | None = None,
+    shots: int = 0,
+    shots_from: StrPath | None = None,
+    shots_seed: int = 0,
+    answer_schema: StrPath | None = None,
+    tools: bool = False,
+    max_steps: int | None = None,
+    max_history: int | None = None,
     samples: int = 1,
     temperature: float | None = None,
     max_tokens: int | None = None,
@@ -66,106 +74,37 @@ def run(
     The same call resumes a run that stopped. `result["ok"]` is false while requests remain to be
     asked, or if the model replied to none. docs/running.md describes each option.
     """
+    options = dict(locals())
     access = read_access(as_text("base_url", base_url), as_text("api_key_env", api_key_env))
-    samples = as_whole_number("samples", samples, 1)
     concurrency = as_whole_number("concurrency", concurrency, 1)
-    limit = None if limit is None else as_whole_number("limit", limit, 1)
     retries, timeout = as_whole_number("retries", retries), as_number("timeout", timeout)
     retry_refused = as_flag("retry_refused", retry_refused)
     folder, tell = as_path("out", out), as_progress(progress)
-    if isinstance(train_seed, Integral) and not isinstance(train_seed, bool):
-        train_seed = int(train_seed)
-    if not timeout or not model:
-        raise InputError("the model needs a name" if timeout else "timeout must be above 0")
-    record: dict[str, Any] = {
-        **settings.run_record(tasks, split=split, view=view, prompt=prompt),
-        "model": model,
-        "samples": samples,
-        **settings.decoding(temperature, max_tokens, extra_body),
-        "group": group,
-        "train_seed": train_seed,
-        "preregistration_sha256": preregistration_sha256(preregistration),
-        "stated": {"checkpoint": checkpoint, "runtime": runtime, "hardware": hardware},
-        "prices": settings.prices(input_price, output_price),
-        "versions": _versions(),
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
-    }
-    if access.is_revealed_by(json.dumps(checked_record(record))):
+    if not timeout:
+        raise InputError("timeout must be above 0")
+    planned = {name: value for name, value in options.items() if name not in OF_SENDING}
+    plan = plan_run(libraries={"openai": import_extra("openai", "run").__version__}, **planned)
+    if access.is_revealed_by(json.dumps(plan.record)):
         raise InputError("an option holds the key, and options are recorded: take it out")
 
-    kind = kind_at(tasks, split)
-
-    def chosen() -> Iterator[Any]:
-        return islice(read_tasks(tasks, split, required=("id", *kind.views[view])), limit)
-
-    ids = [task["id"] for task in chosen()]
-    if repeated := [task_id for task_id, count in Counter(ids).items() if count > 1]:
-        raise InputError(f"duplicate ids: {', '.join(repeated[:10])}", tasks)
-    record["ids"] = None if limit is None else ids
-
-    with open_journal(folder, record, kind, ids, retry_refused) as journal:
+    kind = plan.setting.wording.kind
+    with open_journal(folder, plan.record, kind, plan.ids, retry_refused) as journal:
         resumed = len(journal.rows)
-        questions = (
-            (task["id"], kind.messages(task, view, prompt))
-            for task in chosen()
-            if task["id"] not in journal.rows
-        )
-
-        def report() -> None:
-            tell(len(journal.rows), len(ids))
-
-        report()
+        waiting = (task for task in plan.tasks() if task["id"] not in journal.rows)
+        tell(resumed, len(plan.ids))
         endpoint = Endpoint(
             access,
-            settings.request_body(record),
+            plan.body(),
             timeout=timeout,
             retries=retries,
             adapted=journal.record.get("adapted") or (),
             on_adapting=journal.note_adaptation,
         )
-        workers = min(concurrency, len(ids))
-        wait_for(
-            ask_all(
-                questions, endpoint, journal, samples=samples, concurrency=workers, on_finish=report
-            )
-        )
-    return _summary(str(out), journal, len(ids), resumed, endpoint.stopped)
+        ask = work_at_desk if plan.setting.desk else ask_samples
 
+        async def ask_one(task: Any) -> None:
+            await ask(task, plan, endpoint, journal)
+            tell(len(journal.rows), len(plan.ids))
 
-def _versions() -> dict[str, str]:
-    return {
-        "reconbench": version("reconbench"),
-        "openai": import_extra("openai", "run").__version__,
-        "python": platform.python_version(),
-    }
-
-
-def _summary(
-    out: str, journal: Journal, tasks: int, resumed: int, stopped: str | None
-) -> RunResult:
-    kind = journal.kind
-    requests = [request for row in journal.rows.values() for request in row["requests"]]
-    votes = [kind.read_request(request) for request in requests]
-    errors = [request for request in requests if request.get("error")]
-    failed = sum(bool(request.get("retryable")) for request in errors)
-    return {
-        "out": out,
-        "ok": len(journal.rows) == tasks
-        and not (failed or stopped)
-        and len(errors) < len(requests),
-        "tasks": tasks,
-        "recorded": len(journal.rows),
-        "resumed": resumed,
-        "answered": sum(row.get(kind.answer_column) is not None for row in journal.rows.values()),
-        "requests": {
-            "total": len(requests),
-            "parsed": sum(vote.answer is not None for vote in votes),
-            "parsed_strictly": sum(vote.strict for vote in votes),
-            "cut_off": sum(map(is_cut_off, requests)),
-            "refused": len(errors) - failed,
-            "failed": failed,
-        },
-        "last_error": errors[-1]["error"] if errors else None,
-        "stopped": stopped,
-        "adapted": list(journal.record.get("adapted") or ()),
-    }
+        wait_for(ask_all(waiting, ask_one, endpoint, min(concurrency, len(plan.ids))))
+    return summary(str(out), journal, resumed, endpoint.stopped)

@@ -14,7 +14,7 @@ from reconbench.storage.runs import checked_record
 Log = tuple[dict[str, Any], list[dict[str, Any]]]
 
 _INSPECT_JSON = re.compile(r'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
-_LM_EVAL_RESULTS = re.compile(rb'\{\s*"results":\s*\{\s*"reconbench"')
+_LM_EVAL_RESULTS = re.compile(rb'\{\s*"results":\s*\{\s*"reconbench(?:_periods)?"')
 _LM_EVAL_KEYS = {"doc_id", "doc", "filtered_resps"}
 # Inspect's settings that change how a model decodes, besides temperature and max_tokens.
 _DECODING = (
@@ -31,6 +31,7 @@ _DECODING = (
 )
 # What the lm-eval task has sent as `until`. Neither changes a reply.
 _NO_STOP: tuple[list[str], ...] = ([], ["<|endoftext|>"])
+_OUR_SOLVERS = (["generate"], ["lay_out", "work_at_desk"])
 _OUR_REDUCER = "reconbench_vote"
 _NOT_OURS = "this log is not of reconbench's own task; see docs/integrations.md"
 
@@ -83,17 +84,24 @@ def _inspect(file: Path, log_format: str) -> Log:
     record = dict(spec.metadata["reconbench"])
     ids = [str(task_id) for task_id in spec.dataset.sample_ids]
     decoding = config.model_dump(include=set(_DECODING), exclude_none=True, mode="json")
+    extra_body = decoding | (config.extra_body or {})
+    if record.get("answer_schema") and not extra_body.pop("response_format", None):
+        # An extra body on the command line takes the place of the task's.
+        del record["answer_schema"]
     record |= {
         "model": spec.model,
         "ids": ids if len(ids) < spec.dataset.samples else None,
         "samples": spec.config.epochs or 1,
         "temperature": config.temperature,
         "max_tokens": config.max_tokens,
-        "extra_body": decoding | (config.extra_body or {}) or None,
+        "extra_body": extra_body or None,
         "versions": record["versions"] | spec.packages,
     }
-    if config.system_message or [step.solver for step in log.plan.steps] != ["generate"]:
+    steps = [step.solver.rpartition("/")[2] for step in log.plan.steps]
+    if config.system_message or steps not in _OUR_SOLVERS:
         record["prompt"] = _altered(record)
+    if record.get("tools"):
+        return record, _desk_rows(log, file)
 
     requests = defaultdict(list)
     for sample in sorted(log.samples, key=lambda sample: sample.epoch):
@@ -112,6 +120,21 @@ def _inspect(file: Path, log_format: str) -> Log:
         row |= {kind.answer_column: vote.answer, "confidence": vote.confidence}
         row["output"] = vote.output
     return record, rows
+
+
+def _desk_rows(log: Any, file: Path) -> list[dict[str, Any]]:
+    if (log.eval.config.epochs or 1) > 1:
+        raise InputError("work at a desk is not put to a vote: make one log for each epoch", file)
+    rows = []
+    for sample in log.samples:
+        facts = (one.metadata or {} for one in (sample.scores or {}).values())
+        outcome = next((one for one in facts if "ended" in one), {})
+        turns = [event.output for event in sample.events if event.event == "model"]
+        requests = [inspect_request(turn) for turn in turns if turn.choices and turn.usage]
+        requests += [{"error": sample.error.message}] if sample.error else []
+        kept = {key: outcome.get(key) for key in ("answer", "steps", "ended")}
+        rows.append({"id": str(sample.id), **kept, "requests": requests})
+    return rows
 
 
 def inspect_request(reply: Any) -> dict[str, Any]:
@@ -177,8 +200,9 @@ def _lm_eval(file: Path) -> Log:
     decoding.pop("do_sample", None)
     budget = decoding.pop("max_gen_toks", None)
     results = _lm_eval_results(file)
+    counts: dict[str, Any] = results.get("n-samples", {}).get(_lm_eval_task(file), {})
     # The results say how many were asked, so rows that are lost later still count as no answer.
-    asked = results.get("n-samples", {}).get("reconbench", {}).get("effective", len(rows))
+    asked = counts.get("effective", len(rows))
     record |= {
         "ids": [row["id"] for row in rows] if asked < document["split_size"] else None,
         "samples": 1,
@@ -196,9 +220,13 @@ def _lm_eval(file: Path) -> Log:
     return record, rows
 
 
+def _lm_eval_task(samples: Path) -> str:
+    return "reconbench_periods" if "reconbench_periods" in samples.name else "reconbench"
+
+
 def _lm_eval_results(samples: Path) -> dict[str, Any]:
     """The results file that lm-eval wrote beside a samples file, if it is still there."""
-    stamp = samples.stem.removeprefix("samples_reconbench_")
+    stamp = samples.stem.removeprefix(f"samples_{_lm_eval_task(samples)}_")
     for results in samples.parent.glob("*.json"):
         if stamp != samples.stem and results.stem.endswith(f"_{stamp}"):
             return read_object(results)

@@ -9,6 +9,7 @@ from typing import Any, Literal, NotRequired, TypedDict, get_args, get_origin, g
 import pytest
 
 import reconbench as rb
+from tests.api.batches import finished_batch
 from tests.compatibility.calls import FUNCTIONS
 from tests.runner.server import completion, serving
 
@@ -79,6 +80,11 @@ ON_PERIODS = {
     "measure_contamination": lambda folder: rb.measure_contamination([_period(folder)], folder),
     "reconcile": lambda _: rb.reconcile("ledger.csv", "statement.sta"),
     "run": _run,
+    "write_batch": finished_batch,
+    "read_batch": lambda folder: rb.read_batch(
+        folder, finished_batch(folder)["out"], "output.jsonl"
+    ),
+    "skill_reward": lambda folder: rb.skill_reward(None, [""], answer=[_period(folder)["answer"]]),
     "run_record": rb.run_record,
     "score": lambda folder: rb.score(folder, _answers(folder)),
     "compare": lambda folder: rb.compare(folder, _answers(folder), _answers(folder)[1:]),

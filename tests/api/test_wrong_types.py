@@ -7,6 +7,7 @@ from typing import Union, get_args, get_origin, get_type_hints
 import pytest
 
 import reconbench as rb
+from tests.api.batches import finished_batch
 from tests.compatibility.calls import first, model
 from tests.dataset.helpers import contents
 from tests.runner.server import serving
@@ -18,7 +19,7 @@ WRONG = [object(), b"bytes", 1j, [object()], {"key": object()}, {1j: 2}]
 # And these, where the annotation does not name their type.
 UNLESS_NAMED = [(7, {int, float}), (2.5, {float}), ("text", {str})]
 # A trainer passes it, and the reward has no use for it.
-UNREAD = {("reward", "prompts")}
+UNREAD = {("reward", "prompts"), ("skill_reward", "prompts")}
 # Only recorded. The first release took any JSON value there, such as a step's number.
 UNREAD |= {("run", name) for name in ("checkpoint", "runtime", "hardware")}
 
@@ -39,6 +40,9 @@ def valid_arguments(url):
         "reconcile": {"ledger": "ledger.csv", "statements": "statement.sta"},
         "reward": {"completions": ["MATCH"], "label": ["MATCH"]},
         "run": {"tasks": "data", "model": "m", "base_url": url, "out": "new", "limit": 1},
+        "skill_reward": {"completions": ["MATCH"], "label": ["MATCH"]},
+        "write_batch": {"tasks": "data", "model": "m", "out": "new", "limit": 1},
+        "read_batch": {"tasks": "data", "run": "batch", "files": "output.jsonl"},
         "run_record": {"tasks": "data"},
         "score": {"tasks": "data", "predictions": "run", "baseline": None},
         "show": {"tasks": "data", "id": first()["id"]},
@@ -58,6 +62,8 @@ def wrong_values(annotation):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_wrong_type_is_an_input_error(here, name):
+    if name == "read_batch":
+        finished_batch("data")
     function, before, faults = getattr(rb, name), contents(here), []
     hints = get_type_hints(function)
     with serving(rb.load("data", "test"), model) as server:

@@ -17,6 +17,14 @@ def test_the_matcher_example_prints_its_scores(dataset, monkeypatch, capsys):
     assert "n = 200" in lines["accuracy"] and 0.3 < float(lines["accuracy"].split()[1]) < 1
 
 
+def test_the_curriculum_widens_from_the_easiest_quarter_to_all():
+    curriculum = runpy.run_path(str(EXAMPLES / "grpo_curriculum.py"))["curriculum"]
+    difficulties = [at * 37 % 100 for at in range(100)]
+    seen = [difficulties[at] for at in curriculum(difficulties, 4000, seed=1)]
+    stages = [seen[start : start + 1000] for start in range(0, 4000, 1000)]
+    assert [(min(one), max(one)) for one in stages] == [(0, 24), (0, 49), (0, 74), (0, 99)]
+
+
 class ByteTokenizer:
     eos_token = "$"
 

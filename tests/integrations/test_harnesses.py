@@ -15,6 +15,7 @@ import pytest
 import reconbench
 from reconbench.integrations import harness
 from reconbench.kinds.pair import KIND
+from reconbench.kinds.period import KIND as PERIOD
 from reconbench.storage.harness_logs import read_log
 from reconbench.storage.runs import read_record
 from tests.runner.server import answer, completion, failure, serving
@@ -130,6 +131,44 @@ def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
         assert {key: record[key] for key in CONDITIONS} == {key: own[key] for key in CONDITIONS}
         assert (record["model"], record["extra_body"]) == (model, None)
         assert KEY not in json.dumps(record)
+
+
+def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, tmp_path):
+    tasks = reconbench.load(periods, "test")[:3]
+    (mine := tmp_path / "mine.txt").write_text("Be exact. {{answer_form}}", encoding="utf-8")
+
+    def half_right(call):
+        whole = PERIOD.right_reply(tasks[call.index])
+        return completion(whole[: len(whole) // 2], "length") if call.index else completion(whole)
+
+    with serving(tasks, half_right) as server:
+        settings = {"limit": 3, "prompt": mine, "shots": 1, "answer_schema": "default"}
+        reconbench.run(periods, model="m", base_url=server.url, out=tmp_path / "run", **settings)
+        options = f"--limit 3 -T prompt={mine} -T shots=1 -T answer_schema=default"
+        log = inspect(tool, server, periods, tmp_path / "inspect", options)
+        tool(
+            *("-c", LM_EVAL, "--tasks", "reconbench_periods", "--model", "local-chat-completions"),
+            *("--include_path", Path(harness.__file__).parent),
+            *("--model_args", f"model=m,base_url={server.url}/chat/completions"),
+            *("--metadata", json.dumps({"dataset": str(periods), "prompt": str(mine)})),
+            *("--limit", 3, "--apply_chat_template"),
+            *("--log_samples", "--output_path", tmp_path / "lm"),
+        )
+    ours, inspects, lm_evals = (call.body for call in server.calls if call.index == 0)
+    assert all(ours[key] == inspects[key] for key in ("messages", "response_format"))
+    assert lm_evals["messages"] == ours["messages"][::3]
+    own, of_log = read_record(tmp_path / "run"), read_log(log)[0]
+    assert all(
+        own[key] == of_log[key] for key in ("prompt", "shots", "answer_schema", "extra_body")
+    )
+
+    (samples,) = (tmp_path / "lm").rglob("samples_*.jsonl")
+    skill = metrics_of(periods, tmp_path / "run")["skill"]
+    assert 0.3 < skill["value"] < 1
+    assert metrics_of(periods, log)["skill"] == metrics_of(periods, samples)["skill"] == skill
+    results = json.loads(next((tmp_path / "lm").rglob("results_*.json")).read_bytes())["results"]
+    assert results["reconbench_periods"]["skill,none"] == skill["value"]
+    assert all(f"{name},none" in results["reconbench_periods"] for name in PERIOD.harness_metrics)
 
 
 def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, tool, tmp_path):

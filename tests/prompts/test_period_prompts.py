@@ -5,16 +5,29 @@ import pytest
 
 import reconbench
 from reconbench.clauses import CLAUSES
+from reconbench.export.lengths import token_counter
 from reconbench.kinds.period import KIND
 from tests.runner.server import completion, serving
 
 # Never edit a line: give the changed prompt a new version, and add lines for it.
 HASHES = {
-    ("default", "wire", 1): "a12bc61ed76e7c89",
-    ("default", "fields", 1): "cf3014a2ea715dc9",
-    ("names-only", "wire", 1): "329e65c006e8c326",
-    ("names-only", "fields", 1): "4d60241242a8176f",
+    ("default", "wire", 1): "5e8583b633c726b3",
+    ("default", "fields", 1): "b6f16bd893c1b42b",
+    ("default", "desk", 1): "9188d48bfe608e5e",
+    ("names-only", "wire", 1): "4b5cdbf49582ea86",
+    ("names-only", "fields", 1): "7ee40a043c930cd1",
+    ("names-only", "desk", 1): "0f5ecf62a5d3c475",
+    ("rationale", "wire", 1): "0037310da21e07b9",
+    ("rationale", "fields", 1): "24c0ffd944d3f0a4",
+    ("costs", "wire", 1): "eb202db9b9ae4ca2",
+    ("costs", "fields", 1): "0936d0cda67ee6e5",
+    ("costs", "desk", 1): "b394262af71a58ce",
 }
+EVERY_PROMPT = [
+    (name, view)
+    for name, prompt in KIND.prompts.items()
+    for view in (*KIND.views, *(() if prompt.asks else ["desk"]))
+]
 
 
 @pytest.fixture(scope="module")
@@ -22,15 +35,24 @@ def tasks(periods):
     return reconbench.load(periods, "test")
 
 
-@pytest.mark.parametrize("view", KIND.views)
-@pytest.mark.parametrize("prompt", KIND.prompts)
+def test_the_whole_rules_take_at_most_1200_tokens():
+    try:
+        count, _ = token_counter("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    except reconbench.ReconbenchError as error:
+        pytest.skip(f"needs a tokenizer from Hugging Face: {error}")
+    assert max(count(KIND.prompts["default"].system(view)) for view in KIND.views) <= 1200
+
+
+@pytest.mark.parametrize(("prompt", "view"), EVERY_PROMPT)
 def test_a_version_has_one_hash(prompt, view):
     record = KIND.prompt_record(view, prompt)
     assert record["sha256"][:16] == HASHES[prompt, view, record["version"]]
 
 
-def test_only_the_default_prompt_states_the_clauses(tasks):
-    default, names = (reconbench.messages(tasks[0], prompt=one)[0] for one in KIND.prompts)
+def test_names_only_withholds_the_clauses(tasks):
+    default, names = (
+        reconbench.messages(tasks[0], prompt=one)[0] for one in ("default", "names-only")
+    )
     assert all(clause.text in default["content"] for clause in CLAUSES)
     assert not any(clause.text in names["content"] for clause in CLAUSES)
 
@@ -48,7 +70,7 @@ def test_a_view_reads_its_own_columns_and_echoing_it_earns_nothing(tasks, view):
 def test_the_tables_lose_nothing(tasks):
     for task in tasks:
         parts = reconbench.messages(task, view="fields")[1]["content"].split("\n\n")
-        rows, lines = (list(csv.DictReader(part.splitlines(True)[1:])) for part in parts[2:4])
+        rows, lines = (list(csv.DictReader(part.splitlines(True)[1:])) for part in parts[1:3])
         usual = {"currency": task["fields"]["currency"], "type": "payment"}
         for shown, item in zip(
             rows + lines, task["fields"]["rows"] + task["fields"]["lines"], strict=True
@@ -69,7 +91,7 @@ def test_a_period_earns_its_skill(tasks):
 
 def test_run_asks_periods_and_a_cut_off_reply_keeps_its_complete_groups(periods, tasks, tmp_path):
     def script(call):
-        whole = KIND.right_reply(tasks[call.index], rationale=False)
+        whole = KIND.right_reply(tasks[call.index])
         return completion(whole[: len(whole) // 2], "length") if call.index else completion(whole)
 
     with serving(tasks, script) as server:

@@ -12,6 +12,12 @@ HASHES = {
     ("default", "fields", 1): "ebc85f5ac5e9c49a",
     ("names-only", "wire", 1): "f0681baa0d9c419b",
     ("names-only", "fields", 1): "479f594a8a90d8cf",
+    ("label-only", "wire", 1): "3630a4057f4c1478",
+    ("label-only", "fields", 1): "5a713fcfd7343209",
+    ("rationale", "wire", 1): "ba903d2540c731c3",
+    ("rationale", "fields", 1): "a180f5e9cad6b5f4",
+    ("costs", "wire", 1): "f73cacaf72fd4eca",
+    ("costs", "fields", 1): "3d8c9fdc13df030a",
 }
 EVERY_PROMPT = [(prompt, view) for prompt in PROMPTS for view in VIEWS]
 

@@ -68,6 +68,10 @@ class Server(ThreadingHTTPServer):
             for view in ("wire", "fields")
         }
 
+    def task_of(self, messages):
+        """The index and label of the task that is asked."""
+        return self.known[_question(messages[-1]["content"])]
+
     @property
     def asked(self):
         return Counter(call.index for call in self.calls)
@@ -84,7 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if "messages" not in body:
             return self.send(failure(404, "no such path"))
-        index, label = server.known[_question(body["messages"][-1]["content"])]
+        index, label = server.task_of(body["messages"])
         with server.lock:
             seen = (body, self.path, self.headers["Authorization"], time.monotonic())
             call = Call(index, server.asked[index], label, *seen)

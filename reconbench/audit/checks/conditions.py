@@ -1,9 +1,11 @@
 """Check 6: were the runs asked the same things, in the same way?"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
+from reconbench.audit.checks.effort import effort_findings
 from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, PASS, WARN, finding
 from reconbench.audit.checks.subsets import reference_subsets
 from reconbench.audit.results import AuditFinding, AuditVerdict
@@ -12,6 +14,14 @@ from reconbench.audit.systems import Run
 from reconbench.grading.results import Figure
 
 CONDITIONS = ("prompt", "view", "samples", "temperature", "max_tokens")
+# What a model may be given beside the prompt. A record without the key had none.
+_AIDS: dict[str, Callable[[Mapping[str, Any]], str]] = {
+    "shots": lambda entry: f"{len(entry.get('ids') or ())} examples",
+    "answer_schema": lambda entry: "a schema",
+    "tools": lambda entry: (
+        f"desk {entry.get('version')} with {entry.get('max_steps') or 'the default'} steps"
+    ),
+}
 _ASK_ALIKE = "Ask every system with the same settings, or report the margin as one of settings too."
 _STATE_THEM = "State the settings in each run's run.json."
 
@@ -21,7 +31,7 @@ def check(study: Study) -> list[AuditFinding]:
     if len(runs) < 2:
         return [finding(NOT_MEASURED, "This needs two runs or more.")]
     subsets = (reference_subsets(system, study) for system in study.systems[1:])
-    return [*_settings(runs), *chain.from_iterable(subsets)]
+    return [*_settings(runs), *effort_findings(study), *chain.from_iterable(subsets)]
 
 
 def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
@@ -37,6 +47,18 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
         return finding(verdict, sentence, measure, count, advice=advice, conditions=stated)
 
     findings = [found(FAIL, _difference(name, stated[name])) for name in differing]
+    recorded = [run for run in runs if run.record.get("prompt")]
+    for name, described in _AIDS.items():
+        given = {run.name: _aid(run.record.get(name), described) for run in recorded}
+        if len(set(given.values())) > 1:
+            findings.append(found(FAIL, _difference(name, given)))
+    histories = {
+        run.name: f"{size:,} characters"
+        for run in runs
+        if (size := (run.record.get("tools") or {}).get("max_history"))
+    }
+    if len(set(histories.values())) > 1:
+        findings.append(found(FAIL, _difference("max_history", histories)))
     if unknown:
         silent = [run.name for run in runs if any(run.name not in stated[one] for one in unknown)]
         sentence = f"No record states {', '.join(unknown)} for all runs: see {', '.join(silent)}."
@@ -52,6 +74,10 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
         findings.append(found(WARN, _difference("their system message", where)))
     same = f"All {len(runs)} runs share their prompt, view, samples, temperature and token budget."
     return findings or [found(PASS, same)]
+
+
+def _aid(entry: Mapping[str, Any] | None, described: Callable[[Mapping[str, Any]], str]) -> str:
+    return f"{described(entry)} ({str(entry.get('sha256'))[:12]})" if entry else "none"
 
 
 def _difference(name: str, values: dict[str, str]) -> str:

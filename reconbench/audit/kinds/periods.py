@@ -27,6 +27,7 @@ from reconbench.grading.periods.marking import CLASSES, CLEAN, MISMATCHED, RIGHT
 from reconbench.grading.periods.outcomes import PeriodOutcomes
 from reconbench.grading.results import Figure
 from reconbench.kinds import kind_named
+from reconbench.prompts.parts import DESK
 from reconbench.scoring.inputs import TaskSet
 
 # The probes learn from the first periods of train, up to about so many rows and lines.
@@ -110,7 +111,7 @@ class PeriodAudit(AuditKind):
     def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
         kind, recorded = kind_named("period"), record.get("prompt") or {}
         for prompt in kind.prompts:
-            hashes = [kind.prompt_record(view, prompt)["sha256"] for view in kind.views]
+            hashes = [kind.prompt_record(view, prompt)["sha256"] for view in (*kind.views, DESK)]
             by_name = not recorded.get("sha256") and recorded.get("name") == prompt
             if by_name or recorded.get("sha256") in hashes:
                 return prompt != "names-only"

@@ -47,9 +47,9 @@ def informative(result: AuditResult) -> list[LeaderboardRow]:
     return [card for card in by_role(result) if card["kind"] == "run" or card["name"] in names]
 
 
-def _counted(figure: Figure | None, usual_n: int, *, signed: bool = False) -> str:
+def _counted(figure: Figure | None, usual_n: int, *, digits: int = 3, signed: bool = False) -> str:
     """A figure, with its n where that is not the row's."""
-    text = with_interval(figure, signed=signed)
+    text = with_interval(figure, digits=digits, signed=signed)
     if figure is None or figure["value"] is None or figure["n"] == usual_n:
         return text
     return f"{text} n={figure['n']:,}"
@@ -102,6 +102,13 @@ def leaderboard(result: AuditResult) -> ReportTable:
     table = _of_systems(result, "Leaderboard", layout.quality, note)
     columns = {
         f"Time per {layout.task_word}": [_time(card["usage"].get("latency_s")) for card in cards],
+        **{
+            f"{name.replace('_', ' ').capitalize()} per {layout.task_word}": [
+                _counted(card["usage"].get(name), card["n"], digits=0) for card in cards
+            ]
+            for name in ("steps", "prompt_tokens", "completion_tokens")
+            if any("steps" in card["usage"] for card in cards)
+        },
         "Money per 1,000": [
             _counted(card["usage"].get("money_per_1000_tasks"), card["n"]) for card in cards
         ],

@@ -48,10 +48,8 @@ from reconbench.grading.results import (
 from reconbench.grading.slices import BY_DIFFICULTY, Slices, Slicing
 from reconbench.grading.usage import usage_of
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS
-from reconbench.taxonomy import LABELS
+from reconbench.taxonomy import DEFAULT_COSTS, LABELS
 
-# In units of one review by a person. `miss` is multiplied by the exception's weight.
-DEFAULT_COSTS = {"review": 1.0, "false_flag": 2.0, "wrong_type": 2.0, "miss": 20.0}
 FEWEST_TRAIN_TASKS = 20
 
 _SLICINGS = {

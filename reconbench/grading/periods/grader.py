@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reconbench.clauses import DEFAULT_COSTS
 from reconbench.grading.base import Grader, Row
 from reconbench.grading.intervals import Sampling, estimate, figure
 from reconbench.grading.options import ScoringOptions
 from reconbench.grading.paired import paired_figures
 from reconbench.grading.periods import confidence
 from reconbench.grading.periods.baselines import BASELINES
-from reconbench.grading.periods.marking import CLASSES, DEFAULT_COSTS, RIGHT, VERDICTS, MarkedPeriod
+from reconbench.grading.periods.marking import CLASSES, RIGHT, VERDICTS, MarkedPeriod
 from reconbench.grading.periods.metrics import METRICS
 from reconbench.grading.periods.outcomes import PeriodOutcomes, outcomes_of, warnings_for
 from reconbench.grading.periods.slices import PERIOD_SLICINGS, case_slices

@@ -14,9 +14,6 @@ RIGHT, LEFT_OUT, MISJUDGED, MISMATCHED = VERDICTS = ("right", "left_out", "misju
 CLEAN = "CLEAN"
 CLASSES = (CLEAN, *FLAGS, *REASONS)
 
-# In units of one review by a person.
-DEFAULT_COSTS = {"review": 1.0, "misjudged": 2.0, "mismatched": 20.0}
-
 _UNKNOWN_ID = "ids are not in their period, and make their groups wrong"
 _USED_TWICE = "ids are used twice, and make their groups wrong"
 _LONE = "groups have one item, and are wrong (an unmatched item belongs under open)"

@@ -5,10 +5,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from reconbench import prompts
 from reconbench.generator import GENERATOR_VERSION, draw_task
 from reconbench.generator.pairs.recipe import PairRecipe, read_recipe
 from reconbench.generator.recipe_files import RecipeReader
@@ -17,7 +16,10 @@ from reconbench.grading.predictions import Prediction
 from reconbench.kinds.base import Kind, Objection, Row, Twin, Validation, Vote
 from reconbench.kinds.pair.card import CARD, card_rows
 from reconbench.kinds.pair.columns import COLUMNS
-from reconbench.kinds.pair.rewards import balanced_rewards
+from reconbench.kinds.pair.rewards import balanced_rewards, skill_rewards
+from reconbench.prompts.pairs import render, texts
+from reconbench.prompts.pairs.answers import parse_answer
+from reconbench.prompts.parts import CONFIDENCE, RATIONALE
 from reconbench.task import Task
 from reconbench.taxonomy import MATCH
 
@@ -34,14 +36,21 @@ class PairKind(Kind):
     generator_version = GENERATOR_VERSION
     redrawn_part = "tasks"
     drafted_ahead = 32
-    views = prompts.VIEWS
-    prompts = tuple(prompts.PROMPTS)
+    views = render.VIEWS
+    prompts = texts.PROMPTS
+    specimens = render.SPECIMENS
     # The YAML file of the lm-eval task lists the same.
     harness_metrics = (*CARD.metrics, "coverage", "parse_rate", "strict_parse_rate")
     card = CARD
     grader = PAIR_GRADER
 
+    shown = staticmethod(render.shown)
+    question = staticmethod(render.question)
+    rules = staticmethod(texts.rules)
+    costs_prompt = staticmethod(texts.costs_prompt)
+    answer_schema = staticmethod(texts.answer_schema)
     rewards = staticmethod(balanced_rewards)
+    skill_rewards = staticmethod(skill_rewards)
     card_rows = staticmethod(card_rows)
 
     def read_recipe(self, reader: RecipeReader) -> PairRecipe:
@@ -92,25 +101,22 @@ class PairKind(Kind):
 
         return checks.explain(task)
 
-    def messages(self, task: Row, view: str, prompt: str) -> list[dict[str, str]]:
-        return prompts.messages(task, view=view, prompt=prompt)
-
-    def prompt_record(self, view: str, prompt: str) -> dict[str, Any]:
-        return prompts.prompt_record(view, prompt)
+    def answer_form(self, view: str) -> str:
+        return texts.LABEL_FORM
 
     def parse_reply(self, output: str | None, cut_off: bool) -> Vote:
-        answer = prompts.parse_answer(output, cut_off=cut_off)
+        answer = parse_answer(output, cut_off=cut_off)
         return Vote(answer.label, answer.confidence, answer.strict, output)
 
     def prediction(self, answer: str | None) -> Prediction:
         return Prediction(answer)
 
-    def right_reply(self, task: Task, rationale: bool) -> str:
-        # No confidence: the label is certain, and a target of 1.0 would teach a model to claim so.
+    def right_reply(self, task: Task, asks: Collection[str] = ()) -> str:
         from reconbench.kinds.pair import checks
 
-        reply = {"rationale": checks.rationale(task)} if rationale else {}
-        return json.dumps({**reply, "label": task["label"]}, ensure_ascii=False)
+        reply = {RATIONALE: checks.rationale(task)} if RATIONALE in asks else {}
+        certain = {CONFIDENCE: 1.0} if CONFIDENCE in asks else {}
+        return json.dumps({**reply, "label": task["label"], **certain}, ensure_ascii=False)
 
     def as_files(self, task: Task) -> dict[str, str]:
         ending = {"<": "xml", "{": "fin"}.get(task["ledger"][:1], "csv")

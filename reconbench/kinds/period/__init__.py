@@ -5,10 +5,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from reconbench.errors import InputError
 from reconbench.generator.periods import (
     GENERATOR_VERSION,
     Draft,
@@ -19,12 +18,12 @@ from reconbench.generator.periods import (
 from reconbench.grading.periods.grader import PERIOD_GRADER
 from reconbench.grading.predictions import Prediction
 from reconbench.kinds.base import Kind, Objection, Row, Validation, Vote
-from reconbench.kinds.columns import BadValueError
 from reconbench.kinds.period.card import CARD, card_rows, classes
-from reconbench.kinds.period.columns import COLUMNS, true_answer
-from reconbench.prompts.periods import render
+from reconbench.kinds.period.columns import COLUMNS
+from reconbench.kinds.period.rewards import own_skills, reward_columns, skill_rewards
+from reconbench.prompts.parts import RATIONALE
+from reconbench.prompts.periods import render, texts
 from reconbench.prompts.periods.answers import parse_period_answer
-from reconbench.prompts.periods.texts import PROMPTS
 from reconbench.task import PeriodTask
 
 # Rows and lines in a shard, at most: about 10 MB.
@@ -42,15 +41,25 @@ class PeriodKind(Kind):
     generator_version = GENERATOR_VERSION
     redrawn_part = "parties"
     views = render.VIEWS
-    prompts = tuple(PROMPTS)
+    prompts = texts.PROMPTS
+    specimens = (render.SPECIMEN,)
+    desk_columns = ("fields", "statements", "policy")
+    example_share = 0.1
     harness_metrics = (*CARD.metrics, "operational_cost", "coverage", "parse_rate")
     card = CARD
     grader = PERIOD_GRADER
 
     read_recipe = staticmethod(read_recipe)
     classes = staticmethod(classes)
-    messages = staticmethod(render.messages)
-    prompt_record = staticmethod(render.prompt_record)
+    shown = staticmethod(render.shown)
+    question = staticmethod(render.question)
+    rules = staticmethod(texts.rules)
+    answer_form = staticmethod(texts.answer_form)
+    costs_prompt = staticmethod(texts.costs_prompt)
+    answer_schema = staticmethod(texts.answer_schema)
+    rewards = staticmethod(own_skills)
+    skill_rewards = staticmethod(skill_rewards)
+    reward_columns = staticmethod(reward_columns)
     card_rows = staticmethod(card_rows)
 
     def shard_size(self, recipe: PeriodRecipe) -> int:
@@ -95,13 +104,13 @@ class PeriodKind(Kind):
     def prediction(self, answer: dict[str, Any] | None) -> Prediction:
         return Prediction(None, answer=answer)
 
-    def right_reply(self, task: PeriodTask, rationale: bool) -> str:
+    def right_reply(self, task: PeriodTask, asks: Collection[str] = ()) -> str:
         groups: list[dict[str, Any]] = [
             {"ledger": group["ledger"], "bank": group["bank"], "flags": group["flags"]}
             for group in task["answer"]["groups"]
         ]
         answer: dict[str, Any] = {"groups": groups, "open": task["answer"]["open"]}
-        if rationale:
+        if RATIONALE in asks:
             from reconbench.kinds.period import checks
 
             answer = checks.with_rationales(task)
@@ -112,21 +121,6 @@ class PeriodKind(Kind):
 
     def graded_columns(self, target: str) -> dict[str, Any]:
         return {"kind": self.name, "answer": json.loads(target)}
-
-    def rewards(
-        self, given: Sequence[Any], answers: Sequence[Any], mix: Mapping[str, float] | None
-    ) -> list[float]:
-        if mix is not None:
-            raise InputError("class_mix is for pair tasks; a period earns its skill")
-        rewards = []
-        for answer, truth in zip(given, answers, strict=True):
-            try:
-                right = true_answer(truth)
-            except BadValueError as error:
-                raise InputError(f"the column `answer` {error}") from None
-            cost = float(self.outcome({"answer": right}, answer).cost[0])
-            rewards.append(1 - cost / max(1, len(right["groups"]) + len(right["open"])))
-        return rewards
 
     def as_files(self, task: PeriodTask) -> dict[str, str]:
         from reconbench.kinds.period.files import as_files

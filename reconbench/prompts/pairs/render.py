@@ -6,7 +6,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.prompts.pairs.texts import PROMPTS
-from reconbench.prompts.versions import chats_sha256, decoded
+from reconbench.prompts.parts import Shown, chat, chats_sha256, decoded, naming
 
 # The columns that each view reads.
 VIEWS = {"wire": ("ledger", "statement", "policy"), "fields": ("fields", "policy")}
@@ -24,7 +24,7 @@ _SPECIMEN = {
         "entries": [{"fee": False, "reversal": True, "references": []}, {"status": "BOOK"}],
     },
 }
-_SPECIMEN_ALONE = {**_SPECIMEN, "statement": None, "fields": {"ledger": {}, "entries": []}}
+SPECIMENS = (_SPECIMEN, {**_SPECIMEN, "statement": None, "fields": {"ledger": {}, "entries": []}})
 
 
 def messages(
@@ -33,37 +33,36 @@ def messages(
     """The system and user messages that ask a model for a task's label.
 
     `view` is "wire" (the messages as sent) or "fields" (what the readers extract from them).
-    `prompt` is "default" or "names-only".
+    `prompt` is a key of PROMPTS.
     """
     if view not in VIEWS:
         raise InputError(f"view must be one of {', '.join(VIEWS)}, not {view!r}")
     if prompt not in PROMPTS:
         raise InputError(f"prompt must be one of {', '.join(PROMPTS)}, not {prompt!r}")
-    try:
-        policy = decoded(task["policy"])
-        shown = {key: policy[key] for key in _POLICY_KEYS}
-        if view == "wire" and "dialect" in policy:
-            shown["dialect"] = policy["dialect"]
-        policy_line = json.dumps(shown)
-        ledger, statement = _wire_sides(task) if view == "wire" else _field_sides(task)
-    except KeyError as error:
-        raise InputError(f"task {task.get('id')} has no {error}") from error
-    except (AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"task {task.get('id')} can't be shown as {view}: {error}") from error
-    question = (
-        f"Policy: {policy_line}\n\nLedger:\n{ledger}\n\nStatement:\n{statement or _NO_STATEMENT}"
+    return chat(PROMPTS[prompt].system(view), question(task, view))
+
+
+def question(task: Mapping[str, Any], view: str) -> str:
+    policy, ledger, statement = shown(task, view)
+    return (
+        f"Policy: {policy}\n\nLedger:\n{ledger}\n\nStatement:\n{statement}"
         "\n\nWhich label applies? Reply with JSON only."
     )
-    return [
-        {"role": "system", "content": PROMPTS[prompt].system(view)},
-        {"role": "user", "content": question},
-    ]
+
+
+def shown(task: Mapping[str, Any], view: str) -> Shown:
+    with naming(task, view):
+        policy = decoded(task["policy"])
+        stated = {key: policy[key] for key in _POLICY_KEYS}
+        if view == "wire" and "dialect" in policy:
+            stated["dialect"] = policy["dialect"]
+        ledger, statement = _wire_sides(task) if view == "wire" else _field_sides(task)
+        return Shown(json.dumps(stated), ledger, statement or _NO_STATEMENT)
 
 
 def prompt_hash(view: str = "wire", prompt: str = "default") -> str:
     """SHA-256 of a prompt's wording and layout."""
-    shown = [messages(task, view=view, prompt=prompt) for task in (_SPECIMEN, _SPECIMEN_ALONE)]
-    return chats_sha256(shown)
+    return chats_sha256(messages(task, view=view, prompt=prompt) for task in SPECIMENS)
 
 
 def prompt_record(view: str = "wire", prompt: str = "default") -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """The system prompts. A change of wording needs a new version: a test pins each hash to its own."""
 
-from reconbench.prompts.versions import Prompt
-from reconbench.taxonomy import ESCALATE, LABELS, MATCH, RULES
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from reconbench.prompts.parts import CONFIDENCE, RATIONALE, Prompt, closed_object, number
+from reconbench.taxonomy import DEFAULT_COSTS, ESCALATE, LABELS, MATCH, RULES
 
 _JOB = "Reconcile a ledger record with a bank statement."
 
-_ANSWER = (
-    f'Reply with JSON only: {{"label": "<label>", "confidence": <0 to 1>}}. '
-    f"The label {ESCALATE} passes the task to a person."
-)
+_ESCALATING = f"The label {ESCALATE} passes the task to a person."
+_ANSWER = f'Reply with JSON only: {{"label": "<label>", "confidence": <0 to 1>}}. {_ESCALATING}'
 
 _WIRE_TERMS = """\
 References of the ledger: field 20, InstrId, EndToEndId, UETR (121), CSV reference; never NONREF \
@@ -52,20 +53,34 @@ E, Å an A; ß is SS) or & for AND, or one is the other cut after 27 or more cha
 letter and letter order (INTL); words pair off from the left, and hyphens separate them."""
 
 
-def _default(view: str) -> str:
-    rules = [f"{rule.label}: {rule.fires_when}" for rule in RULES]
+# The first prompts are frozen without these, though both decide labels of `realistic`.
+_WIRE_ADDITION = """\
+A ledger rate of zero or less is impossible. /CNTP/account/BIC/name/ gives the counterparty, and \
+on a debit the beneficiary; /BIC/ gives the counterparty."""
+_FIELDS_ADDITION = "A ledger fx_rate of zero or less is impossible."
+
+LABEL_FORM = f'Reply with JSON only: {{"label": "<label>"}}. {_ESCALATING}'
+_RATIONALE_FORM = (
+    'Reply with JSON only: {"rationale": "<each rule in order on these values, until one '
+    f'applies>", "label": "<label>"}}. {_ESCALATING}'
+)
+
+
+def _first_rules(view: str) -> str:
     return "\n".join(
         [
             f"{_JOB} Give the first label that applies, on any posting that stands:",
-            *rules,
+            *(f"{rule.label}: {rule.fires_when}" for rule in RULES),
             f"{MATCH}: none of the above",
             "",
             _WIRE_TERMS if view == "wire" else _FIELDS_TERMS,
             _SHARED_TERMS,
-            "",
-            _ANSWER,
         ]
     )
+
+
+def rules(view: str) -> str:
+    return f"{_first_rules(view)}\n{_WIRE_ADDITION if view == 'wire' else _FIELDS_ADDITION}"
 
 
 def _names_only(view: str) -> str:
@@ -73,7 +88,30 @@ def _names_only(view: str) -> str:
     return f"{_JOB} Give one label: {', '.join(sorted(LABELS))}.\n\n{_ANSWER}"
 
 
+def costs_prompt(costs: Mapping[str, float]) -> Prompt:
+    missed = ", ".join(f"{rule.label} {number(costs['miss'] * rule.weight)}" for rule in RULES)
+    stated = (
+        f"Give the answer with the lowest expected cost. The right label costs 0. {ESCALATE}, or "
+        f"no answer, costs {number(costs['review'])}. An exception where {MATCH} is right costs "
+        f"{number(costs['false_flag'])}, and one exception for another "
+        f"{number(costs['wrong_type'])}. {MATCH} for an exception costs: {missed}."
+    )
+    return Prompt(1, lambda view: f"{rules(view)}\n\n{stated}\n\n{LABEL_FORM}")
+
+
+def answer_schema(asks: Collection[str]) -> dict[str, Any]:
+    properties = {
+        RATIONALE: {"type": "string"},
+        "label": {"type": "string", "enum": [*LABELS, ESCALATE]},
+        CONFIDENCE: {"type": "number", "minimum": 0, "maximum": 1},
+    }
+    return closed_object(**{key: properties[key] for key in properties if key in (*asks, "label")})
+
+
 PROMPTS = {
-    "default": Prompt(1, _default),
-    "names-only": Prompt(1, _names_only),
+    "default": Prompt(1, lambda view: f"{_first_rules(view)}\n\n{_ANSWER}", (CONFIDENCE,)),
+    "names-only": Prompt(1, _names_only, (CONFIDENCE,)),
+    "label-only": Prompt(1, lambda view: f"{rules(view)}\n\n{LABEL_FORM}"),
+    "rationale": Prompt(1, lambda view: f"{rules(view)}\n\n{_RATIONALE_FORM}", (RATIONALE,)),
+    "costs": costs_prompt(DEFAULT_COSTS),
 }

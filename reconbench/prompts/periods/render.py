@@ -4,16 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.errors import InputError
+from reconbench.prompts.parts import DESK, Shown, decoded, naming
 from reconbench.prompts.periods.tables import compact_lines, compact_rows
-from reconbench.prompts.periods.texts import PROMPTS
-from reconbench.prompts.versions import chats_sha256, decoded
 from reconbench.task import BankLine, LedgerRow, PeriodPolicy
 
 # The columns that each view reads.
 VIEWS = {"wire": ("ledger", "statements", "policy"), "fields": ("fields", "policy")}
 
-_SPECIMEN = {
+SPECIMEN = {
     "ledger": "L\r\n",
     "statements": ["S\r\n", "T\r\n"],
     "policy": dict.fromkeys(PeriodPolicy.__annotations__, "P"),
@@ -26,35 +24,34 @@ _SPECIMEN = {
 }
 
 
-def messages(task: Mapping[str, Any], view: str, prompt: str) -> list[dict[str, str]]:
-    try:
-        policy = decoded(task["policy"])
-        policy_line = json.dumps({key: policy[key] for key in PeriodPolicy.__annotations__})
-        sides = _wire_sides(task) if view == "wire" else _field_sides(decoded(task["fields"]))
-    except KeyError as error:
-        raise InputError(f"task {task.get('id')} has no {error}") from error
-    except (AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"task {task.get('id')} can't be shown as {view}: {error}") from error
-    question = f"Policy: {policy_line}\n\n{sides}\n\nReconcile the month. Reply with JSON only."
-    return [
-        {"role": "system", "content": PROMPTS[prompt].system(view)},
-        {"role": "user", "content": question},
-    ]
-
-
-def prompt_record(view: str, prompt: str) -> dict[str, Any]:
-    sha256 = chats_sha256([messages(_SPECIMEN, view, prompt)])
-    return {"name": prompt, "version": PROMPTS[prompt].version, "sha256": sha256}
-
-
-def _wire_sides(task: Mapping[str, Any]) -> str:
-    statements = "\n\n".join(text.rstrip("\r\n") for text in task["statements"])
-    return f"Ledger:\n{task['ledger'].rstrip()}\n\nStatements:\n{statements}"
-
-
-def _field_sides(fields: Mapping[str, Any]) -> str:
+def question(task: Mapping[str, Any], view: str) -> str:
+    if view == DESK:
+        return "Reconcile the month at the desk.\n"
+    policy, ledger, statement = shown(task, view)
+    heading = "Statements" if view == "wire" else "Bank lines"
     return (
-        f"Account in {fields['currency']}; last closing balance on {fields['closing_date']}.\n\n"
-        f"Ledger:\n{compact_rows(fields['rows'], fields['currency'])}\n\n"
-        f"Bank lines:\n{compact_lines(fields['lines'])}"
+        f"Policy: {policy}\n\nLedger:\n{ledger}\n\n{heading}:\n{statement}"
+        "\n\nReconcile the month. Reply with JSON only."
     )
+
+
+def shown(task: Mapping[str, Any], view: str) -> Shown:
+    with naming(task, view):
+        if view == "wire":
+            statements = "\n\n".join(text.rstrip("\r\n") for text in task["statements"])
+            return Shown(policy_line(task), task["ledger"].rstrip(), statements)
+        fields = decoded(task["fields"])
+        return Shown(
+            policy_line(task),
+            compact_rows(fields["rows"], fields["currency"]),
+            f"{compact_lines(fields['lines'])}\n\n{account_line(fields)}",
+        )
+
+
+def policy_line(task: Mapping[str, Any]) -> str:
+    policy = decoded(task["policy"])
+    return json.dumps({key: policy[key] for key in PeriodPolicy.__annotations__})
+
+
+def account_line(fields: Mapping[str, Any]) -> str:
+    return f"Account in {fields['currency']}; last closing balance on {fields['closing_date']}."

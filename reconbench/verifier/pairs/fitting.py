@@ -10,7 +10,7 @@ from reconbench.readers.values.amounts import EXACT, is_decimal
 from reconbench.readers.values.currencies import MARKET_CODES
 from reconbench.task import Record
 from reconbench.verifier.bank_spellings import comparable_account, may_undo, paid_on_behalf
-from reconbench.verifier.pairs.postings import net_amount, standing
+from reconbench.verifier.pairs.postings import reversible_sizes, standing
 from reconbench.verifier.references import ReferenceIndex
 
 # Pairing returns that fit no amount is quadratic, and so many mean that the reference is shared.
@@ -103,8 +103,8 @@ def _inexact_returns(
     cancelled = [at for at in booked if at not in stand and at not in reversals]
     spare = []
     for at in reversals:
-        sizes = _sizes(entries[at])
-        used = [each for each in cancelled if each < at and sizes & _sizes(entries[each])]
+        sizes = reversible_sizes(entries[at])
+        used = [each for each in cancelled if each < at and sizes & reversible_sizes(entries[each])]
         if used:
             cancelled.remove(used[-1])
         else:
@@ -121,10 +121,6 @@ def _inexact_returns(
             changed[at], takes_any = entry | {"undoes": undone[-1]}, False
         seen.add(again)
     return changed
-
-
-def _sizes(entry: Record) -> set[Decimal]:
-    return {Decimal(entry["amount"]).copy_abs(), net_amount(entry)}
 
 
 def _day(entry: Record) -> str:

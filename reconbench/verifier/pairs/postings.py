@@ -40,7 +40,7 @@ def standing(
     undone = []
     by_size: dict[Decimal, list[int]] = defaultdict(list)
     for index in _without_resent(entries, booked, known):
-        stacks = [by_size[size] for size in _sizes(entries[index])]
+        stacks = [by_size[size] for size in reversible_sizes(entries[index])]
         if not entries[index]["reversal"]:
             stand.add(index)
             for stack in stacks:
@@ -79,7 +79,7 @@ def net_amount(entry: Record) -> Decimal:
     return leave_out(size, Decimal(entry["charges"]))
 
 
-def _sizes(entry: Record) -> set[Decimal]:
+def reversible_sizes(entry: Record) -> set[Decimal]:
     """A bank reverses a posting with its charges or without them."""
     if not (is_decimal(entry["amount"] or "") and is_decimal(entry["charges"] or "0")):
         return set()

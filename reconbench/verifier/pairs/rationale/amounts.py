@@ -10,10 +10,10 @@ from reconbench.task import Record
 from reconbench.verifier.pairs.postings import net_amount
 from reconbench.verifier.pairs.rationale.naming import named
 from reconbench.verifier.pairs.rules.amount import (
-    _applies_rate,
-    _is_conversion,
     amount_mismatch,
+    applies_rate,
     fx_conversion_error,
+    is_conversion,
 )
 from reconbench.verifier.pairs.rules.case import CheckedRecord, PairCase
 from reconbench.verifier.wording import sentence
@@ -28,7 +28,7 @@ def conversion(case: PairCase, fires: bool) -> Iterator[str]:
     rate = case.ledger.record["fx_rate"]
     if not rate:
         yield "No rate."
-    elif not any(_is_conversion(case, posting) for posting in case.postings):
+    elif not any(is_conversion(case, posting) for posting in case.postings):
         yield "None."
     else:
         # Where the rule fires, the evidence has the arithmetic.
@@ -66,7 +66,7 @@ def _expectation(case: PairCase) -> str:
     if ledger["format"] == INTERNAL:
         if not (rate := ledger["fx_rate"]):
             return expects
-        if any(_applies_rate(case, posting) for posting in case.postings):
+        if any(applies_rate(case, posting) for posting in case.postings):
             return (
                 f"the ledger has {_money(ledger)} and a CSV rate, which explains another currency"
             )
@@ -98,7 +98,7 @@ def _against_ledger(case: PairCase, posting: CheckedRecord) -> str:
         return f"{said}; only a CSV rate explains another currency, not this {ledger['fx_rate']}"
     if wrong:
         return said
-    if _is_conversion(case, posting):
+    if is_conversion(case, posting):
         if ours and theirs:
             return f"{said}; both originals are {theirs}"
         return f"{said}; no originals to compare"
@@ -116,11 +116,11 @@ def _against_ledger(case: PairCase, posting: CheckedRecord) -> str:
 
 def _against_rate(case: PairCase, posting: CheckedRecord) -> str:
     ledger, entry = case.ledger.record, posting.record
-    if not (entry["amount"] and _is_conversion(case, posting)) or fx_conversion_error(case):
+    if not (entry["amount"] and is_conversion(case, posting)) or fx_conversion_error(case):
         return ""
     currency, size = entry["currency"], ledger["amount"].lstrip("-")
     expected, target = Decimal(size), f"the expected {size}"
-    if _applies_rate(case, posting):
+    if applies_rate(case, posting):
         expected = EXACT.multiply(expected, Decimal(ledger["fx_rate"]))
         target = f"{size} x {ledger['fx_rate']} = {plain(expected, currency)}"
     if not (gap := distance(net_amount(entry), expected)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reconbench.readers.values.references import SEPA_CODES
 from reconbench.task import Record
-from reconbench.verifier.pairs.postings import _sizes
+from reconbench.verifier.pairs.postings import reversible_sizes
 from reconbench.verifier.pairs.rationale.naming import named
 from reconbench.verifier.pairs.rules.amount import amount_mismatch, fx_conversion_error
 from reconbench.verifier.pairs.rules.case import CheckedRecord, PairCase
@@ -50,9 +50,9 @@ def _amount(case: PairCase, entry: Record) -> str | None:
         return None
     if (amount, entry["currency"]) == (ledger["amount"], ledger["currency"]):
         return "the same amount"
-    sizes = _sizes(entry)
+    sizes = reversible_sizes(entry)
     ours = [case.entries[at] for at in case.carriers if not case.entries[at]["fee"]]
-    if any(sizes & _sizes(each) for each in ours):
+    if any(sizes & reversible_sizes(each) for each in ours):
         return f"a similar amount ({amount})"
     checked = CheckedRecord(entry)
     if checked.impossible or case.ledger.impossible:

@@ -21,7 +21,7 @@ def amount_mismatch(case: PairCase) -> list[Evidence]:
             _wrong_direction(case, posting),
             _other_currency(case, posting),
             _other_original(case, posting)
-            if _is_conversion(case, posting)
+            if is_conversion(case, posting)
             else _too_far(case, posting, relative=False),
         ):
             if finding:
@@ -35,7 +35,7 @@ def fx_conversion_error(case: PairCase) -> list[Evidence]:
     return [
         case.evidence(FX_CONVERSION_ERROR, posting, *finding)
         for posting in case.postings
-        if _is_conversion(case, posting) and (finding := _too_far(case, posting, relative=True))
+        if is_conversion(case, posting) and (finding := _too_far(case, posting, relative=True))
     ]
 
 
@@ -44,7 +44,7 @@ def _currencies_differ(ledger: CheckedRecord, posting: CheckedRecord) -> bool:
     return ours != theirs and ours is not None and theirs is not None
 
 
-def _applies_rate(case: PairCase, posting: CheckedRecord) -> bool:
+def applies_rate(case: PairCase, posting: CheckedRecord) -> bool:
     """Whether the expected amount is the ledger's times its rate, which explains the currency."""
     ledger = case.ledger
     if not ledger.record["fx_rate"]:
@@ -55,10 +55,10 @@ def _applies_rate(case: PairCase, posting: CheckedRecord) -> bool:
     return "csv_rate" not in case.without if is_csv else "only_csv_rate" in case.without
 
 
-def _is_conversion(case: PairCase, posting: CheckedRecord) -> bool:
+def is_conversion(case: PairCase, posting: CheckedRecord) -> bool:
     if not case.ledger.record["fx_rate"]:
         return False
-    return case.ledger.record["format"] != INTERNAL or _applies_rate(case, posting)
+    return case.ledger.record["format"] != INTERNAL or applies_rate(case, posting)
 
 
 def _wrong_direction(case: PairCase, posting: CheckedRecord) -> _Finding | None:
@@ -76,7 +76,7 @@ def _wrong_direction(case: PairCase, posting: CheckedRecord) -> _Finding | None:
 
 def _other_currency(case: PairCase, posting: CheckedRecord) -> _Finding | None:
     ledger = case.ledger
-    if not _currencies_differ(ledger, posting) or _applies_rate(case, posting):
+    if not _currencies_differ(ledger, posting) or applies_rate(case, posting):
         return None
     if "currency" in case.without:
         return None
@@ -128,7 +128,7 @@ def _too_far(case: PairCase, posting: CheckedRecord, *, relative: bool) -> _Find
         return None
     if not _NEEDED_FOR_SIZE.isdisjoint((*ledger.impossible, *posting.impossible)):
         return None
-    converts = _applies_rate(case, posting)
+    converts = applies_rate(case, posting)
     if not converts and _currencies_differ(ledger, posting) and "currency" not in case.without:
         return None
     if ours["amount"] == theirs["amount"] and not (converts or theirs["charges"]):

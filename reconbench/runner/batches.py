@@ -1,0 +1,170 @@
+"""A run through OpenAI's batch files: requests are written out, and replies read back in."""
+
+import inspect
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from reconbench.arguments import as_flag, as_path, as_text
+from reconbench.errors import InputError
+from reconbench.files.atomic import open_for_replace
+from reconbench.files.jsonl import StrPath, read_rows
+from reconbench.runner import adaptations
+from reconbench.runner.endpoint import LONGEST_ERROR, is_final
+from reconbench.runner.journal import BATCH, Journal, open_journal
+from reconbench.runner.plan import RunPlan, plan_run
+from reconbench.runner.record import request_body, settings_tag
+from reconbench.runner.replies import BLANK, Request, read_completion
+from reconbench.runner.results import BatchResult, RunResult
+from reconbench.runner.running import OF_SENDING, run
+from reconbench.runner.summary import summary
+from reconbench.storage.runs import read_record
+from reconbench.storage.tasks import kind_at, read_tasks, split_sha256
+
+# OpenAI's limits for one file.
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
+
+_OUR_FILE = re.compile(r"requests-[0-9]{3,}\.jsonl")
+_OF_A_DESK = ("tools", "max_steps", "max_history")
+
+
+def write_batch(
+    tasks: StrPath, *, model: str, out: StrPath, retry_refused: bool = False, **options: Any
+) -> BatchResult:
+    """Start a run in the folder `out`, and write its requests there as OpenAI's batch files.
+
+    `options` are those of `run` that say what is asked. After `read_batch`, the same call writes
+    only the requests that still have no reply.
+    """
+    known = inspect.signature(run).parameters
+    for name in options:
+        if name not in known or name in (*OF_SENDING, *_OF_A_DESK):
+            raise InputError(f"a batch takes no option {name}")
+    folder, retry_refused = as_path("out", out), as_flag("retry_refused", retry_refused)
+    asking = {"view": "wire", "prompt": "default", **options}
+    plan = plan_run(tasks, model=as_text("model", model), libraries={}, **asking)
+    record, kind = plan.record | {"channel": BATCH}, plan.setting.wording.kind
+    with open_journal(folder, record, kind, plan.ids, retry_refused) as journal:
+        written = dict(_write_files(folder, _lines(plan, journal)))
+        for old in folder.iterdir():
+            if _OUR_FILE.fullmatch(old.name) and old not in written:
+                old.unlink()
+    return {"out": str(out), "files": list(map(str, written)), "requests": sum(written.values())}
+
+
+def _lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
+    tag, adapted = settings_tag(journal.record), journal.record.get("adapted") or ()
+    for task in plan.tasks():
+        if task["id"] in journal.rows:
+            continue
+        asked = plan.setting.wording.messages(task)
+        body, messages = adaptations.adapted(adapted, plan.body(), asked)
+        for sample in _lacking(journal.replies(task["id"]), plan.record["samples"]):
+            line = {
+                "custom_id": f"{tag}-{task['id']}-{sample}",
+                "method": "POST",
+                "url": "/v1/chat/completions",
+                "body": body | {"messages": messages},
+            }
+            yield json.dumps(line).encode("ascii") + b"\n"
+
+
+def _lacking(replies: Sequence[Request], samples: int) -> list[int]:
+    """A reply from an endpoint has no number, and fills any place."""
+    taken = [reply.get("sample") for reply in replies]
+    return [number for number in range(samples) if number not in taken][: samples - len(replies)]
+
+
+def _write_files(folder: Path, lines: Iterator[bytes]) -> Iterator[tuple[Path, int]]:
+    line = next(lines, None)
+    for number in count(1):
+        if line is None:
+            return
+        path, requests, size = folder / f"requests-{number:03}.jsonl", 0, 0
+        with open_for_replace(path) as file:
+            while (
+                line and requests < MOST_REQUESTS and (not size or size + len(line) <= MOST_BYTES)
+            ):
+                size, requests = size + file.write(line), requests + 1
+                line = next(lines, None)
+        yield path, requests
+
+
+def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath]) -> RunResult:
+    """Add the replies in OpenAI's output and error files to the run that `write_batch` started.
+
+    The files may come in any order, and twice. `result["ok"]` is false while replies are missing.
+    """
+    folder = as_path("run", run)
+    listed = files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
+    paths = [as_path("files", file) for file in listed]
+    record = read_record(folder)
+    if record is None or record.get("channel") != BATCH:
+        raise InputError("not a run that `reconbench batch write` started", folder)
+    split = record["dataset"]["split"]
+    if split_sha256(tasks, split) != record["dataset"]["sha256"]:
+        raise InputError(f"the run in {folder} was written for other tasks", tasks)
+    ids = record.get("ids") or [task["id"] for task in read_tasks(tasks, split, required=("id",))]
+    arrived = _read_replies(paths, record, set(ids))
+    with open_journal(folder, record, kind_at(tasks, split), ids, False) as journal:
+        before = len(journal.rows)
+        for task_id in ids:
+            if task_id in arrived and task_id not in journal.rows:
+                _enter(journal, task_id, arrived[task_id])
+    return summary(str(run), journal, before)
+
+
+def _enter(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> None:
+    requests, samples = journal.replies(task_id), journal.record["samples"]
+    for request in (arrived[number] for number in _lacking(requests, samples) if number in arrived):
+        wanted = adaptations.asked_for(request["error"] or "", request_body(journal.record))
+        if wanted and request["error"].startswith("HTTP "):
+            journal.note_adaptation(wanted)
+            request["retryable"] = True
+        requests.append(request)
+    if len(requests) < samples:
+        journal.keep(task_id, requests)
+    else:
+        # A tie goes to the first sample, whichever came back first.
+        journal.finish(task_id, sorted(requests, key=lambda one: one.get("sample", -1)))
+
+
+def _read_replies(
+    paths: Sequence[Path], record: Mapping[str, Any], ids: set[str]
+) -> dict[str, dict[int, Request]]:
+    """All are read before any is kept, so that a wrong file changes nothing."""
+    ours = re.compile(rf"{settings_tag(record)}-(.+)-([0-9]{{1,9}})", re.S)
+    arrived: dict[str, dict[int, Request]] = defaultdict(dict)
+    for path in paths:
+        for line, row in read_rows(path):
+            if "custom_id" not in row or not row.keys() & {"response", "error"}:
+                what = "a batch's requests, not its" if "body" in row else "not a batch's"
+                raise InputError(f"these are {what} replies; give the output file", path, line)
+            found = ours.fullmatch(str(row["custom_id"]))
+            if not found or found[1] not in ids or int(found[2]) >= record["samples"]:
+                cause = f"{row['custom_id']!r:.80} is no request of this run; is it another's?"
+                raise InputError(cause, path, line)
+            of_task, sample = arrived[found[1]], int(found[2])
+            if sample not in of_task or of_task[sample]["error"]:
+                of_task[sample] = _request(row) | {"sample": sample}
+    if not arrived:
+        raise InputError("the files hold no replies")
+    return arrived
+
+
+def _request(row: Mapping[str, Any]) -> Request:
+    response = row["response"] if isinstance(row.get("response"), dict) else {}
+    status, body = response.get("status_code", 200), response.get("body") or row.get("error")
+    text = body if isinstance(body, str) else json.dumps(body)
+    if status == 200 and (request := read_completion(text.encode("utf-8", "replace"), str)):
+        return request
+    is_http = type(status) is int and status >= 400
+    cause = " ".join(f"{f'HTTP {status}' if is_http else 'no reply'}: {text}".split())
+    # An unknown model or key fails every request, and says nothing of the task.
+    stands = is_http and status not in (401, 404, 405) and is_final(status, cause)
+    return BLANK | {"error": cause[:LONGEST_ERROR]} | ({} if stands else {"retryable": True})

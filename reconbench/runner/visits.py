@@ -1,0 +1,77 @@
+"""A run in which an outside agent makes the calls: one period after another at one desk."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from reconbench.desk import Desk
+from reconbench.desk.episode import outcome_of
+from reconbench.runner.journal import Journal
+from reconbench.runner.plan import RunPlan
+from reconbench.runner.replies import BLANK, Request
+
+OPEN_PERIOD = {
+    "name": "open_period",
+    "description": "Get the rules and the period to work on. Call it first, and after each finish.",
+    "parameters": {"type": "object", "properties": {}, "required": []},
+}
+_LEFT = BLANK | {"error": "the agent left before it called finish", "retryable": True}
+
+
+class Visit:
+    """Only `open_period` moves on, so that a late call never lands on the next period."""
+
+    def __init__(self, plan: RunPlan, journal: Journal) -> None:
+        assert plan.setting.desk
+        self._wording, self._journal = plan.setting.wording, journal
+        self._waiting = (task for task in plan.tasks() if task["id"] not in journal.rows)
+        self._desk = Desk(max_steps=plan.setting.desk.max_steps)
+        self._task_id: str | None = None
+        self._requests: list[Request] = []
+        self._opening = ""
+
+    def call(self, name: str, arguments: Mapping[str, Any] | None) -> str:
+        if name == OPEN_PERIOD["name"]:
+            return self._open_period()
+        if self._task_id is None:
+            return "Error: no period is open. Call open_period."
+        written = json.dumps(arguments or {})
+        result = self._desk(name, written)
+        call = {"name": name, "arguments": written, "result": result}
+        self._requests.append({"output": None, "tool_calls": [call]})
+        self._journal.add(self._task_id, self._requests)
+        if not self._desk.closed:
+            return result
+        self._hand_in()
+        left = len(self._journal.ids) - len(self._journal.rows)
+        return f"{result}\n{'Call open_period for the next.' if left else 'That was the last.'}"
+
+    def leave(self) -> None:
+        """Work that is not finished is scored as it stands, and goes on at the next start."""
+        if self._task_id is not None and self._requests:
+            self._requests.append(_LEFT)
+            self._hand_in()
+
+    def _hand_in(self) -> None:
+        assert self._task_id is not None
+        self._journal.finish(self._task_id, self._requests, outcome_of(self._desk, "left"))
+        self._task_id = None
+
+    def _open_period(self) -> str:
+        while self._task_id is None:
+            if (task := next(self._waiting, None)) is None:
+                return "Every period is done."
+            self._lay_out(task)
+        place = f"Period {len(self._journal.rows) + 1} of {len(self._journal.ids)}."
+        taken = f" You have taken {self._desk.steps}, and what you placed stands."
+        return f"{place}\n{self._opening}{taken if self._desk.steps else ''}"
+
+    def _lay_out(self, task: Any) -> None:
+        said = "\n\n".join(message["content"] for message in self._wording.messages(task))
+        self._opening = said + self._desk.reset(**task)
+        self._task_id, self._requests = task["id"], self._journal.replies(task["id"])
+        for request in self._requests:
+            for call in request.get("tool_calls") or ():
+                self._desk(call["name"], call["arguments"])
+        if self._desk.closed:  # A kill came between its last call and its row.
+            self._hand_in()
