@@ -1,6 +1,6 @@
 """Train with GRPO on the reward that follows the score, from easy tasks to hard ones.
 
-    pip install . -r examples/requirements.txt
+    pip install ".[tokens]" -r examples/requirements.txt
     python examples/grpo_curriculum.py exports/seed-7 --out grpo
     python examples/grpo_curriculum.py exports/seed-7-periods --out grpo-desk --tools
 
@@ -24,7 +24,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("dataset", type=Path, help="a dataset folder with a train split")
     parser.add_argument("--out", type=Path, required=True, help="for the rows and the adapter")
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--model", default="Qwen/Qwen3-1.7B")
     parser.add_argument("--view", choices=["wire", "fields"])
     parser.add_argument("--tools", action="store_true", help="periods at a desk")
     parser.add_argument("--prompts", type=int, default=2000, help="tasks to train on")
@@ -94,6 +94,7 @@ def main() -> None:
             per_device_train_batch_size=1,
             gradient_accumulation_steps=options.generations,
             max_completion_length=options.max_completion_length or room,
+            chat_template_kwargs={"enable_thinking": False},  # For Qwen3; others ignore it.
             learning_rate=1e-5,
             num_train_epochs=1,
             bf16=on_gpu,

@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, ClassVar, Concatenate, ParamSpec
 
 from reconbench.arguments import as_whole_number
 from reconbench.desk.papers import Papers
-from reconbench.desk.tools import BadCallError, checked_arguments, quoted
+from reconbench.desk.tools import BadCallError, checked_arguments, quoted, schema_of
 from reconbench.errors import InputError
 from reconbench.grading.predictions import canonical
 from reconbench.task import FLAGS, REASONS
@@ -41,9 +41,12 @@ class Desk:
 
     `reset(**task)` lays a task out and returns its opening words. Each other method is a tool: it
     takes a step and returns text, also for a bad call. `desk(name, arguments)` makes a call as a
-    model wrote it. `answer` is what has been placed so far, in the form that `score` takes. There
-    are `max_steps` steps, by default 50 and three for each row and line.
+    model wrote it, and `Desk.schemas` are the `tools` of a chat request. `answer` is what has been
+    placed so far, in the form that `score` takes. The desk is `closed` after `finish` or
+    `max_steps` steps, by default 50 and three for each row and line.
     """
+
+    schemas: ClassVar[list[dict[str, Any]]]
 
     def __init__(self, *, max_steps: int | None = None) -> None:
         self._max_steps = None if max_steps is None else as_whole_number("max_steps", max_steps, 1)
@@ -238,6 +241,9 @@ class Desk:
             if entry := self._placed.get(id):
                 where = f"open as {entry['reason']}" if "id" in entry else "in a group"
                 raise BadCallError(f"{id} is already {where}. Withdraw it first; nothing changed.")
+
+
+Desk.schemas = [{"type": "function", "function": schema_of(method)} for method in TOOLS.values()]
 
 
 def _one_of(what: str, word: str, known: Collection[str]) -> str:

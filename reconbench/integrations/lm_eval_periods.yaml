@@ -5,7 +5,7 @@ dataset_kwargs:
   task_kind: period
 generation_kwargs:
   until: ["<|endoftext|>"]
-  # The longest answer of the recipe `periods` is about 6,000 tokens.
+  # The longest answer of the recipe `periods` is about 4,600 tokens.
   max_gen_toks: 8192
 metric_list:
   - metric: skill

@@ -12,7 +12,7 @@ from typing import Any
 
 from reconbench.arguments import as_text, as_whole_number
 from reconbench.asking.setting import Setting, setting_of, stored
-from reconbench.desk.episode import tool_schemas
+from reconbench.desk import Desk
 from reconbench.errors import InputError
 from reconbench.files.jsonl import StrPath
 from reconbench.runner import record as settings
@@ -37,7 +37,7 @@ class RunPlan:
         if self.setting.response_format:
             body["response_format"] = self.setting.response_format
         if self.setting.desk:
-            body["tools"] = [{"type": "function", "function": one} for one in tool_schemas()]
+            body["tools"] = Desk.schemas
         return body
 
 
