@@ -44,8 +44,8 @@ CLAUSES = (
     Clause(
         "window",
         "term",
-        "They are in the window if the line's value date less the row's is within it, in calendar "
-        "days, ends included.",
+        "In the window means the line's value date less the row's, in calendar days, is in the "
+        "policy's window, ends included.",
         switchable=False,
     ),
     Clause(
@@ -66,8 +66,8 @@ CLAUSES = (
     Clause(
         "fee_allowance",
         "allowance",
-        "A group balances with an allowance if its difference is minus one of the fees, and both "
-        "sums have one sign.",
+        "A group balances with an allowance if its difference is minus one of the policy's fees, "
+        "and both sums have one sign.",
     ),
     Clause(
         "discount_allowance",
@@ -82,8 +82,8 @@ CLAUSES = (
     Clause(
         "fx_tolerance",
         "allowance",
-        "With converted rows that limit is fx_tolerance times their unsigned sum. Allowances "
-        "never add up.",
+        "With converted rows that limit is fx_tolerance times the sum of their unsigned converted "
+        "amounts. Allowances never add up.",
     ),
     Clause(
         "short_number",
@@ -124,7 +124,9 @@ CLAUSES = (
         "or interest line, the row) has no party name or account.",
     ),
     Clause(
-        "zero_sum", "choice", "In passes 2 and 3, no subset of the items taken may sum to zero."
+        "zero_sum",
+        "choice",
+        "In passes 2 and 3, no subset of the eligible items taken may sum to zero.",
     ),
     Clause("crowd", "choice", "Of over 30 eligible rows, or lines, an anchor takes only one."),
     Clause(
@@ -138,13 +140,13 @@ CLAUSES = (
     Clause(
         "interchangeable",
         "choice",
-        "Their other candidates cluster by overlap. A cluster that every best choice uses whole "
-        "is one group.",
+        "Best choices' other candidates cluster by overlap. If every best choice uses all a "
+        "cluster's items, it is one group.",
     ),
     Clause(
         "tie",
         "choice",
-        "Otherwise its free items are AMBIGUOUS, its short groups stay as they were, and neither "
+        "Else its free items are AMBIGUOUS, its short groups stay as they were, and neither "
         "enters a later pass.",
         switchable=False,
     ),

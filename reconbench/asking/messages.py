@@ -34,7 +34,7 @@ def messages(
         raise InputError(f"task must be a dict of its columns, not {task!r:.60}")
     kind = kind_of(task)
     wording = wording_of(kind, view, prompt, costs, at_desk=as_flag("tools", tools))
-    needed = (*wording.columns, kind.answer_column)
+    needed = wording.example_columns
     solved = [as_task(row, required=needed, kind=kind) for _, row in numbered_rows(examples)]
     if solved and tools:
         raise InputError("examples are for one reply, and a desk takes none")

@@ -12,9 +12,10 @@ from reconbench.prompts.parts import Shown
 _OF_THE_TASK = Shown._fields
 _NAMES = ("rules", "answer_form", *_OF_THE_TASK)
 # One brace is enough around a name of ours. JSON's own braces hold quotes, and so never fit.
-_PLACEHOLDER = re.compile(rf"\{{\{{ *([\w.]+) *\}}\}}|\{{({'|'.join(_NAMES)}|statements)\}}")
-_USER_LINE = re.compile(r"^\[user\] *$", re.I | re.M)
-_SYSTEM_LINE = re.compile(r"\A\s*\[system\] *\n", re.I)
+_PLACEHOLDER = re.compile(rf"\{{\{{ *([\w.]+) *\}}\}}|\{{({'|'.join(_NAMES)}|statements)\}}", re.I)
+_USER_LINE = re.compile(r"^\[user\][ \t]*$", re.I | re.M)
+_SYSTEM_LINE = re.compile(r"\A\s*\[system\][ \t]*\n", re.I)
+_OTHER_ROLE = re.compile(r"^\[(?:system|assistant|user)\][ \t]*$", re.I | re.M)
 _LONGEST = 2**20
 
 
@@ -33,8 +34,14 @@ def read_prompt_file(path: Path) -> PromptFile:
             line = text.count("\n", 0, found.start()) + 1
             raise InputError(f"there is no placeholder {found[0]}; they are {known}", path, line)
     system, *users = _USER_LINE.split(_SYSTEM_LINE.sub("", text))
-    if len(users) > 1:
-        raise InputError("[user] stands twice; --shots adds worked examples", path)
+    if len(users) > 1 or any(map(_OTHER_ROLE.search, (system, *users))):
+        cause = "a prompt is one system message and then one [user]; --shots adds worked examples"
+        raise InputError(cause, path)
+    if doubled := re.search(r'\{\{\s*"', text):
+        line = text.count("\n", 0, doubled.start()) + 1
+        raise InputError(
+            "braces are sent as they stand, so write JSON with single ones", path, line
+        )
     if not users and _task_parts(system):
         system, users = "", [system]
     if misplaced := _task_parts(system):
@@ -52,7 +59,7 @@ def filled(template: str, values: Mapping[str, str]) -> str:
 
 
 def _name(found: re.Match[str]) -> str:
-    name = found[1] or found[2]
+    name = (found[1] or found[2]).lower()
     return "statement" if name == "statements" else name
 
 

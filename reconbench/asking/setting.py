@@ -60,9 +60,8 @@ def setting_of(
     record: dict[str, Any] = {"prompt": wording.record(), "view": wording.view}
     if shots:
         source = train if shots_from is None else stored(shots_from, "train")
-        needed = (*wording.columns, kind.answer_column, *(["fields"] if wording.asks else ()))
         try:
-            examples = choose_examples(wording, source(needed), shots, seed)
+            examples = choose_examples(wording, source(wording.example_columns), shots, seed)
         except InputError as error:
             cause = f"no examples can be taken from train: {error.cause}; see --shots-from"
             raise InputError(cause, error.path, error.line) from None

@@ -36,6 +36,12 @@ class Wording:
         """What it reads of a task."""
         return self.kind.desk_columns if self.view == DESK else self.kind.views[self.view]
 
+    @property
+    def example_columns(self) -> Sequence[str]:
+        """What it reads of a worked example."""
+        for_rationale = ["fields"] if RATIONALE in self.asks else []
+        return (*self.columns, self.kind.answer_column, *for_rationale)
+
     def messages(self, task: Row) -> Chat:
         *system, user = chat(self.system, self._question(task))
         return [*system, *map(dict, self.examples), user]

@@ -86,7 +86,7 @@ class Desk:
         }
 
     def __call__(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> str:
-        papers = self._papers
+        papers = self._papers()
         if self.closed:
             return "Error: the desk is closed, and your answer stands. Make no more calls."
         self.steps += 1
@@ -108,7 +108,7 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        return self._papers.page(side, self._items(side, unplaced), start)
+        return self._papers().page(side, self._items(side, unplaced), start)
 
     @_tool
     def search(
@@ -126,7 +126,7 @@ class Desk:
 
         Args:
             side: "ledger" or "bank".
-            text: Part of an id, reference, name, account or narrative, case and separators aside.
+            text: Part of any text of the item. Case, accents and separators are ignored.
             min_amount: The least amount as listed, without its sign, such as "120.50".
             max_amount: The greatest. Give both alike to find one amount.
             from_date: The first value date, such as "2025-06-01".
@@ -134,8 +134,8 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        fits = self._papers.filter(text, (min_amount, max_amount), (from_date, to_date))
-        return self._papers.page(side, list(filter(fits, self._items(side, unplaced))), start)
+        fits = self._papers().filter(text, (min_amount, max_amount), (from_date, to_date))
+        return self._papers().page(side, list(filter(fits, self._items(side, unplaced))), start)
 
     @_tool
     def read_message(
@@ -148,7 +148,7 @@ class Desk:
             line: Or the id of a bank line, to read the message around it.
             start: The character to start at, from 1.
         """
-        return self._papers.message(number, line, start)
+        return self._papers().message(number, line, start)
 
     @_tool
     def add_up(
@@ -164,12 +164,10 @@ class Desk:
             bank: Ids of lines.
             amounts: Other numbers, such as "-15.00".
         """
-        return self._papers.add_up(ledger or (), bank or (), amounts or ())
+        return self._papers().add_up(ledger or (), bank or (), amounts or ())
 
     @_tool
-    def submit_group(
-        self, ledger: list[str], bank: list[str], flags: list[str] | None = None
-    ) -> str:
+    def submit_group(self, ledger: list[str], bank: list[str], flags: list[str]) -> str:
         """Put rows and lines in one group. You are not told whether it is right.
 
         Args:
@@ -177,13 +175,13 @@ class Desk:
             bank: Ids of its lines.
             flags: Its flags, or [] if it has none.
         """
-        self._papers.require("ledger", ledger)
-        self._papers.require("bank", bank)
+        self._papers().require("ledger", ledger)
+        self._papers().require("bank", bank)
         if not ledger or not bank:
             raise BadCallError("a group needs a row and a line. Use leave_open for the unmatched.")
-        group: dict[str, Any] = {"ledger": ledger, "bank": bank}
-        if flags is not None:
-            group["flags"] = list(dict.fromkeys(_one_of("flag", flag, FLAGS) for flag in flags))
+        # Flags are required: a group with no such key would dodge the cost of a missed flag.
+        raised = list(dict.fromkeys(_one_of("flag", flag, FLAGS) for flag in flags))
+        group = {"ledger": ledger, "bank": bank, "flags": raised}
         self._require_unplaced([*ledger, *bank])
         self._placed |= dict.fromkeys([*ledger, *bank], group)
         return "Submitted."
@@ -196,7 +194,7 @@ class Desk:
             ids: Their ids.
             reason: AMBIGUOUS, BANK_ONLY, MISSING_MESSAGE, OUTSTANDING or UNIDENTIFIED.
         """
-        self._papers.require(None, ids)
+        self._papers().require(None, ids)
         if not ids:
             raise BadCallError("ids is empty.")
         reason = _one_of("reason", reason, REASONS)
@@ -211,7 +209,7 @@ class Desk:
         Args:
             id: The open item's id, or that of any item of the group.
         """
-        self._papers.require(None, [id])
+        self._papers().require(None, [id])
         if id not in self._placed:
             raise BadCallError(f"{id} is not placed, so there is nothing to take back.")
         entry = self._placed[id]
@@ -226,14 +224,13 @@ class Desk:
         self.finished = True
         return "Finished."
 
-    @property
     def _papers(self) -> Papers:
         if self._laid_out is None:
             raise InputError("the desk is empty: call reset(**task) first")
         return self._laid_out
 
     def _items(self, side: str, unplaced: bool) -> list[Any]:
-        items = self._papers.side(side)
+        items = self._papers().side(side)
         return [item for id, item in items.items() if not (unplaced and id in self._placed)]
 
     def _require_unplaced(self, ids: list[str]) -> None:

@@ -65,6 +65,7 @@ class Episode:
         self.desk = Desk(max_steps=limits.max_steps)
         *system, user = opening
         self.opening = [*system, user | {"content": user["content"] + self.desk.reset(**task)}]
+        self.interrupted: str | None = None
         self._max_history = limits.max_history
         self._turns: deque[tuple[list[Any], int]] = deque()
         self._size = 0
@@ -97,5 +98,5 @@ class Episode:
         noted = user | {"content": user["content"] + _DROPPED} if self._has_dropped else user
         return [*system, noted], [message for turn, _ in self._turns for message in turn]
 
-    def outcome(self, otherwise: str = "stopped calling") -> dict[str, Any]:
-        return outcome_of(self.desk, otherwise)
+    def outcome(self) -> dict[str, Any]:
+        return outcome_of(self.desk, self.interrupted or "stopped calling")

@@ -1,6 +1,7 @@
 """What lies on the desk: a period's rows, lines and messages, to read, search and add up."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -20,6 +21,7 @@ PAGE = 6000
 _MOST_ITEMS = 100
 _LONGEST_CELL = 1500
 _SEARCHED = ("id", "reference", "batch", "party", "party_account", "narrative")
+_UNACCENTED = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "þ": "th"})
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
 
 
@@ -35,7 +37,7 @@ class Papers:
             self.lines: dict[str, Item] = {line["id"]: line for line in fields["lines"]}
             self.messages: list[str] = [text.strip() for text in decoded(task["statements"])]
             self._unit = minor_unit(fields)
-        self._squashed: dict[int, str] = {}
+        self._searched: dict[int, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self.rows) + len(self.lines)
@@ -77,7 +79,7 @@ class Papers:
     def filter(
         self, text: str, amounts: tuple[str, str], dates: tuple[str, str]
     ) -> Callable[[Item], bool]:
-        wanted = _squashed(text)
+        wanted, folded = _squashed(text), _folded(text)
         if text and not wanted:
             raise BadCallError("text must hold a letter or a digit.")
         low, high = (abs(as_amount(one)) if one else None for one in amounts)
@@ -91,16 +93,16 @@ class Papers:
                 (low is None or low <= size)
                 and (high is None or size <= high)
                 and (first or day) <= day <= (last or day)
-                and (not wanted or wanted in self._text_of(item))
+                and (not wanted or _holds(self._texts_of(item), wanted, folded or wanted))
             )
 
         return fits
 
-    def _text_of(self, item: Item) -> str:
-        if id(item) not in self._squashed:
-            texts = (*map(item.get, _SEARCHED), *item.get("references", ()))
-            self._squashed[id(item)] = " ".join(_squashed(text) for text in texts if text)
-        return self._squashed[id(item)]
+    def _texts_of(self, item: Item) -> list[str]:
+        if id(item) not in self._searched:
+            texts = list(filter(None, (*map(item.get, _SEARCHED), *item.get("references", ()))))
+            self._searched[id(item)] = [" ".join(map(way, texts)) for way in (_squashed, _folded)]
+        return self._searched[id(item)]
 
     def message(self, number: int | None, line: str, start: int | None) -> str:
         if (number is None) == (not line):
@@ -175,6 +177,16 @@ def _as_date(text: str) -> str:
 
 def _squashed(text: str) -> str:
     return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def _folded(text: str) -> str:
+    """One spelling for what a bank may make of a name: Löwer & Co, Loewer and Co, Lower Co."""
+    plain = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
+    return re.sub("(?<=[aou])e|(?<=a)a", "", _squashed(re.sub(r"\band\b", "", plain)))
+
+
+def _holds(texts: Sequence[str], *wanted: str) -> bool:
+    return any(part in text for part, text in zip(wanted, texts, strict=True))
 
 
 def _bounded(item: Item) -> Item:

@@ -1,6 +1,7 @@
 """What a system answered, whatever file it came from."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.prompts.replies import is_cut_off
+
+# How work at a desk can end that the agent did not end itself.
+NO_REPLY, REFUSED, LEFT = INTERRUPTED = ("no reply", "refused", "left")
 
 _PLAIN_NUMBER = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*(%?)", re.ASCII | re.IGNORECASE)
 
@@ -17,7 +21,8 @@ class Prediction:
     """One row, with its `label` (of a pair) or `answer` (of a period) as written.
 
     `decided`: a null label there means no answer. `error`: why, if each of its requests failed.
-    `cut_off`: the reply in `output` hit the token limit. `steps`: the calls made at a desk.
+    `cut_off`: the reply in `output` hit the token limit. At a desk, the `steps` taken, and how
+    the work `ended`.
     """
 
     label: str | None
@@ -29,6 +34,7 @@ class Prediction:
     answer: Any = None
     cut_off: bool = False
     steps: int | None = None
+    ended: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,9 @@ def read_confidence(written: object) -> float | None:
     raise InputError(f'"confidence" must be a number from 0 to 1, not {written!r:.60}')
 
 
-def run_warnings(task_ids: Sequence[str], run: Predictions) -> list[str]:
+def run_warnings(
+    task_ids: Sequence[str], run: Predictions, costs: Mapping[str, float]
+) -> list[str]:
     """Why some tasks lack a whole answer, where the cause may be the file or the server."""
     warnings, n = list(run.warnings), len(task_ids)
     rows = [run.rows[task_id] for task_id in task_ids if task_id in run.rows]
@@ -73,5 +81,18 @@ def run_warnings(task_ids: Sequence[str], run: Predictions) -> list[str]:
         warnings.append(
             f"{cut} of {n} tasks in {run.name} have a reply that was cut off at the token limit; "
             "a larger --max-tokens may change the score"
+        )
+    if ended := Counter(row.ended for row in rows if row.ended in INTERRUPTED):
+        causes = ", ".join(f"{cause}: {count}" for cause, count in ended.items())
+        warnings.append(
+            f"in {run.name}, the work on {ended.total()} of {n} periods was broken off ({causes}), "
+            "and is scored as it stood"
+        )
+    told = ((run.record or {}).get("prompt") or {}).get("costs")
+    told = told if isinstance(told, Mapping) else {}
+    if other := [f"{name}={cost}" for name, cost in told.items() if costs.get(name) != cost]:
+        warnings.append(
+            f"the prompt of {run.name} stated other costs than these: to score with them, give "
+            f"--cost {' --cost '.join(other)}"
         )
     return warnings

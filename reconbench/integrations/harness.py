@@ -69,11 +69,8 @@ def figures(kind: Kind, replies: Sequence[tuple[str, Vote]]) -> dict[str, float]
     return {name: defined.get(name, math.nan) for name in kind.harness_metrics}
 
 
-def figures_with_failures(
-    kind: Kind, replies: Sequence[tuple[str, Vote]], failed: int
+def figures_if(
+    has_replies: bool, kind: Kind, replies: Sequence[tuple[str, Vote]]
 ) -> dict[str, float]:
-    values = figures(kind, replies)
-    # With no reply at all, a skill of 0 would pass for the model's.
-    if failed == len(replies):
-        values = dict.fromkeys(values, math.nan)
-    return {**values, "failed_requests": failed}
+    """With no reply at all, a skill of 0 would pass for the model's."""
+    return figures(kind, replies) if has_replies else dict.fromkeys(kind.harness_metrics, math.nan)

@@ -127,12 +127,16 @@ def work_at_desk() -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         from reconbench.desk.episode import NUDGE
+        from reconbench.grading.predictions import NO_REPLY, REFUSED
 
         episode = _EPISODES[state.uuid]
         while not episode.is_over:
             opening, turns = episode.shown()
+            episode.interrupted = NO_REPLY  # It stands if the request raises.
             state.output = await get_model().generate([*chat_of(opening), *turns], state.tools)
-            if state.output.stop_reason in ("model_length", "content_filter"):
+            is_refused = state.output.stop_reason in ("model_length", "content_filter")
+            episode.interrupted = REFUSED if is_refused else None
+            if is_refused:
                 break
             said = state.output.message
             calls = said.tool_calls or []
@@ -145,7 +149,8 @@ def work_at_desk() -> Solver:
                 for call, result in zip(calls, results, strict=True)
             ]
             turn = [said, *(answers or [ChatMessageUser(content=NUDGE)])]
-            episode.remember(turn, [said.text, *written, *results])
+            reasoning = (getattr(part, "reasoning", "") for part in said.content_list)
+            episode.remember(turn, [said.text, *reasoning, *written, *results])
             state.messages.extend(turn)
         return state
 
@@ -155,15 +160,18 @@ def work_at_desk() -> Solver:
 @metric(scores="unreduced")
 def desk_figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
+        from reconbench.grading.predictions import INTERRUPTED
         from reconbench.integrations import harness
         from reconbench.kinds import kind_named
         from reconbench.kinds.base import Vote
 
         facts = [sample.score.metadata or {} for sample in scores]
         votes = [(one["target"], Vote(one["answer"], None, False, None)) for one in facts]
-        failed = sum(one["ended"] == "no reply" for one in facts)
-        values = harness.figures_with_failures(kind_named("period"), votes, failed)
-        return {**values, "steps": sum(one["steps"] for one in facts) / len(facts)}
+        failed = sum(one["ended"] in INTERRUPTED for one in facts)
+        steps = sum(one["steps"] for one in facts) / len(facts)
+        has_replies = bool(steps) or failed < len(facts)
+        values = harness.figures_if(has_replies, kind_named("period"), votes)
+        return {**values, "failed_requests": failed, "steps": steps}
 
     return compute
 
@@ -176,8 +184,7 @@ def placed() -> Scorer:
         if state.uuid not in _EPISODES:
             raise RuntimeError("the desk is gone; to score a log again, use `reconbench score`")
         episode, kind = _EPISODES.pop(state.uuid), kind_named("period")
-        has_replied = state.output.choices or episode.desk.steps
-        outcome = episode.outcome("stopped calling" if has_replied else "no reply")
+        outcome = episode.outcome()
         is_right = kind.outcome(kind.graded_columns(target.text), outcome["answer"]).right[0]
         return Score(
             value=NOANSWER if outcome["answer"] is None else CORRECT if is_right else INCORRECT,

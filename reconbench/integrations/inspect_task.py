@@ -1,16 +1,17 @@
 """`inspect eval reconbench/reconcile`. Inspect finds `reconbench/desk` through this module too."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
-from reconbench.errors import import_extra
+from reconbench.errors import InputError, import_extra
 
 import_extra("inspect_ai", "inspect")
 
 # ruff: noqa: E402
 from inspect_ai import Epochs, Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig
+from inspect_ai.model import GenerateConfig, ResponseSchema
 from inspect_ai.scorer import (
     CORRECT,
     INCORRECT,
@@ -27,6 +28,7 @@ from inspect_ai.scorer import (
     scorer,
 )
 from inspect_ai.solver import TaskState, generate
+from inspect_ai.util import JSONSchema
 
 from reconbench.integrations.inspect_desk import chat_of
 from reconbench.integrations.inspect_desk import desk as desk
@@ -82,14 +84,25 @@ def reconcile(
         dataset=MemoryDataset(samples, name=f"reconbench {split}"),
         solver=generate(),
         scorer=label(kind.name),
-        # As it is: Inspect's own `response_schema` keeps only a part of JSON Schema.
-        config=GenerateConfig(extra_body=wanted and {"response_format": wanted}),
+        config=GenerateConfig(response_schema=_response_schema(wanted) if wanted else None),
         epochs=Epochs(1, label_vote()),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
         version=record["prompt"]["version"],
         metadata={"reconbench": record, "reconbench_kind": kind.name},
     )
+
+
+def _response_schema(response_format: dict[str, Any]) -> ResponseSchema:
+    """Inspect passes it to each provider, but keeps only a part of JSON Schema."""
+    wrapper = response_format["json_schema"]
+    with suppress(ValueError):
+        schema = JSONSchema.model_validate(wrapper["schema"])
+        if schema.model_dump(exclude_none=True) == wrapper["schema"]:
+            return ResponseSchema(
+                name=wrapper["name"], json_schema=schema, strict=wrapper.get("strict")
+            )
+    raise InputError("Inspect would drop a part of this answer schema; use `reconbench run`")
 
 
 @metric
@@ -102,7 +115,7 @@ def figures() -> Metric:
         kind = kind_named(facts[0]["kind"])
         votes = [(one["label"], kind.vote(one["requests"])) for one in facts]
         failed = sum(not any(each["finish_reason"] for each in one["requests"]) for one in facts)
-        return harness.figures_with_failures(kind, votes, failed)
+        return {**harness.figures_if(failed < len(facts), kind, votes), "failed_requests": failed}
 
     return compute
 

@@ -28,9 +28,9 @@ def reward(
     if it is not the default recipe's: bind it with `functools.partial`. A period earns its
     skill.
     """
-    kind, replies, answers = _graded("reward", completions, {"label": label, **columns})
+    kind, given, answers = _graded("reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.rewards([kind.read_request(_request(one)).answer for one in replies], answers, mix)
+    return kind.rewards(given, answers, mix)
 
 
 def skill_reward(
@@ -49,22 +49,15 @@ def skill_reward(
     period's `mean_cases` column only set the scale; docs/training.md says how. Where TRL passes
     `environments`, each `Desk`'s answer is scored in place of its completion.
     """
-    kind, replies, answers = _graded("skill_reward", completions, {"label": label, **columns})
+    kind, given, answers = _graded("skill_reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    desks = _as_list(columns.get("environments")) or [None] * len(replies)
-    if len(desks) != len(replies):
-        raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
-    given = [
-        desk.answer if isinstance(desk, Desk) else kind.read_request(_request(reply)).answer
-        for desk, reply in zip(desks, replies, strict=True)
-    ]
     return kind.skill_rewards(given, answers, kind.grader.options(costs).costs, mix, columns)
 
 
 def _graded(
     function: str, completions: Any, columns: Mapping[str, Any]
 ) -> tuple[Kind, list[Any], list[Any]]:
-    """The kind that the columns are of, the completions, and their true answers."""
+    """The kind that the columns are of, the answers that were given, and the true ones."""
     kinds = (kind_named(name) for name in KINDS)
     kind = next((one for one in kinds if columns.get(one.answer_column) is not None), kind_named())
     column = kind.answer_column
@@ -74,7 +67,14 @@ def _graded(
             f"{function} needs the dataset's `{column}` column, with one {column} per completion: "
             f"{function}(completions=[...], {column}=[...])"
         )
-    return kind, replies, answers
+    desks = _as_list(columns.get("environments") if kind.desk_columns else None)
+    if desks and len(desks) != len(replies):
+        raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
+    given = [
+        desk.answer if isinstance(desk, Desk) else kind.read_request(_request(reply)).answer
+        for desk, reply in zip(desks or [None] * len(replies), replies, strict=True)
+    ]
+    return kind, given, answers
 
 
 def _as_list(values: Any) -> list[Any] | None:

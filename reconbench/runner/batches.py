@@ -18,7 +18,7 @@ from reconbench.runner.endpoint import LONGEST_ERROR, is_final
 from reconbench.runner.journal import BATCH, Journal, open_journal
 from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.record import request_body, settings_tag
-from reconbench.runner.replies import BLANK, Request, read_completion
+from reconbench.runner.replies import BLANK, Request, is_refused, read_completion
 from reconbench.runner.results import BatchResult, RunResult
 from reconbench.runner.running import OF_SENDING, run
 from reconbench.runner.summary import summary
@@ -112,6 +112,12 @@ def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath])
     ids = record.get("ids") or [task["id"] for task in read_tasks(tasks, split, required=("id",))]
     arrived = _read_replies(paths, record, set(ids))
     with open_journal(folder, record, kind_at(tasks, split), ids, False) as journal:
+
+        def is_replaced(task_id: str, had: Request) -> bool:
+            new = arrived[task_id].get(had.get("sample", -1))
+            return new is not None and is_refused(had) and not is_refused(new)
+
+        journal.reopen(arrived, is_replaced)
         before = len(journal.rows)
         for task_id in ids:
             if task_id in arrived and task_id not in journal.rows:
@@ -150,7 +156,7 @@ def _read_replies(
                 cause = f"{row['custom_id']!r:.80} is no request of this run; is it another's?"
                 raise InputError(cause, path, line)
             of_task, sample = arrived[found[1]], int(found[2])
-            if sample not in of_task or of_task[sample]["error"]:
+            if sample not in of_task or is_refused(of_task[sample]):
                 of_task[sample] = _request(row) | {"sample": sample}
     if not arrived:
         raise InputError("the files hold no replies")

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from reconbench.desk.episode import NUDGE, Episode, Message
+from reconbench.grading.predictions import NO_REPLY, REFUSED
 from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
@@ -38,9 +39,9 @@ async def work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Jo
         _take_turn(episode, request, len(requests))
         requests.append(request)
         journal.add(task_id, requests)
-    last = requests[-1]
-    cause = "no reply" if last.get("retryable") else "refused" if is_refused(last) else None
-    journal.finish(task_id, requests, episode.outcome(cause or "stopped calling"))
+    if is_refused(requests[-1]):
+        episode.interrupted = NO_REPLY if requests[-1].get("retryable") else REFUSED
+    journal.finish(task_id, requests, episode.outcome())
 
 
 def _take_turn(episode: Episode, request: Request, turn: int) -> None:
@@ -64,7 +65,10 @@ def _take_turn(episode: Episode, request: Request, turn: int) -> None:
         said.setdefault("tool_calls", []).append(written)
         answers.append({"role": "tool", "tool_call_id": written["id"], "content": result})
     messages = [said, *(answers or [{"role": "user", "content": NUDGE}])]
-    episode.remember(messages, [text or "", *(call["arguments"] for call in calls), *results])
+    reasoning = json.dumps(sent_back) if sent_back else ""
+    episode.remember(
+        messages, [text or "", reasoning, *(one["arguments"] for one in calls), *results]
+    )
 
 
 def _as_object(arguments: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,9 @@ class Journal:
             for task_id, row in _read(self._unfinished, known, repeats=True).items()
             if task_id not in self.rows
         }
-        self._reopen_failed()
+        # An MCP client may start its server and do no work, which must take no row away.
+        if record.get("channel") != MCP:
+            self.reopen(self.rows)
 
     def replies(self, task_id: str) -> list[Request]:
         """What an earlier run got for a task that it did not finish."""
@@ -100,15 +102,19 @@ class Journal:
         wanted = error.startswith("HTTP ") and asked_for(error, request_body(self.record))
         return bool(wanted) and wanted not in (self.record.get("adapted") or ())
 
-    def _reopen_failed(self) -> None:
+    def reopen(
+        self, ids: Iterable[str], is_replaced: Callable[[str, Request], bool] = lambda *_: False
+    ) -> None:
         """Take back the rows with a request to ask again, keeping the replies that they did get."""
-        rows = self.rows.values()
-        failed = [row for row in rows if self._standing(row["requests"]) != row["requests"]]
-        for row in failed:
-            del self.rows[row["id"]]
-            self._replies[row["id"]] = self._standing(row["requests"])
-            self.keep(row["id"], self._replies[row["id"]])
-        if failed:
+        before = len(self.rows)
+        for task_id in list(ids):
+            had = self.rows[task_id]["requests"] if task_id in self.rows else self.replies(task_id)
+            standing = [one for one in self._standing(had) if not is_replaced(task_id, one)]
+            if len(standing) < len(had):
+                self.rows.pop(task_id, None)
+                self._replies[task_id] = standing
+                self.keep(task_id, standing)
+        if len(self.rows) < before:
             write_bytes(self._predictions, b"".join(map(_line, self.rows.values())))
 
 
@@ -122,7 +128,8 @@ def open_journal(
     folder.mkdir(parents=True, exist_ok=True)
     with exclusive(folder / ".lock", folder):
         earlier = read_record(folder)
-        ours = earlier and ("openai" in (earlier.get("versions") or {}) or "channel" in earlier)
+        stated = earlier or {}
+        ours = "openai" in (stated.get("versions") or {}) or stated.get("channel") in (BATCH, MCP)
         if not ours and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise InputError(
                 "the folder holds other files than a run of this command, and is left alone; "

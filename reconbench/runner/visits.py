@@ -6,6 +6,7 @@ from typing import Any
 
 from reconbench.desk import Desk
 from reconbench.desk.episode import outcome_of
+from reconbench.grading.predictions import LEFT
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
 from reconbench.runner.replies import BLANK, Request
@@ -15,7 +16,11 @@ OPEN_PERIOD = {
     "description": "Get the rules and the period to work on. Call it first, and after each finish.",
     "parameters": {"type": "object", "properties": {}, "required": []},
 }
-_LEFT = BLANK | {"error": "the agent left before it called finish", "retryable": True}
+_LEAVING = BLANK | {"error": "the agent left before it called finish", "retryable": True}
+
+
+def _is_done(journal: Journal, task_id: str) -> bool:
+    return task_id in journal.rows and journal.rows[task_id].get("ended") != LEFT
 
 
 class Visit:
@@ -24,7 +29,7 @@ class Visit:
     def __init__(self, plan: RunPlan, journal: Journal) -> None:
         assert plan.setting.desk
         self._wording, self._journal = plan.setting.wording, journal
-        self._waiting = (task for task in plan.tasks() if task["id"] not in journal.rows)
+        self._waiting = (task for task in plan.tasks() if not _is_done(journal, task["id"]))
         self._desk = Desk(max_steps=plan.setting.desk.max_steps)
         self._task_id: str | None = None
         self._requests: list[Request] = []
@@ -49,12 +54,12 @@ class Visit:
     def leave(self) -> None:
         """Work that is not finished is scored as it stands, and goes on at the next start."""
         if self._task_id is not None and self._requests:
-            self._requests.append(_LEFT)
+            self._requests.append(_LEAVING)
             self._hand_in()
 
     def _hand_in(self) -> None:
         assert self._task_id is not None
-        self._journal.finish(self._task_id, self._requests, outcome_of(self._desk, "left"))
+        self._journal.finish(self._task_id, self._requests, outcome_of(self._desk, LEFT))
         self._task_id = None
 
     def _open_period(self) -> str:
@@ -67,6 +72,7 @@ class Visit:
         return f"{place}\n{self._opening}{taken if self._desk.steps else ''}"
 
     def _lay_out(self, task: Any) -> None:
+        self._journal.reopen([task["id"]])
         said = "\n\n".join(message["content"] for message in self._wording.messages(task))
         self._opening = said + self._desk.reset(**task)
         self._task_id, self._requests = task["id"], self._journal.replies(task["id"])

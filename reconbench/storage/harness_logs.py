@@ -8,6 +8,7 @@ from typing import Any
 
 from reconbench.errors import InputError, import_extra
 from reconbench.files.jsonl import StrPath, read_lines, read_object, read_rows
+from reconbench.grading.predictions import NO_REPLY
 from reconbench.kinds import kind_named
 from reconbench.storage.runs import checked_record
 
@@ -85,9 +86,8 @@ def _inspect(file: Path, log_format: str) -> Log:
     ids = [str(task_id) for task_id in spec.dataset.sample_ids]
     decoding = config.model_dump(include=set(_DECODING), exclude_none=True, mode="json")
     extra_body = decoding | (config.extra_body or {})
-    if record.get("answer_schema") and not extra_body.pop("response_format", None):
-        # An extra body on the command line takes the place of the task's.
-        del record["answer_schema"]
+    if record.get("answer_schema"):
+        extra_body.pop("response_schema", None)
     record |= {
         "model": spec.model,
         "ids": ids if len(ids) < spec.dataset.samples else None,
@@ -133,6 +133,7 @@ def _desk_rows(log: Any, file: Path) -> list[dict[str, Any]]:
         requests = [inspect_request(turn) for turn in turns if turn.choices and turn.usage]
         requests += [{"error": sample.error.message}] if sample.error else []
         kept = {key: outcome.get(key) for key in ("answer", "steps", "ended")}
+        kept |= {"ended": NO_REPLY} if sample.error else {}
         rows.append({"id": str(sample.id), **kept, "requests": requests})
     return rows
 

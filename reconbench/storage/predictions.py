@@ -128,8 +128,14 @@ def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
             f"the predictions have format version {version}, and this reconbench reads up to "
             f"{PREDICTIONS_FORMAT_VERSION}: upgrade reconbench"
         )
-    if "custom_id" in row and "response" in row:
-        raise InputError("this is a batch's output: `reconbench batch read` makes a run of it")
+    if "custom_id" in row and not row.keys() & {
+        grader.answer_key,
+        "output",
+        "requests",
+        "groups",
+        "open",
+    }:
+        raise InputError("this is a batch file: `reconbench batch read` makes a run of its output")
     task_id = read_id(row.get("id", row.get("task")))
     if task_id is None:
         raise InputError(f'"id" must be a task\'s id, not {row.get("id")!r:.60}')
@@ -157,6 +163,7 @@ def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
         answer=None if is_label else answer,
         cut_off=all(map(is_cut_off, own)),
         steps=row.get("steps") if is_number(row.get("steps"), 0, 1e15) else None,
+        ended=row["ended"] if isinstance(row.get("ended"), str) else None,
     )
 
 

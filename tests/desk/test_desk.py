@@ -60,13 +60,13 @@ def listed(result):
 
 def test_the_tools_have_one_hash_for_each_version():
     record = desk_record(desk_limits(None, None))
-    assert (record["version"], record["sha256"][:16]) == (1, "a450491c1bc20faf")
+    assert (record["version"], record["sha256"][:16]) == (1, "6e0b31c11169dac6")
     for schema in tool_schemas():
         jsonschema.Draft202012Validator.check_schema(schema["parameters"])
 
 
 def test_the_public_methods_are_the_tools_and_reset_as_trl_needs():
-    methods = {name for name, _ in inspect.getmembers(Desk, inspect.isfunction) if name[0] != "_"}
+    methods = {name for name, _ in inspect.getmembers(Desk(), inspect.ismethod) if name[0] != "_"}
     assert methods == {"reset", *(schema["name"] for schema in tool_schemas())}
 
 
@@ -113,6 +113,8 @@ def test_pages_show_every_item_once_and_are_bounded():
     [
         ({"text": "inv250042"}, ["L1"]),
         ({"text": "GRÜN SÖHNE"}, ["L1"]),
+        ({"text": "Gruen & Sohne"}, ["L1"]),
+        ({"text": "grun and soehne"}, ["L1"]),
         ({"min_amount": "10", "max_amount": 10.0}, ["L3", "L4"]),
         ({"min_amount": "-100.10", "max_amount": "-100.10"}, ["L1"]),
         ({"max_amount": "0.2"}, ["L2"]),
@@ -162,10 +164,10 @@ def test_withdrawing_frees_a_whole_group():
     assert desk.answer["groups"][0]["flags"] == ["AMOUNT_MISMATCH"]
     assert desk.withdraw("L2").startswith("Withdrawn: L1, L2, B1.")
     desk.withdraw("L3")
-    desk.submit_group("L3", '["B1"]')
+    desk.submit_group("L3", '["B1"]', "")
     desk.answer["groups"][0]["ledger"].append("L4")
     assert desk.answer == {
-        "groups": [{"ledger": ["L3"], "bank": ["B1"]}],
+        "groups": [{"ledger": ["L3"], "bank": ["B1"], "flags": []}],
         "open": [{"id": "7/2", "reason": "AMBIGUOUS"}],
     }
 
@@ -186,11 +188,24 @@ def test_withdrawing_frees_a_whole_group():
         ("read_message", {"number": 0}, "from 1 to 3"),
         ("add_up", {"amounts": ["1e999999"]}, "must look like"),
         ("add_up", {"ledger": ["L4"]}, "L4 is in another currency and has no rate"),
-        ("submit_group", {"ledger": ["L2"], "bank": ["B9"]}, "the id 'B9'"),
-        ("submit_group", {"ledger": ["7/2"], "bank": ["L2"]}, "7/2 belongs under bank"),
-        ("submit_group", {"ledger": ["L2", "L2"], "bank": ["7/2"]}, "L2 is given twice"),
-        ("submit_group", {"ledger": ["L2"], "bank": []}, "Use leave_open"),
-        ("submit_group", {"ledger": ["L2"], "bank": ["B1"]}, "B1 is already in a group. Withdraw"),
+        ("submit_group", {"ledger": ["L2"], "bank": ["7/2"]}, "needs flags"),
+        ("submit_group", {"ledger": ["L2"], "bank": ["B9"], "flags": []}, "the id 'B9'"),
+        (
+            "submit_group",
+            {"ledger": ["7/2"], "bank": ["L2"], "flags": []},
+            "7/2 belongs under bank",
+        ),
+        (
+            "submit_group",
+            {"ledger": ["L2", "L2"], "bank": ["7/2"], "flags": []},
+            "L2 is given twice",
+        ),
+        ("submit_group", {"ledger": ["L2"], "bank": [], "flags": []}, "Use leave_open"),
+        (
+            "submit_group",
+            {"ledger": ["L2"], "bank": ["B1"], "flags": []},
+            "B1 is already in a group. Withdraw",
+        ),
         ("submit_group", {"ledger": "L2", "bank": "7/2", "flags": ["OK"]}, "no flag 'OK'. Choose"),
         ("leave_open", {"ids": ["L2", "L1"], "reason": "AMBIGUOUS"}, "L1 is already in a group"),
         ("leave_open", {"ids": ["L2"], "reason": "late"}, "no reason 'late'. Choose from AMB"),

@@ -69,7 +69,7 @@ def test_a_resume_goes_on_within_a_period_with_the_same_requests(
         ask(second, max_steps=9)
 
 
-def test_a_model_that_never_ends_or_never_calls_is_stopped(ask, tasks, rows_of, tmp_path):
+def test_a_model_that_never_ends_or_never_calls_is_stopped(ask, periods, tasks, rows_of, tmp_path):
     def script(call):
         if call.index == 0:
             return calling(("list_items", "{broken"), ("search", {"side": "bank"}))
@@ -84,6 +84,8 @@ def test_a_model_that_never_ends_or_never_calls_is_stopped(ask, tasks, rows_of, 
     assert [server.asked[at] for at in range(3)] == [3, 3, 2]
     rows = [rows_of(tmp_path / "run")[task["id"]] for task in tasks]
     assert [row["answer"] and len(row["answer"]["open"]) for row in rows] == [None, None, 1]
+    warnings = reconbench.score(periods, tmp_path / "run", baseline=None)["warnings"]
+    assert any("1 of 3 periods was broken off (refused: 1)" in one for one in warnings)
     last = {call.index: call.body["messages"] for call in server.calls}
     assert last[0][2]["tool_calls"][0]["function"]["arguments"] == "{}"
     assert "not valid JSON" in last[0][3]["content"]
@@ -91,13 +93,14 @@ def test_a_model_that_never_ends_or_never_calls_is_stopped(ask, tasks, rows_of, 
 
 
 def test_a_long_history_drops_whole_turns_and_keeps_the_rules(ask, tasks):
-    with serving_desks(tasks, lambda call: calling(("list_items", {"side": "bank"}))) as server:
+    reply = calling(("list_items", {"side": "bank"}), reasoning_content="x" * 2000)
+    with serving_desks(tasks, lambda call: reply) as server:
         ask(server, limit=1, max_steps=20, max_history=8000)
     sent = [call.body["messages"] for call in server.calls]
     for messages in sent:
         turns = ("assistant", "tool") * (len(messages) // 2 - 1)
         assert [one["role"] for one in messages] == ["system", "user", *turns]
-        assert sum(len(one["content"] or "") for one in messages[2:]) <= 8000
+        assert sum(len(one["content"] or one["reasoning_content"]) for one in messages[2:]) <= 8000
     assert "no longer shown" in sent[-1][1]["content"] and len(sent[-1]) > 2
 
 

@@ -76,6 +76,7 @@ def test_inspects_own_loop_can_use_the_tools_and_an_error_keeps_what_was_placed(
         log = inspect_eval(server, limit=1, solver=solver, fail_on_error=False)
     scored = reconbench.score(periods, log.location, baseline=None)
     assert scored["confusion"][item["reason"]]["right"] == 1
+    assert any("broken off" in warning for warning in scored["warnings"])
     assert read_log(log.location)[0]["prompt"]["name"] == "default, altered"
 
 
@@ -113,6 +114,8 @@ def test_through_mcp_with_a_break_in_the_second_period(periods, plain, skill, tm
             assert "Call open_period" in (await client.call_tool("finish", {})).content[0].text
             assert "AMBIGUOUS: " in await work(client, [])
             await work(client, second, until=4)
+        async with mcp_client(periods, tmp_path):
+            pass  # A client that starts its servers and does nothing.
         assert [row["ended"] for row in rows_of(tmp_path).values()] == ["finished", "left"]
         async with mcp_client(periods, tmp_path) as client:
             assert (await work(client, second)).startswith("Period 2 of 3")
@@ -159,4 +162,5 @@ def test_exported_rows_lay_out_desks_whose_rewards_are_the_skill(periods, skill,
         turns(lambda name, arguments, desk=desk: getattr(desk, name, dict)(**arguments))
     answers = [row["answer"] for row in rows]
     earned = reconbench.skill_reward(completions=["Done."] * 3, answer=answers, environments=desks)
+    assert min(reconbench.reward(completions=["Done."] * 3, answer=answers, environments=desks))
     assert sum(earned) / 3 == pytest.approx(skill)

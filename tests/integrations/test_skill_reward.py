@@ -77,7 +77,10 @@ def test_with_the_exported_column_a_reward_does_not_depend_on_its_batch(periods,
         ({"label": ["ESCALATE"]}, "is not a label"),
         ({"label": None}, "skill_reward needs the dataset's `label` column"),
         ({"label": None, "answer": [{"groups": [], "open": []}], "mean_cases": 0}, "from 1 up"),
-        ({"environments": [None, None]}, "2 environments for 1 completions"),
+        (
+            {"label": None, "answer": ["{}"], "environments": [None, None]},
+            "2 environments for 1 completions",
+        ),
     ],
 )
 def test_bad_arguments_are_named(options, says):

@@ -6,7 +6,7 @@ import reconbench
 from reconbench import InputError
 from reconbench.runner import batches
 from tests.dataset.helpers import cli
-from tests.runner.server import answer, failure, serving
+from tests.runner.server import answer, completion, failure, serving
 
 
 def lines_of(path):
@@ -70,6 +70,8 @@ def test_a_batch_sends_and_scores_what_a_run_does(ask, tasks, task_file, tmp_pat
     assert ours["usage"]["prompt_tokens"]["value"] == 200
     with pytest.raises(InputError, match="`reconbench batch read` makes a run"):
         reconbench.score(task_file, files[0], baseline=None)
+    labelled = [replies[0] | {"id": tasks[0]["id"], "label": tasks[0]["label"]}]
+    assert reconbench.score(tasks[:1], labelled, baseline=None)["metrics"]["accuracy"]["value"] == 1
 
 
 def test_only_what_got_no_reply_is_written_again(write, read, ask, tasks, rows):
@@ -88,6 +90,14 @@ def test_only_what_got_no_reply_is_written_again(write, read, ask, tasks, rows):
         assert ask(server, limit=5)["ok"]
     assert sorted(server.asked) == [3, 4] and write(limit=5) == []
     assert [row["label"] for row in rows()][:3] == ["MATCH", None, "DUPLICATE"]
+
+
+@pytest.mark.parametrize("refusal", [failure(400), completion(None, "content_filter")])
+def test_a_reply_takes_the_place_of_a_refusal_in_any_order(write, read, rows, refusal):
+    first, second = write(limit=2)
+    read([replied(first, refusal), replied(second, refusal), replied(second, answer("MATCH"))])
+    read([replied(first, answer("DUPLICATE")), replied(first, refusal)])
+    assert [row["label"] for row in rows()] == ["DUPLICATE", "MATCH"]
 
 
 def test_a_refused_parameter_is_renamed_in_the_next_batch(write, read):

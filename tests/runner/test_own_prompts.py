@@ -68,7 +68,9 @@ def test_a_template_places_the_task_and_never_expands_its_text(tasks, periods, f
         ("a\n{{label}}", r"2: there is no placeholder \{\{label\}\}"),
         ("{{ledger}} {{policy}}", r"lacks \{\{statement\}\}"),
         ("{{ledger}}\n[user]\n{{policy}}", "must stand below"),
-        ("[user]\na\n[user]\nb", "stands twice"),
+        ("[user]\na\n[user]\nb", "one system message and then one"),
+        ("a\n[assistant]\nb", "one system message and then one"),
+        ('{{"label": "X"}}', "write JSON with single ones"),
         (" \n", "is empty"),
         ("Prüfe", "not UTF-8"),
     ],
@@ -90,12 +92,17 @@ def test_an_edited_file_does_not_resume(asked, file):
         asked(prompt=file("Two."))
 
 
-def test_the_costs_prompt_states_the_costs_that_are_given(asked, tasks):
+def test_the_costs_prompt_states_the_costs_that_are_given(asked, tasks, dataset, tmp_path):
     body, record = asked(prompt="costs", costs={"miss": 50, "review": 0.5})
     assert "costs 0.5." in (system := body["messages"][0]["content"])
     assert "AMOUNT_MISMATCH 50, " in system and "BENEFICIARY_MISMATCH 45, " in system
     assert record["prompt"]["costs"]["miss"] == 50
     assert record["prompt"]["sha256"] != asked("other", prompt="costs")[1]["prompt"]["sha256"]
+    for costs, count in ((None, 1), ({"miss": 50, "review": 0.5}, 0)):
+        warnings = reconbench.score(dataset, tmp_path / "run", baseline=None, costs=costs)[
+            "warnings"
+        ]
+        assert sum("--cost review=0.5 --cost miss=50.0" in one for one in warnings) == count
     with pytest.raises(InputError, match="only the prompt `costs`"):
         messages(tasks[0], costs={"miss": 50})
 
@@ -125,6 +132,19 @@ def test_no_task_is_shown_its_own_answer(asked, dataset, periods, task_file, fil
         with pytest.raises(InputError, match=says):
             asked(shots=1, **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_the_audit_tells_runs_apart_by_examples_and_schema(asked, dataset, tmp_path):
+    asked("plain")
+    asked("helped", shots=1, answer_schema="default")
+    # A record that its user wrote may have these keys in any form.
+    record = read_record(tmp_path / "plain") | {"shots": 5, "tools": ["own"], "channel": {}}
+    (tmp_path / "plain" / "run.json").write_text(json.dumps(record), encoding="utf-8")
+    tasks = reconbench.load(dataset, "test")[:1]
+    report = reconbench.audit_runs(tasks, [tmp_path / "helped", tmp_path / "plain"])
+    said = [found["sentence"] for check in report["checks"] for found in check["findings"]]
+    for name in ("shots", "answer_schema", "tools"):
+        assert any(one.startswith(f"The runs differ in {name}") for one in said)
 
 
 def test_the_prompt_its_schema_and_the_taught_reply_agree(tasks, periods):

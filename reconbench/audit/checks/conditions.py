@@ -16,7 +16,7 @@ from reconbench.grading.results import Figure
 CONDITIONS = ("prompt", "view", "samples", "temperature", "max_tokens")
 # What a model may be given beside the prompt. A record without the key had none.
 _AIDS: dict[str, Callable[[Mapping[str, Any]], str]] = {
-    "shots": lambda entry: f"{len(entry.get('ids') or ())} examples",
+    "shots": lambda entry: "examples",
     "answer_schema": lambda entry: "a schema",
     "tools": lambda entry: (
         f"desk {entry.get('version')} with {entry.get('max_steps') or 'the default'} steps"
@@ -53,9 +53,10 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
         if len(set(given.values())) > 1:
             findings.append(found(FAIL, _difference(name, given)))
     histories = {
-        run.name: f"{size:,} characters"
+        run.name: f"{size} characters"
         for run in runs
-        if (size := (run.record.get("tools") or {}).get("max_history"))
+        if isinstance(tools := run.record.get("tools"), Mapping)
+        and (size := tools.get("max_history"))
     }
     if len(set(histories.values())) > 1:
         findings.append(found(FAIL, _difference("max_history", histories)))
@@ -76,8 +77,11 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
     return findings or [found(PASS, same)]
 
 
-def _aid(entry: Mapping[str, Any] | None, described: Callable[[Mapping[str, Any]], str]) -> str:
-    return f"{described(entry)} ({str(entry.get('sha256'))[:12]})" if entry else "none"
+def _aid(entry: object, described: Callable[[Mapping[str, Any]], str]) -> str:
+    """A record that its user wrote may hold anything under these keys."""
+    if not isinstance(entry, Mapping) or "sha256" not in entry:
+        return f"{entry!s:.80}" if entry else "none"
+    return f"{described(entry)} ({entry['sha256']!s:.12})"
 
 
 def _difference(name: str, values: dict[str, str]) -> str:

@@ -144,7 +144,7 @@ class PairGrader(Grader[PairOutcomes]):
             "baseline": relative,
             "usage": usage_of(tasks, run, options.seed),
             "absent": absent,
-            "warnings": warnings_for(tasks, run),
+            "warnings": warnings_for(tasks, run, options),
         }
         if SHARED in (layouts := slices.get("layout", {})):
             of_all = self.statistics([outcomes], ("skill", "operational_cost"))
@@ -190,7 +190,7 @@ class PairGrader(Grader[PairOutcomes]):
                 "margin": figure(gap(mean(of_a.right * 1.0 - of_b.right), layouts), sampling),
             }
         figures["disagreements"] = _disagreements(tasks, of_a, of_b)
-        figures["warnings"] = warnings_for(tasks, a) + warnings_for(tasks, b)
+        figures["warnings"] = warnings_for(tasks, a, options) + warnings_for(tasks, b, options)
         return figures
 
 

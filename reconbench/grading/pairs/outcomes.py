@@ -113,9 +113,11 @@ def _read(row: Prediction | None) -> tuple[int, float | None, bool | None]:
     return code, confidence, None if reply is None else reply.strict and code != CODE[NO_ANSWER]
 
 
-def warnings_for(tasks: Sequence[Row], predictions: Predictions) -> list[str]:
+def warnings_for(
+    tasks: Sequence[Row], predictions: Predictions, options: ScoringOptions
+) -> list[str]:
     """Why some tasks count as unanswered, where the cause may be the file or the server."""
-    warnings = run_warnings([task["id"] for task in tasks], predictions)
+    warnings = run_warnings([task["id"] for task in tasks], predictions, options.costs)
     labels = (row.label for row in predictions.rows.values() if row.label)
     if unknown := Counter(label for label in labels if canonical(label) not in CODE):
         warnings.append(

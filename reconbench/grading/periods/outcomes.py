@@ -174,7 +174,7 @@ def _match_rows(period: MarkedPeriod, weight_of: Mapping[str, float]) -> Iterato
 
 
 def warnings_for(tasks: Sequence[Row], run: Predictions, outcomes: PeriodOutcomes) -> list[str]:
-    warnings = run_warnings([task["id"] for task in tasks], run)
+    warnings = run_warnings([task["id"] for task in tasks], run, outcomes.options.costs)
     seen_in: defaultdict[str, list[str]] = defaultdict(list)
     first_task: dict[str, str] = {}
     for task, period in zip(tasks, outcomes.periods, strict=True):

@@ -38,7 +38,7 @@ _HEADINGS = {
     "term": "Terms",
     "allowance": "Allowances",
     "fine print": "Fine print on citing",
-    "pass": "Passes, each on the items still free",
+    "pass": "Passes, each on what earlier ones left",
     "choice": "Choosing",
     "flag": "Flags of a group",
     "reason": "Reasons of an open item",
@@ -78,9 +78,14 @@ def costs_prompt(costs: Mapping[str, float]) -> Prompt:
         "Keep the expected cost low. Each true group or open item costs 0 if you have it right, "
         f"{number(costs['review'])} if you leave it out, {number(costs['misjudged'])} with a wrong "
         f"flag or reason or if you call a group's item open, and {number(costs['mismatched'])} if "
-        "one of its items is in a wrong group or you pass a flagged group with no flags."
+        "one of its items is in a wrong group or you pass a flagged group with flags []."
     )
-    return Prompt(1, lambda view: f"{rules(view)}\n{stated}\n{answer_form(view)}")
+    unsure = f" Without its flags key, such a group costs {number(costs['review'])}."
+
+    def system(view: str) -> str:
+        return f"{rules(view)}\n{stated}{'' if view == DESK else unsure}\n{answer_form(view)}"
+
+    return Prompt(1, system)
 
 
 def answer_schema(asks: Collection[str]) -> dict[str, Any]:
