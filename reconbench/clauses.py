@@ -121,7 +121,7 @@ CLAUSES = (
         "amount",
         "pass",
         "A candidate is a free row and line of equal amount in the window, if either (for a fee "
-        "or interest line, the row) has no party name or account.",
+        "or interest line, the row) has neither party name nor account.",
     ),
     Clause(
         "zero_sum",

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from reconbench.errors import InputError
 from reconbench.files.jsonl import open_text
-from reconbench.prompts.parts import Shown
+from reconbench.prompts.parts import TaskText
 
-_OF_THE_TASK = Shown._fields
+_OF_THE_TASK = TaskText._fields
 _NAMES = ("rules", "answer_form", *_OF_THE_TASK)
 # One brace is enough around a name of ours. JSON's own braces hold quotes, and so never fit.
 _PLACEHOLDER = re.compile(rf"\{{\{{ *([\w.]+) *\}}\}}|\{{({'|'.join(_NAMES)}|statements)\}}", re.I)

@@ -56,7 +56,7 @@ def outcome_of(desk: Desk, otherwise: str) -> dict[str, Any]:
     }
 
 
-class Episode:
+class DeskEpisode:
     """`opening` is the prompt's messages, to whose last the desk's first words are added."""
 
     def __init__(

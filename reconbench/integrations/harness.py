@@ -21,7 +21,7 @@ def prepare(
     source: str | None,
     *,
     seed: int | None,
-    recipe: str | None,
+    recipe: str | None = None,
     split: str,
     group: str | None,
     train_seed: int | None,

@@ -31,7 +31,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams
 
 if TYPE_CHECKING:
-    from reconbench.desk.episode import Episode
+    from reconbench.desk.episode import DeskEpisode
 
 _ROLES: dict[str, Any] = {
     "system": ChatMessageSystem,
@@ -39,7 +39,7 @@ _ROLES: dict[str, Any] = {
     "assistant": ChatMessageAssistant,
 }
 # By sample, from its set-up to its score. A sample's own store is logged, and takes only JSON.
-_EPISODES: dict[str, "Episode"] = {}
+_EPISODES: dict[str, "DeskEpisode"] = {}
 
 
 def chat_of(messages: Sequence[Mapping[str, Any]]) -> list[ChatMessage]:
@@ -65,7 +65,7 @@ def desk(
     Without `dataset`, the periods of `dataset_seed` (by default 7) are generated in memory.
     """
     # Inspect imports this module for each of its commands, so the rest loads only here.
-    from reconbench.desk.episode import Episode, tool_schemas
+    from reconbench.desk.episode import DeskEpisode, tool_schemas
     from reconbench.integrations.harness import prepare
 
     setting, tasks, record = prepare(
@@ -90,7 +90,7 @@ def desk(
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             assert setting.desk
             row = by_id[state.sample_id]
-            episode = _EPISODES[state.uuid] = Episode(row, wording.messages(row), setting.desk)
+            episode = _EPISODES[state.uuid] = DeskEpisode(row, wording.messages(row), setting.desk)
             state.messages = chat_of(episode.opening)
             state.tools = [_tool(episode, schema) for schema in tool_schemas()]
             return state
@@ -113,7 +113,7 @@ def desk(
     )
 
 
-def _tool(episode: "Episode", schema: Mapping[str, Any]) -> Tool:
+def _tool(episode: "DeskEpisode", schema: Mapping[str, Any]) -> Tool:
     async def execute(**kwargs: Any) -> str:
         return episode.desk(schema["name"], kwargs)
 

@@ -88,7 +88,7 @@ def reconcile(
         epochs=Epochs(1, label_vote()),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
-        version=record["prompt"]["version"],
+        version=record["prompt"]["version"] or 0,
         metadata={"reconbench": record, "reconbench_kind": kind.name},
     )
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from reconbench.grading.base import Grader, Outcomes
 from reconbench.grading.predictions import Prediction, Predictions
 from reconbench.kinds.columns import Column
-from reconbench.prompts.parts import Prompt, Shown, chat, chats_sha256
+from reconbench.prompts.parts import Prompt, TaskText, chat, chats_sha256
 from reconbench.prompts.replies import answer_texts, is_cut_off, majority
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ class Kind(ABC):
     # Asking and rewarding
 
     @abstractmethod
-    def shown(self, task: Row, view: str) -> Shown: ...
+    def shown(self, task: Row, view: str) -> TaskText: ...
 
     @abstractmethod
     def question(self, task: Row, view: str) -> str:

@@ -24,7 +24,7 @@ class Prompt:
     asks: tuple[str, ...] = ()
 
 
-class Shown(NamedTuple):
+class TaskText(NamedTuple):
     """The parts of a task that a model sees, in one view."""
 
     policy: str

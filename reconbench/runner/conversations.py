@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from reconbench.desk.episode import NUDGE, Episode, Message
+from reconbench.desk.episode import NUDGE, DeskEpisode, Message
 from reconbench.grading.predictions import NO_REPLY, REFUSED
 from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal
@@ -27,7 +27,7 @@ async def ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Jou
 async def work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
     """A resume replays the stored turns, which gives the same desk and the same next request."""
     assert plan.setting.desk
-    episode = Episode(task, plan.setting.wording.messages(task), plan.setting.desk)
+    episode = DeskEpisode(task, plan.setting.wording.messages(task), plan.setting.desk)
     task_id, requests = task["id"], journal.replies(task["id"])
     for turn, request in enumerate(requests):
         _take_turn(episode, request, turn)
@@ -44,7 +44,7 @@ async def work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Jo
     journal.finish(task_id, requests, episode.outcome())
 
 
-def _take_turn(episode: Episode, request: Request, turn: int) -> None:
+def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
     """Each of the request's calls gains its `result`."""
     if is_refused(request):
         return

@@ -44,12 +44,14 @@ def test_whatever_stops_a_command_is_no_failed_check(monkeypatch, name, error, s
         raise error
 
     subcommand = import_module(f"reconbench.cli.{name}").command
-    monkeypatch.setattr(subcommand, "params", [])
-    monkeypatch.setattr(subcommand, "callback", stop)
-    result = cli(name)
-    assert (result.exit_code, result.stdout) == (status, "")
-    assert message in result.stderr
-    assert ("Traceback" in result.stderr) == (status == 3)
+    grouped = {(name, verb): one for verb, one in getattr(subcommand, "commands", {}).items()}
+    for words, one in (grouped or {(name,): subcommand}).items():
+        monkeypatch.setattr(one, "params", [])
+        monkeypatch.setattr(one, "callback", stop)
+        result = cli(*words)
+        assert (result.exit_code, result.stdout) == (status, "")
+        assert message in result.stderr
+        assert ("Traceback" in result.stderr) == (status == 3)
 
 
 @pytest.mark.posix

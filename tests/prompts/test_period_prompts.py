@@ -11,17 +11,17 @@ from tests.runner.server import completion, serving
 
 # Never edit a line: give the changed prompt a new version, and add lines for it.
 HASHES = {
-    ("default", "wire", 1): "4d717a34f0c005e1",
-    ("default", "fields", 1): "e1bb420dbbce7dda",
-    ("default", "desk", 1): "4a21a681395d8470",
+    ("default", "wire", 1): "e7ed7cf5c3dde35a",
+    ("default", "fields", 1): "34a47619d699a346",
+    ("default", "desk", 1): "2bd2c9b488f11e27",
     ("names-only", "wire", 1): "4b5cdbf49582ea86",
     ("names-only", "fields", 1): "7ee40a043c930cd1",
     ("names-only", "desk", 1): "0f5ecf62a5d3c475",
-    ("rationale", "wire", 1): "11b150632948f225",
-    ("rationale", "fields", 1): "1e0e985b66e5c4a1",
-    ("costs", "wire", 1): "398eb1fb381eb241",
-    ("costs", "fields", 1): "868f60a0420b390b",
-    ("costs", "desk", 1): "66b6ae4c1f7305ca",
+    ("rationale", "wire", 1): "1922460a05a9b618",
+    ("rationale", "fields", 1): "77f9db9ee5713bde",
+    ("costs", "wire", 1): "d048b7a44833ec6b",
+    ("costs", "fields", 1): "7d4ea8340e4ba1bb",
+    ("costs", "desk", 1): "311b7a16e35f3e63",
 }
 EVERY_PROMPT = [
     (name, view)

@@ -6,7 +6,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.prompts.pairs.texts import PROMPTS
-from reconbench.prompts.parts import Shown, chat, chats_sha256, decoded, naming
+from reconbench.prompts.parts import TaskText, chat, chats_sha256, decoded, naming
 
 # The columns that each view reads.
 VIEWS = {"wire": ("ledger", "statement", "policy"), "fields": ("fields", "policy")}
@@ -50,14 +50,14 @@ def question(task: Mapping[str, Any], view: str) -> str:
     )
 
 
-def shown(task: Mapping[str, Any], view: str) -> Shown:
+def shown(task: Mapping[str, Any], view: str) -> TaskText:
     with naming(task, view):
         policy = decoded(task["policy"])
         stated = {key: policy[key] for key in _POLICY_KEYS}
         if view == "wire" and "dialect" in policy:
             stated["dialect"] = policy["dialect"]
         ledger, statement = _wire_sides(task) if view == "wire" else _field_sides(task)
-        return Shown(json.dumps(stated), ledger, statement or _NO_STATEMENT)
+        return TaskText(json.dumps(stated), ledger, statement or _NO_STATEMENT)
 
 
 def prompt_hash(view: str = "wire", prompt: str = "default") -> str:

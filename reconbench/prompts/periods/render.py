@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.prompts.parts import DESK, Shown, decoded, naming
+from reconbench.prompts.parts import DESK, TaskText, decoded, naming
 from reconbench.prompts.periods.tables import compact_lines, compact_rows
 from reconbench.task import BankLine, LedgerRow, PeriodPolicy
 
@@ -35,13 +35,13 @@ def question(task: Mapping[str, Any], view: str) -> str:
     )
 
 
-def shown(task: Mapping[str, Any], view: str) -> Shown:
+def shown(task: Mapping[str, Any], view: str) -> TaskText:
     with naming(task, view):
         if view == "wire":
             statements = "\n\n".join(text.rstrip("\r\n") for text in task["statements"])
-            return Shown(policy_line(task), task["ledger"].rstrip(), statements)
+            return TaskText(policy_line(task), task["ledger"].rstrip(), statements)
         fields = decoded(task["fields"])
-        return Shown(
+        return TaskText(
             policy_line(task),
             compact_rows(fields["rows"], fields["currency"]),
             f"{compact_lines(fields['lines'])}\n\n{account_line(fields)}",

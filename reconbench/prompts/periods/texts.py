@@ -27,9 +27,9 @@ NCHG, CHRG; interest NINT, INTR; return NRTI, RC, RD, RvslInd, RtrInf; included 
 ChrgInclInd. Join wrapped lines and ?nn subfields. Free text names no party."""
 _FIELDS_TERMS = "An empty currency is the account's, and an empty type a payment."
 _NAMES = """\
-Names are the same if they differ only in case, spacing, punctuation, accents or & for AND, or one \
-is cut after 27 or more characters; partial if the shorter drops trailing words or shortens words, \
-keeping first letter and letter order."""
+Names are the same if they differ only in case, spacing, punctuation, accents (ö may be OE) or & \
+for AND, or one is cut after 27 or more characters; partial if the shorter drops trailing words or \
+shortens words, keeping first letter and letter order."""
 _POLICY = """\
 The policy: a line may be dated within `window` days of its row; a match may differ by \
 `amount_tolerance`, in a conversion by the share `fx_tolerance`, or by one of `fees` or a row's \
@@ -37,11 +37,11 @@ discount; a sum without references has at most `max_parts` items."""
 _HEADINGS = {
     "term": "Terms",
     "allowance": "Allowances",
-    "fine print": "Fine print on citing",
+    "fine print": "On citing",
     "pass": "Passes, each on what earlier ones left",
     "choice": "Choosing",
     "flag": "Flags of a group",
-    "reason": "Reasons of an open item",
+    "reason": "Reasons",
 }
 
 
