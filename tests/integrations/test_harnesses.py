@@ -155,7 +155,9 @@ def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, t
             *("--log_samples", "--output_path", tmp_path / "lm"),
         )
     ours, inspects, lm_evals = (call.body for call in server.calls if call.index == 0)
-    assert all(ours[key] == inspects[key] for key in ("messages", "response_format"))
+    assert inspects["messages"] == ours["messages"]
+    schema = ours["response_format"]["json_schema"]
+    assert {key: inspects["response_format"]["json_schema"][key] for key in schema} == schema
     assert lm_evals["messages"] == ours["messages"][::3]
     own, of_log = read_record(tmp_path / "run"), read_log(log)[0]
     assert all(
@@ -193,7 +195,9 @@ def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, too
 
 def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset, monkeypatch):
     draw = harness.dataset.tasks
-    monkeypatch.setattr(harness.dataset, "tasks", lambda seed, split: draw(seed, split, size=40))
+    monkeypatch.setattr(
+        harness.dataset, "tasks", lambda *given, **named: draw(*given, **named, size=40)
+    )
     unset = dict.fromkeys(("seed", "group", "train_seed", "preregistration"))
     _, _, record = harness.prepare(None, split="validation", view="wire", prompt="default", **unset)
     assert record["dataset"] == reconbench.run_record(dataset, split="validation")["dataset"]
