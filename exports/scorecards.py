@@ -17,7 +17,8 @@ Card = dict[str, Any]
 def cards_of(tasks: TaskSet, runs: Path, fitted: Path | None = None) -> list[Card]:
     """Of each run and baseline, the best first. Without `fitted`, of none that must learn."""
     grader = tasks.grader
-    systems = [("run", *read_run(one.parent, tasks)) for one in sorted(runs.glob("*/run.json"))]
+    folders = sorted(one.parent for one in runs.glob("*/run.json"))
+    systems = [("reference", *read_run(folder, tasks)) for folder in folders]
     for name, baseline in grader.baselines.items():
         role = "trivial" if baseline.trivial else "ceiling" if baseline.ceiling else "baseline"
         if not baseline.train_size:
@@ -28,7 +29,7 @@ def cards_of(tasks: TaskSet, runs: Path, fitted: Path | None = None) -> list[Car
         {
             "name": run.name,
             "role": role,
-            "record": run.record if role == "run" else {},
+            "record": run.record if role == "reference" else {},
             "subset": len(rows) < len(tasks.rows),
             **grader.scorecard(rows, run, grader.options(), None, [grader.right_metric]),
         }
