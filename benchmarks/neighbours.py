@@ -5,7 +5,10 @@ from itertools import islice
 from datasketch import MinHashLSH
 
 from benchmarks.harness import Bench, Result, cpu_seconds
-from reconbench.contamination import exact_neighbours, jaccard, minhashes, task_shingles
+from reconbench.kinds.pair.contamination.exact_search import exact_neighbours
+from reconbench.kinds.pair.contamination.lsh import minhashes
+from reconbench.kinds.pair.contamination.parsed import task_shingles
+from reconbench.kinds.pair.contamination.shingles import jaccard
 from reconbench.storage.tasks import read_tasks
 
 _PERMUTATIONS = 128  # datasketch's default

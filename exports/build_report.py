@@ -26,8 +26,8 @@ from reconbench.audit.report.markdown import markdown_table
 from reconbench.audit.report.tables import ReportTable, all_tables, compact_leaderboard
 from reconbench.audit.systems import read_systems
 from reconbench.errors import InputError, ReconbenchError
-from reconbench.files.atomic import write_bytes
 from reconbench.scoring.inputs import read_task_set
+from reconbench.storage.atomic import write_bytes
 
 MARKED = re.compile(r"^(<!-- report:([\w-]+) -->)\n.*?^(<!-- /report:\2 -->)", re.M | re.S)
 # For each kind, how the names of its folders end, and how those of its tables begin.

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from reconbench.audit.report.tables import ReportTable
 from reconbench.clauses import CLAUSES
-from reconbench.files.atomic import write_bytes
-from reconbench.files.jsonl import encode_object, read_object
-from reconbench.grading.base import Row
+from reconbench.scoring.grader import Row
 from reconbench.scoring.inputs import TaskSet
+from reconbench.storage.atomic import write_bytes
+from reconbench.storage.jsonl import encode_object, read_object
 from reconbench.storage.manifest import read_manifest
 from reconbench.verifier.periods import settle
 

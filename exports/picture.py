@@ -13,7 +13,7 @@ import zlib
 from pathlib import Path
 
 from reconbench.errors import ReconbenchError
-from reconbench.files.atomic import write_bytes
+from reconbench.storage.atomic import write_bytes
 
 _SIZE = "1280,1400"
 _FLAGS = (

@@ -13,20 +13,20 @@ import numpy as np
 
 import reconbench
 from exports.scorecards import SEED, cards_of
+from reconbench.audit.auc import aucs
 from reconbench.audit.fitted import save_fitted
-from reconbench.audit.probes import probe_results
-from reconbench.audit.probes.auc import aucs
-from reconbench.audit.probes.limits import gaps, guess_past
-from reconbench.audit.probes.pair_layouts import layout_scores
 from reconbench.audit.report.tables import ReportTable, compact_leaderboard, probes
 from reconbench.audit.results import AuditResult
 from reconbench.errors import InputError
-from reconbench.files.atomic import write_bytes
-from reconbench.files.jsonl import encode_object, read_object, read_rows
-from reconbench.grading.base import Row
-from reconbench.grading.display import in_full, with_interval
-from reconbench.grading.intervals import wilson
+from reconbench.kinds.pair.audit.layouts import layout_scores
+from reconbench.kinds.pair.audit.limits import gaps, guess_past
+from reconbench.kinds.pair.audit.probes import probe_results
+from reconbench.scoring.display import in_full, with_interval
+from reconbench.scoring.grader import Row
 from reconbench.scoring.inputs import TaskSet, read_task_set
+from reconbench.scoring.intervals import wilson
+from reconbench.storage.atomic import write_bytes
+from reconbench.storage.jsonl import encode_object, read_object, read_rows
 from reconbench.storage.rows import rows_sha256
 from reconbench.taxonomy import EXCEPTIONS, MATCH
 from reconbench.verifier import deciding_clauses, judge

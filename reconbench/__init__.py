@@ -13,22 +13,22 @@ _HOME = {
     "ReconbenchError": "errors",
     "Task": "task",
     "PeriodTask": "task",
-    "check": "verifier",
+    "check": "bank_files.checking",
     "audit_runs": "audit",
-    "compare": "scoring",
-    "messages": "asking.messages",
-    "parse": "verifier",
-    "reconcile": "verifier.periods",
+    "compare": "scoring.comparison",
+    "messages": "prompts.messages",
+    "parse": "bank_files.parsing",
+    "reconcile": "bank_files.reconciling",
     "reward": "integrations.trl_reward",
     "run": "runner",
     "run_record": "runner",
     "write_batch": "runner",
     "read_batch": "runner",
     "skill_reward": "integrations.trl_reward",
-    "Desk": "desk",
+    "Desk": "kinds.period.desk.desk",
     "export_dataset": "export",
-    "measure_contamination": "contamination",
-    "score": "scoring",
+    "measure_contamination": "contamination.measure",
+    "score": "scoring.scorecard",
     "generate": "dataset",
     "load": "dataset",
     "show": "dataset",
@@ -39,33 +39,33 @@ _HOME = {
 __all__ = list(_HOME)
 
 if TYPE_CHECKING:
-    from reconbench.asking.messages import messages as messages
     from reconbench.audit import audit_runs as audit_runs
-    from reconbench.contamination import measure_contamination as measure_contamination
+    from reconbench.bank_files.checking import check as check
+    from reconbench.bank_files.parsing import parse as parse
+    from reconbench.bank_files.reconciling import reconcile as reconcile
+    from reconbench.contamination.measure import measure_contamination as measure_contamination
     from reconbench.dataset import generate as generate
     from reconbench.dataset import load as load
     from reconbench.dataset import show as show
     from reconbench.dataset import tasks as tasks
     from reconbench.dataset import verify as verify
-    from reconbench.desk import Desk as Desk
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
     from reconbench.export import export_dataset as export_dataset
     from reconbench.generator.freezing import freeze as freeze
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.integrations.trl_reward import skill_reward as skill_reward
+    from reconbench.kinds.period.desk.desk import Desk as Desk
+    from reconbench.prompts.messages import messages as messages
     from reconbench.runner import read_batch as read_batch
     from reconbench.runner import run as run
     from reconbench.runner import run_record as run_record
     from reconbench.runner import write_batch as write_batch
-    from reconbench.scoring import compare as compare
-    from reconbench.scoring import score as score
+    from reconbench.scoring.comparison import compare as compare
+    from reconbench.scoring.scorecard import score as score
     from reconbench.task import PeriodTask as PeriodTask
     from reconbench.task import Task as Task
     from reconbench.taxonomy import LABELS as LABELS
-    from reconbench.verifier import check as check
-    from reconbench.verifier import parse as parse
-    from reconbench.verifier.periods import reconcile as reconcile
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,6 @@ from reconbench.audit.checks import run_checks
 from reconbench.audit.checks.finding import PASS, WARN
 from reconbench.audit.checks.similarity import distribution
 from reconbench.audit.fitted import Fitted, fit, load_fitted, neighbours_in_train
-from reconbench.audit.kinds import AUDIT_KINDS
 from reconbench.audit.plan_outcome import judge_plan
 from reconbench.audit.preregistration import Preregistration, read_preregistration
 from reconbench.audit.report import report_folder, write_report
@@ -22,11 +21,12 @@ from reconbench.audit.study import Study
 from reconbench.audit.summary import describe_source, overall_verdict
 from reconbench.audit.systems import Pairing, Run, RunSources, System, graded, read_systems
 from reconbench.errors import InputError
-from reconbench.grading.intervals import Sampling, estimate, figure, mean
-from reconbench.grading.options import ScoringOptions
-from reconbench.grading.paired import mcnemar
-from reconbench.grading.results import Scorecard
+from reconbench.registry import kind_named
+from reconbench.scoring.figures import Scorecard
 from reconbench.scoring.inputs import RESULT_FORMAT_VERSION, TaskSet, TaskSource, read_task_set
+from reconbench.scoring.intervals import Sampling, estimate, figure, mean
+from reconbench.scoring.options import ScoringOptions
+from reconbench.scoring.paired import mcnemar
 
 _SHOWN_OF_RECORD = ("model", "group", "train_seed", "view", "prompt", "stated", "description")
 
@@ -107,7 +107,7 @@ def in_plan_order(
 
 def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> Study:
     """What the checks judge with no run."""
-    grader, kind = tasks.grader, AUDIT_KINDS[tasks.grader.kind]
+    grader, kind = tasks.grader, kind_named(tasks.grader.kind).audit
     baselines, cards = {}, {}
     for name, predictions in fitted.baselines.items():
         run, baseline = graded(predictions, tasks.rows, tasks, options), grader.baselines[name]

@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from reconbench.audit.kinds import AUDIT_KINDS
 from reconbench.audit.study import SavedScores
-from reconbench.contamination import Neighbour, nearest_neighbours
+from reconbench.contamination.measure import nearest_neighbours
+from reconbench.contamination.results import Neighbour
 from reconbench.errors import InputError, MissingExtraError
-from reconbench.files.atomic import staged_folder
-from reconbench.files.jsonl import encode_object, read_object, read_rows
-from reconbench.grading.base import UnavailableError
-from reconbench.grading.predictions import Predictions
+from reconbench.registry import kind_named
 from reconbench.scoring.baseline_runs import build_baseline, run_baseline
+from reconbench.scoring.grader import UnavailableError
 from reconbench.scoring.inputs import TaskSet, read_run
+from reconbench.scoring.predictions import Predictions
+from reconbench.storage.atomic import staged_folder
+from reconbench.storage.jsonl import encode_object, read_object, read_rows
 from reconbench.storage.manifest import MANIFEST, file_sha256
 from reconbench.storage.rows import rows_sha256
 
@@ -43,7 +44,7 @@ class Fitted:
 
 
 def fit(tasks: TaskSet) -> Fitted:
-    kind = AUDIT_KINDS[tasks.grader.kind]
+    kind = kind_named(tasks.grader.kind).audit
     baselines, absent = _run_baselines(tasks.grader.baselines, tasks)
     probes: SavedScores = {}
     try:
@@ -57,7 +58,7 @@ def fit(tasks: TaskSet) -> Fitted:
 
 def neighbours_in_train(tasks: TaskSet) -> tuple[list[Neighbour], str | None]:
     """Each task's, or why there are none."""
-    columns = AUDIT_KINDS[tasks.grader.kind].text_columns
+    columns = kind_named(tasks.grader.kind).audit.text_columns
     first = list(islice(tasks.of_split("train"), 1))
     if not first:
         return [], "the dataset has no train split"
@@ -79,7 +80,7 @@ def _run_baselines(
 
 
 def _inputs_sha256(tasks: TaskSet) -> str:
-    train, held_out = AUDIT_KINDS[tasks.grader.kind].fitted_on(tasks)
+    train, held_out = kind_named(tasks.grader.kind).audit.fitted_on(tasks)
     return rows_sha256([*train, *held_out, *tasks.rows])
 
 

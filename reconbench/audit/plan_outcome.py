@@ -8,7 +8,7 @@ from reconbench.audit.preregistration import Preregistration
 from reconbench.audit.results import AuditFinding, PlanOutcome
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
-from reconbench.grading.display import in_full
+from reconbench.scoring.display import in_full
 from reconbench.storage.rows import rows_sha256
 
 _NOT_FOLLOWED = "Claim neither registered conclusion, or make the runs again as the plan says."

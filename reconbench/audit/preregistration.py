@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.files.toml import line_of, parse_toml
-from reconbench.grading.base import Grader
-from reconbench.grading.options import is_number
+from reconbench.scoring.grader import Grader
+from reconbench.scoring.options import is_number
+from reconbench.storage.toml import line_of, parse_toml
 
 PREREGISTRATION_FORMAT_VERSION = 1
 _KEYS = (

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from reconbench.grading.results import Figure, McNemar, OptionsUsed, Scorecard
+from reconbench.scoring.figures import Figure, McNemar, OptionsUsed, Scorecard
 from reconbench.scoring.results import ScoredSplit
 
 AuditVerdict = Literal["pass", "warn", "fail", "not measured"]

@@ -8,11 +8,11 @@ from typing import Any
 
 from reconbench.audit.results import AuditFinding, LeaderboardRow, ProbeResult
 from reconbench.audit.systems import Pairing, System, pair
-from reconbench.contamination import Neighbour
-from reconbench.grading.base import Row
-from reconbench.grading.intervals import Mask
-from reconbench.grading.options import ScoringOptions
+from reconbench.contamination.results import Neighbour
+from reconbench.scoring.grader import Row
 from reconbench.scoring.inputs import TaskSet
+from reconbench.scoring.intervals import Mask
+from reconbench.scoring.options import ScoringOptions
 
 # What a kind's probes answered, by task and probe: plain JSON, so that it can be saved.
 SavedScores = dict[str, dict[str, Any]]

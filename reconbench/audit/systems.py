@@ -9,13 +9,13 @@ import numpy as np
 
 from reconbench.arguments import as_text
 from reconbench.errors import InputError
-from reconbench.grading.base import Grader, Outcomes, Row
-from reconbench.grading.intervals import Mask, Sampling, figure, point
-from reconbench.grading.options import ScoringOptions
-from reconbench.grading.predictions import Predictions
-from reconbench.grading.results import Figure
+from reconbench.scoring.figures import Figure
+from reconbench.scoring.grader import Grader, Outcomes, Row
 from reconbench.scoring.inputs import TaskSet, read_run
-from reconbench.storage.predictions import PredictionSource
+from reconbench.scoring.intervals import Mask, Sampling, figure, point
+from reconbench.scoring.options import ScoringOptions
+from reconbench.scoring.prediction_files import PredictionSource
+from reconbench.scoring.predictions import Predictions
 
 RunSources = str | PathLike[str] | Iterable[PredictionSource] | Mapping[str, PredictionSource]
 NO_FIGURE = Figure(value=None, n=0, ci=None)

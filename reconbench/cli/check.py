@@ -13,7 +13,7 @@ from reconbench.cli.entry_tables import ENTRY_HEADER, Streamed, clipped, entry_r
 from reconbench.cli.reading_options import reading_options, say_warnings, statement_options
 from reconbench.cli.terminal import json_option, printable, say, say_json, say_table
 from reconbench.errors import InputError
-from reconbench.files.reports import ReportFile
+from reconbench.storage.reports import ReportFile
 
 Report = dict[str, Any]
 
@@ -58,8 +58,8 @@ def command(
     pacs.009. STATEMENT is a file of MT940, MT942, MT950, MT900, MT910, camt or a bank's CSV, or a
     folder or a ZIP of them. Exits 1 if any record is not MATCH.
     """
+    from reconbench.bank_files.checking import check_lazily
     from reconbench.readers.options import ReadingOptions
-    from reconbench.verifier.pairs.checking import check_lazily
 
     prints_csv = csv_file == Path("-")
     if prints_csv and as_json:
@@ -100,7 +100,7 @@ def _details(result: Report) -> str:
 
 def _places(report: Report) -> Callable[[int], str]:
     """An entry's line, and its file if there are several."""
-    from reconbench.verifier.pairs.statement_entries import file_of
+    from reconbench.bank_files.statement_entries import file_of
 
     files, lines = report["files"], report["entry_lines"]
     names = {each["file"] for each in files}

@@ -17,7 +17,7 @@ from reconbench.cli.terminal import printable, say, say_json
 def command(tasks: Path, a: Path, b: Path, as_json: bool, **options: Any) -> None:
     """Compare two runs, paired on the same tasks. Margins are A less B."""
     from reconbench.cli.scores import say_comparison
-    from reconbench.scoring import compare
+    from reconbench.scoring.comparison import compare
 
     result = compare(tasks, a, b, **options)
     for warning in result["warnings"]:

@@ -45,8 +45,8 @@ def command(
     dataset, or any training file (JSON Lines, Parquet or plain text, with tasks, chats or
     documents) or a folder of them, and TEST is a dataset or a file of tasks: pairs or periods.
     """
-    from reconbench.contamination import measure_contamination
-    from reconbench.files.jsonl import encode_object
+    from reconbench.contamination.measure import measure_contamination
+    from reconbench.storage.jsonl import encode_object
     from reconbench.storage.reports import CONTAMINATION
 
     if out:

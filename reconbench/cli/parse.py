@@ -9,8 +9,8 @@ from reconbench.cli.reading_options import reading_options, say_warnings
 from reconbench.cli.terminal import json_option, printable, say, say_json
 
 if TYPE_CHECKING:
+    from reconbench.bank_files.parsing import Parsing
     from reconbench.readers.records import Message
-    from reconbench.verifier.parsing import Parsing
 
 
 @click.command("parse")
@@ -31,9 +31,9 @@ def command(files: tuple[Path, ...], xsd_dir: Path | None, as_json: bool, **opti
     pacs.008, pacs.009, pain.001, and the tables of banks and ledgers, as CSV or .xlsx. The content
     tells the format.
     """
+    from reconbench.bank_files.parsing import read_for_parsing
     from reconbench.readers.options import ReadingOptions
     from reconbench.readers.packed import Room
-    from reconbench.verifier.parsing import read_for_parsing
 
     parsed = read_for_parsing(files, xsd_dir, ReadingOptions(**options), Room.tight())
     if as_json:
@@ -54,7 +54,7 @@ def _count(parsed: "Parsing") -> int:
 
 def _as_json(parsed: "Parsing") -> dict[str, Any]:
     """What the function `parse` returns."""
-    from reconbench.verifier.parsing import entry_shown, summary
+    from reconbench.bank_files.parsing import entry_shown, summary
 
     def streamed(message: "Message") -> Iterator[dict[str, Any]]:
         for record in message.records:
@@ -71,7 +71,7 @@ def _as_json(parsed: "Parsing") -> dict[str, Any]:
 
 
 def _rows(message: "Message") -> Iterator[list[object]]:
-    from reconbench.verifier.parsing import entry_shown
+    from reconbench.bank_files.parsing import entry_shown
 
     for record in message.records:
         entry = entry_shown(record, message, Streamed.of)

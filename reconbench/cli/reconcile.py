@@ -6,7 +6,7 @@ import click
 from reconbench.cli.reading_options import reading_options, say_warnings, statement_options
 from reconbench.cli.terminal import json_option, say
 from reconbench.errors import InputError
-from reconbench.files.reports import ReportFile
+from reconbench.storage.reports import ReportFile
 
 _MOST_IN_A_SECTION = 50
 
@@ -66,8 +66,9 @@ def command(
     MT950 or camt, a bank's table, or a folder or ZIP of them. Exits 1 if a group is flagged, or an
     item is open for any reason but OUTSTANDING and BANK_ONLY.
     """
+    from reconbench.bank_files.reconciling import reconcile
     from reconbench.cli.reconcile_files import csv_pieces, json_pieces, page_pieces
-    from reconbench.verifier.periods import reconcile, report_lines
+    from reconbench.verifier.periods import report_lines
 
     prints_csv = csv_file == Path("-")
     if prints_csv and as_json:

@@ -31,7 +31,7 @@ def command(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> No
     object of answers by task id; or a folder of such files, named by task id.
     """
     from reconbench.cli.scores import say_score
-    from reconbench.scoring import score
+    from reconbench.scoring.scorecard import score
 
     result = score(tasks, predictions, **options)
     for warning in result["warnings"]:

@@ -5,15 +5,15 @@ from importlib import import_module
 from typing import Any
 
 from reconbench.cli.terminal import printable, say, say_table
-from reconbench.grading.display import describe_settings, interval, number, with_interval
-from reconbench.grading.results import Figure
+from reconbench.scoring.display import describe_settings, interval, number, with_interval
+from reconbench.scoring.figures import Figure
 from reconbench.scoring.results import CompareResult, ScoreResult
 
 _DISAGREEMENTS_SHOWN = 20
 
 
 def _of_kind(result: ScoreResult | CompareResult) -> Any:
-    return import_module(f"reconbench.cli.scores_of_{result['kind']}s")
+    return import_module(f"reconbench.kinds.{result['kind']}.printing")
 
 
 def _tasks(result: ScoreResult | CompareResult) -> str:

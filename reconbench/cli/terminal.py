@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from reconbench.files.jsonl import object_pieces
+from reconbench.storage.jsonl import object_pieces
 
 # C0 and C1 controls, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile(

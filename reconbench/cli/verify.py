@@ -53,7 +53,7 @@ def command(
     task that is wrong.
     """
     from reconbench.dataset import verify
-    from reconbench.files.jsonl import encode_object
+    from reconbench.storage.jsonl import encode_object
     from reconbench.storage.reports import VERIFICATION
 
     if out:

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import Progress, as_path, as_progress, as_text, is_path
-from reconbench.contamination.pairs.parsed import HeldOutPair
-from reconbench.contamination.pairs.scan import PairScanner
 from reconbench.contamination.parsed import Form, HeldOut, ParsedTask
 from reconbench.contamination.report import OverlapTally
 from reconbench.contamination.results import ContaminationReport, Neighbour, SurfaceOverlap
@@ -21,6 +19,8 @@ from reconbench.contamination.training_files import (
     training_files,
 )
 from reconbench.errors import InputError, name_some
+from reconbench.kinds.pair.contamination.parsed import HeldOutPair
+from reconbench.kinds.pair.contamination.scan import PairScanner
 from reconbench.parallel import check_jobs, ordered_map
 from reconbench.storage.manifest import read_manifest
 from reconbench.storage.rows import as_task, numbered_rows

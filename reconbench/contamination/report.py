@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from reconbench.contamination.pairs import lsh
-from reconbench.contamination.pairs.mentions import share_mentioned
-from reconbench.contamination.pairs.parsed import HeldOutPair
-from reconbench.contamination.pairs.shingles import KEY_WEIGHT
 from reconbench.contamination.parsed import HeldOut
 from reconbench.contamination.results import (
     NEAR_THRESHOLD,
@@ -21,6 +17,10 @@ from reconbench.contamination.results import (
 from reconbench.contamination.scan import PARSERS, Best, PieceOverlap, keep_best
 from reconbench.contamination.shared_values import NEAR_BITS, similarity
 from reconbench.contamination.spelling import squashed
+from reconbench.kinds.pair.contamination import lsh
+from reconbench.kinds.pair.contamination.mentions import share_mentioned
+from reconbench.kinds.pair.contamination.parsed import HeldOutPair
+from reconbench.kinds.pair.contamination.shingles import KEY_WEIGHT
 
 REPORT_VERSION = 1
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
-from reconbench.contamination.pairs.parsed import ParsedPair
 from reconbench.contamination.parsed import Form, HeldOut, ParsedTask
-from reconbench.contamination.periods import ParsedPeriod
 from reconbench.contamination.row_text import text_of
 from reconbench.contamination.shared_values import AMOUNTS, NEAR_BITS, ValueIndex, Values
 from reconbench.contamination.training_files import Piece
 from reconbench.errors import InputError
+from reconbench.kinds.pair.contamination.parsed import ParsedPair
+from reconbench.kinds.period.contamination import ParsedPeriod
 
 PARSERS: dict[str, type[ParsedTask]] = {one.kind: one for one in (ParsedPair, ParsedPeriod)}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from reconbench.errors import InputError
-from reconbench.files import jsonl, parquet
+from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import MANIFEST, UNFINISHED
 from reconbench.storage.tasks import EXPORT_RECORD, export_views, split_files, task_files
 

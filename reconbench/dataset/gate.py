@@ -9,8 +9,7 @@ from reconbench.dataset.seeds import Seed
 from reconbench.errors import ReconbenchError
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource
-from reconbench.kinds import kind_named
-from reconbench.kinds.base import Kind, Objection
+from reconbench.registry import Kind, Objection, kind_named
 
 # Disagreement is rare by design, so this many in a row is a bug and not bad luck.
 MAX_ATTEMPTS = 20

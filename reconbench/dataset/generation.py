@@ -15,13 +15,13 @@ from reconbench.dataset.results import GenerateResult
 from reconbench.dataset.seeds import Seed, resolve_seed
 from reconbench.dataset.workspace import Workspace
 from reconbench.errors import InputError, ReconbenchError
-from reconbench.files.atomic import open_for_replace, write_bytes
-from reconbench.files.atomic import resolved as resolved_path
-from reconbench.files.jsonl import StrPath, read_object
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeSource
-from reconbench.kinds import kind_named
 from reconbench.parallel import check_jobs, ordered_map
+from reconbench.registry import kind_named
+from reconbench.storage.atomic import open_for_replace, write_bytes
+from reconbench.storage.atomic import resolved as resolved_path
+from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import Manifest, Shard, file_sha256, kind_in, shard_name
 from reconbench.storage.rows import encode_task
 from reconbench.task import FORMAT_VERSION, SPLITS

@@ -8,9 +8,9 @@ from typing import Any, cast
 from reconbench.arguments import as_text, is_path
 from reconbench.dataset.results import ShowResult
 from reconbench.errors import InputError
-from reconbench.files import jsonl, parquet
-from reconbench.files.jsonl import StrPath
-from reconbench.kinds import kind_of
+from reconbench.registry import kind_of
+from reconbench.storage import jsonl, parquet
+from reconbench.storage.jsonl import StrPath
 from reconbench.storage.rows import as_task, numbered_rows, own_columns
 from reconbench.storage.tasks import file_rows, listed_files, read_tasks
 

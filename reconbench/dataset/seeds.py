@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reconbench.arguments import as_path, as_whole_number
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath
+from reconbench.storage.jsonl import StrPath
 
 # A shorter secret could be found by trying, from the hash or from any task's id.
 _SECRET = re.compile(rb"[0-9a-f]{32,128}")

@@ -7,19 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reconbench.dataset.differences import first_difference
 from reconbench.dataset.gate import GatedSplit, GateError
 from reconbench.dataset.seeds import Seed
 from reconbench.errors import InputError
-from reconbench.files import jsonl, parquet
+from reconbench.gc_pause import collector_paused
 from reconbench.generator.recipe import Recipe
-from reconbench.kinds import kind_of
-from reconbench.kinds.base import Kind, Twin, Validation
-from reconbench.kinds.differences import first_difference
+from reconbench.registry import Kind, Twin, Validation, kind_of
+from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import Shard, file_sha256
 from reconbench.storage.rows import as_task, encode_task, own_columns
 from reconbench.storage.tasks import parquet_columns, split_of
 from reconbench.task import SPLITS
-from reconbench.verifier.collector import collector_paused
 
 # A line of JSON Lines is left for the worker to decode; a row of Parquet comes decoded.
 RawRow = tuple[int, str | dict[str, Any]]

@@ -14,10 +14,10 @@ from reconbench.dataset.results import ReportedProblem, VerifyResult
 from reconbench.dataset.seeds import Seed, resolve_seed
 from reconbench.dataset.shard_checks import Checker, Findings, Problem, RawRow, ShardFile, raw_rows
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath, read_object
 from reconbench.generator.recipe import Recipe
-from reconbench.kinds.base import Kind, Validation
 from reconbench.parallel import ordered_map
+from reconbench.registry import Kind, Validation
+from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, Manifest, kind_in, read_manifest
 from reconbench.storage.rows import numbered_rows
 from reconbench.storage.tasks import EXPORT_RECORD, export_views, split_files

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reconbench.export.reading import Contents, ExportOptions, StoredDataset
-from reconbench.kinds import kind_named
-from reconbench.kinds.base import Kind
-from reconbench.kinds.columns import Column
+from reconbench.registry import Kind, kind_named
+from reconbench.storage.columns import Column
 from reconbench.storage.manifest import Manifest, kind_in, seed_in_words
 
 MESSAGES = Column(

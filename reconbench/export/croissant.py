@@ -6,7 +6,7 @@ from typing import Any
 
 from reconbench.export.card import citation, title_of
 from reconbench.export.reading import StoredDataset
-from reconbench.kinds.columns import Column
+from reconbench.storage.columns import Column
 
 _CROISSANT_TERMS = """
 citeAs column extract field fileProperty fileObject fileSet format includes isLiveDataset jsonPath

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any, cast
 
 from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progress, as_text
-from reconbench.asking import wording_of
 from reconbench.errors import InputError
 from reconbench.export import hf, hub, ownership, task_folders, training
 from reconbench.export.lengths import token_counter
 from reconbench.export.reading import ExportOptions, StoredDataset
 from reconbench.export.results import ExportResult
 from reconbench.export.training import GRPO, TRAINING_FORMATS
-from reconbench.files.atomic import resolved, staged_folder
-from reconbench.files.jsonl import StrPath, encode_object
 from reconbench.parallel import check_jobs
+from reconbench.prompts.wording import wording_of
+from reconbench.storage.atomic import resolved, staged_folder
+from reconbench.storage.jsonl import StrPath, encode_object
 from reconbench.storage.tasks import EXPORT_RECORD
 
 FORMATS: dict[str, Callable[[StoredDataset, Path, ExportOptions], dict[str, Any]]] = {

@@ -11,15 +11,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reconbench.asking import Wording
 from reconbench.export.card import MESSAGES, card
 from reconbench.export.croissant import croissant
 from reconbench.export.measurements import baselines, contamination
 from reconbench.export.ownership import CARD, card_sha256
 from reconbench.export.reading import Contents, ExportOptions, StoredDataset, StoredShard
-from reconbench.files.jsonl import encode_object
-from reconbench.kinds.base import Kind
 from reconbench.parallel import ordered_map
+from reconbench.prompts.wording import Wording
+from reconbench.registry import Kind
+from reconbench.storage.jsonl import encode_object
 from reconbench.storage.manifest import MANIFEST, encode_manifest
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.tasks import split_sha256

@@ -9,7 +9,7 @@ from typing import Any
 
 from reconbench.arguments import as_path
 from reconbench.errors import InputError, import_extra
-from reconbench.files.jsonl import StrPath
+from reconbench.storage.jsonl import StrPath
 
 SAMPLE = 200
 _LONGEST_KEPT = 32

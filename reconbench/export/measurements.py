@@ -3,11 +3,11 @@
 from itertools import islice
 from typing import Any
 
-from reconbench.contamination import compare_shards
+from reconbench.contamination.measure import compare_shards
 from reconbench.contamination.results import ContaminationReport
 from reconbench.export.reading import StoredDataset, StoredShard
-from reconbench.grading.base import UnavailableError
-from reconbench.scoring import baseline_scores
+from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.grader import UnavailableError
 
 SCORED_TASKS = 2_000
 COMPARED_TRAIN_TASKS = 20_000

@@ -12,7 +12,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.export.training import TRAINING_FORMATS
-from reconbench.files.jsonl import read_object, read_rows
+from reconbench.storage.jsonl import read_object, read_rows
 from reconbench.storage.manifest import MANIFEST, read_manifest
 from reconbench.storage.reports import reports_in
 from reconbench.storage.tasks import ANSWERS, EXPORT_RECORD, TASK_LIST

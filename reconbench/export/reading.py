@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import Progress
-from reconbench.asking import Wording
 from reconbench.errors import InputError
 from reconbench.export.lengths import Lengths
-from reconbench.kinds.base import Kind
-from reconbench.kinds.columns import Column
+from reconbench.prompts.wording import Wording
+from reconbench.registry import Kind
+from reconbench.storage.columns import Column
 from reconbench.storage.manifest import Manifest, kind_in, read_manifest
 from reconbench.storage.rows import as_task
 from reconbench.storage.tasks import file_rows, listed_files, require_hash

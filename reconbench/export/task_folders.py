@@ -8,8 +8,8 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.export.reading import ExportOptions, StoredDataset, StoredShard
-from reconbench.kinds.base import Kind
 from reconbench.parallel import ordered_map
+from reconbench.registry import Kind
 from reconbench.storage.manifest import file_sha256
 from reconbench.storage.rows import encode_task
 from reconbench.storage.tasks import ANSWERS, TASK_LIST

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reconbench.asking import Wording
 from reconbench.errors import InputError
 from reconbench.export.lengths import Longest, length_to_set
 from reconbench.export.reading import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.prompts.parts import DESK, RATIONALE
+from reconbench.prompts.wording import Wording
 
 SFT, PROMPT_COMPLETION, GRPO = TRAINING_FORMATS = ("sft", "prompt-completion", "grpo")
 DEFAULT_SPLITS = ("train", "validation")

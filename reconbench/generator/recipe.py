@@ -13,8 +13,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from reconbench.arguments import as_mapping, as_whole_number
-from reconbench.drawing.draw import HARDEST
 from reconbench.errors import InputError
+from reconbench.generator.drawing.draw import HARDEST
 from reconbench.resources import SEEDS
 from reconbench.task import SPLITS
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import as_mapping, as_path, is_path
-from reconbench.drawing.pools import POOLS
-from reconbench.drawing.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.errors import InputError
-from reconbench.files.toml import line_of, parse_toml
+from reconbench.generator.drawing.pools import POOLS
+from reconbench.generator.drawing.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.generator.recipe import (
     RECIPE_FORMAT_VERSION,
     UNIT,
@@ -21,6 +20,7 @@ from reconbench.generator.recipe import (
     scaled,
 )
 from reconbench.resources import BUNDLED_RECIPES, SEEDS
+from reconbench.storage.toml import line_of, parse_toml
 
 RecipeSource = str | PathLike[str] | Mapping[str, Any]
 

@@ -6,11 +6,10 @@ from importlib.metadata import version
 from typing import Any
 
 from reconbench import dataset
-from reconbench.asking.setting import Setting, TaskSource, setting_of, stored
 from reconbench.errors import InputError
-from reconbench.kinds import kind_of
-from reconbench.kinds.base import Kind, Vote
-from reconbench.scoring import score
+from reconbench.prompts.setting import Setting, TaskSource, setting_of, stored
+from reconbench.registry import Kind, Vote, kind_of
+from reconbench.scoring.scorecard import score
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
 

@@ -31,7 +31,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams
 
 if TYPE_CHECKING:
-    from reconbench.desk.episode import DeskEpisode
+    from reconbench.kinds.period.desk.episode import DeskEpisode
 
 _ROLES: dict[str, Any] = {
     "system": ChatMessageSystem,
@@ -65,8 +65,8 @@ def desk(
     Without `dataset`, the periods of `dataset_seed` (by default 7) are generated in memory.
     """
     # Inspect imports this module for each of its commands, so the rest loads only here.
-    from reconbench.desk.episode import DeskEpisode, tool_schemas
     from reconbench.integrations.harness import prepare
+    from reconbench.kinds.period.desk.episode import DeskEpisode, tool_schemas
 
     setting, tasks, record = prepare(
         dataset,
@@ -126,8 +126,8 @@ def work_at_desk() -> Solver:
     """The loop of `run --tools`. Inspect's own would answer a bad call without counting it."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        from reconbench.desk.episode import NUDGE
-        from reconbench.grading.predictions import NO_REPLY, REFUSED
+        from reconbench.kinds.period.desk.episode import NUDGE
+        from reconbench.scoring.predictions import NO_REPLY, REFUSED
 
         episode = _EPISODES[state.uuid]
         while not episode.is_over:
@@ -160,10 +160,9 @@ def work_at_desk() -> Solver:
 @metric(scores="unreduced")
 def desk_figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
-        from reconbench.grading.predictions import INTERRUPTED
         from reconbench.integrations import harness
-        from reconbench.kinds import kind_named
-        from reconbench.kinds.base import Vote
+        from reconbench.registry import Vote, kind_named
+        from reconbench.scoring.predictions import INTERRUPTED
 
         facts = [sample.score.metadata or {} for sample in scores]
         votes = [(one["target"], Vote(one["answer"], None, False, None)) for one in facts]
@@ -179,7 +178,7 @@ def desk_figures() -> Metric:
 @scorer(metrics=[desk_figures()])
 def placed() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from reconbench.kinds import kind_named
+        from reconbench.registry import kind_named
 
         if state.uuid not in _EPISODES:
             raise RuntimeError("the desk is gone; to score a log again, use `reconbench score`")

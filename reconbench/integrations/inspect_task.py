@@ -109,7 +109,7 @@ def _response_schema(response_format: dict[str, Any]) -> ResponseSchema:
 def figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         from reconbench.integrations import harness
-        from reconbench.kinds import kind_named
+        from reconbench.registry import kind_named
 
         facts = [_facts(sample.score) for sample in scores]
         kind = kind_named(facts[0]["kind"])
@@ -123,7 +123,7 @@ def figures() -> Metric:
 @scorer(metrics=[figures()])
 def label(kind: str | None = None) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from reconbench.storage.harness_logs import inspect_request
+        from reconbench.scoring.harness_logs import inspect_request
 
         return _judged(kind, target.text, [inspect_request(state.output)])
 
@@ -145,7 +145,7 @@ def label_vote() -> ScoreReducer:
 
 
 def _judged(kind_name: str | None, target: str, requests: list[dict[str, Any]]) -> Score:
-    from reconbench.kinds import kind_named
+    from reconbench.registry import kind_named
 
     kind = kind_named(kind_name)
     vote = kind.vote(requests)

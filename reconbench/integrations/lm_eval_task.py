@@ -8,7 +8,7 @@ from typing import Any
 
 from reconbench.errors import InputError, import_extra
 from reconbench.integrations import harness
-from reconbench.kinds import KINDS, kind_named
+from reconbench.registry import KINDS, kind_named
 
 # The kind of task, the target and the output.
 Reply = tuple[str, str, str | None]

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from reconbench.desk.episode import tool_schemas
 from reconbench.errors import import_extra
+from reconbench.kinds.period.desk.episode import tool_schemas
 from reconbench.runner.journal import MCP, open_journal
 from reconbench.runner.plan import plan_run
 from reconbench.runner.visits import OPEN_PERIOD, Visit

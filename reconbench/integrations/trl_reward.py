@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reconbench.arguments import as_mapping
-from reconbench.desk import Desk
 from reconbench.errors import InputError
-from reconbench.kinds import KINDS, kind_named
-from reconbench.kinds.base import Kind
+from reconbench.kinds.period.desk.desk import Desk
+from reconbench.registry import KINDS, Kind, kind_named
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reconbench.errors import InputError
-from reconbench.files.byte_order import marked_wide_encoding
+from reconbench.storage.byte_order import marked_wide_encoding
 
 StrPath = str | os.PathLike[str]
 

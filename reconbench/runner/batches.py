@@ -11,8 +11,6 @@ from typing import Any
 
 from reconbench.arguments import as_flag, as_path, as_text
 from reconbench.errors import InputError
-from reconbench.files.atomic import open_for_replace
-from reconbench.files.jsonl import StrPath, read_rows
 from reconbench.runner import adaptations
 from reconbench.runner.endpoint import LONGEST_ERROR, is_final
 from reconbench.runner.journal import BATCH, Journal, open_journal
@@ -22,6 +20,8 @@ from reconbench.runner.replies import BLANK, Request, is_refused, read_completio
 from reconbench.runner.results import BatchResult, RunResult
 from reconbench.runner.running import OF_SENDING, run
 from reconbench.runner.summary import summary
+from reconbench.storage.atomic import open_for_replace
+from reconbench.storage.jsonl import StrPath, read_rows
 from reconbench.storage.runs import read_record
 from reconbench.storage.tasks import kind_at, read_tasks, split_sha256
 

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from reconbench.desk.episode import NUDGE, DeskEpisode, Message
-from reconbench.grading.predictions import NO_REPLY, REFUSED
+from reconbench.kinds.period.desk.episode import NUDGE, DeskEpisode, Message
 from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
 from reconbench.runner.replies import Request, is_refused
+from reconbench.scoring.predictions import NO_REPLY, REFUSED
 
 
 async def ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:

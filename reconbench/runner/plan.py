@@ -11,11 +11,11 @@ from numbers import Integral
 from typing import Any
 
 from reconbench.arguments import as_text, as_whole_number
-from reconbench.asking.setting import Setting, setting_of, stored
-from reconbench.desk import Desk
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath
+from reconbench.kinds.period.desk.desk import Desk
+from reconbench.prompts.setting import Setting, setting_of, stored
 from reconbench.runner import record as settings
+from reconbench.storage.jsonl import StrPath
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
 from reconbench.storage.tasks import kind_at, split_sha256
 

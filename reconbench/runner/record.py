@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import as_number, as_text, as_whole_number
-from reconbench.asking import wording_of
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath
+from reconbench.prompts.wording import wording_of
 from reconbench.runner.results import RunRecord
+from reconbench.storage.jsonl import StrPath
 from reconbench.storage.runs import RUN_FORMAT_VERSION, is_price
 from reconbench.storage.tasks import kind_at, split_sha256
 

@@ -14,7 +14,6 @@ from reconbench.arguments import (
     as_whole_number,
 )
 from reconbench.errors import InputError, import_extra
-from reconbench.files.jsonl import StrPath
 from reconbench.runner import record as settings
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
 from reconbench.runner.conversations import ask_samples, work_at_desk
@@ -24,6 +23,7 @@ from reconbench.runner.plan import plan_run
 from reconbench.runner.pool import ask_all, wait_for
 from reconbench.runner.results import RunResult
 from reconbench.runner.summary import summary
+from reconbench.storage.jsonl import StrPath
 
 # The other arguments of `run` say what is asked.
 OF_SENDING = (

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.desk import Desk
-from reconbench.desk.episode import outcome_of
-from reconbench.grading.predictions import LEFT
+from reconbench.kinds.period.desk.desk import Desk
+from reconbench.kinds.period.desk.episode import outcome_of
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
 from reconbench.runner.replies import BLANK, Request
+from reconbench.scoring.predictions import LEFT
 
 OPEN_PERIOD = {
     "name": "open_period",

@@ -6,12 +6,12 @@ from itertools import islice
 
 from reconbench.arguments import as_choice
 from reconbench.errors import InputError, MissingExtraError
-from reconbench.grading.base import Predictor, Row, UnavailableError
-from reconbench.grading.intervals import estimate
-from reconbench.grading.predictions import Predictions
+from reconbench.scoring.grader import Predictor, Row, UnavailableError
 from reconbench.scoring.inputs import TaskSet, TaskSource, read_run, read_task_set
+from reconbench.scoring.intervals import estimate
+from reconbench.scoring.prediction_files import PredictionSource
+from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import BaselineScore
-from reconbench.storage.predictions import PredictionSource
 
 
 def build_baseline(name: str, tasks: TaskSet) -> tuple[Predictor, str]:

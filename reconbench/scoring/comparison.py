@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from reconbench.errors import InputError
-from reconbench.grading.base import Row
+from reconbench.scoring.grader import Row
 from reconbench.scoring.inputs import TaskSource, read_run, read_task_set
+from reconbench.scoring.prediction_files import PredictionSource
 from reconbench.scoring.results import CompareResult
-from reconbench.storage.predictions import PredictionSource
 
 
 def compare(

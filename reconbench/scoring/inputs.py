@@ -9,13 +9,12 @@ from typing import Any
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError, name_some
-from reconbench.grading.base import Grader, Row
-from reconbench.grading.options import ScoringOptions
-from reconbench.grading.predictions import Predictions
-from reconbench.kinds import kind_of
-from reconbench.kinds.base import Kind
+from reconbench.registry import Kind, kind_of
+from reconbench.scoring.grader import Grader, Row
+from reconbench.scoring.options import ScoringOptions
+from reconbench.scoring.prediction_files import PredictionSource, read_predictions
+from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import ResultHeader, ScoredSplit
-from reconbench.storage.predictions import PredictionSource, read_predictions
 from reconbench.storage.rows import as_task, numbered_rows, rows_sha256
 from reconbench.storage.tasks import read_tasks, split_of, task_files
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from reconbench.grading.results import Figure, OptionsUsed, PairedFigures, Scorecard
+from reconbench.scoring.figures import Figure, OptionsUsed, PairedFigures, Scorecard
 
 
 class ScoredSplit(TypedDict):

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath, encode_object, read_object
-from reconbench.files.schemas import check_against
-from reconbench.kinds import kind_named
-from reconbench.kinds.base import Kind
+from reconbench.registry import Kind, kind_named
+from reconbench.storage.jsonl import StrPath, encode_object, read_object
+from reconbench.storage.schemas import check_against
 from reconbench.task import FORMAT_VERSION, SPLITS
 
 MANIFEST = "manifest.json"

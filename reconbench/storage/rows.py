@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from reconbench.errors import InputError, ReconbenchError
-from reconbench.files.jsonl import StrPath
-from reconbench.kinds import kind_of
-from reconbench.kinds.base import Kind
-from reconbench.kinds.columns import BadValueError
+from reconbench.registry import Kind, kind_of
+from reconbench.storage.columns import BadValueError
+from reconbench.storage.jsonl import StrPath
 
 # ASCII, so that a shard reads the same under any default encoding and any way to split lines.
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=str).encode

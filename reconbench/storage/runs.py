@@ -8,8 +8,8 @@ from typing import Any
 
 from reconbench.arguments import as_path
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath, read_object
-from reconbench.files.schemas import check_against
+from reconbench.storage.jsonl import StrPath, read_object
+from reconbench.storage.schemas import check_against
 
 RUN_FORMAT_VERSION = 1
 RECORD = "run.json"

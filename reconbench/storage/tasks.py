@@ -8,10 +8,9 @@ from typing import Any
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError
-from reconbench.files import jsonl, parquet
-from reconbench.files.jsonl import StrPath
-from reconbench.kinds import kind_of
-from reconbench.kinds.base import Kind
+from reconbench.registry import Kind, kind_of
+from reconbench.storage import jsonl, parquet
+from reconbench.storage.jsonl import StrPath
 from reconbench.storage.manifest import (
     MANIFEST,
     Manifest,

@@ -11,8 +11,8 @@ from exports.build_report import KINDS, fill_tables, publish
 from exports.period_facts import decided_by
 from reconbench import InputError, ReconbenchError, audit_runs, generate
 from reconbench.audit.report.markdown import as_text
-from reconbench.audit.report.pair_cases import marked
 from reconbench.cli import main
+from reconbench.kinds.pair.audit.cases import marked
 from reconbench.storage.tasks import read_tasks
 from tests.scoring.cases import labelled, write_rows, write_run
 

@@ -11,7 +11,6 @@ NAMES, COMMANDS = released("names"), released("commands")
 # These defaults now stand for "that of the tasks' kind". test_results.py holds what pairs get.
 BY_KIND = {
     ("baseline", "'tfidf'", "'default'"),
-    ("names", NAMES["reconbench.scoring:baseline_scores"]["parameters"][2][2], "None"),
 }
 
 
@@ -46,8 +45,6 @@ def test_a_public_name_is_still_there(name):
         assert (new[: len(old)] if isinstance(old, list) else new) == old
     for listed in then.keys() & {"keys", "members", "caught_as"}:
         assert set(then[listed]) <= set(now[listed])
-    if name == "reconbench.generator:Recipe":
-        return  # Only `load_recipe` makes one: its fields are in units of its own.
     assert list(broken_parameters(then.get("parameters", ()), now.get("parameters", ()))) == []
 
 

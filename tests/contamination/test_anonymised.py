@@ -4,7 +4,8 @@ import pytest
 
 import reconbench
 from reconbench import measure_contamination
-from reconbench.contamination import NEAR_THRESHOLD, nearest_neighbours
+from reconbench.contamination.measure import nearest_neighbours
+from reconbench.contamination.results import NEAR_THRESHOLD
 from reconbench.verifier import read_fields
 from tests.contamination.anonymising import amounts, dates, parties, references
 from tests.contamination.planting import FORMS, anonymised_copies, found_copies

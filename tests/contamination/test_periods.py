@@ -4,7 +4,8 @@ import pytest
 
 import reconbench
 from reconbench import InputError, measure_contamination
-from reconbench.contamination import NEAR_THRESHOLD, nearest_neighbours, surface_overlap
+from reconbench.contamination.measure import nearest_neighbours, surface_overlap
+from reconbench.contamination.results import NEAR_THRESHOLD
 from tests.contamination.planting import found_copies, write_rows
 from tests.contamination.planting_periods import EXACT, NEAR, planted
 from tests.dataset.helpers import PINNED, cli

@@ -7,13 +7,13 @@ from click.testing import CliRunner
 
 import reconbench
 from reconbench.cli import main
-from reconbench.contamination import (
+from reconbench.contamination import training_files
+from reconbench.contamination.measure import (
     measure_contamination,
     nearest_neighbours,
     surface_overlap,
-    training_files,
 )
-from reconbench.contamination.pairs import lsh
+from reconbench.kinds.pair.contamination import lsh
 from tests.contamination.planting import exact_copy, new_references, planted, write_rows
 from tests.dataset.helpers import rehash
 

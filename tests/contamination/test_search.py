@@ -2,13 +2,15 @@ import random
 
 import pytest
 
-from reconbench.contamination import NEAR_THRESHOLD, exact_neighbours, jaccard, minhashes
-from reconbench.contamination.pairs.mentions import needles, share_mentioned
-from reconbench.contamination.pairs.shingles import payment_shingles
-from reconbench.contamination.pairs.surface_forms import surface_forms
+from reconbench.contamination.results import NEAR_THRESHOLD
 from reconbench.contamination.shared_values import NEAR_BITS, ValueIndex, similarity
 from reconbench.contamination.spelling import name_words, plain_number, squashed
 from reconbench.contamination.text_search import NeedleIndex, numbers_in
+from reconbench.kinds.pair.contamination.exact_search import exact_neighbours
+from reconbench.kinds.pair.contamination.lsh import minhashes
+from reconbench.kinds.pair.contamination.mentions import needles, share_mentioned
+from reconbench.kinds.pair.contamination.shingles import jaccard, payment_shingles
+from reconbench.kinds.pair.contamination.surface_forms import surface_forms
 
 LEDGER = {
     "references": ["FT25090231"],

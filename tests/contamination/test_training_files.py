@@ -11,7 +11,7 @@ import pytest
 import reconbench
 from reconbench import InputError, measure_contamination
 from reconbench.contamination import training_files
-from reconbench.prompts import messages
+from reconbench.kinds.pair.prompts.render import messages
 from tests.contamination.planting import new_references, write_rows
 from tests.dataset.helpers import PINNED
 

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import reconbench
-from reconbench.kinds import kind_named
+from reconbench.registry import kind_named
 from reconbench.resources import SCHEMAS
 from reconbench.storage.manifest import read_manifest
 from reconbench.task import LEDGER_FORMATS, SPLITS, STATEMENT_FORMATS

@@ -5,8 +5,8 @@ import pytest
 import reconbench
 from reconbench.dataset import gate
 from reconbench.generator import draw_task, load_recipe
-from reconbench.kinds import pair
 from reconbench.kinds.pair import checks
+from reconbench.registry import pair
 from reconbench.verifier import read_fields
 from tests.dataset.helpers import cli, only, size_options
 

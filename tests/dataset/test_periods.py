@@ -9,8 +9,8 @@ import pytest
 
 import reconbench
 from reconbench.dataset.gate import GateError
-from reconbench.kinds import kind_named, period
 from reconbench.kinds.period import checks
+from reconbench.registry import kind_named, period
 from tests.dataset.helpers import cli, contents, rows_of, write_shard
 from tests.dataset.test_format import validator
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.kinds import pair
+from reconbench.registry import pair
 from tests.dataset.helpers import cli, contents, only, size_options
 from tests.dataset.processes import finish, is_gone, python, wait_until, workers_of
 
@@ -14,7 +14,7 @@ SIZES = only(train=4, validation=40, contrast=20)
 COMMAND = """
 import os, signal, time
 from reconbench.cli import generate, main
-from reconbench.kinds import pair
+from reconbench.registry import pair
 from contextlib import nullcontext
 
 def pause(done, total):

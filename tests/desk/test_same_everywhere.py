@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 import reconbench
-from reconbench.storage.harness_logs import read_log
+from reconbench.scoring.harness_logs import read_log
 from reconbench.storage.runs import read_record
 from tests.desk.agent import calling, next_calls, serving_desks, turns
 from tests.runner.server import failure

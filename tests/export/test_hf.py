@@ -7,7 +7,7 @@ import pytest
 import reconbench
 from reconbench import export_dataset
 from reconbench.export import measurements
-from reconbench.prompts import messages
+from reconbench.kinds.pair.prompts.render import messages
 
 
 def load_dataset(folder, cache, *config):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.files.atomic import open_for_replace, staged_folder, write_bytes
+from reconbench.storage.atomic import open_for_replace, staged_folder, write_bytes
 
 
 def contents(folder):

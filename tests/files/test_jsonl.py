@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.files import jsonl
+from reconbench.storage import jsonl
 
 
 @pytest.mark.parametrize("size", range(84, 92))

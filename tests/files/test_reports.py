@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.files.atomic import staged_folder, write_bytes
-from reconbench.files.reports import ReportFile
+from reconbench.storage.atomic import staged_folder, write_bytes
+from reconbench.storage.reports import ReportFile
 
 ROOT = Path(__file__).parents[2]
 JSON = ReportFile.json("verification report", "ok", "agreed", "messages_validated")
@@ -88,7 +88,7 @@ def test_a_loop_of_links_is_bad_input(tmp_path):
 @pytest.mark.posix
 def test_standard_output_is_written_to_even_when_it_is_a_file(tmp_path):
     code = (
-        "from reconbench.files.reports import ReportFile\n"
+        "from reconbench.storage.reports import ReportFile\n"
         "ReportFile.json('report', 'ok').save('/dev/stdout', b'report ')\n"
         "print('after')"
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.writers import STATEMENT_FORMATS
+from reconbench.generator.writers import STATEMENT_FORMATS
 
 RECIPE = """
 [sizes]

@@ -3,8 +3,8 @@ from itertools import combinations
 
 import pytest
 
-from reconbench.drawing.names import pool_of_name, to_ascii
-from reconbench.drawing.pools import POOLS
+from reconbench.generator.drawing.names import pool_of_name, to_ascii
+from reconbench.generator.drawing.pools import POOLS
 from reconbench.resources import SEEDS
 from tests.generator.corpus import corpus, sound
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.drawing.countries import COUNTRIES
-from reconbench.drawing.vocabulary import load_vocabulary
 from reconbench.generator import draw_task, load_recipe
+from reconbench.generator.drawing.countries import COUNTRIES
+from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.resources import SEEDS
 from reconbench.verifier import postings
 

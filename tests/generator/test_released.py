@@ -15,15 +15,15 @@ from unittest.mock import patch
 import pytest
 
 import reconbench
-from reconbench.drawing import vocabulary
 from reconbench.generator import draw_task, load_recipe, recipe_from_dict
+from reconbench.generator.drawing import vocabulary
 from reconbench.generator.pairs import tasks
 from reconbench.generator.pairs.faults import FAULTS
 from reconbench.generator.pairs.recipe import LATER_KEYS
+from reconbench.generator.writers import STATEMENT_FORMATS
+from reconbench.generator.writers.ledgers import LEDGER_FORMATS
 from reconbench.resources import SEEDS
 from reconbench.taxonomy import EXCEPTIONS
-from reconbench.writers import STATEMENT_FORMATS
-from reconbench.writers.ledgers import LEDGER_FORMATS
 
 RELEASED = Path(__file__).parent / "released"
 PINS = json.loads((RELEASED / "pins.json").read_bytes())

@@ -16,7 +16,7 @@ import reconbench
 from reconbench.integrations import harness
 from reconbench.kinds.pair import KIND
 from reconbench.kinds.period import KIND as PERIOD
-from reconbench.storage.harness_logs import read_log
+from reconbench.scoring.harness_logs import read_log
 from reconbench.storage.runs import read_record
 from tests.runner.server import answer, completion, failure, serving
 

@@ -18,8 +18,8 @@ import psutil
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.files.jsonl import read_object
 from reconbench.parallel import WorkerError, ordered_map
+from reconbench.storage.jsonl import read_object
 from tests.dataset.processes import finish, is_gone, python, wait_until, workers_of
 from tests.parallel import work
 

@@ -3,7 +3,9 @@ import json
 import pytest
 
 import reconbench
-from reconbench.prompts import PROMPTS, VIEWS, messages, parse_answer, prompt_record
+from reconbench.kinds.pair.prompts.answers import parse_answer
+from reconbench.kinds.pair.prompts.render import VIEWS, messages, prompt_record
+from reconbench.kinds.pair.prompts.texts import PROMPTS
 from reconbench.taxonomy import LABELS, RULES
 
 # Never edit a line: give the changed prompt a new version, and add lines for it.

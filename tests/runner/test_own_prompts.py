@@ -5,9 +5,9 @@ import pytest
 
 import reconbench
 from reconbench import InputError, messages
-from reconbench.asking import wording_of
-from reconbench.asking.answer_schemas import response_format
-from reconbench.kinds import kind_of
+from reconbench.prompts.answer_schemas import response_format
+from reconbench.prompts.wording import wording_of
+from reconbench.registry import kind_of
 from reconbench.storage.runs import read_record
 from tests.runner.server import serving
 

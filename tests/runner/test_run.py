@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import reconbench
 from reconbench.cli import main
-from reconbench.prompts import prompt_hash
+from reconbench.kinds.pair.prompts.render import prompt_hash
 from reconbench.resources import SCHEMAS
 from reconbench.storage.runs import read_record
 from reconbench.storage.tasks import split_sha256

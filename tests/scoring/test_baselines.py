@@ -5,10 +5,10 @@ import pytest
 
 import reconbench
 from reconbench.cli.score import command as score_command
-from reconbench.grading.pairs.baselines import BASELINES
-from reconbench.grading.pairs.baselines.naive import match_exactly
-from reconbench.kinds import KINDS, kind_named
-from reconbench.scoring import baseline_scores
+from reconbench.kinds.pair.scoring.baselines import BASELINES
+from reconbench.kinds.pair.scoring.baselines.naive import match_exactly
+from reconbench.registry import KINDS, kind_named
+from reconbench.scoring.baseline_runs import baseline_scores
 from reconbench.storage.tasks import read_tasks
 
 LEDGER = {"references": ["R1"], "amount": "-10.00", "currency": "EUR", "beneficiary": "Acme"}

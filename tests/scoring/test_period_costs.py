@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reconbench import InputError
-from reconbench.grading.periods.grader import PERIOD_GRADER
-from reconbench.grading.predictions import Prediction, Predictions
+from reconbench.kinds.period.scoring.grader import PERIOD_GRADER
+from reconbench.scoring.predictions import Prediction, Predictions
 from reconbench.task import FLAGS, REASONS
 from tests.scoring.periods import (
     CANDIDATES,

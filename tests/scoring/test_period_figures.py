@@ -7,9 +7,9 @@ from pytest import approx
 
 from reconbench import compare, score
 from reconbench.cli import main
-from reconbench.grading.intervals import Sampling, figure
-from reconbench.grading.periods.grader import PERIOD_GRADER
-from reconbench.grading.predictions import Prediction, Predictions
+from reconbench.kinds.period.scoring.grader import PERIOD_GRADER
+from reconbench.scoring.intervals import Sampling, figure
+from reconbench.scoring.predictions import Prediction, Predictions
 from tests.scoring.cases import figures_in, values, write_rows
 from tests.scoring.periods import (
     TASK,

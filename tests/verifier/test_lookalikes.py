@@ -1,7 +1,7 @@
 import random
 
 from reconbench import check
-from reconbench.verifier.pairs import record_results
+from reconbench.bank_files import record_results
 from tests.verifier.wire import HEADER, IBAN, OTHER_IBAN, line, mt940
 
 NAMES = ("", "NORDWIND AG", "Nordwind AG", "NORDWIND", "OTHER LTD")

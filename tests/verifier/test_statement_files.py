@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from reconbench import InputError, check, parse
+from reconbench.bank_files.statement_files import read_statement_files
 from reconbench.cli import main
 from reconbench.readers import input_files
 from reconbench.readers.options import ReadingOptions
-from reconbench.verifier.statement_files import read_statement_files
 from tests.verifier.test_ledger_exports import CASES, pain, workbook
 from tests.verifier.wire import IBAN, OTHER_IBAN, camt, line, ntry, row, saved
 

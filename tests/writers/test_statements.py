@@ -9,13 +9,19 @@ from typing import get_args
 import mt940
 import pytest
 
-from reconbench.drawing.currencies import CURRENCIES, Rate
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import draw_spelling
+from reconbench.generator.drawing.currencies import CURRENCIES, Rate
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import draw_spelling
+from reconbench.generator.writers import STATEMENT_FORMATS
+from reconbench.generator.writers.codes import RETURN_REASONS, Operation, Route, transaction_code
+from reconbench.generator.writers.statement import (
+    BankAccount,
+    Conversion,
+    Entry,
+    Statement,
+    Transaction,
+)
 from reconbench.verifier import read_messages, validate_message
-from reconbench.writers import STATEMENT_FORMATS
-from reconbench.writers.codes import RETURN_REASONS, Operation, Route, transaction_code
-from reconbench.writers.statement import BankAccount, Conversion, Entry, Statement, Transaction
 
 EUR, USD = (next(each for each in CURRENCIES if each.code == code) for code in ("EUR", "USD"))
 DIALECTS = {

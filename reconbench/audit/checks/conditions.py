@@ -11,7 +11,7 @@ from reconbench.audit.checks.subsets import reference_subsets
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Run
-from reconbench.grading.results import Figure
+from reconbench.scoring.figures import Figure
 
 CONDITIONS = ("prompt", "view", "samples", "temperature", "max_tokens")
 # What a model may be given beside the prompt. A record without the key had none.

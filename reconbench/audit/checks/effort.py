@@ -8,10 +8,10 @@ from reconbench.audit.checks.finding import PASS, WARN, finding
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing, System
-from reconbench.grading.base import Row
-from reconbench.grading.display import number
-from reconbench.grading.intervals import Floats, Sampling, figure, ratio
-from reconbench.grading.usage import per_task
+from reconbench.scoring.display import number
+from reconbench.scoring.grader import Row
+from reconbench.scoring.intervals import Floats, Sampling, figure, ratio
+from reconbench.scoring.usage import per_task
 
 # A convention: twice the work is more than a difference of habit.
 MOST_RATIO = 2

@@ -5,7 +5,7 @@ from typing import Any, Final, cast
 
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.systems import NO_FIGURE
-from reconbench.grading.display import number
+from reconbench.scoring.display import number
 
 PASS: Final = "pass"
 WARN: Final = "warn"

@@ -14,7 +14,7 @@ from reconbench.audit.checks.subsets import own_subsets
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
-from reconbench.grading.display import in_full, with_interval
+from reconbench.scoring.display import in_full, with_interval
 
 # A cautious reference has a precision of 1, which any system that answers falls a little short of.
 _SMALL_LOSS = 0.05

@@ -20,8 +20,8 @@ from reconbench.audit.checks.finding import (
 from reconbench.audit.results import AuditFinding
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
-from reconbench.grading.display import in_full
-from reconbench.grading.intervals import Z95, Statistic, combine, estimate, figure
+from reconbench.scoring.display import in_full
+from reconbench.scoring.intervals import Z95, Statistic, combine, estimate, figure
 
 # The share of a class's forms that train may hold. Common words are abbreviated in every split,
 # and shapes are shared on purpose.

@@ -19,9 +19,9 @@ from reconbench.audit.checks.finding import (
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing, Run, System
-from reconbench.grading.display import number
-from reconbench.grading.intervals import percentile_figure, resample_counts
-from reconbench.grading.results import Figure
+from reconbench.scoring.display import number
+from reconbench.scoring.figures import Figure
+from reconbench.scoring.intervals import percentile_figure, resample_counts
 
 # Student's t at 97.5% for 1 to 9 degrees of freedom. More seeds use the last, which errs wide.
 T95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)

@@ -8,9 +8,9 @@ from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, PASS, WARN, clea
 from reconbench.audit.results import AuditFinding, AuditVerdict, SimilarityToTrain
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
-from reconbench.contamination import NEAR_THRESHOLD, Neighbour
-from reconbench.grading.display import in_full, number
-from reconbench.grading.intervals import Sampling, figure, mean, wilson
+from reconbench.contamination.results import NEAR_THRESHOLD, Neighbour
+from reconbench.scoring.display import in_full, number
+from reconbench.scoring.intervals import Sampling, figure, mean, wilson
 
 MOST_NEAR = 0.01
 _BINS = 20

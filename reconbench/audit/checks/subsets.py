@@ -14,8 +14,8 @@ from reconbench.audit.checks.finding import FAIL, PASS, WARN, finding, percent
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Run, System
-from reconbench.grading.intervals import Floats, Mask, wilson
-from reconbench.grading.options import is_number
+from reconbench.scoring.intervals import Floats, Mask, wilson
+from reconbench.scoring.options import is_number
 
 # The chance that a random sample is taken for a chosen one, by any of the signs.
 _FALSE_ALARMS = 0.001

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from reconbench.audit.auc import band_of
 from reconbench.audit.checks.finding import (
     FAIL,
     NOT_MEASURED,
@@ -13,12 +14,11 @@ from reconbench.audit.checks.finding import (
     finding,
     sign,
 )
-from reconbench.audit.probes.auc import band_of
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
 from reconbench.audit.study import Study
 from reconbench.audit.systems import NO_FIGURE, Run, System
-from reconbench.grading.display import in_full, number, with_interval
-from reconbench.grading.slices import BANDS
+from reconbench.scoring.display import in_full, number, with_interval
+from reconbench.scoring.slices import BANDS
 
 # A gain in skill that a few more tricks on one side of a task could give.
 SLIM_GAIN = 0.05

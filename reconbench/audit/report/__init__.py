@@ -11,8 +11,8 @@ from reconbench.audit.report.page import html_report
 from reconbench.audit.results import AuditResult
 from reconbench.audit.study import Study
 from reconbench.errors import InputError
-from reconbench.files.atomic import staged_folder
-from reconbench.files.jsonl import read_object
+from reconbench.storage.atomic import staged_folder
+from reconbench.storage.jsonl import read_object
 
 JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from reconbench.audit.report.case_views import CaseViews
-from reconbench.audit.report.pair_cases import PairViews
-from reconbench.audit.report.period_cases import PeriodViews
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Run
-from reconbench.grading.intervals import Mask
+from reconbench.kinds.pair.audit.cases import PairViews
+from reconbench.kinds.period.audit.cases import PeriodViews
+from reconbench.scoring.intervals import Mask
 
 _VIEWS: dict[str, type[CaseViews]] = {"pair": PairViews, "period": PeriodViews}
 _MOST_BY_CLASS = 200

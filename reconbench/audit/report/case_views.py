@@ -6,7 +6,7 @@ from typing import Any
 
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Run
-from reconbench.grading.base import Row
+from reconbench.scoring.grader import Row
 
 
 class CaseViews(ABC):

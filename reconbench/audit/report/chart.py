@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reconbench.grading.display import number
+from reconbench.scoring.display import number
 
 _TOP, _RIGHT, _BOTTOM = 12, 20, 44
 

@@ -7,7 +7,7 @@ from reconbench.audit.report.hidden_characters import spelled_out
 from reconbench.audit.report.overview import VERDICT_WORDS, facts, plan_status, steps
 from reconbench.audit.report.tables import ReportTable, all_tables
 from reconbench.audit.results import AuditFinding, AuditResult
-from reconbench.grading.display import describe_settings
+from reconbench.scoring.display import describe_settings
 
 # An underscore inside a word is no markup, nor is a bracket that no "(", "[" or ":" follows.
 _MARKUP = re.compile(r"[\\`*<>|&#~$]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")

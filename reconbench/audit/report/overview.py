@@ -5,8 +5,8 @@ from typing import NamedTuple
 from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, WARN, WORST_FIRST
 from reconbench.audit.report.layouts import LAYOUTS
 from reconbench.audit.results import AuditResult, AuditVerdict
-from reconbench.grading.display import number, with_interval
-from reconbench.kinds import kind_named
+from reconbench.registry import kind_named
+from reconbench.scoring.display import number, with_interval
 
 VERDICT_WORDS = {
     "pass": "Passed",

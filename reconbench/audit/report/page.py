@@ -18,7 +18,7 @@ from reconbench.audit.report.plots import colours, plots
 from reconbench.audit.report.tables import all_tables, informative
 from reconbench.audit.results import AuditResult, LeaderboardRow
 from reconbench.audit.study import Study
-from reconbench.grading.display import describe_settings
+from reconbench.scoring.display import describe_settings
 
 _PACKAGE = "reconbench.audit.report"
 _FIGURE = re.compile(r"([-+]?\d[\d.]*(?: m?s)?) (\[[^\]]*\]) ?(.*)")

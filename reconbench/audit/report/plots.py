@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from reconbench.audit.probes.auc import LINK, band_of
+from reconbench.audit.auc import LINK, band_of
 from reconbench.audit.report.chart import Axis, Chart, unit_axis
 from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
 from reconbench.audit.report.tables import by_role, informative, seconds
 from reconbench.audit.results import AuditResult, LeaderboardRow
-from reconbench.grading.display import in_full
-from reconbench.grading.slices import BANDS
+from reconbench.scoring.display import in_full
+from reconbench.scoring.slices import BANDS
 
 _COLOURS = 8
 # Where on the x axis, and the figure to draw there.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from reconbench.audit.probes.auc import BAND, LINK, LINK_BAND, REASON_BAND
+from reconbench.audit.auc import BAND, LINK, LINK_BAND, REASON_BAND
 from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
 from reconbench.audit.results import AuditResult, LeaderboardRow, ProbeResult
-from reconbench.grading.display import UNDEFINED, number, with_interval
-from reconbench.grading.results import Figure
+from reconbench.scoring.display import UNDEFINED, number, with_interval
+from reconbench.scoring.figures import Figure
 
 _PARTS = {
     "candidate": "The candidate",

@@ -9,9 +9,9 @@ from typing import Any
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError
-from reconbench.files.atomic import write_bytes
 from reconbench.generator.freezing.calendars import settlement_calendars
 from reconbench.generator.freezing.companies import locale_vocabulary
+from reconbench.storage.atomic import write_bytes
 
 
 def _one_list_a_line(content: dict[str, Any]) -> bytes:

@@ -9,9 +9,9 @@ from typing import Any
 from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
-from reconbench.drawing.draw import Draw, Weighted
-from reconbench.drawing.names import clearly_differ, pool_of_name, to_ascii
 from reconbench.errors import InputError
+from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.names import clearly_differ, pool_of_name, to_ascii
 from reconbench.resources import SEEDS
 
 _PAIRS = {"train": 1150, "validation": 200, "test": 400}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from reconbench.drawing import banks
-from reconbench.drawing.amounts import AmountMix
-from reconbench.drawing.calendars import (
+from reconbench.generator.drawing import banks
+from reconbench.generator.drawing.amounts import AmountMix
+from reconbench.generator.drawing.calendars import (
     Calendar,
     holidays_around,
     iso_day,
@@ -13,15 +13,15 @@ from reconbench.drawing.calendars import (
     open_days_around,
     weekday_holidays,
 )
-from reconbench.drawing.currencies import (
+from reconbench.generator.drawing.currencies import (
     Currency,
     Rate,
     decimal_text,
     mid_rate,
 )
-from reconbench.drawing.draw import HARDEST, Draw
-from reconbench.drawing.names import Spelling, draw_spelling
-from reconbench.drawing.vocabulary import Locale, Vocabulary, home_countries
+from reconbench.generator.drawing.draw import HARDEST, Draw
+from reconbench.generator.drawing.names import Spelling, draw_spelling
+from reconbench.generator.drawing.vocabulary import Locale, Vocabulary, home_countries
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.options import RELEASED_NEAR_MISSES, PairOptions
 from reconbench.generator.pairs.places import Places, places_of

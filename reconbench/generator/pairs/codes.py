@@ -4,8 +4,8 @@ from functools import cache
 from typing import Literal
 
 from reconbench.generator.pairs.places import in_sepa
-from reconbench.writers.codes import Operation, Route, TransactionCode, transaction_code
-from reconbench.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
+from reconbench.generator.writers.ledgers.instruction import LedgerFormat
 
 Booking = Literal["payment", "fee", "reversal", "return"]
 

@@ -2,9 +2,9 @@
 
 from operator import itemgetter
 
-from reconbench.drawing import amounts
-from reconbench.drawing.calendars import iso_day
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing import amounts
+from reconbench.generator.drawing.calendars import iso_day
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment, draw_payment
 from reconbench.generator.pairs.places import currency_of
@@ -16,8 +16,15 @@ from reconbench.generator.pairs.transactions import (
     transaction_of,
 )
 from reconbench.generator.pairs.wording import bank_language
-from reconbench.writers.codes import transaction_code
-from reconbench.writers.statement import BankAccount, Delivery, Entry, Statement, Style, Transaction
+from reconbench.generator.writers.codes import transaction_code
+from reconbench.generator.writers.statement import (
+    BankAccount,
+    Delivery,
+    Entry,
+    Statement,
+    Style,
+    Transaction,
+)
 
 _TIME = itemgetter(0)
 _CUSHIONS = [amounts.Size("exact", digits) for digits in range(7, 11)]

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.options import PairOptions
-from reconbench.writers.formats import Dialect, StatementFormat
-from reconbench.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.writers.formats import Dialect, StatementFormat
+from reconbench.generator.writers.ledgers.instruction import LedgerFormat
 
 
 @dataclass(slots=True)

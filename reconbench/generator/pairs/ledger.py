@@ -1,13 +1,13 @@
 """Hands the ledger's payment to the writer of its format."""
 
-from reconbench.drawing.banks import national_number
-from reconbench.drawing.currencies import mid_rate
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.banks import national_number
+from reconbench.generator.drawing.currencies import mid_rate
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.wording import remittance
-from reconbench.writers.ledgers.instruction import Instruction, Owner, WrittenLedger
-from reconbench.writers.statement import Conversion
+from reconbench.generator.writers.ledgers.instruction import Instruction, Owner, WrittenLedger
+from reconbench.generator.writers.statement import Conversion
 
 
 def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenLedger:

@@ -9,11 +9,11 @@ from itertools import pairwise
 from typing import Any
 
 from reconbench.arguments import as_whole_number
-from reconbench.drawing import amounts
-from reconbench.drawing.currencies import CURRENCY_BY_CODE, MILLION
-from reconbench.drawing.draw import Weighted
-from reconbench.drawing.pools import POOL_DATES, POOLS
 from reconbench.errors import InputError
+from reconbench.generator.drawing import amounts
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, MILLION
+from reconbench.generator.drawing.draw import Weighted
+from reconbench.generator.drawing.pools import POOL_DATES, POOLS
 from reconbench.generator.pairs.options import (
     RELEASED_NEAR_MISSES,
     NearMisses,
@@ -23,9 +23,9 @@ from reconbench.generator.pairs.options import (
 from reconbench.generator.pairs.wording import TEXT_FIELDS
 from reconbench.generator.recipe import UNIT, scaled
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.writers import STATEMENT_FORMATS
-from reconbench.writers.ledgers import LEDGER_FORMATS
-from reconbench.writers.own_dialect import OWN, writable_part
+from reconbench.generator.writers import STATEMENT_FORMATS
+from reconbench.generator.writers.ledgers import LEDGER_FORMATS
+from reconbench.generator.writers.own_dialect import OWN, writable_part
 
 # An account's references are numbered to a thousand, and near ones need gaps.
 MOST_ENTRIES = 500

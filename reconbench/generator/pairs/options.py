@@ -6,10 +6,10 @@ Every default is what the first release did, and what is switched off takes no d
 from dataclasses import dataclass, field
 from datetime import date
 
-from reconbench.drawing import amounts
-from reconbench.drawing.currencies import ACCOUNT_CURRENCIES, Currency
-from reconbench.drawing.draw import Weighted
-from reconbench.drawing.pools import POOL_DATES
+from reconbench.generator.drawing import amounts
+from reconbench.generator.drawing.currencies import ACCOUNT_CURRENCIES, Currency
+from reconbench.generator.drawing.draw import Weighted
+from reconbench.generator.drawing.pools import POOL_DATES
 
 
 @dataclass(frozen=True, slots=True)

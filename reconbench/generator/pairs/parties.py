@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from reconbench.drawing.countries import pair_book
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import (
+from reconbench.generator.drawing.countries import pair_book
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import (
     SHORTEST_CUT,
     cut_early,
     shortened,
     shortened_by_clerk,
     split_name,
 )
-from reconbench.drawing.vocabulary import Locale
+from reconbench.generator.drawing.vocabulary import Locale
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.resources import SEEDS
 

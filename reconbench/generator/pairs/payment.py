@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
 
-from reconbench.drawing import amounts, banks
-from reconbench.drawing.currencies import MILLION, Rate
-from reconbench.drawing.draw import Draw, Weighted
-from reconbench.drawing.vocabulary import Locale
+from reconbench.generator.drawing import amounts, banks
+from reconbench.generator.drawing.currencies import MILLION, Rate
+from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.vocabulary import Locale
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.parties import NOBODY, PartyName, draw_party
 from reconbench.generator.pairs.references import Serial, draw_uetr

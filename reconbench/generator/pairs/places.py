@@ -5,10 +5,15 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
-from reconbench.drawing.countries import CENTRES, COUNTRIES, pair_book
-from reconbench.drawing.currencies import CURRENCIES, CURRENCY_BY_CODE, FOREIGN_CURRENCIES, Currency
-from reconbench.drawing.draw import Draw, Weighted
-from reconbench.drawing.vocabulary import Locale, Vocabulary
+from reconbench.generator.drawing.countries import CENTRES, COUNTRIES, pair_book
+from reconbench.generator.drawing.currencies import (
+    CURRENCIES,
+    CURRENCY_BY_CODE,
+    FOREIGN_CURRENCIES,
+    Currency,
+)
+from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
 from reconbench.generator.pairs.options import PairOptions
 
 T = TypeVar("T")

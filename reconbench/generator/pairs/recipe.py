@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reconbench.drawing.draw import HARDEST, Weighted
-from reconbench.drawing.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.errors import InputError
-from reconbench.files.toml import parse_toml
+from reconbench.generator.drawing.draw import HARDEST, Weighted
+from reconbench.generator.drawing.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.generator.pairs.faults import FAULTS
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.option_keys import (
@@ -23,14 +22,15 @@ from reconbench.generator.pairs.places import places_of
 from reconbench.generator.pairs.recipe_checks import check_recipe
 from reconbench.generator.recipe import UNIT, Recipe, scaled
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource
+from reconbench.generator.writers import STATEMENT_FORMATS
+from reconbench.generator.writers.formats import StatementFormat
+from reconbench.generator.writers.ledgers import LEDGER_FORMATS
+from reconbench.generator.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.writers.own_dialect import OWN, own_dialect, writable_part
 from reconbench.resources import SEEDS
+from reconbench.storage.toml import parse_toml
 from reconbench.task import SPLITS
 from reconbench.taxonomy import MATCH
-from reconbench.writers import STATEMENT_FORMATS
-from reconbench.writers.formats import StatementFormat
-from reconbench.writers.ledgers import LEDGER_FORMATS
-from reconbench.writers.ledgers.instruction import LedgerFormat
-from reconbench.writers.own_dialect import OWN, own_dialect, writable_part
 
 _TABLES: dict[str, Collection[str]] = {
     "classes": FAULTS,

@@ -5,15 +5,15 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING
 
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.vocabulary import load_vocabulary
 from reconbench.errors import InputError
-from reconbench.files.toml import line_of
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.pairs.faults import FAULTS
 from reconbench.generator.pairs.layout import draw_layout
 from reconbench.generator.pairs.option_keys import OWN_DIALECT
 from reconbench.generator.pairs.places import floats_against
 from reconbench.generator.recipe_files import RecipeReader
+from reconbench.storage.toml import line_of
 from reconbench.taxonomy import MATCH
 
 if TYPE_CHECKING:

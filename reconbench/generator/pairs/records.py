@@ -4,12 +4,12 @@ Values come from the scenario. The writers say only which of them were printed, 
 an impossible value was spelled. docs/rules.md describes each key.
 """
 
-from reconbench.drawing.calendars import iso_day
-from reconbench.drawing.currencies import TWO_DIGITS, Rate, decimal_text
+from reconbench.generator.drawing.calendars import iso_day
+from reconbench.generator.drawing.currencies import TWO_DIGITS, Rate, decimal_text
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.writers.ledgers.instruction import WrittenLedger
+from reconbench.generator.writers.statement import Printed
 from reconbench.task import Record
-from reconbench.writers.ledgers.instruction import WrittenLedger
-from reconbench.writers.statement import Printed
 
 # In the order in which a shard holds the keys.
 _BLANK_ENTRY: Record = {

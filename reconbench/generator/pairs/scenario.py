@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from reconbench.drawing.currencies import MILLION
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.currencies import MILLION
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.options import NearMisses
 from reconbench.generator.pairs.payment import Payment, draw_payment

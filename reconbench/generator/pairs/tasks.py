@@ -3,9 +3,9 @@
 import hashlib
 from typing import Any
 
-from reconbench.drawing.draw import HARDEST, Draw
-from reconbench.drawing.pools import pool_of_split
-from reconbench.drawing.vocabulary import load_vocabulary
+from reconbench.generator.drawing.draw import HARDEST, Draw
+from reconbench.generator.drawing.pools import pool_of_split
+from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.pairs.account import draw_account
 from reconbench.generator.pairs.entries import draw_statement
 from reconbench.generator.pairs.faults import FAULTS, inject_faults

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from reconbench.drawing.currencies import decimal_text
+from reconbench.generator.drawing.currencies import decimal_text
 from reconbench.generator.pairs import wording
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.codes import Booking, pair_code, route_between, routed_code
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.scenario import Slot
-from reconbench.writers.codes import TransactionCode
-from reconbench.writers.statement import NOT_PROVIDED, Conversion, Transaction
+from reconbench.generator.writers.codes import TransactionCode
+from reconbench.generator.writers.statement import NOT_PROVIDED, Conversion, Transaction
 
 _TRANSFER_RETURNS = ("AC01", "AC04", "AC04", "AC06", "AG01", "MS02", "MS03", "RC01")
 

@@ -4,9 +4,9 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reconbench.drawing.amounts import draw_charge
-from reconbench.drawing.banks import draw_account_number, draw_bank
-from reconbench.drawing.countries import (
+from reconbench.generator.drawing.amounts import draw_charge
+from reconbench.generator.drawing.banks import draw_account_number, draw_bank
+from reconbench.generator.drawing.countries import (
     CENTRES,
     COUNTRIES,
     HOME_CURRENCIES,
@@ -15,8 +15,8 @@ from reconbench.drawing.countries import (
     homes,
     phrase_book,
 )
-from reconbench.drawing.currencies import CURRENCY_BY_CODE, Currency, decimal_text
-from reconbench.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, Currency, decimal_text
+from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.periods.channels import Channel
 from reconbench.generator.periods.figures import Figures, Series
 from reconbench.generator.periods.month import Month

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from reconbench.drawing.draw import HARDEST
+from reconbench.generator.drawing.draw import HARDEST
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.habits import Who
 from reconbench.generator.periods.story import Story

@@ -4,12 +4,12 @@ import zlib
 from bisect import bisect_left
 from functools import cache
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.month import iso
 from reconbench.generator.periods.records import REVERSAL, Line
-from reconbench.writers.codes import Operation, Route, TransactionCode, transaction_code
-from reconbench.writers.statement import NOT_PROVIDED, Conversion, Entry, Transaction
+from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
+from reconbench.generator.writers.statement import NOT_PROVIDED, Conversion, Entry, Transaction
 
 _OPERATIONS: dict[str, Operation] = {
     "sepa": "transfer",

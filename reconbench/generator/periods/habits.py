@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from reconbench.drawing.draw import Weighted
+from reconbench.generator.drawing.draw import Weighted
 
 IN, OUT, EITHER = 1, -1, 0
 

@@ -6,8 +6,8 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from reconbench.drawing.calendars import Calendar
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.calendars import Calendar
+from reconbench.generator.drawing.draw import Draw
 from reconbench.resources import SEEDS
 
 # Whole months inside each pool's dates, with room before them for rows brought forward.

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from reconbench.drawing.banks import draw_bank
-from reconbench.drawing.countries import (
+from reconbench.generator.drawing.banks import draw_bank
+from reconbench.generator.drawing.countries import (
     CENTRES,
     COUNTRIES,
     Country,
     Phrases,
     phrase_book,
 )
-from reconbench.drawing.currencies import Currency
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.currencies import Currency
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import Business, draw_account
 from reconbench.generator.periods.figures import Series
 from reconbench.generator.periods.habits import IN, Habit

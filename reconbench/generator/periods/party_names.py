@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from reconbench.drawing.countries import Country, phrase_book
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import clearly_differ, to_ascii
-from reconbench.drawing.vocabulary import Locale, Vocabulary
+from reconbench.generator.drawing.countries import Country, phrase_book
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import clearly_differ, to_ascii
+from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
 
 _WORD = re.compile(r"[^ ,-]+")
 _TWO_WORDS = re.compile(r"[^ ,-]+[ ,&-]+[^ ,-]+")

@@ -7,8 +7,8 @@ case finds its party in the same way, so how often a party recurs says nothing o
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from reconbench.drawing.draw import HARDEST, Draw, Weighted
-from reconbench.drawing.vocabulary import Vocabulary
+from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
+from reconbench.generator.drawing.vocabulary import Vocabulary
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import MONTHLY, CaseType
 from reconbench.generator.periods.cases import FAMILIES, transfers

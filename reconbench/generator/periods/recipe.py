@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any, Self
 
 from reconbench.arguments import as_whole_number
-from reconbench.drawing.currencies import CURRENCY_BY_CODE
-from reconbench.drawing.draw import HARDEST, Draw, Weighted
-from reconbench.drawing.vocabulary import vocabulary_sha256
 from reconbench.errors import InputError
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
+from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
+from reconbench.generator.drawing.vocabulary import vocabulary_sha256
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.channels import DIALECTS, PROFILES, Channel
 from reconbench.generator.recipe import UNIT, Difficulty, Recipe

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reconbench.drawing.currencies import Currency, Rate
+from reconbench.generator.drawing.currencies import Currency, Rate
 
 
 @dataclass(slots=True, eq=False)

@@ -3,13 +3,12 @@
 from datetime import date
 from itertools import accumulate
 
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import draw_spelling
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import draw_spelling
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.entries import book
 from reconbench.generator.periods.records import Line
-from reconbench.task import BankLine
-from reconbench.writers.statement import (
+from reconbench.generator.writers.statement import (
     NOT_PROVIDED,
     BankAccount,
     Entry,
@@ -18,6 +17,7 @@ from reconbench.writers.statement import (
     Transaction,
     WrittenStatement,
 )
+from reconbench.task import BankLine
 
 
 def _draw_account(draw: Draw, business: Business) -> BankAccount:

@@ -6,7 +6,7 @@ window, and its names agree. So a case has to think only of what it plants.
 
 from collections.abc import Sequence
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.figures import Series
 from reconbench.generator.periods.habits import IN

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from reconbench.drawing.draw import HARDEST, Draw
-from reconbench.drawing.vocabulary import load_vocabulary
+from reconbench.generator.drawing.draw import HARDEST, Draw
+from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.periods.answer import write_answer
 from reconbench.generator.periods.business import Business, draw_business
 from reconbench.generator.periods.ledger import write_ledger

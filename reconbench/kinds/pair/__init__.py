@@ -11,15 +11,15 @@ from typing import Any
 from reconbench.generator import GENERATOR_VERSION, draw_task
 from reconbench.generator.pairs.recipe import PairRecipe, read_recipe
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.grading.pairs.grader import PAIR_GRADER
-from reconbench.grading.predictions import Prediction
-from reconbench.kinds.base import Kind, Objection, Row, Twin, Validation, Vote
 from reconbench.kinds.pair.card import CARD, card_rows
 from reconbench.kinds.pair.columns import COLUMNS
+from reconbench.kinds.pair.prompts import render, texts
+from reconbench.kinds.pair.prompts.answers import parse_answer
 from reconbench.kinds.pair.rewards import balanced_rewards, skill_rewards
-from reconbench.prompts.pairs import render, texts
-from reconbench.prompts.pairs.answers import parse_answer
+from reconbench.kinds.pair.scoring.grader import PAIR_GRADER
 from reconbench.prompts.parts import CONFIDENCE, RATIONALE
+from reconbench.registry import Kind, Objection, Row, Twin, Validation, Vote
+from reconbench.scoring.predictions import Prediction
 from reconbench.task import Task
 from reconbench.taxonomy import MATCH
 

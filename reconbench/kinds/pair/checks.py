@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from reconbench.dataset.differences import first_difference
 from reconbench.errors import InputError
-from reconbench.kinds.base import Objection, Validation
-from reconbench.kinds.differences import first_difference
+from reconbench.registry import Objection, Validation
 from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
 from reconbench.verifier import deciding_clauses, examine_pair, judge, read_fields, signature

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reconbench.kinds.columns import (
+from reconbench.storage.columns import (
     DIFFICULTY,
     ID,
     SIGNATURE,

@@ -7,9 +7,9 @@ from reconbench.generator import draw_task
 from reconbench.generator.pairs.option_keys import OWN_DIALECT
 from reconbench.generator.pairs.recipe import PairRecipe, dialect_path
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.kinds.base import Objection
 from reconbench.kinds.pair.checks import admit
 from reconbench.readers.dialects import read_dialect
+from reconbench.registry import Objection
 
 _TRIALS = 150
 

@@ -15,15 +15,15 @@ from reconbench.generator.periods import (
     draw_period,
     read_recipe,
 )
-from reconbench.grading.periods.grader import PERIOD_GRADER
-from reconbench.grading.predictions import Prediction
-from reconbench.kinds.base import Kind, Objection, Row, Validation, Vote
 from reconbench.kinds.period.card import CARD, card_rows, classes
 from reconbench.kinds.period.columns import COLUMNS
+from reconbench.kinds.period.prompts import render, texts
+from reconbench.kinds.period.prompts.answers import parse_period_answer
 from reconbench.kinds.period.rewards import own_skills, reward_columns, skill_rewards
+from reconbench.kinds.period.scoring.grader import PERIOD_GRADER
 from reconbench.prompts.parts import RATIONALE
-from reconbench.prompts.periods import render, texts
-from reconbench.prompts.periods.answers import parse_period_answer
+from reconbench.registry import Kind, Objection, Row, Validation, Vote
+from reconbench.scoring.predictions import Prediction
 from reconbench.task import PeriodTask
 
 # Rows and lines in a shard, at most: about 10 MB.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reconbench.clauses import CLAUSES
-from reconbench.kinds.base import CardText
+from reconbench.registry import CardText
 from reconbench.task import FLAGS, PASSES, REASONS, PeriodTask
 
 CLEAN = "MATCH"

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from reconbench.dataset.differences import first_difference
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
-from reconbench.kinds.base import Objection, Validation
-from reconbench.kinds.differences import first_difference
+from reconbench.registry import Objection, Validation
 from reconbench.task import PeriodAnswer, PeriodTask
 from reconbench.verifier import examine_message
 from reconbench.verifier.periods import period_signature, read_period, settle

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from reconbench.kinds.columns import (
+from reconbench.storage.columns import (
     DIFFICULTY,
     ID,
     SIGNATURE,

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.grading.options import is_number
-from reconbench.grading.periods.grader import PERIOD_GRADER
-from reconbench.grading.predictions import Prediction, Predictions
-from reconbench.kinds.columns import BadValueError
 from reconbench.kinds.period.columns import true_answer
+from reconbench.kinds.period.scoring.grader import PERIOD_GRADER
+from reconbench.scoring.options import is_number
+from reconbench.scoring.predictions import Prediction, Predictions
+from reconbench.storage.columns import BadValueError
 
 MEAN_CASES = "mean_cases"
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from reconbench.arguments import as_path
 from reconbench.errors import InputError
-from reconbench.files.jsonl import StrPath
-from reconbench.files.toml import line_of, parse_toml
+from reconbench.storage.jsonl import StrPath
+from reconbench.storage.toml import line_of, parse_toml
 
 DialectSource = StrPath | Mapping[str, Any]
 Pairs = tuple[tuple[str, str], ...]

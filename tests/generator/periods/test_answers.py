@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from reconbench.clauses import SWITCHES
-from reconbench.drawing.currencies import CURRENCY_BY_CODE
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
 from reconbench.generator.periods import draw_period
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.verifier.periods import read_period, settle

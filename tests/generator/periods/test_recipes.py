@@ -12,12 +12,12 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from reconbench.drawing.countries import COUNTRIES
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import pool_of_name
-from reconbench.drawing.pools import POOLS
-from reconbench.drawing.vocabulary import load_vocabulary
 from reconbench.errors import InputError
+from reconbench.generator.drawing.countries import COUNTRIES
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import pool_of_name
+from reconbench.generator.drawing.pools import POOLS
+from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.party_names import Namer, unlike, without_legal_form

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from reconbench.drawing.countries import phrase_book
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.countries import phrase_book
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import draw_account
 from reconbench.verifier import read_messages, validate_message
 from tests.generator.periods.drafts import drawn, published

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from reconbench import taxonomy
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.faults import (
     amount,
     beneficiary,

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from reconbench.drawing import amounts
-from reconbench.drawing.draw import HARDEST, Draw, Weighted
+from reconbench.generator.drawing import amounts
+from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
 from reconbench.generator.pairs.faults.currency import wrong_currency, wrong_original_currency
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario

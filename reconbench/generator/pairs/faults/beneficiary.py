@@ -1,8 +1,8 @@
 """Another party, a look-alike, or the right name on another account at the same bank."""
 
-from reconbench.drawing.banks import draw_account_number
-from reconbench.drawing.draw import Draw
-from reconbench.drawing.names import clearly_differ
+from reconbench.generator.drawing.banks import draw_account_number
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import clearly_differ
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.parties import PartyName, draw_party, short_form, with_other_head
 from reconbench.generator.pairs.payment import Payment

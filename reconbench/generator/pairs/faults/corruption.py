@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from reconbench.drawing.banks import is_iban
-from reconbench.drawing.currencies import decimal_text
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.banks import is_iban
+from reconbench.generator.drawing.currencies import decimal_text
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.payment import Payment

@@ -1,7 +1,7 @@
 """Another bank, or one whose BIC differs in a single character."""
 
-from reconbench.drawing import banks
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing import banks
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from reconbench.drawing.calendars import holidays_around
-from reconbench.drawing.currencies import MILLION, Currency, mid_rate
-from reconbench.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.calendars import holidays_around
+from reconbench.generator.drawing.currencies import MILLION, Currency, mid_rate
+from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.pairs.account import (
     TaskAccount,
     draw_account_number,

@@ -1,6 +1,6 @@
 """The payment that the statement books twice is the ledger's."""
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
 

@@ -1,6 +1,6 @@
 """A conversion at a stale rate, or at the inverse of the right one."""
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
 

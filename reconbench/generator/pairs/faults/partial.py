@@ -1,7 +1,7 @@
 """One side has a shortened name, or another branch of the same bank."""
 
-from reconbench.drawing.banks import draw_branch
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.banks import draw_branch
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.parties import PartyName, short_form
 from reconbench.generator.pairs.scenario import Scenario

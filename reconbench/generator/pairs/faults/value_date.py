@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from reconbench.drawing.draw import Draw
+from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.payment import draw_other_value_day

@@ -1,6 +1,6 @@
 """Payments a little off: by a bank's fee, a discount or a rounding, and just past each of them."""
 
-from reconbench.drawing.amounts import draw_charge
+from reconbench.generator.drawing.amounts import draw_charge
 from reconbench.generator.periods.case import CaseType
 from reconbench.generator.periods.habits import IN, Who
 from reconbench.generator.periods.quoting import restyled

@@ -2,7 +2,7 @@
 
 from math import isqrt
 
-from reconbench.drawing.amounts import draw_charge
+from reconbench.generator.drawing.amounts import draw_charge
 from reconbench.generator.periods.case import MONTHLY, CaseType
 from reconbench.generator.periods.habits import IN, OUT, Who
 from reconbench.generator.periods.records import Line

@@ -4,7 +4,7 @@ from datetime import date
 from fractions import Fraction
 from math import floor
 
-from reconbench.drawing.currencies import Rate, mid_rate
+from reconbench.generator.drawing.currencies import Rate, mid_rate
 from reconbench.generator.periods.case import CaseType
 from reconbench.generator.periods.habits import Who
 from reconbench.generator.periods.records import Foreign, Line, Row

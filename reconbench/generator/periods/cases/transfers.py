@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reconbench.drawing.banks import draw_bank
+from reconbench.generator.drawing.banks import draw_bank
 from reconbench.generator.periods.business import draw_account
 from reconbench.generator.periods.case import CaseType
 from reconbench.generator.periods.parties import Counterparty

@@ -1,0 +1,1 @@
+"""`parse`, `check` and `reconcile`: the verifier's rules, applied to a user's own files."""

@@ -1,1 +1,0 @@
-"""Reading and writing files safely: JSON Lines, TOML, Parquet, atomic writes and locks."""

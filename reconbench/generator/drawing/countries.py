@@ -1,0 +1,57 @@
+"""Countries and their languages, as seeds/business/ holds them."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, Currency
+from reconbench.generator.drawing.draw import Weighted
+from reconbench.resources import SEEDS
+
+Phrases = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Country:
+    """One entry of countries.toml, which explains the fields."""
+
+    code: str
+    currency: Currency
+    language: str
+    weight: int
+    form: str
+    partners: list[str]
+    sepa: bool = False
+    cheques: bool = False
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((SEEDS / "business" / name).read_text("utf-8"))
+
+
+_TABLE = _read("countries.toml")
+COUNTRIES = {
+    code: Country(code, **entry | {"currency": CURRENCY_BY_CODE[entry["currency"]]})
+    for code, entry in _TABLE["countries"].items()
+}
+CENTRES = Weighted((COUNTRIES[code], weight) for code, weight in _TABLE["centres"].items())
+# The currencies that a company can call its own.
+HOME_CURRENCIES = frozenset(country.currency.code for country in COUNTRIES.values())
+
+
+@cache
+def homes(currency: Currency) -> Weighted[Country]:
+    return Weighted(
+        (country, country.weight) for country in COUNTRIES.values() if country.currency is currency
+    )
+
+
+@cache
+def phrase_book() -> dict[str, Phrases]:
+    return _read("phrases.toml")
+
+
+@cache
+def pair_book() -> dict[str, Any]:
+    return _read("pairs.toml")

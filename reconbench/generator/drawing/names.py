@@ -1,0 +1,224 @@
+"""Party names: how a system spells them, and which changes make them partial or different."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.pools import pool_of_number
+
+# A name cut after this many characters is still the same name.
+SHORTEST_CUT = 27
+
+
+def _ascii_letters(expanded: dict[str, str]) -> dict[int, str]:
+    # `translate` is slow on each character that its table lacks.
+    table = {chr(code): chr(code) for code in range(128)} | {"ß": "ss", "Ø": "O", "ø": "o"}
+    for letter in map(chr, range(0xC0, 0x180)):
+        base = unicodedata.normalize("NFD", letter)[0]
+        if base.isascii():
+            table[letter] = base
+    table |= expanded | {letter.lower(): text.lower() for letter, text in expanded.items()}
+    return str.maketrans(table)
+
+
+_ACCENTS_DROPPED = _ascii_letters({})
+_ACCENTS_EXPANDED = _ascii_letters({"Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "Ø": "Oe", "Å": "Aa"})
+_STOP = re.compile("[./]")
+_EXPANDING = re.compile("[ÄÖÜØÅäöüøåß]")
+_WORD = re.compile(r"[^ ,-]+")
+_WORD_AND_GAP = re.compile(f"({_WORD.pattern})")
+
+
+@dataclass(slots=True)
+class Spelling:
+    """How one system writes every name."""
+
+    upper: bool
+    accents: bool
+    expands_umlauts: bool
+    ampersand: bool
+    punctuation: bool
+    width: int
+    closing_plus: bool
+    # It writes "S.A." as "S A".
+    spaces_stops: bool = False
+
+    def whole(self, name: str) -> str:
+        if not self.accents and not name.isascii():
+            name = to_ascii(name, expand=self.expands_umlauts)
+        if not self.ampersand:
+            name = name.replace("&", "and")
+        if self.spaces_stops:
+            name = name.replace(". ", " ").replace(".", " ").replace("/", " ").rstrip()
+        if not self.punctuation:
+            name = name.replace("-", " ").replace(".", "").replace(",", "").replace("/", "")
+        return name.upper() if self.upper else name
+
+    def fitted(self, name: str) -> str:
+        name = self.whole(name)
+        if len(name) <= self.width:
+            return name
+        if self.closing_plus:
+            return name[: self.width - 1].rstrip() + "+"
+        kept = name[: self.width].rstrip()
+        # A cut that ends in a space would fall short, and turn the name partial.
+        return kept if len(kept) >= SHORTEST_CUT else name[: self.width + 1]
+
+
+class NameField(NamedTuple):
+    """What a format's field for a name can hold. `widths` are those at which systems cut it."""
+
+    widths: tuple[int, ...]
+    accents: bool = False
+    ampersand: bool = False
+    punctuation: bool = True
+
+
+def draw_spelling(
+    draw: Draw, field: NameField, plain: bool, upper: bool, expands_umlauts: bool
+) -> Spelling:
+    """`plain` is for names of letters, spaces and full stops, which keep their stops."""
+    word = draw.word
+    width = field.widths[word() % len(field.widths)]
+    return Spelling(
+        upper,
+        field.accents and word() % 100 < 70,
+        expands_umlauts,
+        field.ampersand and word() % 100 < 80,
+        plain or (field.punctuation and word() % 100 < 70),
+        width,
+        width == 35 and word() % 100 < 50,
+    )
+
+
+def to_ascii(text: str, *, expand: bool = False) -> str:
+    return text.translate(_ACCENTS_EXPANDED if expand else _ACCENTS_DROPPED)
+
+
+def _longest_spelling(text: str) -> int:
+    expanding = 0 if text.isascii() else len(_EXPANDING.findall(text))
+    return len(text) + expanding + 2 * text.count("&")
+
+
+def _skeleton(word: str) -> str:
+    return word[0] + word[1:].encode().translate(None, b"aeiouAEIOU").decode()
+
+
+def pool_of_name(name: str) -> str:
+    """Decided by the first word's first three consonants, which every spelling keeps."""
+    first_word = _WORD.findall(to_ascii(name))[0]
+    return pool_of_number(zlib.crc32(_skeleton(first_word.upper())[:3].encode()))
+
+
+def _abbreviated(draw: Draw, word: str) -> str:
+    if len(word) < 5 or not (word.isascii() and word.isalpha()):
+        return word
+    method = draw.below(4)
+    if method == 0:
+        short = _skeleton(word)
+    elif method == 1:
+        short = _skeleton(word[:-1])[: draw.between(3, 4)] + word[-1]
+    else:
+        short = word[: draw.between(3, min(6, len(word) - 2))]
+    return short if 3 <= len(short) <= len(word) - 2 else word
+
+
+@dataclass(slots=True)
+class SplitName:
+    name: str
+    # Words and the gaps between them alternate, after a gap that is usually empty.
+    parts: list[str]
+    # The first words, as far as every spelling shows them whole and alike.
+    words: list[str]
+
+
+def split_name(name: str, visible: int) -> SplitName:
+    """What is made of these stays partial when `name` is cut at `visible` characters."""
+    parts = _WORD_AND_GAP.split(name)
+    fits = visible - _longest_spelling(name) + len(name)
+    if len(name) <= fits and "." not in name and "/" not in name:
+        return SplitName(name, parts, parts[1::2])
+    words: list[str] = []
+    end = 0
+    for at in range(1, len(parts), 2):
+        word = parts[at]
+        end += len(parts[at - 1]) + len(word)
+        # "S.p.A." is one word or three, depending on who reads it.
+        if "." in word or "/" in word or (end > fits and _longest_spelling(name[:end]) > visible):
+            break
+        words.append(word)
+    return SplitName(name, parts, words)
+
+
+def shortened(draw: Draw, whole: SplitName) -> str:
+    """A partial form, in which any word may lose any letters."""
+    name, words = whole.name, whole.words
+    short = words[:]
+    word = draw.word
+    if word() % 100 < 65:
+        for at in range(1, len(words)):
+            if word() % 100 < 70:
+                short[at] = _abbreviated(draw, words[at])
+        if draw.percent(20):
+            first = _abbreviated(draw, words[0])
+            if first == words[0] or pool_of_name(first) == pool_of_name(name):
+                short[0] = first
+    if len(short) > 2 and draw.percent(25):
+        short.pop()
+    return _partial(whole, short)
+
+
+def shortened_by_clerk(
+    draw: Draw, whole: SplitName, table: Mapping[str, list[str]], kept: int
+) -> str:
+    """A partial form that keeps `kept` words whole, and shortens the rest only as `table` says."""
+    short = whole.words[:]
+    if draw.percent(65):
+        short[kept:] = [draw.pick(table[one]) if one in table else one for one in short[kept:]]
+    return _partial(whole, short)
+
+
+def cut_early(draw: Draw, whole: SplitName) -> str:
+    """Cut within a word, just too early to be the same name. Empty where it is too short."""
+    safe = "".join(whole.parts[: 2 * len(whole.words)])
+    for end in range(min(len(safe) - 1, SHORTEST_CUT - 1 - draw.below(2)), 19, -1):
+        around = safe[end - 2 : end + 1]
+        if around.isascii() and around.isalpha() and _longest_spelling(safe[:end]) < SHORTEST_CUT:
+            return safe[:end]
+    return ""
+
+
+def _partial(whole: SplitName, short: list[str]) -> str:
+    name, parts, words = whole.name, whole.parts, whole.words
+    parts[1 : 2 * len(short) : 2] = short
+    while True:
+        text = "".join(parts[1 : 2 * len(short)])
+        only_end_differs = short[:-1] == words[: len(short) - 1]
+        reads_as_cut = only_end_differs and _longest_spelling(text) > SHORTEST_CUT - 3
+        if len(short) == 1 or not (text == name or short[-1] == "&" or reads_as_cut):
+            return text
+        short.pop()
+
+
+def _holds(word: str, letters: str) -> bool:
+    remaining = iter(word)
+    return all(letter in remaining for letter in letters)
+
+
+def clearly_differ(name: str, other: str) -> bool:
+    """Whether a pair of words, early enough to survive any cut, can't shorten to one another."""
+    for one, two in zip(_WORD.finditer(name), _WORD.finditer(other), strict=False):
+        heads = name[: one.end()], other[: two.end()]
+        if max(map(_longest_spelling, heads)) > SHORTEST_CUT or _STOP.search(one[0] + two[0]):
+            return False
+        ones, twos = (
+            [to_ascii(word.replace("&", "and"), expand=expand).upper() for expand in (False, True)]
+            for word in (one[0], two[0])
+        )
+        if not any(_holds(a, b) or _holds(b, a) for a in ones for b in twos):
+            return True
+    return False

@@ -1,0 +1,110 @@
+"""The frozen names and calendars that tasks draw on."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.generator.drawing.calendars import Calendar
+from reconbench.generator.drawing.currencies import CURRENCIES, Currency
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import SHORTEST_CUT
+from reconbench.resources import SEEDS
+
+# A name that every format writes unchanged.
+_PLAIN = re.compile(rf"[A-Za-z .]{{1,{SHORTEST_CUT}}}")
+# Released recipes draw on these, whatever else comes to lie beside them.
+_BUNDLED_LOCALES = (
+    "da_DK de_AT de_CH de_DE en_AU en_CA en_GB en_IE en_US es_ES fi_FI fr_FR it_IT ja_JP nl_NL "
+    "no_NO pl_PL sv_SE"
+)
+_EURO_COUNTRIES = ("AT", "DE", "ES", "FI", "FR", "IE", "IT", "NL")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Locale:
+    """Names come in pairs of look-alikes, so that a wrong name is as common as a right one."""
+
+    country: str
+    towns: list[str]
+    streets: list[str]
+    pairs: list[list[str]]
+    plain_pairs: list[list[str]]
+
+    def draw_names(self, draw: Draw, plain: bool) -> tuple[str, str]:
+        """A name and its look-alike. `plain` ones are written unchanged by every format."""
+        pairs = self.plain_pairs if plain else self.pairs
+        one, other = pairs[draw.word() % len(pairs)]
+        return (other, one) if draw.word() % 100 < 50 else (one, other)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vocabulary:
+    """One pool's share of a frozen folder."""
+
+    pool: str
+    locales: list[Locale]
+    home_locales: dict[Currency, list[Locale]]
+    calendars: dict[Currency, Calendar]
+
+
+def home_countries(currency: Currency) -> tuple[str, ...]:
+    return _EURO_COUNTRIES if currency.code == "EUR" else (currency.country,)
+
+
+def _name_files(folder: Path) -> list[Path]:
+    if folder == SEEDS:
+        return [SEEDS / "names" / f"{locale}.json" for locale in _BUNDLED_LOCALES.split()]
+    files = sorted((folder / "names").glob("*.json"), key=lambda path: path.name)
+    if not files:
+        raise InputError("holds no names/*.json; `reconbench freeze` writes them", folder)
+    return files
+
+
+def _calendar_file(folder: Path) -> Path:
+    own = folder / "calendars.json"
+    return own if own.is_file() else SEEDS / "calendars.json"
+
+
+def vocabulary_sha256(folder: Path) -> str:
+    files = [*_name_files(folder), _calendar_file(folder)]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def _locale(entry: dict[str, Any], pool: str) -> Locale:
+    pairs = entry["names"][pool]
+    plain = [[one, two] for one, two in pairs if _PLAIN.fullmatch(one) and _PLAIN.fullmatch(two)]
+    if len(plain) < 2 or not entry["towns"] or not entry["streets"]:
+        raise ValueError(f"too few names, towns or streets for {pool}")
+    return Locale(entry["country"], entry["towns"], entry["streets"], pairs, plain)
+
+
+def _calendar(entry: dict[str, Any]) -> Calendar:
+    closed_days = frozenset(map(date.fromisoformat, entry["closed_days"]))
+    return Calendar(tuple(entry["weekend"]), closed_days)
+
+
+@cache
+def load_vocabulary(folder: Path, pool: str, bank_calendars: bool = False) -> Vocabulary:
+    """`bank_calendars` takes the later of the two bundled files, where the folder has none."""
+    locales = []
+    path = _calendar_file(folder)
+    if bank_calendars and path.parent == SEEDS:
+        path = SEEDS / "bank_calendars.json"
+    try:
+        frozen = json.loads(path.read_bytes())["calendars"]
+        calendars = {currency: _calendar(frozen[currency.code]) for currency in CURRENCIES}
+        for path in _name_files(folder):
+            locales.append(_locale(json.loads(path.read_bytes()), pool))
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"is not as `reconbench freeze` writes it: {error!r}", path) from error
+    at_home = {
+        currency: [locale for locale in locales if locale.country in home_countries(currency)]
+        for currency in CURRENCIES
+    }
+    return Vocabulary(pool, locales, at_home, calendars)

@@ -1,0 +1,107 @@
+"""A ledger record in no format yet, what a format made of it, and how a format describes itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from reconbench.generator.drawing.currencies import Currency, Rate
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import NameField, Spelling
+from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
+from reconbench.generator.writers.statement import Conversion
+
+_ANY_NAME = NameField((140,))
+
+
+@dataclass(slots=True)
+class Owner:
+    """Who keeps the ledger. Writers draw details that no rule compares from its vocabulary."""
+
+    bank: str
+    servicer: str
+    account: str
+    currency: Currency
+    # The day on which its instructions go out.
+    day: date
+    spelling: Spelling
+    home: Locale
+    vocabulary: Vocabulary
+    plain_names: bool
+    difficulty: int
+    # One of its format's `dialects`, or none.
+    dialect: str = ""
+    app_header: bool = False
+    avoids_qr_ibans: bool = False
+
+
+@dataclass(slots=True)
+class Instruction:
+    """Amounts are unsigned minor units, and absent text is ""."""
+
+    reference: str
+    end_to_end: str
+    uetr: str
+    credit: bool
+    # What settles on the account.
+    amount: int
+    # The part of `amount` that is charges: added (71G) if positive, and else taken (71F).
+    charges: int
+    conversion: Conversion | None
+    value_date: date
+    # The other side, and where it is.
+    party: str
+    party_account: str
+    party_bank: str
+    locale: Locale
+    remittance: str
+    # A field's name, and the impossible text that is written in its place.
+    damage: tuple[str, str] = ("", "")
+    # A row's rate to the currency of the books, where nothing is converted.
+    unused_rate: Rate | None = None
+
+    def written(self, field: str, sound: str) -> str:
+        return self.damage[1] if self.damage[0] == field else sound
+
+
+@dataclass(slots=True)
+class WrittenLedger:
+    """A message, and what it shows. None was not printed."""
+
+    text: str
+    references: list[str]
+    # As they stand in the text, which is all that can be said of an impossible value.
+    amount: str
+    value_date: str
+    counterparty: str | None
+    beneficiary: str | None = None
+    beneficiary_account: str | None = None
+    original: tuple[int, Currency] | None = None
+    rate: Rate | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LedgerFormat:
+    name: str
+    write: Callable[[Draw, Owner, Instruction], WrittenLedger]
+    # How back offices start its references.
+    prefixes: tuple[str, ...]
+    names: NameField = _ANY_NAME
+    # The most of a name that its first line holds, where a name may take several.
+    name_line: int | None = None
+    # Between banks, with no customer on either side.
+    treasury: bool = False
+    # How many records in a hundred are receipts, and conversions.
+    credit_percent: int = 0
+    conversion_percent: int = 0
+    has_uetr: bool = False
+    has_end_to_end: bool = False
+    has_charges: bool = False
+    # Both legs of an exchange, at a market quote.
+    is_deal: bool = False
+    # A company's row: it may leave columns empty, and it gives a conversion's original amount
+    # and rate, but not what settles.
+    is_company_row: bool = False
+    # The transaction type that it gets on a statement sent over Swift.
+    mt_type: str = "NTRF"
+    # Its other layouts, which a recipe can hold out for test.
+    dialects: tuple[str, ...] = ()

@@ -1,0 +1,273 @@
+"""MT940, with field 86 in four dialects: two of slash codes, German subfields and free text."""
+
+from collections.abc import Callable
+from functools import partial
+
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import SHORTEST_CUT, NameField
+from reconbench.generator.writers import fin
+from reconbench.generator.writers.codes import RETURN_REASONS
+from reconbench.generator.writers.formats import Dialect, Shown, StatementFormat
+from reconbench.generator.writers.mt_statement import ID_PREFIXES, REFERENCE_WIDTH, write_statement
+from reconbench.generator.writers.remittance import spelled
+from reconbench.generator.writers.statement import (
+    NOT_PROVIDED,
+    BankAccount,
+    Conversion,
+    Printed,
+    Statement,
+    Style,
+    Transaction,
+    WrittenStatement,
+)
+
+_LINE, _SHORT_LINE, _LINES = 65, 35, 6
+_SUBFIELD = 27
+# Four more follow the party.
+_PURPOSE_TAGS = tuple(f"?{tag}" for tag in (*range(20, 30), *range(60, 64)))
+
+# Takes the payment's reference and its purpose. Returns field 61's details and field 86.
+_Field86 = Callable[[BankAccount, Transaction, Printed, str, str], tuple[str, str]]
+
+
+def _slash_codes(
+    account: BankAccount, payment: Transaction, shown: Printed, reference: str, purpose: str
+) -> tuple[str, str]:
+    entry, text = shown.entry, ""
+    if entry.batch:
+        text = f"/PREF/{shown.refer(entry.batch)}"
+    if reference:
+        text += f"/EREF/{shown.refer(reference)}"
+    if payment.return_reason:
+        text += f"/RTRN/{payment.return_reason}"
+    if payment.mandate:
+        text += f"/MARF/{payment.mandate}"
+    if payment.party or payment.party_account or payment.party_bank:
+        text += "/BENM/" if entry.outgoing else "/ORDP/"
+        if payment.party:
+            shown.party = account.spelling.fitted(payment.party)
+            text += f"/NAME/{shown.party}"
+        if number := payment.party_account:
+            shown.party_account = number
+            text += f"/IBAN/{number}" if number[:2].isalpha() else f"/ACCT/{number}"
+        if payment.party_bank:
+            shown.party_bank = payment.party_bank
+            text += f"/BIC/{payment.party_bank}"
+    if payment.creditor_reference:
+        text += f"/CDTRREF/{payment.creditor_reference}"
+    if purpose:
+        text += f"/REMI/{purpose}"
+    if payment.conversion or payment.included_charges:
+        text += amount_codes(account, payment, shown)
+    return "", text
+
+
+def _counterparty_code(
+    account: BankAccount, payment: Transaction, shown: Printed, reference: str, purpose: str
+) -> tuple[str, str]:
+    """As some Dutch banks write: each code is closed, and one holds all of the other side."""
+    text = f"/RTRN/{payment.return_reason}/" if payment.return_reason else ""
+    if shown.entry.batch:
+        text += f"/PREF/{shown.refer(shown.entry.batch)}/"
+    if reference:
+        text += f"/EREF/{shown.refer(reference)}/"
+    if payment.mandate:
+        text += f"/MARF/{payment.mandate}/"
+    if payment.party or payment.party_bank:
+        name = account.spelling.fitted(payment.party)
+        shown.party, shown.party_account = name or None, payment.party_account or None
+        shown.party_bank = payment.party_bank or None
+        text += f"/CNTP/{payment.party_account}/{payment.party_bank}/{name}//"
+    if payment.creditor_reference:
+        text += f"/REMI/STRD/ISO/{payment.creditor_reference}/"
+    if purpose:
+        text += f"/REMI/USTD//{purpose}/"
+    return "", text + amount_codes(account, payment, shown)
+
+
+def _original(payment: Transaction, shown: Printed, conversion: Conversion) -> str:
+    shown.original = conversion[:2]
+    if payment.impossible_original:
+        return f"/OCMT/{conversion.currency.code}{payment.impossible_original.replace('.', ',')}/"
+    return f"/OCMT/{fin.money(*shown.original)}/"
+
+
+def original_details(account: BankAccount, payment: Transaction, shown: Printed) -> str:
+    """For field 61's second line, where field 86 has no code for an original amount."""
+    conversion = payment.conversion
+    return _original(payment, shown, conversion) if conversion and account.shows_conversions else ""
+
+
+def amount_codes(account: BankAccount, payment: Transaction, shown: Printed) -> str:
+    entry, conversion, text = shown.entry, payment.conversion, ""
+    if conversion and account.shows_conversions:
+        shown.rate = conversion.rate
+        text = f"{_original(payment, shown, conversion)}/EXCH/{conversion.rate.text(',')}/"
+    if charges := payment.included_charges:
+        if not conversion:
+            shown.original = (
+                entry.amount + (charges if entry.credit else -charges),
+                account.currency,
+            )
+            text += f"/OCMT/{fin.money(*shown.original)}/"
+        shown.included_charges = charges
+        figure = payment.impossible_charges.replace(".", ",")
+        text += f"/CHGS/{account.currency.code}{figure or fin.amount(charges, account.currency)}/"
+    return text
+
+
+def _german(
+    account: BankAccount, payment: Transaction, shown: Printed, reference: str, purpose: str
+) -> tuple[str, str]:
+    entry, parts = shown.entry, []
+    if reference:
+        parts.append(f"EREF+{shown.refer(reference)}")
+    if entry.batch:
+        parts.append(f"KREF+{shown.refer(entry.batch)}")
+    if payment.mandate:
+        parts.append(f"MREF+{shown.refer(payment.mandate)}")
+    if payment.creditor_reference:
+        purpose = f"{payment.creditor_reference} {purpose}".rstrip()
+    purpose = f"SVWZ+{purpose}"
+    if payment.quoted and (start := purpose.find(payment.quoted)) > len("SVWZ+"):
+        parts.append(purpose[:start].rstrip())
+        purpose = purpose[start:]
+    parts.append(purpose)
+    subfields: list[str] = []
+    for part in parts:
+        while part:
+            subfields.append(_PURPOSE_TAGS[len(subfields)] + part[:_SUBFIELD])
+            part = part[_SUBFIELD:]
+    text = f"{entry.code.german}?10{entry.servicer_reference[-4:]}{''.join(subfields[:10])}"
+    if payment.party_bank:
+        shown.party_bank = payment.party_bank
+        text += f"?30{payment.party_bank}"
+    if payment.party_account:
+        shown.party_account = payment.party_account
+        text += f"?31{payment.party_account}"
+    if payment.party:
+        name = shown.party = account.spelling.fitted(payment.party)[: 2 * _SUBFIELD]
+        text += f"?32{name[:_SUBFIELD]}?33{name[_SUBFIELD:]}" if name[_SUBFIELD:] else f"?32{name}"
+    if payment.return_reason:
+        text += f"?34{RETURN_REASONS[payment.return_reason]}"
+    return original_details(account, payment, shown), text + "".join(subfields[10:])
+
+
+def _free_text(
+    account: BankAccount, payment: Transaction, shown: Printed, reference: str, purpose: str
+) -> tuple[str, str]:
+    entry, words = shown.entry, [payment.creditor_reference, purpose]
+    if payment.return_reason:
+        words.append(f"REASON {payment.return_reason}")
+    if payment.party:
+        words.append(f"{'FROM' if entry.credit else 'TO'} {account.spelling.fitted(payment.party)}")
+    if reference:
+        words.append(f"REF {reference}")
+    if entry.batch:
+        words.append(f"BATCH {entry.batch}")
+    if payment.mandate:
+        words.append(f"MANDATE {payment.mandate}")
+    return "", " ".join(filter(None, words))
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """Mid-word, as banks do, unless the text has its lines already."""
+    if "\n" in text:
+        return text.split("\n")
+    lines = []
+    while len(text) > width:
+        end = width
+        # A line may not start with a hyphen or colon, and a space at either end is easily lost.
+        while text[end] in " -:" or text[end - 1] == " ":
+            end -= 1
+        lines.append(text[:end])
+        text = text[end:]
+    lines.append(text)
+    return lines
+
+
+def _describe(
+    layout: _Field86, account: BankAccount, payment: Transaction, shown: Printed
+) -> tuple[str, str]:
+    entry = shown.entry
+    own = payment.reference or payment.cheque
+    reference = own if payment.end_to_end in ("", NOT_PROVIDED) else payment.end_to_end
+    own = own or entry.batch
+    if account.style.hides_reference or len(own) > REFERENCE_WIDTH:
+        own = ""
+    remittance = "" if entry.code.replaces_remittance else payment.remittance or entry.information
+    remittance = remittance and spelled(remittance, account.spelling, fin=True)
+    while True:
+        shown.references = [own] if own else []
+        purpose = remittance or ("" if payment.creditor_reference else entry.code.text)
+        details, text = layout(account, payment, shown, reference, purpose)
+        lines = _wrapped(text, _SHORT_LINE if account.style.short_lines else _LINE)
+        if len(lines) <= _LINES:
+            break
+        if not remittance:
+            raise ValueError(f"field 86 has no room for {text!r}")
+        remittance = remittance[: -sum(map(len, lines[_LINES:]))].rstrip()
+    shown.remittance = remittance or None
+    if account.style.short_lines:
+        # Nothing says whether a short line ends a word, so the narrative keeps its breaks.
+        text = "\n".join(lines)
+    shown.narrative = f"{details} {text}" if details else text
+    return own, ("\r\n" + details if details else "") + "\r\n:86:" + "\r\n".join(lines)
+
+
+def writer(layout: _Field86) -> Callable[[Draw, Statement], WrittenStatement]:
+    describe = partial(_describe, layout)
+    return partial(write_statement, number="940", describe=describe, german=layout is _german)
+
+
+def draw_style(draw: Draw, difficulty: int) -> Style:
+    return Style(draw.percent(20), draw.when_hard(35, difficulty), draw.pick(ID_PREFIXES))
+
+
+FORMAT = StatementFormat(
+    "MT940",
+    (
+        Dialect(
+            "slash",
+            40,
+            writer(_slash_codes),
+            # The slash of "A/S" would read as a code.
+            NameField((35, 35, 70), punctuation=False),
+            Shown(name=100, conversion=70),
+            draw_style,
+            declares_charges=True,
+            over_fin=True,
+        ),
+        Dialect(
+            "german",
+            38,
+            writer(_german),
+            NameField((SHORTEST_CUT, 54, 54)),
+            Shown(name=100, account=90, bank=92, conversion=50),
+            draw_style,
+            country="DE",
+            is_retail=True,
+        ),
+        Dialect(
+            "text",
+            22,
+            writer(_free_text),
+            NameField((35,)),
+            Shown(),
+            draw_style,
+            names_in_text=True,
+            over_fin=True,
+        ),
+        Dialect(
+            "cntp",
+            0,
+            writer(_counterparty_code),
+            NameField((35, 50), punctuation=False),
+            Shown(name=100, account=95, bank=95, conversion=70),
+            draw_style,
+            declares_charges=True,
+            over_fin=True,
+        ),
+    ),
+    has_return_type=True,
+)

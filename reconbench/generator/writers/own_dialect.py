@@ -1,0 +1,156 @@
+"""MT940 in a user's own dialect. docs/dialects.md describes the file, and this reads it anew."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from textwrap import wrap
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.names import SHORTEST_CUT, NameField
+from reconbench.generator.writers import mt940
+from reconbench.generator.writers.formats import Dialect, Shown
+from reconbench.generator.writers.statement import (
+    BankAccount,
+    Printed,
+    Statement,
+    Transaction,
+    WrittenStatement,
+)
+
+OWN = "own"
+
+_CODE_KEYS = ("reference", "name", "account", "bank", "text", "return_reason")
+_CODES = {
+    "slash": r"[A-Z][A-Z0-9]{1,8}",
+    "subfields": r"[0-9]{2}",
+    "labels": r"[A-Za-z][A-Za-z0-9 .]{0,14}:",
+}
+# A longer line of labels might be read as running on in the next.
+_LABELS_LINE = 54
+
+Codes = dict[str, Any]
+
+
+def writable_part(table: Mapping[str, Any]) -> Codes:
+    """The keys that are written, each with the one code that is, or with its subfields."""
+    layout = table.get("layout")
+    if not isinstance(layout, str) or layout not in _CODES or "text" not in table:
+        raise InputError(
+            f"to be written, a dialect needs a layout ({', '.join(_CODES)}) and a code for text"
+        )
+    part: Codes = {"layout": layout}
+    for key in (*_CODE_KEYS, "fee", "return"):
+        given = table.get(key, [])
+        codes = list(given) if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(code, str) for code in codes):
+            raise InputError(f"{key} must be text or a list of texts, not {given!r:.80}")
+        if key not in _CODE_KEYS:
+            shape = r"[NF][A-Z0-9]{3}" + (r"|[0-9]{3}" if layout == "subfields" else "")
+            codes = [code for code in codes if re.fullmatch(shape, code)]
+        elif wrong := [code for code in codes if not re.fullmatch(_CODES[layout], code)]:
+            raise InputError(f"{key} = {wrong[0]!r:.80} can't be written in the layout {layout}")
+        if codes and not (layout == "subfields" and key == "return_reason"):
+            runs_on = layout == "subfields" and key in ("name", "text") and len(codes) > 1
+            part[key] = codes if runs_on else codes[0]
+    if layout == "subfields" and "separator" in table:
+        if table["separator"] != "?":
+            raise InputError("the separator must be ?, as no other is in Swift's character set")
+        part["separator"] = "?"
+    return part
+
+
+def _values(
+    codes: Codes,
+    account: BankAccount,
+    payment: Transaction,
+    shown: Printed,
+    reference: str,
+    purpose: str,
+) -> dict[str, str]:
+    """By key, in the order in which they are written."""
+    if reference and "reference" in codes:
+        shown.refer(reference)
+    elif reference:
+        purpose = f"{reference} {purpose}"
+    values = {
+        "reference": reference,
+        "return_reason": payment.return_reason,
+        "name": account.spelling.fitted(payment.party),
+        "account": payment.party_account,
+        "bank": payment.party_bank,
+        "text": purpose,
+    }
+    values = {key: value for key, value in values.items() if value and key in codes}
+    shown.party, shown.party_account = values.get("name"), values.get("account")
+    shown.party_bank = values.get("bank")
+    return values
+
+
+def _subfields(codes: list[str] | str, key: str, value: str) -> str:
+    """A name is cut anywhere, and a text between words, so that references stay whole."""
+    if isinstance(codes, str):
+        return f"?{codes}{value}"
+    if key == "name":
+        parts = [value[:SHORTEST_CUT], value[SHORTEST_CUT:]]
+    else:
+        parts = wrap(value, SHORTEST_CUT, break_long_words=False, break_on_hyphens=False)
+        parts[len(codes) - 1 :] = [" ".join(parts[len(codes) - 1 :])]
+    return "".join(f"?{code}{part}" for code, part in zip(codes, parts, strict=False) if part)
+
+
+def _labelled(codes: Codes, values: dict[str, str]) -> str:
+    lines = [""]
+    for key, value in values.items():
+        item = f"{codes[key]} {value}"
+        if len(lines[-1]) + len(item) < _LABELS_LINE:
+            lines[-1] = f"{lines[-1]} {item}".lstrip()
+        else:
+            lines += wrap(item, _LABELS_LINE, break_on_hyphens=False)
+    return "\n".join(filter(None, (line.lstrip(" :-") for line in lines)))
+
+
+def _field_86(
+    codes: Codes,
+    account: BankAccount,
+    payment: Transaction,
+    shown: Printed,
+    reference: str,
+    purpose: str,
+) -> tuple[str, str]:
+    values = _values(codes, account, payment, shown, reference, purpose)
+    if codes["layout"] == "slash":
+        text = "".join(f"/{codes[key]}/{value}" for key, value in values.items())
+        return "", text + mt940.amount_codes(account, payment, shown)
+    details = mt940.original_details(account, payment, shown)
+    if codes["layout"] == "labels":
+        return details, _labelled(codes, values)
+    parts = sorted(_subfields(codes[key], key, value) for key, value in values.items())
+    return details, shown.entry.code.german[:3] + "".join(parts)
+
+
+def _write(codes: Codes, draw: Draw, statement: Statement) -> WrittenStatement:
+    for entry in statement.entries:
+        if code := codes.get(entry.code.type):
+            part = {"german": code} if code.isdigit() else {"mt": code}
+            entry.code = entry.code._replace(**part)
+    return mt940.writer(partial(_field_86, codes))(draw, statement)
+
+
+def own_dialect(codes: Codes, weight: int) -> Dialect:
+    """`codes` is a file's `writable_part`."""
+    widths = (35,)
+    if codes["layout"] == "subfields":
+        widths = (SHORTEST_CUT if isinstance(codes.get("name"), str) else 2 * SHORTEST_CUT,)
+    name, account, bank = (100 * (key in codes) for key in ("name", "account", "bank"))
+    return Dialect(
+        OWN,
+        weight,
+        partial(_write, codes),
+        NameField(widths, punctuation=codes["layout"] == "subfields"),
+        Shown(name, account, bank, conversion=70),
+        mt940.draw_style,
+        declares_charges=codes["layout"] == "slash",
+        codes=codes,
+    )

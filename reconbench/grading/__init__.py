@@ -1,1 +1,0 @@
-"""From answers to figures. Nothing here reads a file."""

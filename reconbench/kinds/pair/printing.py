@@ -1,0 +1,158 @@
+"""What `score` and `compare` print for pair tasks."""
+
+from collections.abc import Mapping
+
+from reconbench.cli.scores import say_disagreements, say_margin_by_class, say_mcnemar, say_slices
+from reconbench.cli.terminal import printable, say, say_table
+from reconbench.scoring.display import in_full, number, with_interval
+from reconbench.scoring.figures import AgainstBaseline, Figure, PairedAccuracy
+from reconbench.scoring.results import CompareResult, ScoreResult
+
+_BY_SLICE = ("accuracy", "operational_cost", "ece", "relative_error")
+_BY_CLASS = ("skill", "accuracy", "severity_weighted_recall")
+_CLAUSES_SHOWN = 15
+
+
+def say_score(result: ScoreResult) -> None:
+    best = result["best_constant"]
+    cost = number(best["operational_cost"]["value"])
+    say(f"\nSkill is 1 - cost / {cost}, the cost of the best constant answer, {best['answer']}.")
+    if result["baseline"]:
+        _say_baseline(result["baseline"])
+    say_slices(result["slices"], _BY_SLICE)
+    if gaps := result.get("held_out_gap"):
+        each = (f"{name} {with_interval(one, signed=True)}" for name, one in gaps.items())
+        say(f"Held-out less shared: {', '.join(each)}.")
+    if clauses := result.get("by_clause"):
+        _say_clauses(clauses)
+    _say_confusion(result["confusion"])
+    _say_curves(result)
+
+
+def say_comparison(result: CompareResult) -> None:
+    points = 100 * (result["margins"]["accuracy"]["value"] or 0)
+    say(f"\nAccuracy differs by {number(points, digits=2, signed=True)} percentage points.")
+    reduction = in_full(result["relative_error_reduction"])
+    say(f"Relative error reduction, 1 - A's error / B's error: {reduction}.")
+    say_mcnemar(result, "is right on {} tasks")
+    say_margin_by_class(result, _BY_CLASS)
+    _say_paired_slices(result)
+    say_disagreements(result, {"id": "id", "label": "true label", "a": "A", "b": "B"})
+
+
+def _say_clauses(clauses: Mapping[str, Mapping[str, Figure]]) -> None:
+    from reconbench.verifier.pairs.clauses import CLAUSES
+
+    failed = [name for name, one in clauses.items() if (one["accuracy"]["value"] or 0) < 1]
+    if not failed:
+        say(f"\nEvery task is right under each of the {len(clauses)} clauses that decide any.")
+        return
+    # By the interval's upper end, so that one error on a rare clause does not lead.
+    failed.sort(key=lambda name: max(clauses[name]["accuracy"]["ci"] or [1]))
+    shown = failed[:_CLAUSES_SHOWN]
+    say(f"\nThe {len(shown)} weakest of {len(clauses)} clauses, on the tasks that each decides.")
+    say("as_without is the share answered as by a solver without it. --json has all.")
+    say_table(
+        ("clause: a solver without it...", "n", "accuracy", "as_without"),
+        [
+            (
+                f"{name}: {CLAUSES[name]}" if name in CLAUSES else name,
+                clauses[name]["accuracy"]["n"],
+                with_interval(clauses[name]["accuracy"]),
+                number(alike["value"] if (alike := clauses[name].get("as_without")) else None),
+            )
+            for name in shown
+        ],
+    )
+
+
+def _say_paired_slices(result: CompareResult) -> None:
+    if layouts := result.get("by_layout"):
+        say()
+        gap = {"held-out less shared": result["held_out_gap"]} if "held_out_gap" in result else {}
+        _say_paired("accuracy by layout", {**layouts, **gap})
+    clauses = result.get("by_clause", {})
+    if differing := [name for name, one in clauses.items() if one["margin"]["value"]]:
+        differing.sort(key=lambda name: -_least_size(clauses[name]["margin"]))
+        shown = differing[:_CLAUSES_SHOWN]
+        say(f"\nThe {len(shown)} of {len(clauses)} clauses that differ most (--json has all).")
+        _say_paired("accuracy by clause", {name: clauses[name] for name in shown})
+
+
+def _least_size(margin: Figure) -> float:
+    """How far the interval lies from zero; negative if it holds zero."""
+    low, high = margin["ci"] or (0, 0)
+    return max(low, -high)
+
+
+def _say_paired(heading: str, rows: Mapping[str, PairedAccuracy]) -> None:
+    say_table(
+        (heading, "n", "A", "B", "A less B"),
+        [
+            (
+                name,
+                one["a"]["n"],
+                with_interval(one["a"]),
+                with_interval(one["b"]),
+                with_interval(one["margin"], signed=True),
+            )
+            for name, one in rows.items()
+        ],
+    )
+
+
+def _say_baseline(baseline: AgainstBaseline) -> None:
+    about = f" ({baseline['description']})" if baseline["description"] else ""
+    say(f"\nAgainst the baseline {printable(baseline['name'])}{about}")
+    rows = {
+        "baseline's accuracy": baseline["baseline_accuracy"],
+        "baseline's error": baseline["baseline_error"],
+        "error": baseline["error"],
+        "error / baseline's error": baseline["relative_error"],
+        **{f"  averaged by {name}": one for name, one in baseline["mean_relative_error"].items()},
+    }
+    say_table(
+        ("", "value", "n"), [(key, with_interval(one), one["n"]) for key, one in rows.items()]
+    )
+
+
+def _say_confusion(confusion: dict[str, dict[str, int]]) -> None:
+    say()
+    say_table(
+        ("true label \\ answer", *map(str, range(1, len(confusion) + 1)), "ESCALATE", "none"),
+        [
+            (f"{place:2} {label}", *(count or "." for count in counts.values()))
+            for place, (label, counts) in enumerate(confusion.items(), 1)
+        ],
+    )
+
+
+def _say_curves(result: ScoreResult) -> None:
+    if not result["reliability"]:
+        return
+    say()
+    say_table(
+        ("confidence", "n", "mean confidence", "accuracy"),
+        [
+            (
+                f"{one['low']:.3g} to {one['high']:.3g}",
+                one["accuracy"]["n"],
+                with_interval(one["confidence"]),
+                with_interval(one["accuracy"]),
+            )
+            for one in result["reliability"]
+        ],
+    )
+    say()
+    say_table(
+        ("confidence from", "n", "coverage", "risk"),
+        [
+            (
+                "any" if one["threshold"] is None else number(one["threshold"]),
+                one["risk"]["n"],
+                with_interval(one["coverage"]),
+                with_interval(one["risk"]),
+            )
+            for one in result["risk_coverage"]
+        ],
+    )

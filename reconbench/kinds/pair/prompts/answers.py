@@ -1,0 +1,286 @@
+"""From a model's raw reply to a label and a confidence. docs/prompts.md lists the cases."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reconbench.kinds.pair.prompts.final_answers import (
+    ANSWERS,
+    SPELLED,
+    Marked,
+    closing_answer,
+    keyed_objects,
+    latest_first,
+    marked_answers,
+)
+from reconbench.prompts.replies import (
+    SECOND_THOUGHT,
+    after_last_marker,
+    before_reasoning,
+    final_text,
+    has_finished_reasoning,
+    is_aside,
+    lead_in,
+)
+
+_FENCE = re.compile(r"```(?:json\w*|[a-z]+(?=\r?\n))?")
+
+_LABEL_KEY = re.compile(
+    r"""(?:["']label["']|\{\s{0,20}label|^\W{0,5}label\**)\s*:\s*""", re.I | re.M
+)
+_VALUE_END = re.compile(r"""[{}]|\n\s*\n|[,\n]\s{0,20}["']?\w{1,40}["']?\s{0,20}:""")
+_LONGEST_VALUE = 500
+_NAMED = re.compile(rf"\b(?:{SPELLED})\b", re.I | re.A)
+_ALONE = re.compile(rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({SPELLED})\W{{0,20}}", re.I | re.A)
+_DENIAL_BEFORE = re.compile(
+    r"(?:\b(?:no[nt]?|never|mis|un|cannot|anything but|other than)|n't)"
+    r"(?: (?:an?|be|quite|exact|full|\w+ly))*[ *`\"'-]*$",
+    re.I,
+)
+_DENIAL_AFTER = re.compile(r""" (?:not found|fail)|["'*]{0,3} ?[:=] ?false\b""", re.I)
+_WORD_BEFORE = re.compile(r"([A-Za-z]+)[ -]$")
+_LEADS_TO_A_LABEL = ("a", "an", "as", "be", "is", "s", "so", "answer", "label")
+_CONTEXT = 40
+_LEADING = re.compile(rf"\W{{0,20}}(?:an? )?({SPELLED})\b(?P<rest>.*)", re.I | re.A | re.S)
+_OR = r"or|and|nor|vs|else|either|also|maybe|perhaps|possibly|alternatively|otherwise"
+_SHARE = re.compile(r" ?\((?:\d+ ?%|0\.\d+)\)")
+_NOT_ANOTHER = re.compile(rf",? (?:and )?(?:not|rather than) (?:an? )?\W{{0,3}}(?:{SPELLED})\b")
+_HEDGE_AFTER = re.compile(rf"""[\s*`"'(,]*(?:(?:{_OR})\b|[.;] otherwise|[/|?]|-\w)""", re.I)
+_HEDGE_BEFORE = re.compile(rf"\b(?:{_OR})\b\W*$", re.I)
+_ONLY_A_LIST = re.compile(r"(?:\W|\d|_|label|confidence|json)*", re.I)
+_OPENS_WITH_LABEL_KEY = re.compile(r"""\W*(?:json\W*)?label["'*]*\s*:[^\n{}]*""", re.I)
+_OPENS_WITH_LABEL = re.compile(rf"\W{{0,9}}({SPELLED})[*`.]*(?:\s*\n|,? (?:because|since)\b)")
+# A label at the top may be only the heading of the first rule that is tried.
+_GOES_ON_LOOKING = re.compile(
+    rf"{SECOND_THOUGHT.pattern}|\b(?:next|check|not appl\w+|not fire|ruled out)\b|: no\b", re.I
+)
+_ENDS_A_SENTENCE = re.compile(r"""[*`"')]*[.!]""")
+_WORD = re.compile("[a-z]{2}|[A-Z][a-z]")
+_GIVES_UP = re.compile(
+    r"\W*(?:I )?(?:can(?:no|')t|unable|not sure|(?:unknown|unclear|undetermined)\W*$)", re.I
+)
+# So much of the end of a reply is searched for its final answer.
+_TAIL = 200_000
+_CONFIDENCE = re.compile(
+    r"""confidence["'*]{0,3}\s{0,20}[:=][\s"'*]{0,20}((?>\d*\.\d+|\d+)(?:e-?\d+)?+)"""
+    r"(?![.,]\d|(?<=\D0)\.| ?/)( ?%)?",
+    re.I | re.A,
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`label` is None when the reply gives no single label. `strict`: it was the JSON asked for."""
+
+    label: str | None = None
+    confidence: float | None = None
+    strict: bool = False
+
+
+def parse_answer(output: str | None, *, cut_off: bool = False) -> Answer:
+    """Read a reply. Reasoning is dropped, and of several labels only a final answer counts.
+
+    `cut_off`: the reply hit the token limit, so a label that it only mentions is no answer.
+    """
+    text = final_text(output)
+    if answer := _strict(text):
+        return answer
+    tail = text[-_TAIL:]
+    if not _NAMED.search(tail) and _NAMED.search(earlier := before_reasoning(output)[-_TAIL:]):
+        return _before_the_cut(earlier, has_reasoned=True)
+    if cut_off:
+        return _before_the_cut(text, has_finished_reasoning(output))
+    whole, final = _lenient(text), _final(tail)
+    if final is not None:
+        return whole if whole.label == final.label else final
+    last_part = after_last_marker(tail)
+    if len(last_part) < len(tail) and (answer := _lenient(last_part)).label:
+        return whole if whole.label == answer.label else answer
+    if whole.label is None and not _LABEL_KEY.search(text):
+        plain = marked_answers(tail, as_final=False)
+        own = [one for one in plain if not is_aside(tail, one.start)]
+        return _latest(latest_first([*own, *marked_answers(tail, as_final=True)]), tail)
+    return whole
+
+
+def _lenient(text: str) -> Answer:
+    text = _FENCE.sub(" ", text).strip()
+    labels = _in_label_keys(text) if _LABEL_KEY.search(text) else _in_prose(text)
+    return Answer(labels.pop(), _confidence(text)) if len(labels) == 1 else Answer()
+
+
+def _final(text: str) -> Answer | None:
+    """The answer that a reply marks as final, corrects itself to or closes with, if it does.
+
+    A hedge there is no answer.
+    """
+    marks, objects = _final_marks(text), _own_objects(text)
+    if objects and not SECOND_THOUGHT.search(text, objects[0].end):
+        marks = [one for one in marks if one.start < objects[0].end or not one.may_end_a_step(text)]
+    latest = max((*marks[:1], *objects[:1]), key=lambda one: one.end, default=None)
+    closing = closing_answer(text)
+    if (not marks or marks[0].end <= closing.start) and _is_an_answer(closing, objects, text):
+        return answer if (answer := _lenient(closing.text)).label else None
+    if latest is None or latest in marks:
+        return latest and _latest(marks, text)
+    earlier = marks[:1] or objects[1:2]
+    is_correction = earlier and SECOND_THOUGHT.search(text, earlier[0].start, latest.start)
+    return _lenient(latest.text) if marks or is_correction else None
+
+
+def _final_marks(text: str) -> list[Marked]:
+    return [
+        one
+        for one in marked_answers(text, as_final=True)
+        if (_NAMED.search(one.text) or _GIVES_UP.match(one.text)) and not is_aside(text, one.start)
+    ]
+
+
+def _own_objects(text: str) -> list[Marked]:
+    """Those that give a label as the reply's own."""
+    objects = keyed_objects(text)
+    return [one for one in objects if _lenient(one.text).label and not is_aside(text, one.start)]
+
+
+def _is_an_answer(closing: Marked, objects: Sequence[Marked], text: str) -> bool:
+    line = closing.text
+    if is_aside(text, closing.start) or _ends_a_list(text[: closing.start]):
+        return False
+    if (_LABEL_KEY.search if line[:1] == "{" else _LABEL_KEY.match)(line):
+        return True
+    # A bare label under the JSON that was asked for is a remark, unless it corrects that.
+    is_remark = objects and not SECOND_THOUGHT.search(text, objects[0].end)
+    return bool(_ALONE.fullmatch(line)) and not is_remark
+
+
+def _latest(marks: Sequence[Marked], text: str) -> Answer:
+    """What the first of `marks` puts forward, unless that is only one of two on offer."""
+    if not marks:
+        return Answer()
+    last, answer = marks[0], _put_forward(marks[0].text)
+    for other in (one for one in marks if one.start < last.start):
+        if _put_forward(other.text).label not in (None, answer.label):
+            # A mark within the other's own line corrects it.
+            between = text[other.end : last.start] if other.end <= last.start else "."
+            is_listed = not between.strip(" \n,$/") or _HEDGE_BEFORE.search(between)
+            return Answer() if is_listed or is_aside(text, last.start) else answer
+    return answer
+
+
+def _before_the_cut(text: str, has_reasoned: bool) -> Answer:
+    """An answer that was given outright and stood. A label that is only mentioned is none."""
+    tail = text[-_TAIL:]
+    given = _final_marks(tail)
+    given += [one for one in _own_objects(tail) if has_reasoned or not lead_in(tail, one.start)]
+    if has_reasoned:
+        given += [one for one in marked_answers(tail, as_final=False) if _NAMED.match(one.text)]
+    given = latest_first(given)
+    if given and not given[0].is_reconsidered(tail):
+        return _latest(given, tail)
+    if opening := _OPENS_WITH_LABEL_KEY.match(text[:_LONGEST_VALUE]):
+        return _lenient(opening[0])
+    stands = _OPENS_WITH_LABEL.match(text) and not _GOES_ON_LOOKING.search(text)
+    return _lenient(text) if stands else Answer()
+
+
+def _ends_a_list(before: str) -> bool:
+    """Whether the label that follows is only one more of several."""
+    recent = before[-_LONGEST_VALUE:]
+    mentions = list(_NAMED.finditer(recent))
+    if not mentions:
+        return False
+    last = mentions[-1]
+    between, line = recent[last.end() :], recent[: last.start()].rpartition("\n")[2]
+    was_prose = _ENDS_A_SENTENCE.match(between) and _WORD.search(line) and "\n" in between
+    is_listed = _ONLY_A_LIST.fullmatch(between) and not was_prose
+    return bool(is_listed or _HEDGE_BEFORE.search(between))
+
+
+def _put_forward(text: str) -> Answer:
+    """Here a label that comes first counts in any case, and whatever reasons follow it."""
+    leading = _LEADING.match(text)
+    if leading is None or _LABEL_KEY.search(text):
+        return _lenient(_NOT_ANOTHER.sub("", text))
+    label, rest = _canonical(leading[1]), _SHARE.sub("", leading["rest"])
+    if _DENIAL_AFTER.match(rest) or (_HEDGE_AFTER.match(rest) and _NAMED.search(rest)):
+        return Answer()
+    second = _LEADING.match(re.sub(r"\n\d+\.", "\n", rest))
+    if second and _canonical(second[1]) != label:
+        opens_a_reason = _WORD.search(second["rest"]) and not rest.startswith((",", "\n"))
+        if not opens_a_reason:
+            return Answer()
+    return Answer(label, _confidence(text))
+
+
+def _strict(text: str) -> Answer | None:
+    try:
+        # Pairs, since a dict would hide a second "label".
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(pairs, tuple) or len(_LABEL_KEY.findall(text)) != 1:
+        return None
+    label, confidence = dict(pairs).get("label"), dict(pairs).get("confidence")
+    if label not in ANSWERS or len(dict(pairs)) < len(pairs):
+        return None
+    if confidence is None:
+        return Answer(label, None, strict=True)
+    if type(confidence) in (int, float) and 0 <= confidence <= 1:
+        return Answer(label, float(confidence), strict=True)
+    return None
+
+
+def _in_label_keys(text: str) -> set[str]:
+    """The labels given under a "label" key, in JSON that may be broken, cut off or amid prose."""
+    mentions = []
+    for key in _LABEL_KEY.finditer(text):
+        value = _VALUE_END.split(text[key.end() : key.end() + _LONGEST_VALUE], maxsplit=1)[0]
+        for found in _NAMED.finditer(value):
+            in_later_prose = "\n" in value[: found.start()] and not value.startswith("[")
+            if _is_written_as_label(found[0]) or not in_later_prose:
+                mentions.append(found)
+    return _labels_of(mentions)
+
+
+def _in_prose(text: str) -> set[str]:
+    if alone := _ALONE.fullmatch(text):
+        return {_canonical(alone[1])}
+    return _labels_of([found for found in _NAMED.finditer(text) if _is_written_as_label(found[0])])
+
+
+def _labels_of(mentions: Sequence[re.Match[str]]) -> set[str]:
+    if any(map(_is_denied, mentions)) or all(map(_ends_a_phrase, mentions)):
+        return set()
+    return {_canonical(found[0]) for found in mentions}
+
+
+def _is_written_as_label(spelling: str) -> bool:
+    """In a sentence, "match" and "duplicate" are ordinary words."""
+    return spelling.isupper() or "_" in spelling
+
+
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(0, found.start() - _CONTEXT) : found.start()]
+
+
+def _is_denied(found: re.Match[str]) -> bool:
+    after = _DENIAL_AFTER.match(found.string, found.end())
+    return bool(after or _DENIAL_BEFORE.search(_before(found)))
+
+
+def _ends_a_phrase(found: re.Match[str]) -> bool:
+    """FUZZY MATCH is a label of the model's own making, and "likely MATCH" is one of ours."""
+    word = _WORD_BEFORE.search(_before(found))
+    if word is None or "_" in found[0] or word[1].lower() in _LEADS_TO_A_LABEL:
+        return False
+    return word[1].isupper() or not found[0].isupper()
+
+
+def _canonical(spelling: str) -> str:
+    return re.sub("[^A-Z]+", "_", spelling.upper())
+
+
+def _confidence(text: str) -> float | None:
+    stated = {float(number) / (100 if sign else 1) for number, sign in _CONFIDENCE.findall(text)}
+    return stated.pop() if len(stated) == 1 and max(stated) <= 1 else None

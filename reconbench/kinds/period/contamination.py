@@ -1,0 +1,72 @@
+"""A period task's values and forms."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from reconbench.contamination.parsed import Form, HeldOut, ParsedTask
+from reconbench.contamination.shared_values import (
+    AMOUNTS,
+    Values,
+    amounts,
+    names,
+    one_spelling_each,
+    words,
+)
+from reconbench.contamination.spelling import name_words, squashed
+from reconbench.errors import InputError
+from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
+from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodTask
+from reconbench.verifier.periods import period_signature, read_period
+
+# In an MT header, a German narrative or an XML agent.
+_BANK = re.compile(r"(?:\{1:F01|\{2:I\d{3}|\{2:O\d{13}|\?30|<BIC(?:FI)?>)([A-Z]{6}[A-Z0-9]{2})")
+
+
+class ParsedPeriod(ParsedTask):
+    kind = "period"
+    bank_column = "statements"
+    columns = frozenset(PeriodTask.__annotations__)
+    form_names = ("names", "accounts", "banks")
+    class_order = SPLITS
+
+    def read(self, ledger: str, bank_side: object) -> None:
+        if not isinstance(bank_side, list | tuple) or not all(type(x) is str for x in bank_side):
+            raise InputError("`statements` must be a list of texts")
+        self._texts = [ledger, *bank_side]
+        self.fields = read_period(ledger, bank_side)
+        items: list[LedgerRow | BankLine] = [*self.fields["rows"], *self.fields["lines"]]
+        self._amounts = amounts([item["amount"] for item in items])
+        self._names = dict.fromkeys(item["party"] for item in items)
+        self._accounts = words([item["party_account"] for item in items])
+
+    def signature(self) -> str:
+        return period_signature(self.fields)
+
+    def values(self) -> Values:
+        """References are left out: they run in series, so one coincidence would bring dozens."""
+        return {AMOUNTS: self._amounts, "parties": names(self._names), "accounts": self._accounts}
+
+    def forms(self) -> set[Form]:
+        return {
+            *(("names", " ".join(name_words(name))) for name in self._names if name),
+            *(("accounts", account) for account in self._accounts),
+            *(("banks", bank) for text in self._texts[1:] for bank in _BANK.findall(text)),
+        }
+
+    def surface_class(self, row: Mapping[str, Any]) -> str:
+        return str(row.get("split") or "test")
+
+    def held_out(self, row: Mapping[str, Any]) -> HeldOut:
+        fields = self.fields
+        tables = [compact_rows(fields["rows"], fields["currency"]), compact_lines(fields["lines"])]
+        return HeldOut(
+            id=row["id"],
+            split=row.get("split"),
+            kind=self.kind,
+            surface_class=self.surface_class(row),
+            signature=self.signature(),
+            values={**self.values(), "parties": one_spelling_each(self._names)},
+            forms=self.forms(),
+            renderings=[[squashed(part) for part in parts] for parts in (self._texts, tables)],
+        )

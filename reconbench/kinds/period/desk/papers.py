@@ -1,0 +1,200 @@
+"""What lies on the desk: a period's rows, lines and messages, to read, search and add up."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from reconbench.kinds.period.desk.tools import BadCallError, quoted
+from reconbench.kinds.period.prompts.render import account_line, policy_line
+from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
+from reconbench.kinds.period.scoring.amounts import in_account_currency, minor_unit
+from reconbench.prompts.parts import DESK, decoded, naming
+from reconbench.readers.values.amounts import total
+
+Item = Any
+
+# Characters of one result, less its heading and the line of progress.
+PAGE = 6000
+_MOST_ITEMS = 100
+_LONGEST_CELL = 1500
+_SEARCHED = ("id", "reference", "batch", "party", "party_account", "narrative")
+_UNACCENTED = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "þ": "th"})
+_AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
+
+
+class Papers:
+    """It is given the question alone, so that nothing here can show the answer."""
+
+    def __init__(self, task: Mapping[str, Any]) -> None:
+        with naming(task, DESK):
+            fields = decoded(task["fields"])
+            self.policy, self.account = policy_line(task), account_line(fields)
+            self.currency: str = fields["currency"]
+            self.rows: dict[str, Item] = {row["id"]: row for row in fields["rows"]}
+            self.lines: dict[str, Item] = {line["id"]: line for line in fields["lines"]}
+            self.messages: list[str] = [text.strip() for text in decoded(task["statements"])]
+            self._unit = minor_unit(fields)
+        self._searched: dict[int, list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows) + len(self.lines)
+
+    def side(self, name: str) -> dict[str, Item]:
+        if name.lower() not in ("ledger", "bank"):
+            raise BadCallError(f'side must be "ledger" or "bank", not {quoted(name)}.')
+        return self.rows if name.lower() == "ledger" else self.lines
+
+    def require(self, side: str | None, ids: Sequence[str]) -> None:
+        """Each id is of that side, or of either, and stands once."""
+        seen = set()
+        for id in ids:
+            found = "ledger" if id in self.rows else "bank" if id in self.lines else None
+            if found is None:
+                raise BadCallError(f"no row or line has the id {quoted(id)}. Copy ids exactly.")
+            if side not in (None, found):
+                raise BadCallError(f"{id} belongs under {found}, not under {side}.")
+            if id in seen:
+                raise BadCallError(f"{id} is given twice.")
+            seen.add(id)
+
+    def page(self, side: str, items: Sequence[Item], start: int) -> str:
+        word = "rows" if self.side(side) is self.rows else "lines"
+        if not items:
+            return f"No {word}."
+        if not 1 <= start <= len(items):
+            raise BadCallError(f"start must be from 1 to {len(items)}, not {start}.")
+        shown = list(map(_bounded, items[start - 1 : start - 1 + _MOST_ITEMS]))
+        while len(table := self._table(word, shown)) > PAGE and len(shown) > 1:
+            del shown[min(len(shown) - 1, max(1, len(shown) * PAGE // len(table))) :]
+        end = start + len(shown) - 1
+        more = f" For more, call again with start={end + 1}." if end < len(items) else ""
+        return f"{word.title()} {start} to {end} of {len(items)}.{more}\n{table[:PAGE]}"
+
+    def _table(self, word: str, items: Sequence[Item]) -> str:
+        return compact_rows(items, self.currency) if word == "rows" else compact_lines(items)
+
+    def filter(
+        self, text: str, amounts: tuple[str, str], dates: tuple[str, str]
+    ) -> Callable[[Item], bool]:
+        wanted, folded = _squashed(text), _folded(text)
+        if text and not wanted:
+            raise BadCallError("text must hold a letter or a digit.")
+        low, high = (abs(as_amount(one)) if one else None for one in amounts)
+        if low is not None and high is not None:
+            low, high = sorted((low, high))
+        first, last = (_as_date(one) if one else None for one in dates)
+
+        def fits(item: Item) -> bool:
+            size, day = Decimal(item["amount"]).copy_abs(), item["value_date"]
+            return (
+                (low is None or low <= size)
+                and (high is None or size <= high)
+                and (first or day) <= day <= (last or day)
+                and (not wanted or _holds(self._texts_of(item), wanted, folded or wanted))
+            )
+
+        return fits
+
+    def _texts_of(self, item: Item) -> list[str]:
+        if id(item) not in self._searched:
+            texts = list(filter(None, (*map(item.get, _SEARCHED), *item.get("references", ()))))
+            self._searched[id(item)] = [" ".join(map(way, texts)) for way in (_squashed, _folded)]
+        return self._searched[id(item)]
+
+    def message(self, number: int | None, line: str, start: int | None) -> str:
+        if (number is None) == (not line):
+            raise BadCallError("give either the message's number or a line's id.")
+        place = 0
+        if number is None:
+            number, place = self._find(line)
+        if not 1 <= number <= len(self.messages):
+            raise BadCallError(f"number must be from 1 to {len(self.messages)}, not {number}.")
+        text = self.messages[number - 1]
+        if start is None:
+            start = 1 + max(0, min(place - PAGE // 2, len(text) - PAGE))
+        if not 1 <= start <= len(text):
+            raise BadCallError(f"start must be from 1 to {len(text)}, not {start}.")
+        end = min(len(text), start - 1 + PAGE)
+        more = f" For more, call again with start={end + 1}." if end < len(text) else ""
+        return (
+            f"Message {number} of {len(self.messages)}, characters {start} to {end} of "
+            f"{len(text)}.{more}\n{text[start - 1 : end]}"
+        )
+
+    def _find(self, line: str) -> tuple[int, int]:
+        """A message's number, and where the bank's reference stands in it."""
+        self.require("bank", [line])
+        for reference in (line, line.rpartition("/")[0] or line):
+            pattern = re.compile(rf"(?://|AcctSvcrRef>){re.escape(reference)}(?![\w-])")
+            for number, text in enumerate(self.messages, 1):
+                if found := pattern.search(text):
+                    return number, found.start()
+        raise BadCallError(f"no message states the id {line}. Read them by number.")
+
+    def add_up(self, ledger: Sequence[str], bank: Sequence[str], amounts: Sequence[str]) -> str:
+        if not (ledger or bank or amounts):
+            raise BadCallError("give ids under ledger or bank, or numbers under amounts.")
+        self.require("ledger", ledger)
+        self.require("bank", bank)
+        rows = total(map(self._converted, ledger))
+        lines = total(self.lines[id]["amount"] for id in bank)
+        charges = total(self.lines[id]["charges"] or "0" for id in bank)
+        others = total(map(as_amount, amounts))
+        sums = {
+            f"Rows in {self.currency}": (ledger, rows),
+            "Lines as booked": (bank, lines),
+            "Charges included in the lines": (charges, charges),
+            "Amounts": (amounts, others),
+            f"Lines less rows{', plus amounts' if amounts else ''}": (
+                sum(map(bool, (ledger, bank, amounts))) > 1,
+                total([lines, rows.copy_negate(), others]),
+            ),
+        }
+        return " ".join(f"{name}: {value:f}." for name, (given, value) in sums.items() if given)
+
+    def _converted(self, row: str) -> Decimal:
+        amount = in_account_currency(self.rows[row], "amount", self.currency, self._unit)
+        if amount is None:
+            raise BadCallError(f"{row} is in another currency and has no rate: leave it out.")
+        return amount
+
+
+def as_amount(text: str) -> Decimal:
+    if not _AMOUNT.fullmatch(text):
+        raise BadCallError(f"an amount must look like -1234.50, not {quoted(text)}.")
+    return Decimal(text)
+
+
+def _as_date(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise BadCallError(f"a date must look like 2025-06-30, not {quoted(text)}.") from None
+
+
+def _squashed(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def _folded(text: str) -> str:
+    """One spelling for what a bank may make of a name: Löwer & Co, Loewer and Co, Lower Co."""
+    plain = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
+    return re.sub("(?<=[aou])e|(?<=a)a", "", _squashed(re.sub(r"\band\b", "", plain)))
+
+
+def _holds(texts: Sequence[str], *wanted: str) -> bool:
+    return any(part in text for part, text in zip(wanted, texts, strict=True))
+
+
+def _bounded(item: Item) -> Item:
+    """A payment run's text can fill a page alone. The message has it whole."""
+    cut = {"narrative": _cut([item.get("narrative") or ""])}
+    return item | cut | {"references": [_cut(item.get("references", ()))]}
+
+
+def _cut(texts: Iterable[str]) -> str:
+    text = " | ".join(texts)
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]} [cut: read_message]"

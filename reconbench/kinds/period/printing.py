@@ -1,0 +1,64 @@
+"""What `score` and `compare` print for period tasks."""
+
+from reconbench.cli.scores import say_disagreements, say_margin_by_class, say_mcnemar, say_slices
+from reconbench.cli.terminal import printable, say, say_table
+from reconbench.kinds.period.scoring.marking import VERDICTS
+from reconbench.scoring.display import number, with_interval
+from reconbench.scoring.results import CompareResult, ScoreResult
+
+_BY_SLICE = ("case_accuracy", "skill", "match_rate", "closed")
+_BY_CLASS = ("skill", "case_accuracy", "mismatch_rate")
+_FEW_PERIODS = 20
+
+
+def say_score(result: ScoreResult) -> None:
+    say(
+        "\nA case is a true group or open item. Skill is 1 when every case is right, and 0 when "
+        "all are left to a person."
+    )
+    _say_if_few(result["n"])
+    if baseline := result["baseline"]:
+        say(
+            f"The baseline {printable(baseline['name'])} has skill "
+            f"{with_interval(baseline.get('baseline_skill'))} and closes "
+            f"{with_interval(baseline['baseline_accuracy'])}; the margin in skill is "
+            f"{with_interval(baseline.get('skill_margin'), signed=True)}."
+        )
+    say()
+    say_table(
+        ("cases", *(verdict.replace("_", " ") for verdict in VERDICTS)),
+        [
+            (name, *(count or "." for count in counts.values()))
+            for name, counts in result["confusion"].items()
+            if any(counts.values())
+        ],
+    )
+    say_slices(result["slices"], _BY_SLICE, counted="cases")
+    if result["risk_coverage"]:
+        say()
+        say_table(
+            ("confidence from", "groups", "match_rate", "share wrong"),
+            [
+                (
+                    "any" if one["threshold"] is None else number(one["threshold"]),
+                    one["risk"]["n"],
+                    with_interval(one["coverage"]),
+                    with_interval(one["risk"], digits=4),
+                )
+                for one in result["risk_coverage"]
+            ],
+        )
+
+
+def say_comparison(result: CompareResult) -> None:
+    say()
+    _say_if_few(result["n"])
+    say_mcnemar(result, "closes {} periods")
+    say_margin_by_class(result, _BY_CLASS)
+    columns = {"id": "id", "cost_a": "A's cost", "cost_b": "B's cost", "a": "A", "b": "B"}
+    say_disagreements(result, columns)
+
+
+def _say_if_few(periods: int) -> None:
+    if periods < _FEW_PERIODS:
+        say(f"Intervals are over periods, so {periods} can give only wide ones, however large.")
