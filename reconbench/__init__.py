@@ -29,11 +29,11 @@ _HOME = {
     "export_dataset": "export",
     "measure_contamination": "contamination.measure",
     "score": "scoring.scorecard",
-    "generate": "dataset",
-    "load": "dataset",
-    "show": "dataset",
-    "tasks": "dataset",
-    "verify": "dataset",
+    "generate": "dataset.generation",
+    "load": "dataset.reading",
+    "show": "dataset.reading",
+    "tasks": "dataset.sequence",
+    "verify": "dataset.verification",
 }
 
 __all__ = list(_HOME)
@@ -44,11 +44,11 @@ if TYPE_CHECKING:
     from reconbench.bank_files.parsing import parse as parse
     from reconbench.bank_files.reconciling import reconcile as reconcile
     from reconbench.contamination.measure import measure_contamination as measure_contamination
-    from reconbench.dataset import generate as generate
-    from reconbench.dataset import load as load
-    from reconbench.dataset import show as show
-    from reconbench.dataset import tasks as tasks
-    from reconbench.dataset import verify as verify
+    from reconbench.dataset.generation import generate as generate
+    from reconbench.dataset.reading import load as load
+    from reconbench.dataset.reading import show as show
+    from reconbench.dataset.sequence import tasks as tasks
+    from reconbench.dataset.verification import verify as verify
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
     from reconbench.export import export_dataset as export_dataset

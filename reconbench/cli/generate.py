@@ -93,7 +93,9 @@ def command(
             say(f"Keep {secret} safe. Publish only its SHA-256: {result['secret_sha256']}")
         if result["resumed"]:
             say(f"{result['resumed']:,} of them were kept from a run that had stopped.")
-        redrawn = f"{kind_in(result).redrawn_part.capitalize()} redrawn: {result['redraws']:,}"
+        redrawn = (
+            f"{kind_in(result).maker.redrawn_part.capitalize()} redrawn: {result['redraws']:,}"
+        )
         say(f"The verifier agrees on every task. {redrawn}.")
     if excess := redraw_excess(result):
         bug = "The answers hold, but the mix may be skewed; this is a bug in reconbench."

@@ -12,7 +12,7 @@ from reconbench.cli.terminal import json_option, printable, say, say_json
 @json_option
 def command(tasks: Path, task_id: str, as_json: bool) -> None:
     """Print one task, with the evidence for its answer."""
-    from reconbench.dataset import show
+    from reconbench.dataset.reading import show
 
     task: Any = show(tasks, task_id)
     if as_json:

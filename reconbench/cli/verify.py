@@ -52,7 +52,7 @@ def command(
     TASKS is a dataset folder, a downloaded export or one file of rows. Exit status 1 names each
     task that is wrong.
     """
-    from reconbench.dataset import verify
+    from reconbench.dataset.verification import verify
     from reconbench.storage.jsonl import encode_object
     from reconbench.storage.reports import VERIFICATION
 

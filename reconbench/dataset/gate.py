@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from reconbench.dataset.seeds import Seed
+from reconbench.dataset.task_maker import Objection
 from reconbench.errors import ReconbenchError
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource
-from reconbench.registry import Kind, Objection, kind_named
+from reconbench.registry import Kind, kind_named
 
 # Disagreement is rare by design, so this many in a row is a bug and not bad luck.
 MAX_ATTEMPTS = 20
@@ -27,7 +28,7 @@ def resolve_recipe(
     reader = RecipeReader.open(source)
     with reader.at("kind"):
         kind = kind_named(reader.content.get("kind"))
-    recipe = kind.read_recipe(reader)
+    recipe = kind.maker.read_recipe(reader)
     if difficulty is not None:
         recipe = recipe.with_difficulty(difficulty)
     return recipe if sizes is None else recipe.with_sizes(sizes)
@@ -47,7 +48,7 @@ class GatedSplit:
 
     @cached_property
     def together(self) -> int:
-        return self.kind.drawn_together(self.split)
+        return self.kind.maker.drawn_together(self.split)
 
     def task(self, index: int) -> Any:
         place = index % self.together
@@ -56,13 +57,13 @@ class GatedSplit:
 
     def passes(self, start: int, stop: int) -> Iterator[tuple[list[Any], int]]:
         """Yield (the tasks that passed together, their redraws). `start` is the first of such."""
-        firsts, ahead = range(start, stop, self.together), self.kind.drafted_ahead
+        firsts, ahead = range(start, stop, self.together), self.kind.maker.drafted_ahead
         for at in range(0, len(firsts), ahead):
             drafted = [(first, self._drafts(first, {})) for first in firsts[at : at + ahead]]
             yield from [self._pass(*one) for one in drafted]
 
     def _drafts(self, first: int, redraws: Mapping[str, int]) -> list[Any]:
-        draft, indices = self.kind.draft, range(first, first + self.together)
+        draft, indices = self.kind.maker.draft, range(first, first + self.together)
         return [
             draft(self.seed.number, self.recipe, self.split, index, redraws) for index in indices
         ]
@@ -70,7 +71,7 @@ class GatedSplit:
     def _pass(self, first: int, drafts: list[Any]) -> tuple[list[Any], int]:
         redraws: dict[str, int] = {}
         for _ in range(MAX_ATTEMPTS):
-            judged = list(map(self.kind.admit, drafts))
+            judged = list(map(self.kind.maker.admit, drafts))
             objections = [one for one in judged if isinstance(one, Objection)]
             if not objections:
                 return judged, sum(redraws.values())

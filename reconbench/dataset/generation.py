@@ -68,7 +68,7 @@ def generate(
     counts = {split: size for split in SPLITS if (size := resolved.sizes.get(split, 0))}
     if not counts:
         raise InputError("every split has size 0, so there is nothing to generate")
-    total, shard_size = sum(counts.values()), kind.shard_size(resolved)
+    total, shard_size = sum(counts.values()), kind.maker.shard_size(resolved)
     jobs = jobs_for(total, shard_size, jobs)
     if secret is not None and resolved_path(as_path("secret", secret)).is_relative_to(
         resolved_path(folder)
@@ -77,7 +77,7 @@ def generate(
     own = resolve_seed(seed, secret, create=True)
     manifest = Manifest(
         format_version=FORMAT_VERSION,
-        generator_version=kind.generator_version,
+        generator_version=kind.maker.generator_version,
         seed=None if own.sha256 else own.number,
         recipe=resolved.as_dict(),
         counts=counts,
@@ -91,9 +91,9 @@ def generate(
         workspace.refuse_another_seal(own.sha256)
         if recovered and {**recovered, "redraws": 0, "shards": []} == manifest:
             return _result(recovered, resumed=total)
-        identity = repr((FORMAT_VERSION, kind.generator_version, own.number, resolved.digest))
+        identity = repr((FORMAT_VERSION, kind.maker.generator_version, own.number, resolved.digest))
         shards = workspace.shard_folder(hashlib.sha256(identity.encode()).hexdigest()[:32])
-        fill = partial(_fill, _Generation(own, resolved, shards, kind.generator_version))
+        fill = partial(_fill, _Generation(own, resolved, shards, kind.maker.generator_version))
         plan = _plan(counts, shard_size)
         done = resumed = 0
         try:
@@ -121,7 +121,7 @@ def jobs_for(tasks: int, shard_size: int, jobs: int | None) -> int:
 
 def redraw_excess(manifest: Manifest) -> str | None:
     tasks = sum(shard["tasks"] for shard in manifest["shards"])
-    return kind_in(manifest).redraw_excess(manifest["redraws"], tasks, manifest["recipe"])
+    return kind_in(manifest).maker.redraw_excess(manifest["redraws"], tasks, manifest["recipe"])
 
 
 def _result(manifest: Manifest, resumed: int) -> GenerateResult:
@@ -138,7 +138,7 @@ def _plan(counts: Mapping[str, int], shard_size: int) -> Iterator[tuple[str, int
 
 def _fill(run: _Generation, part: tuple[str, int, int, int]) -> _Filled:
     """Write one shard and its receipt, unless an earlier run left both in good order."""
-    if run.generator_version != (own := kind_named(run.recipe.kind).generator_version):
+    if run.generator_version != (own := kind_named(run.recipe.kind).maker.generator_version):
         raise ReconbenchError(
             f"a worker has generator version {own}, not {run.generator_version}; "
             "install the same reconbench on every worker"

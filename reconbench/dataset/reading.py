@@ -38,7 +38,7 @@ def show(tasks: StrPath | Iterable[Mapping[str, Any]], id: str) -> ShowResult:
         kind = kind_of(row)
         task = as_task(row, file, line, required=kind.question_columns, any_answer=True)
         try:
-            return cast(ShowResult, own_columns(task) | kind.explain(task))
+            return cast(ShowResult, own_columns(task) | kind.maker.explain(task))
         except InputError as error:
             raise InputError(f"task {id} can't be read: {error}", file, line) from None
     path = cast(StrPath, tasks) if is_path(tasks) else None

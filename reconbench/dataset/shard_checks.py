@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from reconbench.dataset.differences import first_difference
 from reconbench.dataset.gate import GatedSplit, GateError
 from reconbench.dataset.seeds import Seed
+from reconbench.dataset.task_maker import Twin, Validation
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.generator.recipe import Recipe
-from reconbench.registry import Kind, Twin, Validation, kind_of
+from reconbench.registry import Kind, kind_of
 from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import Shard, file_sha256
 from reconbench.storage.rows import as_task, encode_task, own_columns
@@ -184,12 +185,12 @@ class Checker:
         id, split = task["id"], task["split"]
         if split not in SPLITS:
             found.add(Problem(id, name, line, "split", f"there is no split {split!r}"))
-        for check, detail in kind.check(task, found.tally, validation):
+        for check, detail in kind.maker.check(task, found.tally, validation):
             found.add(Problem(id, name, line, check, detail))
         found.tally["tasks"] += 1
-        for counted in kind.classes(task):
+        for counted in kind.maker.classes(task):
             found.classes[split, counted] += 1
-        found.seen.append(SeenTask(id, kind.twin(task), name, line))
+        found.seen.append(SeenTask(id, kind.maker.twin(task), name, line))
 
     def _readable(
         self, file: Path, name: str, found: Findings, prompt: str | None
@@ -200,7 +201,9 @@ class Checker:
                 stored = raw.pop("messages", None) if isinstance(raw, dict) else None
                 try:
                     task = self._task(raw, file, line)
-                    right = prompt and kind_of(task).messages(task, file.parent.name, prompt)
+                    right = prompt and kind_of(task).prompting.messages(
+                        task, file.parent.name, prompt
+                    )
                 except InputError as error:
                     found.add(Problem(None, name, line, "row", error.cause))
                     continue

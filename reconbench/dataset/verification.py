@@ -13,10 +13,11 @@ from reconbench.dataset.id_checks import SeenTasks
 from reconbench.dataset.results import ReportedProblem, VerifyResult
 from reconbench.dataset.seeds import Seed, resolve_seed
 from reconbench.dataset.shard_checks import Checker, Findings, Problem, RawRow, ShardFile, raw_rows
+from reconbench.dataset.task_maker import Validation
 from reconbench.errors import InputError
 from reconbench.generator.recipe import Recipe
 from reconbench.parallel import ordered_map
-from reconbench.registry import Kind, Validation
+from reconbench.registry import Kind
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, Manifest, kind_in, read_manifest
 from reconbench.storage.rows import numbered_rows
@@ -73,7 +74,7 @@ def verify(
         files = list(_shard_files(path, manifest))
         findings.tally["shards"] = sum(file.shard is not None for file in files)
         sizes = [file.shard["tasks"] if file.shard else 0 for file in files]
-        jobs = jobs_for(sum(sizes), kind.shard_size(origin[1]) if origin else 0, jobs)
+        jobs = jobs_for(sum(sizes), kind.maker.shard_size(origin[1]) if origin else 0, jobs)
         parts = ordered_map(checker.check_file, files, jobs=jobs, scheduler=scheduler)
     elif regenerate or secret:
         raise InputError("only a folder has the manifest that regenerating needs", path)
@@ -145,11 +146,11 @@ def _origin(
         if seed is None and manifest["seed"] is None:
             raise InputError("their seed is a secret, which --secret gives")
         kind, version = kind_in(manifest), manifest["generator_version"]
-        if version != (own := kind.generator_version):
+        if version != (own := kind.maker.generator_version):
             raise InputError(f"generator version {version} made them; this is {own}")
         seed = seed or resolve_seed(manifest["seed"], None)
         recipe = resolve_recipe(manifest["recipe"])
-        most = kind.shard_size(recipe)
+        most = kind.maker.shard_size(recipe)
         if not all(0 < shard["tasks"] <= most for shard in manifest["shards"]):
             raise InputError(f"the generator writes 1 to {most:,} tasks to a shard")
     except InputError as error:
@@ -172,8 +173,10 @@ def _export_prompt(folder: Path, kind: Kind, notes: list[str]) -> str | None:
         return None
     record = folder / EXPORT_RECORD
     stated = str(read_object(record)) if record.exists() else ""
-    for prompt in kind.prompts:
-        if all(kind.prompt_record(view.name, prompt)["sha256"] in stated for view in views):
+    for prompt in kind.prompting.prompts:
+        if all(
+            kind.prompting.prompt_record(view.name, prompt)["sha256"] in stated for view in views
+        ):
             return prompt
     notes.append("`messages` was not checked: export.json names no prompt of this version.")
     return None

@@ -89,20 +89,20 @@ def card(
     sections = [
         _front_matter(kind, columns, title_of(manifest), contents, digests),
         f"# {title_of(manifest)}",
-        kind.card.summary,
+        kind.maker.card.summary,
         _USE.format(
             prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name["name"]), scoring=scoring
         ),
         *_example(source, options),
         *_composition(kind, columns, manifest, contents, options.answers),
         "## Rules",
-        kind.card.rules,
-        _table(kind.card.rule_table[0], kind.card.rule_table[1:]),
+        kind.maker.card.rules,
+        _table(kind.maker.card.rule_table[0], kind.maker.card.rule_table[1:]),
         *_lengths(record["prompt_lengths"]),
         *(_baselines(kind, record["baselines"]) if options.answers else ()),
         *_contamination(kind, record["contamination"], contents),
         _LIMITS.format(
-            own="\n".join(f"- {limit}" for limit in kind.card.limits(rows)),
+            own="\n".join(f"- {limit}" for limit in kind.maker.card.limits(rows)),
             secrecy=_SEALED.format(secret) if secret else _PUBLIC,
         ),
         _LICENCE,
@@ -144,7 +144,7 @@ def _example(source: StoredDataset, options: ExportOptions) -> list[str]:
         lines[_EXAMPLE_LINES:] = ["..."]
     parts = ["## An example", _fenced("\n".join(lines), "text")]
     if options.answers:
-        reply = kind.right_reply(task, wording.asks)
+        reply = kind.prompting.right_reply(task, wording.asks)
         parts += [
             "The answer:",
             _fenced(reply if len(reply) < 400 else f"{reply[:400]}...", "text"),
@@ -165,7 +165,7 @@ def _front_matter(
         f"pretty_name: {title}",
         "license: apache-2.0",
         "language: [en]",
-        f"task_categories: [{kind.card.task_category}]",
+        f"task_categories: [{kind.maker.card.task_category}]",
         "annotations_creators: [machine-generated]",
         f"size_categories: [{size}]",
         "tags: [finance, reconciliation, swift, iso20022, synthetic]",
@@ -200,8 +200,8 @@ def _composition(
 ) -> list[str]:
     splits = list(contents.tasks)
     tables = []
-    for heading, usual in kind.card.tables.items():
-        if heading in kind.card.answer_tables and not answers:
+    for heading, usual in kind.maker.card.tables.items():
+        if heading in kind.maker.card.answer_tables and not answers:
             continue
         others = sorted({row for _, table, row in contents.rows if table == heading} - set(usual))
         rows = [
@@ -209,14 +209,19 @@ def _composition(
             for row in (*usual, *others)
         ]
         tables.append(_table([heading, *splits], rows))
-    notes = [kind.card.split_notes[split] for split in splits if split in kind.card.split_notes]
+    notes = [
+        kind.maker.card.split_notes[split]
+        for split in splits
+        if split in kind.maker.card.split_notes
+    ]
     if "train" in splits and len(splits) > 1:
         notes.insert(0, "Train shares no party, bank, account or date with another split.")
     return [
         "## Composition",
         f"Generator version {manifest['generator_version']}, with {manifest['redraws']:,} "
-        f"{kind.redrawn_part} redrawn at the verifier's gate. `manifest.json` holds the recipe and "
-        f"each shard's hash. {' '.join([*notes, kind.card.counting])}".rstrip(),
+        f"{kind.maker.redrawn_part} redrawn at the verifier's gate. `manifest.json` holds the "
+        "recipe and each shard's hash. "
+        f"{' '.join([*notes, kind.maker.card.counting])}".rstrip(),
         *tables,
         _table(["Column", "Holds"], [(f"`{column.name}`", column.holds) for column in columns]),
     ]
@@ -247,7 +252,7 @@ def _baselines(kind: Kind, measured: Mapping[str, Any] | None) -> list[str]:
     return [
         "## Baselines",
         f"Measured on {_some(measured['test_tasks'], measured['of'])} test tasks, with 95% "
-        f"intervals. {kind.card.skill}",
+        f"intervals. {kind.maker.card.skill}",
         _table(["Baseline", "What it is", *(f"`{metric}`" for metric in metrics)], rows),
         *(f"Not measured: {why}." for why in measured["absent"].values()),
     ]
@@ -279,7 +284,7 @@ def _contamination(kind: Kind, report: Mapping[str, Any] | None, contents: Conte
         f"Held-out tasks against {_some(report['train']['tasks'], contents.tasks['train'])} "
         "training tasks, recomputed from the message text. An exact copy has the same SHA-256 of "
         f"its fields. A near-duplicate has a similarity of {report['threshold']} "
-        f"or more, by {kind.card.similarity}."
+        f"or more, by {kind.maker.card.similarity}."
         + (" `reconbench contamination FOLDER` checks every task." if bounded else ""),
         _table(["Split", "Tasks checked", "Exact", "Near", "Highest similarity"], rows),
     ]

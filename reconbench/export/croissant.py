@@ -32,14 +32,14 @@ _CONTEXT = {
 def croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any]:
     """One record set for each view and split. Paths are relative to the file."""
     kind, manifest, splits = source.kind, source.manifest, source.splits
-    parts = [(view, split) for view in kind.views for split in splits]
+    parts = [(view, split) for view in kind.prompting.views for split in splits]
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": "-".join(re.findall(r"\w+", title_of(manifest))),
         "citeAs": citation(manifest),
-        "description": kind.card.summary,
+        "description": kind.maker.card.summary,
         "license": "https://www.apache.org/licenses/LICENSE-2.0",
         "version": f"{manifest['format_version']}.{manifest['generator_version']}.0",
         "keywords": ["bank reconciliation", "SWIFT MT", "ISO 20022", "synthetic"],

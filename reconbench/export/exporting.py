@@ -78,7 +78,9 @@ def export_dataset(
     if source.folder.resolve().is_relative_to(resolved(target)):
         raise InputError("the dataset itself lies here; export to another folder", out)
     kind = source.kind
-    views = list(kind.views) if format == "hf" else [view or next(iter(kind.views))]
+    views = (
+        list(kind.prompting.views) if format == "hf" else [view or next(iter(kind.prompting.views))]
+    )
     wordings = [wording_of(kind, each, prompt, costs, at_desk=tools) for each in views]
     wordings = [] if format == "files" else wordings
     chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)

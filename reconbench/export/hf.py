@@ -38,7 +38,7 @@ _compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_cir
 
 def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
     kind = source.kind
-    for view in kind.views:
+    for view in kind.prompting.views:
         (folder / view).mkdir()
     contents, total = Contents(), sum(shard.tasks for shard in source.shards)
     columns, hashes = source.columns(options.answers), []

@@ -32,7 +32,7 @@ def baselines(source: StoredDataset) -> dict[str, Any] | None:
         "test_tasks": len(test),
         "of": sum(shard.tasks for shard in source.of("test")),
         "scores": {
-            name: {metric: scores[name]["metrics"][metric] for metric in kind.card.metrics}
+            name: {metric: scores[name]["metrics"][metric] for metric in kind.maker.card.metrics}
             for name in kind.grader.baselines
             if name in scores
         },

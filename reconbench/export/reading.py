@@ -95,7 +95,7 @@ class Contents:
 
     def count(self, kind: Kind, split: str, tasks: Sequence[Any]) -> None:
         self.tasks[split] += len(tasks)
-        self.rows.update((split, *row) for task in tasks for row in kind.card_rows(task))
+        self.rows.update((split, *row) for task in tasks for row in kind.maker.card_rows(task))
 
     def merge(self, other: "Contents") -> None:
         self.tasks.update(other.tasks)

@@ -40,7 +40,7 @@ def _convert(kind: Kind, folder: Path, shard: StoredShard) -> list[dict[str, Any
     for task in shard.read():
         if not _SAFE_NAME.fullmatch(task["id"]):
             raise InputError(f"the id {task['id']!r:.60} can't name a folder", shard.path)
-        for name, text in kind.as_files(task).items():
+        for name, text in kind.maker.as_files(task).items():
             file = folder / shard.split / task["id"] / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text.encode("utf-8"))

@@ -24,7 +24,9 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
     shared = {}
     if form == GRPO:
         first = source.of(options.splits[0])
-        shared = source.kind.reward_columns(task for shard in first for task in shard.read())
+        shared = source.kind.prompting.reward_columns(
+            task for shard in first for task in shard.read()
+        )
     convert = partial(_convert, form, wording, asks, shared)
     examples, replies = Longest(), Longest()
     with closing(ordered_map(convert, shards, jobs=options.jobs)) as results:
@@ -59,7 +61,7 @@ def _convert(
         prompt = wording.messages(task)
         contents.lengths[wording.view, shard.split].add(prompt, sample=shard.is_first)
         try:
-            reply = wording.kind.right_reply(task, asks)
+            reply = wording.kind.prompting.right_reply(task, asks)
         except InputError as error:
             raise InputError(error.cause, shard.path) from None
         examples.add("".join(turn["content"] for turn in prompt) + reply)
@@ -83,4 +85,8 @@ def _for_rewards(wording: Wording, task: Any) -> dict[str, Any]:
         name: json.dumps(task[name]) if isinstance(task[name], dict) else task[name]
         for name in desk
     }
-    return {kind.answer_column: kind.target(task), "difficulty": task["difficulty"], **of_desk}
+    return {
+        kind.answer_column: kind.prompting.target(task),
+        "difficulty": task["difficulty"],
+        **of_desk,
+    }

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from reconbench import dataset
+from reconbench.dataset import sequence
 from reconbench.errors import InputError
+from reconbench.prompts.prompting import Vote
 from reconbench.prompts.setting import Setting, TaskSource, setting_of, stored
-from reconbench.registry import Kind, Vote, kind_of
+from reconbench.registry import Kind, kind_of
 from reconbench.scoring.scorecard import score
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
@@ -38,7 +39,7 @@ def prepare(
         if source is not None:
             return stored(str(source), name)
         chosen = PUBLISHED_SEED if seed is None else seed
-        return lambda columns: dataset.tasks(chosen, name, recipe=recipe or "default")
+        return lambda columns: sequence.tasks(chosen, name, recipe=recipe or "default")
 
     kind = kind_of(next(iter(tasks_of(split)(()))))
     setting = setting_of(kind, tasks_of(split), tasks_of("train"), **asking)
@@ -57,19 +58,27 @@ def prepare(
 
 def figures(kind: Kind, replies: Sequence[tuple[str, Vote]]) -> dict[str, float]:
     """`reconbench score`'s figures for each target and its vote; NaN where one is undefined."""
-    tasks = [{"id": str(at), **kind.graded_columns(one)} for at, (one, _) in enumerate(replies)]
+    tasks = [
+        {"id": str(at), **kind.prompting.graded_columns(one)} for at, (one, _) in enumerate(replies)
+    ]
     rows = [
         {"id": str(at), kind.answer_column: one.answer, "output": one.output or "", "requests": []}
         for at, (_, one) in enumerate(replies)
     ]
     metrics = score(tasks, rows, baseline=None)["metrics"]
-    values = {name: metrics[name]["value"] for name in kind.harness_metrics if name in metrics}
+    values = {
+        name: metrics[name]["value"] for name in kind.prompting.harness_metrics if name in metrics
+    }
     defined = {name: value for name, value in values.items() if value is not None}
-    return {name: defined.get(name, math.nan) for name in kind.harness_metrics}
+    return {name: defined.get(name, math.nan) for name in kind.prompting.harness_metrics}
 
 
 def figures_if(
     has_replies: bool, kind: Kind, replies: Sequence[tuple[str, Vote]]
 ) -> dict[str, float]:
     """With no reply at all, a skill of 0 would pass for the model's."""
-    return figures(kind, replies) if has_replies else dict.fromkeys(kind.harness_metrics, math.nan)
+    return (
+        figures(kind, replies)
+        if has_replies
+        else dict.fromkeys(kind.prompting.harness_metrics, math.nan)
+    )

@@ -98,7 +98,11 @@ def desk(
         return solve
 
     samples = [
-        Sample(id=row["id"], input=chat_of(wording.messages(row)), target=wording.kind.target(row))
+        Sample(
+            id=row["id"],
+            input=chat_of(wording.messages(row)),
+            target=wording.kind.prompting.target(row),
+        )
         for row in tasks
     ]
     return Task(
@@ -161,7 +165,8 @@ def work_at_desk() -> Solver:
 def desk_figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         from reconbench.integrations import harness
-        from reconbench.registry import Vote, kind_named
+        from reconbench.prompts.prompting import Vote
+        from reconbench.registry import kind_named
         from reconbench.scoring.predictions import INTERRUPTED
 
         facts = [sample.score.metadata or {} for sample in scores]
@@ -184,7 +189,9 @@ def placed() -> Scorer:
             raise RuntimeError("the desk is gone; to score a log again, use `reconbench score`")
         episode, kind = _EPISODES.pop(state.uuid), kind_named("period")
         outcome = episode.outcome()
-        is_right = kind.outcome(kind.graded_columns(target.text), outcome["answer"]).right[0]
+        is_right = kind.prompting.outcome(
+            kind.prompting.graded_columns(target.text), outcome["answer"]
+        ).right[0]
         return Score(
             value=NOANSWER if outcome["answer"] is None else CORRECT if is_right else INCORRECT,
             answer=json.dumps(outcome["answer"]),

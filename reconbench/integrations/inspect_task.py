@@ -77,7 +77,11 @@ def reconcile(
     )
     kind, wanted = setting.wording.kind, setting.response_format
     samples = [
-        Sample(id=row["id"], input=chat_of(setting.wording.messages(row)), target=kind.target(row))
+        Sample(
+            id=row["id"],
+            input=chat_of(setting.wording.messages(row)),
+            target=kind.prompting.target(row),
+        )
         for row in tasks
     ]
     return Task(
@@ -113,7 +117,7 @@ def figures() -> Metric:
 
         facts = [_facts(sample.score) for sample in scores]
         kind = kind_named(facts[0]["kind"])
-        votes = [(one["label"], kind.vote(one["requests"])) for one in facts]
+        votes = [(one["label"], kind.prompting.vote(one["requests"])) for one in facts]
         failed = sum(not any(each["finish_reason"] for each in one["requests"]) for one in facts)
         return {**harness.figures_if(failed < len(facts), kind, votes), "failed_requests": failed}
 
@@ -148,8 +152,8 @@ def _judged(kind_name: str | None, target: str, requests: list[dict[str, Any]]) 
     from reconbench.registry import kind_named
 
     kind = kind_named(kind_name)
-    vote = kind.vote(requests)
-    is_right = kind.outcome(kind.graded_columns(target), vote.answer).right[0]
+    vote = kind.prompting.vote(requests)
+    is_right = kind.prompting.outcome(kind.prompting.graded_columns(target), vote.answer).right[0]
     return Score(
         value=NOANSWER if vote.answer is None else CORRECT if is_right else INCORRECT,
         answer=vote.answer if isinstance(vote.answer, str | None) else json.dumps(vote.answer),

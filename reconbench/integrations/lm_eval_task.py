@@ -58,7 +58,7 @@ def documents(
     rows = []
     for task in tasks:
         turns = {turn["role"]: turn["content"] for turn in setting.wording.messages(task)}
-        known = {"id": task["id"], "label": kind.target(task), "split_size": len(tasks)}
+        known = {"id": task["id"], "label": kind.prompting.target(task), "split_size": len(tasks)}
         rows.append({"reconbench": carried, "kind": kind.name, **known, "system": "", **turns})
     return {"test": import_extra("datasets", "lm-eval").Dataset.from_list(rows)}
 
@@ -66,19 +66,19 @@ def documents(
 def replies(document: Mapping[str, Any], outputs: Sequence[str | None]) -> dict[str, Reply]:
     """Each metric needs the whole run, so it is handed the target and the reply."""
     kind = kind_named(document.get("kind"))
-    return dict.fromkeys(kind.harness_metrics, (kind.name, document["label"], outputs[0]))
+    return dict.fromkeys(kind.prompting.harness_metrics, (kind.name, document["label"], outputs[0]))
 
 
 @lru_cache(maxsize=1)
 def _figures(run: tuple[Reply, ...]) -> dict[str, float]:
     kind = kind_named(run[0][0])
-    votes = [(target, kind.vote([{"output": output}])) for _, target, output in run]
+    votes = [(target, kind.prompting.vote([{"output": output}])) for _, target, output in run]
     return harness.figures(kind, votes)
 
 
 def __getattr__(name: str) -> Callable[[Sequence[Reply]], float]:
     """The aggregation of each metric, under the metric's name."""
-    if not any(name in kind_named(kind).harness_metrics for kind in KINDS):
+    if not any(name in kind_named(kind).prompting.harness_metrics for kind in KINDS):
         raise AttributeError(name)
 
     def aggregate(run: Sequence[Reply]) -> float:

@@ -29,7 +29,7 @@ def reward(
     """
     kind, given, answers = _graded("reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.rewards(given, answers, mix)
+    return kind.prompting.rewards(given, answers, mix)
 
 
 def skill_reward(
@@ -50,7 +50,9 @@ def skill_reward(
     """
     kind, given, answers = _graded("skill_reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.skill_rewards(given, answers, kind.grader.options(costs).costs, mix, columns)
+    return kind.prompting.skill_rewards(
+        given, answers, kind.grader.options(costs).costs, mix, columns
+    )
 
 
 def _graded(
@@ -66,11 +68,13 @@ def _graded(
             f"{function} needs the dataset's `{column}` column, with one {column} per completion: "
             f"{function}(completions=[...], {column}=[...])"
         )
-    desks = _as_list(columns.get("environments") if kind.desk_columns else None)
+    desks = _as_list(columns.get("environments") if kind.prompting.desk_columns else None)
     if desks and len(desks) != len(replies):
         raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
     given = [
-        desk.answer if isinstance(desk, Desk) else kind.read_request(_request(reply)).answer
+        desk.answer
+        if isinstance(desk, Desk)
+        else kind.prompting.read_request(_request(reply)).answer
         for desk, reply in zip(desks or [None] * len(replies), replies, strict=True)
     ]
     return kind, given, answers

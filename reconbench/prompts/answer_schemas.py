@@ -19,7 +19,7 @@ def response_format(wording: Wording, source: StrPath) -> tuple[dict[str, Any], 
     """What is sent, and its entry in a run's record."""
     if source == OURS:
         name = OURS
-        wrapper = {"schema": wording.kind.answer_schema(wording.asks), "strict": True}
+        wrapper = {"schema": wording.kind.prompting.answer_schema(wording.asks), "strict": True}
     else:
         path = as_path("answer_schema", source)
         name, wrapper = f"file:{path.name}", _read(path)

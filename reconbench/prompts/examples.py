@@ -23,8 +23,8 @@ def choose_examples(wording: Wording, train: Iterable[Row], shots: int, seed: in
         raise InputError(f"examples of {kind.name} tasks can't be {kind_of(pool[0]).name} tasks")
     if len(pool) < shots:
         raise InputError(f"{shots} examples are asked for, and train has {len(pool)} tasks")
-    pool.sort(key=lambda task: len(kind.question(task, wording.view)))
-    del pool[max(shots, math.ceil(kind.example_share * len(pool))) :]
+    pool.sort(key=lambda task: len(kind.prompting.question(task, wording.view)))
+    del pool[max(shots, math.ceil(kind.prompting.example_share * len(pool))) :]
     pool.sort(key=lambda task: hashlib.sha256(f"{seed} {task['id']}".encode()).digest())
     chosen: list[Row] = []
     seen: Counter[str] = Counter()
@@ -37,14 +37,14 @@ def choose_examples(wording: Wording, train: Iterable[Row], shots: int, seed: in
 
 
 def _classes(wording: Wording, task: Row) -> list[str]:
-    return sorted(set(wording.kind.classes(task)))
+    return sorted(set(wording.kind.maker.classes(task)))
 
 
 def refuse_overlap(wording: Wording, examples: Sequence[Row], asked: Iterable[Row]) -> None:
     """By content, since a copy may have another id."""
-    shown = {wording.kind.question(task, wording.view) for task in examples}
+    shown = {wording.kind.prompting.question(task, wording.view) for task in examples}
     for task in asked:
-        if wording.kind.question(task, wording.view) in shown:
+        if wording.kind.prompting.question(task, wording.view) in shown:
             raise InputError(
                 f"task {task['id']} would be shown with its answer, as an example: ask another "
                 "split, or take the examples from other tasks with --shots-from"

@@ -34,7 +34,11 @@ class Wording:
     @property
     def columns(self) -> Sequence[str]:
         """What it reads of a task."""
-        return self.kind.desk_columns if self.view == DESK else self.kind.views[self.view]
+        return (
+            self.kind.prompting.desk_columns
+            if self.view == DESK
+            else self.kind.prompting.views[self.view]
+        )
 
     @property
     def example_columns(self) -> Sequence[str]:
@@ -48,20 +52,22 @@ class Wording:
 
     def record(self) -> dict[str, Any]:
         """The hash is of the wording and layout. Examples have their own."""
-        chats = (chat(self.system, self._question(task)) for task in self.kind.specimens)
+        chats = (chat(self.system, self._question(task)) for task in self.kind.prompting.specimens)
         return {**self.name, "sha256": chats_sha256(chats)}
 
     def with_examples(self, tasks: Sequence[Row]) -> "Wording":
         turns = []
         for task in tasks:
             turns.append({"role": "user", "content": self._question(task)})
-            turns.append({"role": "assistant", "content": self.kind.right_reply(task, self.asks)})
+            turns.append(
+                {"role": "assistant", "content": self.kind.prompting.right_reply(task, self.asks)}
+            )
         return replace(self, examples=turns)
 
     def _question(self, task: Row) -> str:
         if self.template is None:
-            return self.kind.question(task, self.view)
-        shown = self.kind.shown(task, self.view)._asdict()
+            return self.kind.prompting.question(task, self.view)
+        shown = self.kind.prompting.shown(task, self.view)._asdict()
         return filled(self.template, _our_texts(self.kind, self.view) | shown)
 
 
@@ -74,16 +80,16 @@ def wording_of(
     at_desk: bool = False,
 ) -> Wording:
     """`prompt` is the name of one of ours, or else a file."""
-    view = as_choice("view", view, kind.views)
+    view = as_choice("view", view, kind.prompting.views)
     if at_desk:
         view = _desk_view(kind, view)
-    is_ours = isinstance(prompt, str) and prompt in kind.prompts
+    is_ours = isinstance(prompt, str) and prompt in kind.prompting.prompts
     stated = kind.grader.options(costs).costs
     if costs and prompt != "costs":
         raise InputError("only the prompt `costs` states costs: choose it with --prompt costs")
     if not is_ours:
         return _from_file(kind, view, prompt)
-    ours = kind.costs_prompt(stated) if costs else kind.prompts[str(prompt)]
+    ours = kind.prompting.costs_prompt(stated) if costs else kind.prompting.prompts[str(prompt)]
     if view == DESK and ours.asks:
         raise InputError(f"the prompt {prompt} asks for a reply in JSON, which a desk doesn't take")
     name: dict[str, Any] = {"name": prompt, "version": ours.version}
@@ -92,9 +98,9 @@ def wording_of(
 
 
 def _desk_view(kind: Kind, view: str) -> str:
-    if not kind.desk_columns:
+    if not kind.prompting.desk_columns:
         raise InputError(f"the desk is for period tasks, and these are {kind.name} tasks")
-    if view != next(iter(kind.views)):
+    if view != next(iter(kind.prompting.views)):
         raise InputError("a desk shows both the tables and the raw messages, so it takes no view")
     return DESK
 
@@ -102,7 +108,7 @@ def _desk_view(kind: Kind, view: str) -> str:
 def _from_file(kind: Kind, view: str, prompt: StrPath) -> Wording:
     path = as_path("prompt", prompt)
     if not os.path.lexists(path) or prompt == "":
-        known = ", ".join(kind.prompts)
+        known = ", ".join(kind.prompting.prompts)
         raise InputError(f"prompt must be a file or one of {known}, not {os.fspath(prompt)!r:.200}")
     file = read_prompt_file(path)
     if view == DESK and file.user is not None:
@@ -115,4 +121,4 @@ def _from_file(kind: Kind, view: str, prompt: StrPath) -> Wording:
 
 
 def _our_texts(kind: Kind, view: str) -> dict[str, str]:
-    return {"rules": kind.rules(view), "answer_form": kind.answer_form(view)}
+    return {"rules": kind.prompting.rules(view), "answer_form": kind.prompting.answer_form(view)}

@@ -71,7 +71,7 @@ class Journal:
     def finish(self, task_id: str, requests: Sequence[Request], outcome: Row | None = None) -> None:
         """`outcome` is a desk's. Without it the requests vote."""
         if outcome is None:
-            vote = self.kind.vote(requests)
+            vote = self.kind.prompting.vote(requests)
             outcome = {
                 self.kind.answer_column: vote.answer,
                 "confidence": vote.confidence,

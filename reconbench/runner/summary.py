@@ -10,7 +10,7 @@ from reconbench.runner.results import RunResult
 def summary(out: str, journal: Journal, resumed: int, stopped: str | None = None) -> RunResult:
     kind, rows, at_desk = journal.kind, journal.rows.values(), journal.record.get("tools")
     requests = [request for row in rows for request in row["requests"]]
-    votes = [] if at_desk else [kind.read_request(request) for request in requests]
+    votes = [] if at_desk else [kind.prompting.read_request(request) for request in requests]
     errors = [request for request in requests if request.get("error")]
     failed = sum(bool(request.get("retryable")) for request in errors)
     is_whole = len(rows) == len(journal.ids) and not (failed or stopped)

@@ -116,7 +116,7 @@ def _inspect(file: Path, log_format: str) -> Log:
         return record, _with_votes(rows, log, file)
     kind = kind_named(spec.metadata.get("reconbench_kind"))
     for row in rows:
-        vote = kind.vote(row["requests"])
+        vote = kind.prompting.vote(row["requests"])
         row |= {kind.answer_column: vote.answer, "confidence": vote.confidence}
         row["output"] = vote.output
     return record, rows

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import reconbench
-from reconbench.registry import pair
+from reconbench.kinds import pair
 from tests.dataset.helpers import only
 
 

@@ -5,8 +5,8 @@ import pytest
 import reconbench
 from reconbench.dataset import gate
 from reconbench.generator import draw_task, load_recipe
+from reconbench.kinds import pair
 from reconbench.kinds.pair import checks
-from reconbench.registry import pair
 from reconbench.verifier import read_fields
 from tests.dataset.helpers import cli, only, size_options
 
@@ -69,8 +69,8 @@ def test_too_many_redraws_fail_generate_and_verify(spoil, tmp_path):
 
 def test_the_limit_is_a_thousandth():
     for tasks, limit in ((10, 1), (1999, 1), (13_000, 13)):
-        assert pair.KIND.redraw_excess(limit, tasks, {}) is None
-        assert "more than 0.1%" in pair.KIND.redraw_excess(limit + 1, tasks, {})
+        assert pair.KIND.maker.redraw_excess(limit, tasks, {}) is None
+        assert "more than 0.1%" in pair.KIND.maker.redraw_excess(limit + 1, tasks, {})
 
 
 def test_a_reader_that_zeroes_every_decoy_fails_generate_and_verify(copy, tmp_path, monkeypatch):

@@ -9,8 +9,9 @@ import pytest
 
 import reconbench
 from reconbench.dataset.gate import GateError
+from reconbench.kinds import period
 from reconbench.kinds.period import checks
-from reconbench.registry import kind_named, period
+from reconbench.registry import kind_named
 from tests.dataset.helpers import cli, contents, rows_of, write_shard
 from tests.dataset.test_format import validator
 
@@ -122,8 +123,8 @@ def test_a_reader_that_loses_a_value_fails_the_gate(monkeypatch):
 
 def test_too_many_parties_redrawn_mean_a_bug():
     recipe = {"items": [20, 300]}
-    assert period.KIND.redraw_excess(100, 1400, recipe) is None
-    assert "parties redrawn" in period.KIND.redraw_excess(1400, 1400, recipe)
+    assert period.KIND.maker.redraw_excess(100, 1400, recipe) is None
+    assert "parties redrawn" in period.KIND.maker.redraw_excess(1400, 1400, recipe)
 
 
 def test_show_gives_evidence_for_every_item(periods, task):

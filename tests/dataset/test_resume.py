@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.registry import pair
+from reconbench.kinds import pair
 from tests.dataset.helpers import cli, contents, only, size_options
 from tests.dataset.processes import finish, is_gone, python, wait_until, workers_of
 
@@ -14,7 +14,7 @@ SIZES = only(train=4, validation=40, contrast=20)
 COMMAND = """
 import os, signal, time
 from reconbench.cli import generate, main
-from reconbench.registry import pair
+from reconbench.kinds import pair
 from contextlib import nullcontext
 
 def pause(done, total):
@@ -117,7 +117,7 @@ def test_another_runs_shards_are_never_taken_up(whole, tmp_path, other):
 
 def test_another_generators_shards_are_never_taken_up(tmp_path, monkeypatch):
     interrupted(tmp_path)
-    monkeypatch.setattr(pair.KIND, "generator_version", pair.KIND.generator_version + 1)
+    monkeypatch.setattr(pair.KIND.maker, "generator_version", pair.KIND.maker.generator_version + 1)
     assert generate(tmp_path)["resumed"] == 0
 
 

@@ -25,8 +25,8 @@ HASHES = {
 }
 EVERY_PROMPT = [
     (name, view)
-    for name, prompt in KIND.prompts.items()
-    for view in (*KIND.views, *(() if prompt.asks else ["desk"]))
+    for name, prompt in KIND.prompting.prompts.items()
+    for view in (*KIND.prompting.views, *(() if prompt.asks else ["desk"]))
 ]
 
 
@@ -40,12 +40,15 @@ def test_the_whole_rules_take_at_most_1200_tokens():
         count, _ = token_counter("HuggingFaceTB/SmolLM2-1.7B-Instruct")
     except reconbench.ReconbenchError as error:
         pytest.skip(f"needs a tokenizer from Hugging Face: {error}")
-    assert max(count(KIND.prompts["default"].system(view)) for view in KIND.views) <= 1200
+    assert (
+        max(count(KIND.prompting.prompts["default"].system(view)) for view in KIND.prompting.views)
+        <= 1200
+    )
 
 
 @pytest.mark.parametrize(("prompt", "view"), EVERY_PROMPT)
 def test_a_version_has_one_hash(prompt, view):
-    record = KIND.prompt_record(view, prompt)
+    record = KIND.prompting.prompt_record(view, prompt)
     assert record["sha256"][:16] == HASHES[prompt, view, record["version"]]
 
 
@@ -57,11 +60,11 @@ def test_names_only_withholds_the_clauses(tasks):
     assert not any(clause.text in names["content"] for clause in CLAUSES)
 
 
-@pytest.mark.parametrize("view", KIND.views)
+@pytest.mark.parametrize("view", KIND.prompting.views)
 def test_a_view_reads_its_own_columns_and_echoing_it_earns_nothing(tasks, view):
     task = tasks[0]
     shown = reconbench.messages(task, view=view)
-    bare = {"kind": "period", **{name: task[name] for name in KIND.views[view]}}
+    bare = {"kind": "period", **{name: task[name] for name in KIND.prompting.views[view]}}
     assert reconbench.messages(bare, view=view) == shown
     echoes = [turn["content"] for turn in shown]
     assert max(reconbench.reward(completions=echoes, answer=[task["answer"]] * 2)) <= 0
@@ -91,7 +94,7 @@ def test_a_period_earns_its_skill(tasks):
 
 def test_run_asks_periods_and_a_cut_off_reply_keeps_its_complete_groups(periods, tasks, tmp_path):
     def script(call):
-        whole = KIND.right_reply(tasks[call.index])
+        whole = KIND.prompting.right_reply(tasks[call.index])
         return completion(whole[: len(whole) // 2], "length") if call.index else completion(whole)
 
     with serving(tasks, script) as server:

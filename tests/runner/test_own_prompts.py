@@ -150,9 +150,9 @@ def test_the_audit_tells_runs_apart_by_examples_and_schema(asked, dataset, tmp_p
 def test_the_prompt_its_schema_and_the_taught_reply_agree(tasks, periods):
     for task in (tasks[0], reconbench.load(periods, "train")[0]):
         kind = kind_of(task)
-        for name in kind.prompts:
+        for name in kind.prompting.prompts:
             wording = wording_of(kind, "wire", name)
-            reply = kind.right_reply(task, wording.asks)
+            reply = kind.prompting.right_reply(task, wording.asks)
             schema = response_format(wording, "default")[0]["json_schema"]["schema"]
             jsonschema.validate(json.loads(reply), schema)
             for key in ('"confidence"', '"rationale"'):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reconbench.registry import CardText
+from reconbench.dataset.task_maker import CardText
 from reconbench.task import Task
 from reconbench.taxonomy import LABELS, MATCH, RULES
 

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from reconbench.dataset.differences import first_difference
+from reconbench.dataset.task_maker import Objection, Validation
 from reconbench.errors import InputError
-from reconbench.registry import Objection, Validation
 from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
 from reconbench.verifier import deciding_clauses, examine_pair, judge, read_fields, signature

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from reconbench.dataset.task_maker import Objection
 from reconbench.errors import InputError
 from reconbench.generator import draw_task
 from reconbench.generator.pairs.option_keys import OWN_DIALECT
@@ -9,7 +10,6 @@ from reconbench.generator.pairs.recipe import PairRecipe, dialect_path
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.kinds.pair.checks import admit
 from reconbench.readers.dialects import read_dialect
-from reconbench.registry import Objection
 
 _TRIALS = 150
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reconbench.clauses import CLAUSES
-from reconbench.registry import CardText
+from reconbench.dataset.task_maker import CardText
 from reconbench.task import FLAGS, PASSES, REASONS, PeriodTask
 
 CLEAN = "MATCH"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from reconbench.dataset.differences import first_difference
+from reconbench.dataset.task_maker import Objection, Validation
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
-from reconbench.registry import Objection, Validation
 from reconbench.task import PeriodAnswer, PeriodTask
 from reconbench.verifier import examine_message
 from reconbench.verifier.periods import period_signature, read_period, settle

@@ -6,7 +6,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.kinds.period.columns import true_answer
-from reconbench.kinds.period.scoring.grader import PERIOD_GRADER
+from reconbench.kinds.period.scoring.grader import GRADER
 from reconbench.scoring.options import is_number
 from reconbench.scoring.predictions import Prediction, Predictions
 from reconbench.storage.columns import BadValueError
@@ -17,7 +17,7 @@ MEAN_CASES = "mean_cases"
 def own_skills(
     given: Sequence[Any], answers: Sequence[Any], mix: Mapping[str, float] | None
 ) -> list[float]:
-    marked = _costs_and_cases(given, answers, PERIOD_GRADER.default_costs, mix)
+    marked = _costs_and_cases(given, answers, GRADER.default_costs, mix)
     return [1 - cost / max(1, cases) for cost, cases in marked]
 
 
@@ -58,13 +58,13 @@ def _costs_and_cases(
 ) -> list[tuple[float, int]]:
     if mix is not None:
         raise InputError("class_mix is for pair tasks; a period earns its skill")
-    marked, options = [], PERIOD_GRADER.options(costs)
+    marked, options = [], GRADER.options(costs)
     for answer, truth in zip(given, answers, strict=True):
         try:
             right = true_answer(truth)
         except BadValueError as error:
             raise InputError(f"the column `answer` {error}") from None
         run = Predictions("reply", {"reply": Prediction(None, answer=answer)})
-        outcomes = PERIOD_GRADER.outcomes([{"id": "reply", "answer": right}], run, options)
+        outcomes = GRADER.outcomes([{"id": "reply", "answer": right}], run, options)
         marked.append((float(outcomes.cost[0]), _cases(right)))
     return marked

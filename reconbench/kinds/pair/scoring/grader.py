@@ -194,7 +194,7 @@ class PairGrader(Grader[PairOutcomes]):
         return figures
 
 
-PAIR_GRADER = PairGrader()
+GRADER = PairGrader()
 
 
 def _paired_accuracy(a: Mask, b: Mask, sampling: Sampling) -> PairedAccuracy:

@@ -110,8 +110,11 @@ class PeriodAudit(AuditKind):
 
     def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
         kind, recorded = kind_named("period"), record.get("prompt") or {}
-        for prompt in kind.prompts:
-            hashes = [kind.prompt_record(view, prompt)["sha256"] for view in (*kind.views, DESK)]
+        for prompt in kind.prompting.prompts:
+            hashes = [
+                kind.prompting.prompt_record(view, prompt)["sha256"]
+                for view in (*kind.prompting.views, DESK)
+            ]
             by_name = not recorded.get("sha256") and recorded.get("name") == prompt
             if by_name or recorded.get("sha256") in hashes:
                 return prompt != "names-only"

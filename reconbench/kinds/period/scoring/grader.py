@@ -128,7 +128,7 @@ class PeriodGrader(Grader[PeriodOutcomes]):
         return figures
 
 
-PERIOD_GRADER = PeriodGrader()
+GRADER = PeriodGrader()
 
 
 def _confusion(outcomes: PeriodOutcomes) -> dict[str, dict[str, int]]:
