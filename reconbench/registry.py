@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from reconbench.prompts.prompting import Prompting
     from reconbench.scoring.grader import Grader
     from reconbench.storage.columns import Column
+    from reconbench.terminal import Printing
 
 Row = Mapping[str, Any]
 
@@ -52,6 +53,10 @@ class Kind:
     @cached_property
     def audit(self) -> "AuditKind":
         return cast("AuditKind", self._part("audit.findings", "AUDIT"))
+
+    @cached_property
+    def printing(self) -> "Printing":
+        return cast("Printing", self._part("printing", "PRINTING"))
 
     def _part(self, module: str, name: str) -> Any:
         return getattr(import_module(f"reconbench.kinds.{self.name}.{module}"), name)

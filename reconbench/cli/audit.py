@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reconbench.cli.scoring_options import scoring_options
-from reconbench.cli.terminal import printable, say, say_json, say_table
+from reconbench.terminal import printable, say, say_json, say_table
 
 if TYPE_CHECKING:
     from reconbench.audit.results import AuditFinding, AuditResult

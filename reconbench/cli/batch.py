@@ -5,7 +5,7 @@ import click
 
 from reconbench.cli import run_options as shared
 from reconbench.cli.run_counts import say_run
-from reconbench.cli.terminal import json_option, say, say_json
+from reconbench.terminal import json_option, say, say_json
 
 
 @click.group("batch", context_settings={"show_default": True})

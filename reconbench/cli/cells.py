@@ -1,6 +1,6 @@
 """Text from a user's file, as a cell of a CSV that a spreadsheet will open."""
 
-from reconbench.cli.terminal import printable
+from reconbench.terminal import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

@@ -11,9 +11,9 @@ import click
 from reconbench.cli.cells import as_cell
 from reconbench.cli.entry_tables import ENTRY_HEADER, Streamed, clipped, entry_row, say_long_table
 from reconbench.cli.reading_options import reading_options, say_warnings, statement_options
-from reconbench.cli.terminal import json_option, printable, say, say_json, say_table
 from reconbench.errors import InputError
 from reconbench.storage.reports import ReportFile
+from reconbench.terminal import json_option, printable, say, say_json, say_table
 
 Report = dict[str, Any]
 

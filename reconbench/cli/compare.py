@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from reconbench.cli.scoring_options import scoring_options
-from reconbench.cli.terminal import printable, say, say_json
+from reconbench.terminal import printable, say, say_json
 
 
 @click.command("compare")
@@ -16,8 +16,8 @@ from reconbench.cli.terminal import printable, say, say_json
 @scoring_options
 def command(tasks: Path, a: Path, b: Path, as_json: bool, **options: Any) -> None:
     """Compare two runs, paired on the same tasks. Margins are A less B."""
-    from reconbench.cli.scores import say_comparison
     from reconbench.scoring.comparison import compare
+    from reconbench.scoring.printing import say_comparison
 
     result = compare(tasks, a, b, **options)
     for warning in result["warnings"]:

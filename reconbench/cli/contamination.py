@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reconbench.cli.terminal import (
+from reconbench.terminal import (
     jobs_option,
     json_option,
     printable,

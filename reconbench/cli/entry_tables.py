@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from reconbench.cli.terminal import printable, say
+from reconbench.terminal import printable, say
 
 ENTRY_HEADER = ("line", "value date", "amount", "currency", "references", "party", "notes")
 

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 
 import click
 
-from reconbench.cli.terminal import say
 from reconbench.errors import ReconbenchError
+from reconbench.terminal import say
 
 # Also for input that this machine has no room for, in memory or on disk.
 BAD_INPUT = 2

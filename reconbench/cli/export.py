@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from reconbench.cli.run_options import prompt_options
-from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json, say_table
 from reconbench.task import SPLITS
+from reconbench.terminal import jobs_option, json_option, progress_bar, say, say_json, say_table
 
 _TRL_LENGTH = 1024
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from reconbench.cli.terminal import json_option, say, say_json
+from reconbench.terminal import json_option, say, say_json
 
 
 @click.command("freeze")

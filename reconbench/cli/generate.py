@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from reconbench.cli.terminal import jobs_option, json_option, progress_bar, say, say_json
 from reconbench.resources import BUNDLED_RECIPES
+from reconbench.terminal import jobs_option, json_option, progress_bar, say, say_json
 
 
 def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:

@@ -6,7 +6,7 @@ import click
 
 from reconbench.cli.entry_tables import ENTRY_HEADER, Streamed, clipped, entry_row, say_long_table
 from reconbench.cli.reading_options import reading_options, say_warnings
-from reconbench.cli.terminal import json_option, printable, say, say_json
+from reconbench.terminal import json_option, printable, say, say_json
 
 if TYPE_CHECKING:
     from reconbench.bank_files.parsing import Parsing

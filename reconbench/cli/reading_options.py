@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from reconbench.cli.terminal import printable, say
+from reconbench.terminal import printable, say
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

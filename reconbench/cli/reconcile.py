@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from reconbench.cli.reading_options import reading_options, say_warnings, statement_options
-from reconbench.cli.terminal import json_option, say
 from reconbench.errors import InputError
 from reconbench.storage.reports import ReportFile
+from reconbench.terminal import json_option, say
 
 _MOST_IN_A_SECTION = 50
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from reconbench.cli.cells import as_cell
-from reconbench.cli.terminal import printable
+from reconbench.terminal import printable
 from reconbench.verifier.periods import rendering
 from reconbench.verifier.periods.results import Reconciliation
 

@@ -5,7 +5,7 @@ import click
 
 from reconbench.cli import run_options as shared
 from reconbench.cli.run_counts import say_run
-from reconbench.cli.terminal import json_option, progress_bar, say
+from reconbench.terminal import json_option, progress_bar, say
 
 
 @click.command("run", context_settings={"show_default": True})

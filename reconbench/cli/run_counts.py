@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.cli.terminal import say, say_json
+from reconbench.terminal import say, say_json
 
 _ADAPTED = {
     "max_completion_tokens": "the server wants --max-tokens as max_completion_tokens",

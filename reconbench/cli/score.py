@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from reconbench.cli.scoring_options import scoring_options
-from reconbench.cli.terminal import printable, say, say_json
+from reconbench.terminal import printable, say, say_json
 
 
 @click.command("score")
@@ -30,7 +30,7 @@ def command(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> No
     lm-eval log. For periods it may also be a CSV of task, group, id, flags, reason; one JSON
     object of answers by task id; or a folder of such files, named by task id.
     """
-    from reconbench.cli.scores import say_score
+    from reconbench.scoring.printing import say_score
     from reconbench.scoring.scorecard import score
 
     result = score(tasks, predictions, **options)

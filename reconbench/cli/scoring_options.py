@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reconbench.cli.terminal import json_option
+from reconbench.terminal import json_option
 
 
 def read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:

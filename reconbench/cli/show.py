@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from reconbench.cli.terminal import json_option, printable, say, say_json
+from reconbench.terminal import json_option, printable, say, say_json
 
 
 @click.command("show")

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import click
 
-from reconbench.cli.terminal import jobs_option, json_option, printable, progress_bar, say, say_json
+from reconbench.terminal import jobs_option, json_option, printable, progress_bar, say, say_json
 
 _SHOWN = 200
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 
-from reconbench.cli.scores import say_disagreements, say_margin_by_class, say_mcnemar, say_slices
-from reconbench.cli.terminal import printable, say, say_table
 from reconbench.scoring.display import in_full, number, with_interval
 from reconbench.scoring.figures import AgainstBaseline, Figure, PairedAccuracy
+from reconbench.scoring.printing import (
+    say_disagreements,
+    say_margin_by_class,
+    say_mcnemar,
+    say_slices,
+)
 from reconbench.scoring.results import CompareResult, ScoreResult
+from reconbench.terminal import Printing, printable, say, say_table
 
 _BY_SLICE = ("accuracy", "operational_cost", "ece", "relative_error")
 _BY_CLASS = ("skill", "accuracy", "severity_weighted_recall")
 _CLAUSES_SHOWN = 15
 
 
-def say_score(result: ScoreResult) -> None:
+def _say_score(result: ScoreResult) -> None:
     best = result["best_constant"]
     cost = number(best["operational_cost"]["value"])
     say(f"\nSkill is 1 - cost / {cost}, the cost of the best constant answer, {best['answer']}.")
@@ -29,7 +34,7 @@ def say_score(result: ScoreResult) -> None:
     _say_curves(result)
 
 
-def say_comparison(result: CompareResult) -> None:
+def _say_comparison(result: CompareResult) -> None:
     points = 100 * (result["margins"]["accuracy"]["value"] or 0)
     say(f"\nAccuracy differs by {number(points, digits=2, signed=True)} percentage points.")
     reduction = in_full(result["relative_error_reduction"])
@@ -156,3 +161,6 @@ def _say_curves(result: ScoreResult) -> None:
             for one in result["risk_coverage"]
         ],
     )
+
+
+PRINTING = Printing(score=_say_score, comparison=_say_comparison)

@@ -1,17 +1,22 @@
 """What `score` and `compare` print for period tasks."""
 
-from reconbench.cli.scores import say_disagreements, say_margin_by_class, say_mcnemar, say_slices
-from reconbench.cli.terminal import printable, say, say_table
 from reconbench.kinds.period.scoring.marking import VERDICTS
 from reconbench.scoring.display import number, with_interval
+from reconbench.scoring.printing import (
+    say_disagreements,
+    say_margin_by_class,
+    say_mcnemar,
+    say_slices,
+)
 from reconbench.scoring.results import CompareResult, ScoreResult
+from reconbench.terminal import Printing, printable, say, say_table
 
 _BY_SLICE = ("case_accuracy", "skill", "match_rate", "closed")
 _BY_CLASS = ("skill", "case_accuracy", "mismatch_rate")
 _FEW_PERIODS = 20
 
 
-def say_score(result: ScoreResult) -> None:
+def _say_score(result: ScoreResult) -> None:
     say(
         "\nA case is a true group or open item. Skill is 1 when every case is right, and 0 when "
         "all are left to a person."
@@ -50,7 +55,7 @@ def say_score(result: ScoreResult) -> None:
         )
 
 
-def say_comparison(result: CompareResult) -> None:
+def _say_comparison(result: CompareResult) -> None:
     say()
     _say_if_few(result["n"])
     say_mcnemar(result, "closes {} periods")
@@ -62,3 +67,6 @@ def say_comparison(result: CompareResult) -> None:
 def _say_if_few(periods: int) -> None:
     if periods < _FEW_PERIODS:
         say(f"Intervals are over periods, so {periods} can give only wide ones, however large.")
+
+
+PRINTING = Printing(score=_say_score, comparison=_say_comparison)

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -21,6 +22,14 @@ jobs_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
+
+
+@dataclass(frozen=True)
+class Printing:
+    """A kind's `printing` part. Each function prints what is the kind's own in a result."""
+
+    score: Callable[[Any], None]
+    comparison: Callable[[Any], None]
 
 
 def printable(text: str, *, keep_newlines: bool = False) -> str:

@@ -1,19 +1,14 @@
-"""What `score` and `compare` print for every kind. `scores_of_<kind>s.py` has the rest."""
+"""What `score` and `compare` print for every kind. The kind's `printing` part adds the rest."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
-from typing import Any
 
-from reconbench.cli.terminal import printable, say, say_table
+from reconbench.registry import kind_named
 from reconbench.scoring.display import describe_settings, interval, number, with_interval
 from reconbench.scoring.figures import Figure
 from reconbench.scoring.results import CompareResult, ScoreResult
+from reconbench.terminal import printable, say, say_table
 
 _DISAGREEMENTS_SHOWN = 20
-
-
-def _of_kind(result: ScoreResult | CompareResult) -> Any:
-    return import_module(f"reconbench.kinds.{result['kind']}.printing")
 
 
 def _tasks(result: ScoreResult | CompareResult) -> str:
@@ -33,7 +28,7 @@ def say_score(result: ScoreResult) -> None:
         ("metric", "value", "95% interval", "n"),
         [(name, number(one["value"]), interval(one), one["n"]) for name, one in figures.items()],
     )
-    _of_kind(result).say_score(result)
+    kind_named(result["kind"]).printing.score(result)
     say(f"\n{describe_settings(result['settings'])}")
     for part, reason in result["absent"].items():
         say(f"No {part}: {reason}.")
@@ -54,7 +49,7 @@ def say_comparison(result: CompareResult) -> None:
             for name, margin in result["margins"].items()
         ],
     )
-    _of_kind(result).say_comparison(result)
+    kind_named(result["kind"]).printing.comparison(result)
     say(f"\n{describe_settings(result['settings'])}")
     for part, reason in result.get("absent", {}).items():
         say(f"No {part}: {reason}.")
