@@ -44,10 +44,10 @@ if TYPE_CHECKING:
     from reconbench.bank_files.parsing import parse as parse
     from reconbench.bank_files.reconciling import reconcile as reconcile
     from reconbench.contamination.measure import measure_contamination as measure_contamination
+    from reconbench.dataset.gate import tasks as tasks
     from reconbench.dataset.generation import generate as generate
     from reconbench.dataset.reading import load as load
     from reconbench.dataset.reading import show as show
-    from reconbench.dataset.sequence import tasks as tasks
     from reconbench.dataset.verification import verify as verify
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError

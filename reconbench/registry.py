@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from reconbench.dataset.task_maker import TaskMaker
     from reconbench.prompts.prompting import Prompting
     from reconbench.scoring.grader import Grader
-    from reconbench.storage.columns import Column
+    from reconbench.storage.rows import Column
     from reconbench.terminal import Printing
 
 Row = Mapping[str, Any]

@@ -1,4 +1,4 @@
-"""The `reconbench` command. Each subcommand is the `command` of the module of its name."""
+"""The `reconbench` command. A subcommand's module is imported only when it is asked for."""
 
 from importlib import import_module
 from importlib.metadata import version
@@ -8,23 +8,28 @@ import click
 
 from reconbench.cli.exit_status import checked_output, exit_status
 
-COMMANDS = (
-    "generate",
-    "verify",
-    "contamination",
-    "show",
-    "parse",
-    "check",
-    "reconcile",
-    "run",
-    "batch",
-    "mcp",
-    "score",
-    "compare",
-    "audit",
-    "export",
-    "freeze",
-)
+# Each subcommand, in the order of --help, as "<module of this package>.<its click command>".
+COMMANDS = {
+    "generate": "datasets.generate",
+    "verify": "datasets.verify",
+    "contamination": "contamination.command",
+    "show": "datasets.show",
+    # A user's own bank files.
+    "parse": "parse.command",
+    "check": "check.command",
+    "reconcile": "reconcile.command",
+    # Asking a model.
+    "run": "run.command",
+    "batch": "batch.command",
+    "mcp": "mcp.command",
+    # Judging its answers.
+    "score": "score.command",
+    "compare": "compare.command",
+    "audit": "audit.command",
+    # Data for other tools and for recipes.
+    "export": "datasets.export",
+    "freeze": "datasets.freeze",
+}
 
 
 class _Commands(click.Group):
@@ -34,7 +39,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"reconbench.cli.{cmd_name}").command
+        module, name = COMMANDS[cmd_name].split(".")
+        command: click.Command = getattr(import_module(f"reconbench.cli.{module}"), name)
         return command
 
     # Click would end with status 1 on Ctrl-C and on a closed pipe, so both of its steps are

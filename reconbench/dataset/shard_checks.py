@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reconbench.dataset.differences import first_difference
 from reconbench.dataset.gate import GatedSplit, GateError
 from reconbench.dataset.seeds import Seed
-from reconbench.dataset.task_maker import Twin, Validation
+from reconbench.dataset.task_maker import Twin, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.generator.recipe import Recipe

@@ -13,8 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reconbench.errors import InputError
-from reconbench.storage.atomic import resolved, write_bytes
-from reconbench.storage.lock import exclusive
+from reconbench.storage.atomic import exclusive, resolved, write_bytes
 from reconbench.storage.manifest import (
     MANIFEST,
     UNFINISHED,

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from reconbench.export.reading import Contents, ExportOptions, StoredDataset
+from reconbench.export.source import Contents, ExportOptions, StoredDataset
 from reconbench.registry import Kind, kind_named
-from reconbench.storage.columns import Column
 from reconbench.storage.manifest import Manifest, kind_in, seed_in_words
+from reconbench.storage.rows import Column
 
 MESSAGES = Column(
     "messages", "The system and user messages to send; the answer is not in them", stored_as="chat"

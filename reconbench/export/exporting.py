@@ -10,8 +10,8 @@ from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progr
 from reconbench.errors import InputError
 from reconbench.export import hf, hub, ownership, task_folders, training
 from reconbench.export.lengths import token_counter
-from reconbench.export.reading import ExportOptions, StoredDataset
 from reconbench.export.results import ExportResult
+from reconbench.export.source import ExportOptions, StoredDataset
 from reconbench.export.training import GRPO, TRAINING_FORMATS
 from reconbench.parallel import check_jobs
 from reconbench.prompts.wording import wording_of

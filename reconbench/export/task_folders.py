@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.export.reading import ExportOptions, StoredDataset, StoredShard
+from reconbench.export.source import ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.registry import Kind
 from reconbench.storage.manifest import file_sha256

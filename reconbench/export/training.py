@@ -8,7 +8,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.export.lengths import Longest, length_to_set
-from reconbench.export.reading import Contents, ExportOptions, StoredDataset, StoredShard
+from reconbench.export.source import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.prompts.parts import DESK, RATIONALE
 from reconbench.prompts.wording import Wording

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from reconbench.dataset import sequence
+from reconbench.dataset import gate
 from reconbench.errors import InputError
 from reconbench.prompts.prompting import Vote
 from reconbench.prompts.setting import Setting, TaskSource, setting_of, stored
@@ -39,7 +39,7 @@ def prepare(
         if source is not None:
             return stored(str(source), name)
         chosen = PUBLISHED_SEED if seed is None else seed
-        return lambda columns: sequence.tasks(chosen, name, recipe=recipe or "default")
+        return lambda columns: gate.tasks(chosen, name, recipe=recipe or "default")
 
     kind = kind_of(next(iter(tasks_of(split)(()))))
     setting = setting_of(kind, tasks_of(split), tasks_of("train"), **asking)

@@ -12,9 +12,8 @@ from reconbench.registry import Kind
 from reconbench.runner.adaptations import asked_for
 from reconbench.runner.record import request_body, resumed_record
 from reconbench.runner.replies import Request, is_refused, is_worth_asking_again
-from reconbench.storage.atomic import write_bytes
+from reconbench.storage.atomic import exclusive, write_bytes
 from reconbench.storage.jsonl import encode_object, read_rows
-from reconbench.storage.lock import exclusive
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
 
 # The replies so far of tasks that await more requests. It is gone once every task has its row.

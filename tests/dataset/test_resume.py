@@ -13,7 +13,7 @@ SIZES = only(train=4, validation=40, contrast=20)
 # The real command, with small shards. With PAUSE set, it stops for good after three of them.
 COMMAND = """
 import os, signal, time
-from reconbench.cli import generate, main
+from reconbench.cli import datasets, main
 from reconbench.kinds import pair
 from contextlib import nullcontext
 
@@ -24,7 +24,7 @@ def pause(done, total):
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 pair.SHARD_SIZE = 10
-generate.progress_bar = lambda label: nullcontext(pause)
+datasets.progress_bar = lambda label: nullcontext(pause)
 main()
 """
 pytestmark = pytest.mark.usefixtures("small_shards")

@@ -1,12 +1,12 @@
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.storage.lock import exclusive
+from reconbench.storage.atomic import exclusive
 from tests.dataset.processes import python, wait_until
 
 HOLDER = """
 import pathlib, sys, time
-from reconbench.storage.lock import exclusive
+from reconbench.storage.atomic import exclusive
 with exclusive(pathlib.Path(sys.argv[1]), None):
     print("held", flush=True)
     time.sleep(3600)

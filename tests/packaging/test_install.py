@@ -88,7 +88,7 @@ def test_an_install_generates_the_same_bytes(uv, repository, tmp_path, kind):
 
 def test_help_imports_no_heavy_library():
     imported = set(run(sys.executable, "-c", HELP).split())
-    assert {f"reconbench.cli.{name}" for name in COMMANDS} <= imported
+    assert {f"reconbench.cli.{home.split('.')[0]}" for home in COMMANDS.values()} <= imported
     assert HEAVY.isdisjoint(imported)
 
 

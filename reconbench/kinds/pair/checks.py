@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from reconbench.dataset.differences import first_difference
-from reconbench.dataset.task_maker import Objection, Validation
+from reconbench.dataset.task_maker import Objection, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION

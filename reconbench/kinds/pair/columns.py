@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reconbench.storage.columns import (
+from reconbench.storage.rows import (
     DIFFICULTY,
     ID,
     SIGNATURE,

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from reconbench.dataset.differences import first_difference
-from reconbench.dataset.task_maker import Objection, Validation
+from reconbench.dataset.task_maker import Objection, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
 from reconbench.task import PeriodAnswer, PeriodTask

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from reconbench.storage.columns import (
+from reconbench.storage.rows import (
     DIFFICULTY,
     ID,
     SIGNATURE,

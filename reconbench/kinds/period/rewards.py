@@ -9,7 +9,7 @@ from reconbench.kinds.period.columns import true_answer
 from reconbench.kinds.period.scoring.grader import GRADER
 from reconbench.scoring.options import is_number
 from reconbench.scoring.predictions import Prediction, Predictions
-from reconbench.storage.columns import BadValueError
+from reconbench.storage.rows import BadValueError
 
 MEAN_CASES = "mean_cases"
 

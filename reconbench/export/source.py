@@ -11,9 +11,8 @@ from reconbench.errors import InputError
 from reconbench.export.lengths import Lengths
 from reconbench.prompts.wording import Wording
 from reconbench.registry import Kind
-from reconbench.storage.columns import Column
 from reconbench.storage.manifest import Manifest, kind_in, read_manifest
-from reconbench.storage.rows import as_task
+from reconbench.storage.rows import Column, as_task
 from reconbench.storage.tasks import file_rows, listed_files, require_hash
 
 

@@ -1,0 +1,397 @@
+"""The commands that make and inspect datasets: generate, verify, show, export and freeze."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from reconbench.cli.run_options import prompt_options
+from reconbench.resources import BUNDLED_RECIPES
+from reconbench.task import SPLITS
+from reconbench.terminal import (
+    jobs_option,
+    json_option,
+    printable,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+)
+
+
+def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for value in values:
+        split, _equals, count = value.partition("=")
+        try:
+            sizes[split.strip()] = int(count)
+        except ValueError:
+            raise click.BadParameter(f"{value!r} is not SPLIT=N, such as test=500") from None
+    return sizes
+
+
+@click.command("generate")
+@click.option("--seed", type=int, help="The same seed gives the same bytes.")
+@click.option(
+    "--secret",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Seal the dataset: take a secret seed from this file, which is made if it is not there.",
+)
+@click.option(
+    "--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="Where to write."
+)
+@click.option(
+    "--recipe",
+    default="default",
+    metavar="FILE",
+    help=f"A TOML recipe, or a bundled one: {', '.join(BUNDLED_RECIPES)}.",
+)
+@click.option("--difficulty", type=float, help="From 0 to 1, in place of the recipe's range.")
+@click.option(
+    "--size",
+    "sizes",
+    multiple=True,
+    callback=_sizes,
+    metavar="SPLIT=N",
+    help="The size of one split; 0 leaves it out. May be repeated.",
+)
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on Dask; its workers must share DIR.")
+@json_option
+def generate(
+    seed: int | None,
+    secret: Path | None,
+    out: Path,
+    recipe: str,
+    difficulty: float | None,
+    sizes: dict[str, int],
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Write a dataset of verified tasks.
+
+    If it is stopped, the same command resumes from the finished shards.
+    """
+    if seed is None and secret is None:
+        raise click.UsageError("Missing option '--seed'.")
+    from reconbench.dataset import generation
+    from reconbench.storage.manifest import kind_in
+
+    try:
+        with progress_bar("Generating") as progress:
+            result = generation.generate(
+                out,
+                seed=seed,
+                secret=secret,
+                recipe=recipe,
+                difficulty=difficulty,
+                sizes=sizes,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        say("Stopped. The same command resumes from the finished shards.", err=True)
+        raise SystemExit(130) from None
+
+    if as_json:
+        say_json(result)
+    else:
+        origin = "a secret seed" if secret else f"seed {seed}"
+        splits = ", ".join(f"{split} {count:,}" for split, count in result["counts"].items())
+        say(f"Wrote {result['tasks']:,} tasks of {origin} to {out}: {splits}.")
+        if secret:
+            say(f"Keep {secret} safe. Publish only its SHA-256: {result['secret_sha256']}")
+        if result["resumed"]:
+            say(f"{result['resumed']:,} of them were kept from a run that had stopped.")
+        redrawn = (
+            f"{kind_in(result).maker.redrawn_part.capitalize()} redrawn: {result['redraws']:,}"
+        )
+        say(f"The verifier agrees on every task. {redrawn}.")
+    if excess := generation.redraw_excess(result):
+        bug = "The answers hold, but the mix may be skewed; this is a bug in reconbench."
+        say(f"FAILED: {excess}. {bug}", err=True)
+        raise SystemExit(1)
+
+
+_SHOWN = 200
+
+
+@click.command("verify")
+@click.argument("tasks", type=click.Path(path_type=Path))
+@click.option(
+    "--xsd-dir",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Validate XML against the official schemas in this folder, not our profiles.",
+)
+@click.option(
+    "--second-opinion",
+    type=click.Choice(["sample", "all", "none"]),
+    default="sample",
+    is_flag=False,
+    flag_value="all",
+    show_default=True,
+    help="Which XML messages xmlschema validates as well as lxml. It is far slower.",
+)
+@click.option("--regenerate", is_flag=True, help="Also compare every task with a new draw of it.")
+@click.option(
+    "--secret", type=click.Path(path_type=Path), metavar="FILE", help="A sealed dataset's secret."
+)
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="FILE", help="Save the report as JSON."
+)
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on Dask; its workers must share TASKS.")
+@json_option
+def verify(
+    tasks: Path,
+    xsd_dir: Path | None,
+    second_opinion: Literal["sample", "all", "none"],
+    regenerate: bool,
+    secret: Path | None,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Recompute every answer, signature and shard hash.
+
+    TASKS is a dataset folder, a downloaded export or one file of rows. Exit status 1 names each
+    task that is wrong.
+    """
+    from reconbench.dataset import verification
+    from reconbench.storage.jsonl import encode_object
+    from reconbench.storage.reports import VERIFICATION
+
+    if out:
+        VERIFICATION.check(out)
+    with progress_bar("Verifying") as progress:
+        report = verification.verify(
+            tasks,
+            xsd_dir=xsd_dir,
+            second_opinion=second_opinion,
+            regenerate=regenerate,
+            secret=secret,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    if out:
+        VERIFICATION.save(out, encode_object(report))
+    if as_json:
+        say_json(report)
+    else:
+        _say_report(report)
+    if not report["ok"]:
+        raise SystemExit(1)
+
+
+def _say_report(report: Mapping[str, Any]) -> None:
+    for problem in report["problems"][:_SHOWN]:
+        place = [problem["file"]]
+        if problem["line"] is not None:
+            place.append(f"line {problem['line']}")
+        if problem["id"] is not None:
+            place.append(f"task {problem['id']}")
+        say(printable(f"{', '.join(place)}: {problem['detail']}"))
+    if report["problem_count"] > _SHOWN:
+        say(f"... and {report['problem_count'] - _SHOWN:,} more.")
+    for note in report["notes"]:
+        say(printable(f"Note: {note}"))
+
+    say(
+        f"Messages validated: {report['messages_validated']:,} "
+        f"({report['second_opinions']:,} by xmlschema too)."
+    )
+    if report["shards"]:
+        say(f"Shard hashes that match: {report['shards_matched']:,} of {report['shards']:,}.")
+    verdict = "Verified" if report["ok"] else f"FAILED. Problems: {report['problem_count']:,}"
+    say(f"{verdict}. The verifier agrees on {report['agreed']:,} of {report['tasks']:,} tasks.")
+
+
+@click.command("show")
+@click.argument("tasks", type=click.Path(path_type=Path))
+@click.argument("task_id", metavar="ID")
+@json_option
+def show(tasks: Path, task_id: str, as_json: bool) -> None:
+    """Print one task, with the evidence for its answer."""
+    from reconbench.dataset import reading
+
+    task: Any = reading.show(tasks, task_id)
+    if as_json:
+        say_json(task)
+        return
+
+    keys = ("split", "difficulty", "twin", "layout")
+    facts = [f"{key} {task[key]}" for key in keys if task.get(key) is not None]
+    say(printable(", ".join([f"Task {task['id']}", *facts])))
+    (_say_period if "verified_answer" in task else _say_pair)(task)
+
+
+def _say_period(task: dict[str, Any]) -> None:
+    from reconbench.verifier.periods import report_lines
+
+    kind = printable(task.get("statement_format") or "")
+    say(f"{len(task['statements']):,} {kind} statements; --json prints them, and the ledger.\n")
+    say("\n".join(map(printable, report_lines(task["evidence"]))))
+    if task.get("answer", task["verified_answer"]) != task["verified_answer"]:
+        say("\nThe stored answer is another, which the text does not support.")
+
+
+def _say_pair(task: dict[str, Any]) -> None:
+    for side in ("ledger", "statement"):
+        kind = task.get(f"{side}_format")
+        say(f"\n{side.capitalize()}" + (f" ({printable(kind)})" if kind else ""))
+        say((task[side] or "Nothing arrived.").rstrip())
+
+    say("\nPolicy")
+    for key in ("amount_tolerance", "fx_tolerance"):
+        say(f"  {key}: {task['policy'][key]}")
+    for key in ("weekend", "closed_days"):
+        say(f"  {key}: {', '.join(task['policy'][key]) or 'none'}")
+
+    say(f"\nLabel: {task['verified_label']}")
+    if task.get("label", task["verified_label"]) != task["verified_label"]:
+        say(printable(f"The stored label is {task['label']}, which the text does not support."))
+    for evidence in task["evidence"]:
+        _say_evidence(evidence)
+    _say_clauses(task)
+
+
+def _say_clauses(task: dict[str, Any]) -> None:
+    from reconbench.verifier.pairs.clauses import CLAUSES
+
+    if labels := task["label_without"]:
+        say("\nDecided by")
+    for name, label in labels.items():
+        say(f"  {name}: a solver that {CLAUSES[name]} answers {label}")
+    if task.get("decided_by") not in (None, list(labels)):
+        stored = ", ".join(task["decided_by"]) or "none"
+        say(printable(f"The stored clauses are {stored}, which the text does not support."))
+
+
+def _say_evidence(evidence: dict[str, Any]) -> None:
+    entry = "" if evidence["entry"] is None else f", entry {evidence['entry'] + 1}"
+    say(printable(f"  {evidence['rule']}{entry}: {evidence['detail']}"))
+    for side in ("ledger", "statement"):
+        if (value := evidence[f"{side}_value"]) is not None:
+            say(printable(f"    {side:<9}  {evidence['field'] or 'value'}: {value}"))
+
+
+_TRL_LENGTH = 1024
+
+
+@click.command("export")
+@click.argument("dataset", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    type=click.Choice(["hf", "sft", "prompt-completion", "grpo", "files"]),
+    default="hf",
+    show_default=True,
+    help="hf is Parquet with a dataset card, and files a folder of plain files for each task. The "
+    "others are JSON Lines for training: whole chats, prompts apart from replies, or prompts with "
+    "what a reward needs.",
+)
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder to write.")
+@click.option(
+    "--split",
+    "splits",
+    type=click.Choice(SPLITS),
+    multiple=True,
+    help="Write this split; not for hf.  [default: train and validation; for files, all]",
+)
+@click.option("--view", help="Training: wire or fields.  [default: wire]")
+@click.option("--rationale", is_flag=True, help="Training: walk through the rules in each reply.")
+@click.option("--tools", is_flag=True, help="grpo: rows of periods for work at a desk.")
+@prompt_options
+@click.option(
+    "--tokenizer",
+    metavar="MODEL",
+    help="Count tokens with this model's tokenizer: a Hub name, a folder or a tokenizer.json.",
+)
+@click.option(
+    "--answers/--no-answers",
+    default=True,
+    help="hf, files: leave the answers out, for a sealed test.",
+)
+@click.option("--push", metavar="REPO", help="Upload to this Hugging Face repository.")
+@click.option("--public", is_flag=True, help="Let the repository be public.  [default: private]")
+@jobs_option
+@json_option
+def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
+    """Export a dataset for Hugging Face, for fine-tuning, or for a matching engine."""
+    from reconbench.export import export_dataset
+
+    with progress_bar("Exporting") as progress:
+        record = export_dataset(dataset, out, progress=progress, **options)
+    if not options["answers"] and record["seed"] is not None:
+        advice = "`generate --secret` makes a dataset that nobody else can"
+        say(f"Warning: anyone can regenerate the answers from the seed; {advice}.", err=True)
+    if as_json:
+        say_json(record)
+        return
+    say(f"Wrote {sum(record['counts'].values()):,} tasks to {out}\n")
+    if "prompt_lengths" not in record:
+        if options["answers"]:
+            say("Keep answers.jsonl from the engine.")
+        say(
+            f"Score its links with: reconbench score {out if options['answers'] else dataset} LINKS"
+        )
+        return
+    lengths = record["prompt_lengths"]
+    say_table(
+        ("view", "split", "tasks", "prompt characters", "prompt tokens"),
+        [
+            (view, split, f"{record['counts'][split]:,}", *map(_spread, row.values()))
+            for view, splits in lengths["views"].items()
+            for split, row in splits.items()
+        ],
+    )
+    say(f"\nLengths are median / 95th percentile / maximum. Tokens are {lengths['token_method']}.")
+    if "max_length" in record:
+        _say_training(record, options)
+    if leaks := (record.get("contamination") or {}).get("leaks"):
+        say(f"Warning: {leaks:,} held-out tasks have a copy in train; the card says so.", err=True)
+    if "commit_url" in record:
+        say(f"Pushed: {record['commit_url']}")
+
+
+def _say_training(record: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    length, reply = record["max_length"], record["max_completion_length"]
+    exactly = "" if options["tokenizer"] else " --tokenizer MODEL counts for your model."
+    if options["format"] == "grpo":
+        say(
+            f"\nThe model needs a context of {length:,} tokens. Set max_completion_length={reply} "
+            f"or more, and more yet for reasoning.{exactly}"
+        )
+        return
+    cuts = f" TRL's default of {_TRL_LENGTH} would cut answers off." if length > _TRL_LENGTH else ""
+    say(f"\nSet max_length={length} or more.{cuts}{exactly}")
+    if options["format"] == "sft":
+        say("TRL learns every token of these chats; --format prompt-completion, the replies alone.")
+    if options["rationale"] and options["prompt"] != "rationale":
+        say("The replies hold a rationale, which --prompt rationale asks for.")
+
+
+def _spread(row: dict[str, int]) -> str:
+    return f"{row['median']:,} / {row['p95']:,} / {row['max']:,}"
+
+
+@click.command("freeze")
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="Folder to write to.")
+@click.option("--locale", "locales", multiple=True, help="A Faker locale, such as pt_BR. Repeats.")
+@click.option("--calendars", is_flag=True, help="Freeze the settlement calendars too.")
+@json_option
+def freeze(out: Path, locales: tuple[str, ...], calendars: bool, as_json: bool) -> None:
+    """Freeze party names and calendars for a recipe's `vocabulary`."""
+    import reconbench
+
+    files = [str(path) for path in reconbench.freeze(out, locales=locales, calendars=calendars)]
+    if as_json:
+        say_json({"files": files})
+    else:
+        say("\n".join(f"Wrote {file}" for file in files))
