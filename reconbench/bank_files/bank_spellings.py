@@ -4,9 +4,15 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
+from reconbench.readers.identifiers import (
+    bare,
+    compact,
+    has_wrong_check_digits,
+    ibans_in,
+    is_iban,
+    is_same_account,
+)
 from reconbench.readers.records import quoted
-from reconbench.readers.values.accounts import bare, ibans_in, is_same_account
-from reconbench.readers.values.identifiers import compact, has_wrong_check_digits, is_iban
 from reconbench.verifier.names import likeness
 
 _POLISH_NUMBER = re.compile("[0-9]{26}")

@@ -8,9 +8,9 @@ from decimal import Decimal
 from reconbench.bank_files.bank_spellings import account_doubt, may_undo
 from reconbench.readers.dialects.words import KindWords
 from reconbench.readers.internal import INTERNAL
+from reconbench.readers.money import distance, is_decimal, negated, plain, total
 from reconbench.readers.packed import Mapped
 from reconbench.readers.records import quoted
-from reconbench.readers.values.amounts import distance, is_decimal, negated, plain, total
 from reconbench.task import Record
 from reconbench.verifier.names import likeness
 from reconbench.verifier.pairs.postings import net_amount

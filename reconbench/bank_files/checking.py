@@ -27,10 +27,10 @@ from reconbench.gc_pause import collector_paused
 from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.internal import INTERNAL
+from reconbench.readers.money import EXACT, plain
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Mapped, PackedRecords, RecordStore, Room
-from reconbench.readers.tables.statement import BANK_TABLE
-from reconbench.readers.values.amounts import EXACT, plain
+from reconbench.readers.tables.statements import BANK_TABLE
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
 from reconbench.verifier.results import CheckReport, RecordResult

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from reconbench.readers.identifiers import compact, is_iban
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.records import BOOKED
 from reconbench.readers.tables.table import ASSUMED
-from reconbench.readers.values.identifiers import compact, is_iban
 from reconbench.task import Record
 from reconbench.taxonomy import FIELD_CORRUPTION
 from reconbench.verifier.pairs.rules.case import CheckedRecord

@@ -6,9 +6,8 @@ from typing import cast
 
 from reconbench.bank_files.bank_spellings import comparable_account, may_undo, paid_on_behalf
 from reconbench.readers.dialects import Dialects
+from reconbench.readers.money import EXACT, MARKET_CODES, is_decimal
 from reconbench.readers.records import BOOKED
-from reconbench.readers.values.amounts import EXACT, is_decimal
-from reconbench.readers.values.currencies import MARKET_CODES
 from reconbench.task import Record
 from reconbench.verifier.pairs.postings import reversible_sizes, standing
 from reconbench.verifier.references import ReferenceIndex

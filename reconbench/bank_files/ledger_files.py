@@ -16,10 +16,9 @@ from reconbench.readers.input_files import InputFiles
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import FileContents
 from reconbench.readers.tables.header import HeaderError
-from reconbench.readers.tables.ledger import read_ledger_table
-from reconbench.readers.tables.period_rows import ledger_rows, read_period_table
+from reconbench.readers.tables.ledgers import ledger_rows, read_ledger_table, read_period_table
 from reconbench.readers.tables.rows import Cells
-from reconbench.readers.tables.statement import as_banks
+from reconbench.readers.tables.statements import as_banks
 from reconbench.task import LedgerRow, Record
 from reconbench.verifier.pairs.postings import sold_leg
 

@@ -1,9 +1,9 @@
 """Most records agree with their one entry in every value. The rules run once for each such kind."""
 
+from reconbench.readers.identifiers import has_wrong_check_digits
+from reconbench.readers.money import is_decimal
 from reconbench.readers.records import BOOKED
 from reconbench.readers.tables.table import ASSUMED
-from reconbench.readers.values.amounts import is_decimal
-from reconbench.readers.values.identifiers import has_wrong_check_digits
 from reconbench.task import Record
 from reconbench.taxonomy import MATCH
 from reconbench.verifier.names import likeness

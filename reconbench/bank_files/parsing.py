@@ -18,8 +18,8 @@ from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Mapped, Room
 from reconbench.readers.pain import PAIN
 from reconbench.readers.records import BLANK_DETAILED_ENTRY, ENTRY_KEYS, FileContents, Message
-from reconbench.readers.tables.ledger import read_ledger_table
-from reconbench.readers.tables.statement import PLAINLY, as_banks, read_statement_table
+from reconbench.readers.tables.ledgers import read_ledger_table
+from reconbench.readers.tables.statements import PLAINLY, as_banks, read_statement_table
 from reconbench.task import Record
 from reconbench.verifier.results import MessageSummary, ParsedFiles
 from reconbench.verifier.validation.xml import file_problems

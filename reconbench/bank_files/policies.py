@@ -8,9 +8,9 @@ from typing import Any
 from reconbench.arguments import as_path, is_path
 from reconbench.bank_files.policy_files import policy_json, tolerance
 from reconbench.errors import InputError
+from reconbench.readers.dates import weekday
 from reconbench.readers.decoding import StrPath, errors_in, read_text
-from reconbench.readers.values.currencies import CURRENCIES
-from reconbench.readers.values.dates import weekday
+from reconbench.readers.money import CURRENCIES
 from reconbench.resources import SEEDS
 from reconbench.task import WEEKDAYS, Policy
 

@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.readers.values.amounts import is_decimal
+from reconbench.readers.money import is_decimal
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

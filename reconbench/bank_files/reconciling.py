@@ -13,11 +13,10 @@ from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import DialectSource
+from reconbench.readers.identifiers import has_wrong_check_digits
+from reconbench.readers.money import USERS_CURRENCIES, fits_currency, iso_code
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import Message, quoted
-from reconbench.readers.values.amounts import fits_currency
-from reconbench.readers.values.currencies import USERS_CURRENCIES, iso_code
-from reconbench.readers.values.identifiers import has_wrong_check_digits
 from reconbench.task import BankLine, LedgerRow, PeriodFields
 from reconbench.verifier.periods.evidence import some
 from reconbench.verifier.periods.lines import StatementLines

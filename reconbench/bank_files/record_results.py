@@ -13,8 +13,8 @@ from reconbench.bank_files.spelled_references import SpelledReferences
 from reconbench.errors import InputError
 from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import Dialects
+from reconbench.readers.identifiers import is_placeholder
 from reconbench.readers.records import quoted
-from reconbench.readers.values.references import is_placeholder
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
 from reconbench.verifier.pairs.postings import leg_on_account, sold_leg, standing

@@ -11,8 +11,8 @@ from reconbench.bank_files.bank_spellings import (
     paid_on_behalf,
 )
 from reconbench.readers.dialects import Dialects
+from reconbench.readers.money import total
 from reconbench.readers.records import quoted
-from reconbench.readers.values.amounts import total
 from reconbench.task import BankLine, LedgerRow, Record
 from reconbench.verifier.periods.results import ExplainedGroup, Reconciliation
 

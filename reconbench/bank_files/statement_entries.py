@@ -8,9 +8,9 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any, cast
 
+from reconbench.readers.money import EXACT, is_decimal, plain
 from reconbench.readers.packed import entries_of
 from reconbench.readers.records import BOOKED, Message
-from reconbench.readers.values.amounts import EXACT, is_decimal, plain
 from reconbench.task import Record
 from reconbench.verifier.results import StatementFile, UnclaimedMoney
 

@@ -20,7 +20,12 @@ from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Room
 from reconbench.readers.records import FileContents, Message, add_warning
 from reconbench.readers.tables.header import HeaderError
-from reconbench.readers.tables.statement import PLAINLY, as_banks, ledger_sign, read_statement_table
+from reconbench.readers.tables.statements import (
+    PLAINLY,
+    as_banks,
+    ledger_sign,
+    read_statement_table,
+)
 from reconbench.verifier.accounts import of_account, refuse_several_accounts
 from reconbench.verifier.balances import imbalance, missing_pages
 from reconbench.verifier.sequence import breaks, in_order, repeats

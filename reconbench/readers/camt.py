@@ -16,9 +16,9 @@ from reconbench.readers.camt_entries import (
     signed_money,
 )
 from reconbench.readers.dialects.camt import CamtDialect
+from reconbench.readers.money import currency_code
 from reconbench.readers.packed import PackedRecords
 from reconbench.readers.records import FileContents, Message
-from reconbench.readers.values.currencies import currency_code
 from reconbench.readers.xml import LOCAL, Element
 from reconbench.readers.xml_stream import GrowingTree, Tree
 from reconbench.task import Record

@@ -1,9 +1,8 @@
 """What a camt entry says of its transactions: references, amounts, charges and parties."""
 
 from reconbench.readers import xml
-from reconbench.readers.values.amounts import plain, total
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import NO_REFERENCE, real_references
+from reconbench.readers.identifiers import NO_REFERENCE, name_as_written, real_references
+from reconbench.readers.money import plain, total
 from reconbench.readers.xml import LOCAL, Element, Money, inside
 from reconbench.task import Record
 

@@ -11,11 +11,11 @@ from reconbench.readers.camt_details import (
     read_code,
     read_transaction,
 )
+from reconbench.readers.dates import xml_date
 from reconbench.readers.dialects.camt import CamtDialect, read_unflagged_charges
+from reconbench.readers.identifiers import NO_REFERENCE, real_references
+from reconbench.readers.money import distance, negated, total
 from reconbench.readers.records import BLANK_DETAILED_ENTRY, BLANK_ENTRY
-from reconbench.readers.values.amounts import distance, negated, total
-from reconbench.readers.values.dates import xml_date
-from reconbench.readers.values.references import NO_REFERENCE, real_references
 from reconbench.readers.xml import LOCAL, Element, inside
 from reconbench.task import Record
 

@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from reconbench.errors import InputError
+from reconbench.readers.identifiers import name_as_written, real_references
+from reconbench.readers.money import currency_code, decimal_text
 from reconbench.readers.records import BLANK_LEDGER, FileContents, Message, quoted
-from reconbench.readers.values.amounts import decimal_text
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import real_references
 from reconbench.task import Record
 
 INTERNAL = "INTERNAL"

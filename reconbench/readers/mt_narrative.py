@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from reconbench.readers.values.amounts import decimal_text, plain, total
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.identifiers import has_wrong_check_digits, is_iban
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import NO_REFERENCE, SEPA_CODES
+from reconbench.readers.identifiers import (
+    NO_REFERENCE,
+    SEPA_CODES,
+    has_wrong_check_digits,
+    is_iban,
+    name_as_written,
+)
+from reconbench.readers.money import currency_code, decimal_text, plain, total
 from reconbench.task import Record
 
 _REFERENCE_CODES = frozenset({"EREF", "KREF", "PREF", "IREF", "CREF", "MREF", "ROC", "RFB", "UETR"})

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reconbench.errors import InputError
+from reconbench.readers.dates import mt_date
 from reconbench.readers.fin import Field
+from reconbench.readers.identifiers import name_as_written, real_references
+from reconbench.readers.money import currency_code, decimal_text
 from reconbench.readers.records import (
     BLANK_ENTRY,
     BLANK_LEDGER,
@@ -14,11 +17,6 @@ from reconbench.readers.records import (
     Message,
     quoted,
 )
-from reconbench.readers.values.amounts import decimal_text
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.dates import mt_date
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import real_references
 from reconbench.task import Record
 
 _NUMBER = r"([0-9]{1,30})(?:[,.]([0-9]{0,30}))?[ -]*(?:\n|$)"

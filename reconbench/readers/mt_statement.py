@@ -6,8 +6,11 @@ from itertools import chain, pairwise
 from sys import intern
 
 from reconbench.errors import InputError
+from reconbench.readers.dates import booking_date, mt_date
 from reconbench.readers.dialects.mt import read_in_dialect
 from reconbench.readers.fin import Field
+from reconbench.readers.identifiers import NO_REFERENCE
+from reconbench.readers.money import currency_code, decimal_text
 from reconbench.readers.mt_narrative import read_narrative
 from reconbench.readers.mt_sections import CLOSING, LINE_WIDTHS, OPENING, statements
 from reconbench.readers.records import (
@@ -18,10 +21,6 @@ from reconbench.readers.records import (
     Message,
     quoted,
 )
-from reconbench.readers.values.amounts import decimal_text
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.dates import booking_date, mt_date
-from reconbench.readers.values.references import NO_REFERENCE
 from reconbench.task import Record
 
 _UP_TO_AMOUNT = (

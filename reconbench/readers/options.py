@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from reconbench.arguments import as_choice, as_mapping, as_text
 from reconbench.errors import InputError
 from reconbench.readers.dialects import DialectSource
+from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.date_spellings import DATE_ORDERS
 from reconbench.readers.tables.number_spellings import DECIMAL_MARKS
-from reconbench.readers.values.currencies import USERS_CURRENCIES
 
 
 @dataclass(frozen=True)

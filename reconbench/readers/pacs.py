@@ -2,10 +2,9 @@
 
 from reconbench.errors import InputError
 from reconbench.readers import xml
+from reconbench.readers.dates import xml_date
+from reconbench.readers.identifiers import name_as_written, real_references
 from reconbench.readers.records import BLANK_LEDGER, FileContents, Message
-from reconbench.readers.values.dates import xml_date
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import real_references
 from reconbench.readers.xml import LOCAL, Element
 from reconbench.task import Record
 

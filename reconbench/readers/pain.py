@@ -6,12 +6,10 @@ from decimal import Decimal
 
 from reconbench.errors import InputError
 from reconbench.readers import xml
+from reconbench.readers.dates import xml_date
+from reconbench.readers.identifiers import name_as_written, real_references
+from reconbench.readers.money import currency_code, is_decimal, total
 from reconbench.readers.records import BLANK_LEDGER, FileContents, Message
-from reconbench.readers.values.amounts import is_decimal, total
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.dates import xml_date
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import real_references
 from reconbench.readers.xml import LOCAL, Element
 from reconbench.task import Record
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from reconbench.readers.identifiers import compact
 from reconbench.readers.packed import PackedRecords, RecordStore
-from reconbench.readers.values.identifiers import compact
 from reconbench.task import Record
 
 if TYPE_CHECKING:

@@ -12,9 +12,8 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from reconbench.errors import InputError
+from reconbench.readers.money import currency_code, decimal_text
 from reconbench.readers.records import quoted
-from reconbench.readers.values.amounts import decimal_text
-from reconbench.readers.values.currencies import currency_code
 
 Element: TypeAlias = etree._Element
 Money = tuple[str, str | None]

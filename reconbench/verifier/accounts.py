@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 
 from reconbench.errors import InputError, name_some
+from reconbench.readers.identifiers import compact, is_iban
 from reconbench.readers.records import Message
-from reconbench.readers.values.identifiers import compact, is_iban
 
 # The number, and the currency, since one number may hold several.
 Account = tuple[str, str]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from reconbench.readers.money import EXACT, plain, total
 from reconbench.readers.records import BOOKED, Message
-from reconbench.readers.values.amounts import EXACT, plain, total
 
 
 def imbalance(statement: Message) -> str | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Literal
 
-from reconbench.readers.values.names import SHORTEST_CUT
+from reconbench.readers.identifiers import SHORTEST_CUT
 
 Likeness = Literal["same", "partial", "different"]
 

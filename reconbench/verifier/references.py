@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from reconbench.readers.values.references import SEPA_CODES
+from reconbench.readers.identifiers import SEPA_CODES
 from reconbench.task import Record
 
 _START = re.compile(r"(?<![^\W_])(?<!-)|(?<=\?[0-9]{2})")

@@ -13,7 +13,7 @@ from reconbench.bank_files.ledger_files import read_ledger_rows
 from reconbench.cli import main
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.tables.column_names import PERIOD_COLUMNS, PERIOD_LEDGER, STATEMENT
-from reconbench.readers.tables.period_rows import period_rows
+from reconbench.readers.tables.ledgers import period_rows
 from tests.verifier.wire import IBAN, MT300, line, mt103, mt940, saved
 
 CASES = Path(__file__).parents[1] / "cases" / "ledger-exports"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reconbench import InputError, parse
 from reconbench.readers.options import ReadingOptions
-from reconbench.readers.tables.ledger import read_ledger_table
+from reconbench.readers.tables.ledgers import read_ledger_table
 from tests.verifier.wire import HEADER, saved
 
 CLEAN = """reference,amount,currency,value_date,beneficiary,fx_rate

@@ -244,7 +244,7 @@ def test_a_large_table_read_in_parts_is_the_table_read_whole(tmp_path, monkeypat
     ]
     assert [each["value_date"] for each in whole["entries"]][:2] == ["2025-03-01", "2025-03-02"]
     monkeypatch.setattr("reconbench.readers.tables.table.ROWS_IN_A_PART", 3)
-    monkeypatch.setattr("reconbench.readers.tables.statement.LARGE_TEXT", 0)
+    monkeypatch.setattr("reconbench.readers.tables.statements.LARGE_TEXT", 0)
     assert parse(path) == whole
     ledger = saved(tmp_path, row(reference="PAY11", amount="-1"), "ledger")
     assert check(ledger, path)["totals"] == {"MATCH": 1}

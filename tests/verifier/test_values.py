@@ -1,10 +1,9 @@
 import pytest
 import schwifty
 
-from reconbench.readers.values.currencies import CURRENCIES, MINOR_UNITS
-from reconbench.readers.values.dates import booking_date
-from reconbench.readers.values.identifiers import has_wrong_check_digits
-from reconbench.readers.values.names import name_as_written
+from reconbench.readers.dates import booking_date
+from reconbench.readers.identifiers import has_wrong_check_digits, name_as_written
+from reconbench.readers.money import CURRENCIES, MINOR_UNITS
 from reconbench.verifier.names import likeness
 from tests.verifier.wire import fired, line, mt940, row
 

@@ -8,10 +8,9 @@ from reconbench.readers.camt_details import RETURN_CODES
 from reconbench.readers.dialects.kinds import mark, mark_by_codes, mark_by_text
 from reconbench.readers.dialects.known import Dialects
 from reconbench.readers.dialects.parties import add_ultimate, other_side
+from reconbench.readers.identifiers import is_placeholder, is_same_account
+from reconbench.readers.money import EXACT, plain, total, unsigned_zero
 from reconbench.readers.records import Message
-from reconbench.readers.values.accounts import is_same_account
-from reconbench.readers.values.amounts import EXACT, plain, total, unsigned_zero
-from reconbench.readers.values.references import is_placeholder
 from reconbench.readers.xml import LOCAL, Element, Money
 from reconbench.task import Record
 

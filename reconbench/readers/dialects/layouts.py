@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reconbench.readers.dialects.known import Codes, Dialects
+from reconbench.readers.identifiers import is_whole_iban
 from reconbench.readers.mt_narrative import (
     FULL_SUBFIELD,
     GERMAN_START,
@@ -17,7 +18,6 @@ from reconbench.readers.mt_narrative import (
     sepa_references,
 )
 from reconbench.readers.mt_sections import LINE_WIDTHS
-from reconbench.readers.values.accounts import is_whole_iban
 
 Item = tuple[str, str]
 

@@ -7,12 +7,10 @@ from reconbench.readers.dialects.kinds import mark, mark_by_codes, mark_by_text
 from reconbench.readers.dialects.known import Dialects
 from reconbench.readers.dialects.layouts import Field86, Item, split_field
 from reconbench.readers.dialects.parties import PARTY_ROLES, other_side, read_parties
+from reconbench.readers.identifiers import ibans_in, is_placeholder, is_same_account, is_whole_iban
+from reconbench.readers.money import currency_code, decimal_text, unsigned_zero
 from reconbench.readers.mt_narrative import read_amounts
 from reconbench.readers.records import FileContents, Message, quoted
-from reconbench.readers.values.accounts import ibans_in, is_same_account, is_whole_iban
-from reconbench.readers.values.amounts import decimal_text, unsigned_zero
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.references import is_placeholder
 from reconbench.task import Record
 
 _MONEY = re.compile(r" *([A-Z]{3})? *([0-9]{1,30})(?:[,.]([0-9]{0,30}))?(?![0-9,.]) *([A-Z]{3}\b)?")

@@ -2,10 +2,14 @@
 
 import re
 
-from reconbench.readers.values.accounts import is_same_account, leading_account
-from reconbench.readers.values.identifiers import compact, is_iban
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import is_placeholder
+from reconbench.readers.identifiers import (
+    compact,
+    is_iban,
+    is_placeholder,
+    is_same_account,
+    leading_account,
+    name_as_written,
+)
 from reconbench.task import Record
 
 PARTY_ROLES = frozenset(

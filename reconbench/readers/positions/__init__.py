@@ -6,8 +6,8 @@ text and its detailed messages, and yields one `Excerpts` for each record or lis
 
 from reconbench.readers import read_messages, syntax_of
 from reconbench.readers.dialects import DialectSource
+from reconbench.readers.excerpts import Excerpts
 from reconbench.readers.positions import internal, mt, xml
-from reconbench.readers.positions.excerpt import Excerpts
 
 _LOCATORS = {"mt": mt.locate, "xml": xml.locate, "csv": internal.locate}
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from reconbench.readers.excerpts import Excerpt, Excerpts, stretch
 from reconbench.readers.internal import COLUMNS, csv_rows
-from reconbench.readers.positions.excerpt import Excerpt, Excerpts, stretch
 from reconbench.readers.records import Message
 
 _CELL = re.compile(r' *(?:"((?:[^"]|"")*)"[^,\r\n]*|([^,\r\n]*)),?')

@@ -7,13 +7,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from reconbench.readers import mt_narrative, mt_payment
+from reconbench.readers.excerpts import NOTHING, Excerpt, Excerpts, Span
 from reconbench.readers.fin import TYPE, blocks, cleaned
 from reconbench.readers.formats import MT_PAYMENTS
+from reconbench.readers.money import currency_code
 from reconbench.readers.mt_sections import CLOSING, OPENING, statements
 from reconbench.readers.mt_statement import BALANCE, unwrapped
-from reconbench.readers.positions.excerpt import NOTHING, Excerpt, Excerpts, Span
 from reconbench.readers.records import FileContents, Message
-from reconbench.readers.values.currencies import currency_code
 from reconbench.task import Record
 
 # What stands before each value in field 86. The same words may come again in its free text.

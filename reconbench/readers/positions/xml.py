@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from reconbench.readers import xml
 from reconbench.readers.camt_details import FEE_CODES, RETURN_CODES, is_included
-from reconbench.readers.positions.excerpt import NOTHING, Excerpt, Excerpts, stretch
+from reconbench.readers.dates import xml_date
+from reconbench.readers.excerpts import NOTHING, Excerpt, Excerpts, stretch
+from reconbench.readers.money import currency_code, decimal_text
 from reconbench.readers.records import Message
-from reconbench.readers.values.amounts import decimal_text
-from reconbench.readers.values.currencies import currency_code
-from reconbench.readers.values.dates import xml_date
 from reconbench.readers.xml import LOCAL, Element
 from reconbench.task import Record
 

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from itertools import islice
 
 from reconbench.errors import InputError
+from reconbench.readers.money import MINOR_UNITS
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS, VAGUE_NAMES, name_key
 from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.header import BOOK_SIDES, SIDES
 from reconbench.readers.tables.rows import ParsedTable
-from reconbench.readers.values.currencies import MINOR_UNITS
 
 _MARK_AFTER_AMOUNT = re.compile(r"(.*[0-9]) ?([SH])")
 _IS_CODE = re.compile(r"[A-Za-z]{0,4}[-_/]?[0-9][-0-9]{2,}").fullmatch

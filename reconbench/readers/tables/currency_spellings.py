@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from reconbench.readers.values.currencies import USERS_CURRENCIES
+from reconbench.readers.money import USERS_CURRENCIES
 
 _NAMES = {
     "EUR": "€, euro, euros",

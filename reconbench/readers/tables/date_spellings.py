@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from reconbench.errors import InputError
+from reconbench.readers.dates import full_year, weekday
 from reconbench.readers.records import quoted
-from reconbench.readers.values.dates import full_year, weekday
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 

@@ -13,6 +13,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from reconbench.errors import InputError, name_some
+from reconbench.readers.money import EXACT, negated
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.header import BOOK_SIDES, NO_COLUMN, SIDES
 from reconbench.readers.tables.journals import (
@@ -36,7 +37,6 @@ from reconbench.readers.tables.marks import (
 )
 from reconbench.readers.tables.products import DATEV
 from reconbench.readers.tables.rows import ParsedTable
-from reconbench.readers.values.amounts import EXACT, negated
 
 _MARKED_BALANCE = re.compile(r"(?<![A-Z])[DC]R?(?![A-Z$])", re.IGNORECASE)
 

@@ -11,11 +11,11 @@ from itertools import filterfalse, islice
 
 from reconbench.errors import InputError
 from reconbench.readers.internal import csv_rows
+from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.column_names import PAIR_LEDGER, VAGUE_NAMES, TableKind, name_key
 from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.products import Product, product_of
-from reconbench.readers.values.currencies import USERS_CURRENCIES
 
 SIDES = ("debit", "credit")
 BOOK_SIDES = ("left", "right")

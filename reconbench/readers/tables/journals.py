@@ -3,12 +3,12 @@
 import shlex
 
 from reconbench.errors import InputError
+from reconbench.readers.money import negated
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS
 from reconbench.readers.tables.header import BOOK_SIDES, NO_COLUMN
 from reconbench.readers.tables.products import datev_batch
 from reconbench.readers.tables.rows import ParsedTable
-from reconbench.readers.values.amounts import negated
 
 
 def accounts_of_journal(table: ParsedTable) -> tuple[str, str] | None:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from reconbench.errors import InputError
+from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.records import quoted
-from reconbench.readers.values.currencies import USERS_CURRENCIES
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 

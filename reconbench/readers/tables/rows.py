@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reconbench.errors import InputError
+from reconbench.readers.money import CURRENCIES
 from reconbench.readers.records import FileContents, quoted
 from reconbench.readers.tables.column_names import TableKind
 from reconbench.readers.tables.header import MONEY, Header
-from reconbench.readers.values.currencies import CURRENCIES
 
 Cells = dict[str, str]
 NumberedRow = tuple[int, list[str]]

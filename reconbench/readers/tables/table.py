@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain, islice, takewhile
 
 from reconbench.errors import InputError
+from reconbench.readers.money import MINOR_UNITS, total
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.column_contents import (
@@ -34,8 +35,6 @@ from reconbench.readers.tables.number_spellings import (
 )
 from reconbench.readers.tables.products import DATEV, datev_batch
 from reconbench.readers.tables.rows import Cells, NumberedRow, ParsedTable, read_rows
-from reconbench.readers.values.amounts import total
-from reconbench.readers.values.currencies import MINOR_UNITS
 
 # A cell of each row whose currency is the account's only because it names none.
 ASSUMED = "currency_assumed"

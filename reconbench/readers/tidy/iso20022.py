@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from reconbench.readers.camt_details import FEE_CODES, RETURN_CODES
 from reconbench.readers.camt_entries import stands_apart
+from reconbench.readers.dates import xml_date
+from reconbench.readers.identifiers import NO_REFERENCE, name_as_written, real_references
+from reconbench.readers.money import decimal_text, dotted
 from reconbench.readers.records import BLANK_LEDGER, Message
-from reconbench.readers.values.amounts import decimal_text, dotted
-from reconbench.readers.values.dates import xml_date
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import NO_REFERENCE, real_references
 from reconbench.task import Record
 
 # Printable Latin-1, but for the three characters of markup.

@@ -3,10 +3,10 @@
 import re
 
 from reconbench.readers.formats import MT_PAYMENTS
+from reconbench.readers.money import decimal_text
 from reconbench.readers.mt_payment import read_payment
 from reconbench.readers.mt_statement import entry_of
 from reconbench.readers.records import FileContents, Message
-from reconbench.readers.values.amounts import decimal_text
 
 # Without @ and braces, which could end a line or a block.
 _CHARACTER = r"[ -?A-z]"

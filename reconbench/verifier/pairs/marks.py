@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from reconbench.readers.dialects import DialectSource
+from reconbench.readers.excerpts import Excerpt, Excerpts, Span, merged
 from reconbench.readers.positions import locate
-from reconbench.readers.positions.excerpt import Excerpt, Excerpts, Span, merged
 from reconbench.verifier.pairs.fields import read_fields
 from reconbench.verifier.pairs.rules.case import Evidence
 from reconbench.verifier.references import whole_at

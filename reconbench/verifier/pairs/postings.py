@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from operator import itemgetter
 
+from reconbench.readers.money import EXACT, is_decimal, negated
 from reconbench.readers.records import BOOKED, ENTRY_KEYS
-from reconbench.readers.values.amounts import EXACT, is_decimal, negated
 from reconbench.task import Fields, Record
 from reconbench.verifier.references import ReferenceIndex, carried
 

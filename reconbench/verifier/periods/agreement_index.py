@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from reconbench.readers.values.names import SHORTEST_CUT
+from reconbench.readers.identifiers import SHORTEST_CUT
 from reconbench.verifier.names import comes_from
 from reconbench.verifier.periods.parties import PartyKey, alike, spelled_out
 from reconbench.verifier.periods.steps import Steps

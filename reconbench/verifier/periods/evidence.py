@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Literal
 
-from reconbench.readers.values.identifiers import is_iban
+from reconbench.readers.identifiers import is_iban
 from reconbench.task import Link
 from reconbench.verifier.periods.choices import Cluster
 from reconbench.verifier.periods.items import PeriodItem, day_text

@@ -7,7 +7,7 @@ from hashlib import sha256
 from reconbench.errors import InputError
 from reconbench.readers import read_messages
 from reconbench.readers.records import Message
-from reconbench.readers.tables.period_rows import period_rows
+from reconbench.readers.tables.ledgers import period_rows
 from reconbench.task import PeriodFields
 from reconbench.verifier.periods.lines import StatementLines
 

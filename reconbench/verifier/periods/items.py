@@ -9,9 +9,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from reconbench.errors import InputError
+from reconbench.readers.money import EXACT, MINOR_UNITS
 from reconbench.readers.records import quoted
-from reconbench.readers.values.amounts import EXACT
-from reconbench.readers.values.currencies import MINOR_UNITS
 from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy
 from reconbench.verifier.periods.parties import PartyKey, party_of
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Literal
 from unicodedata import normalize
 
-from reconbench.readers.values.references import NO_REFERENCE
+from reconbench.readers.identifiers import NO_REFERENCE
 from reconbench.task import BankLine
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.steps import OutOfStepsError

@@ -6,10 +6,9 @@ from decimal import Decimal
 from typing import Literal
 
 from reconbench.errors import InputError
+from reconbench.readers.dates import weekday
+from reconbench.readers.money import EXACT, iso_code, plain, total
 from reconbench.readers.records import BOOKED, Message, other_party, quoted
-from reconbench.readers.values.amounts import EXACT, plain, total
-from reconbench.readers.values.currencies import iso_code
-from reconbench.readers.values.dates import weekday
 from reconbench.task import BankLine, Record
 from reconbench.verifier.periods.results import LeftOut
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from reconbench.readers.values.identifiers import is_iban
+from reconbench.readers.identifiers import is_iban
 from reconbench.verifier.periods.agreement_index import AgreementIndex
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.parties import PartyKey, differ

@@ -4,7 +4,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from reconbench.readers.values.identifiers import compact, is_iban
+from reconbench.readers.identifiers import compact, is_iban
 from reconbench.verifier.names import likeness, spellings
 
 # Twice what ISO 20022 allows. Comparing names takes time, so what follows is not read.

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from reconbench.readers.values.amounts import EXACT, distance, plain
-from reconbench.readers.values.currencies import MINOR_UNITS
+from reconbench.readers.money import EXACT, MINOR_UNITS, distance, plain
 
 _UUID4 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
 _D49_COUNTRIES = """

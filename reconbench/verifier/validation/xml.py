@@ -10,12 +10,11 @@ from lxml import etree
 
 from reconbench.errors import InputError
 from reconbench.readers import xml
+from reconbench.readers.identifiers import has_wrong_check_digits
 from reconbench.readers.iso20022 import message_id
+from reconbench.readers.money import CURRENCIES, MINOR_UNITS, fits_currency
 from reconbench.readers.records import FileContents
 from reconbench.readers.tidy.iso20022 import Enveloped, opened
-from reconbench.readers.values.amounts import fits_currency
-from reconbench.readers.values.currencies import CURRENCIES, MINOR_UNITS
-from reconbench.readers.values.identifiers import has_wrong_check_digits
 from reconbench.readers.xml import Element
 from reconbench.resources import SCHEMAS
 from reconbench.verifier.validation.profile_patterns import fits_profile

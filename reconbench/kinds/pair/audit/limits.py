@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reconbench.kinds.pair.audit.features import as_matrix
 from reconbench.kinds.pair.scoring.field_values import magnitude
 from reconbench.readers.internal import INTERNAL
-from reconbench.readers.values.currencies import MINOR_UNITS
+from reconbench.readers.money import MINOR_UNITS
 from reconbench.scoring import learning
 from reconbench.scoring.grader import Row
 from reconbench.task import Record

@@ -12,7 +12,7 @@ from reconbench.kinds.period.prompts.render import account_line, policy_line
 from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
 from reconbench.kinds.period.scoring.amounts import in_account_currency, minor_unit
 from reconbench.prompts.parts import DESK, decoded, naming
-from reconbench.readers.values.amounts import total
+from reconbench.readers.money import total
 
 Item = Any
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from reconbench.errors import InputError
 from reconbench.readers.internal import INTERNAL
-from reconbench.readers.values.amounts import is_decimal, negated
+from reconbench.readers.money import is_decimal, negated
 from reconbench.task import Fields, Policy, Record
 from reconbench.taxonomy import (
     AMOUNT_MISMATCH,

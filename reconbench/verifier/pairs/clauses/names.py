@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Sequence
 from functools import lru_cache
 
-from reconbench.readers.values.names import SHORTEST_CUT
+from reconbench.readers.identifiers import SHORTEST_CUT
 from reconbench.verifier.names import HYPHENS, Likeness, is_cut_from, likeness, spellings
 
 _CARELESS_CUT = 20

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
 
+from reconbench.readers.money import is_decimal, plain, total
 from reconbench.readers.records import BOOKED
-from reconbench.readers.values.amounts import is_decimal, plain, total
 from reconbench.task import Fields, Record
 from reconbench.verifier.pairs.postings import standing
 from reconbench.verifier.references import searched_text, whole_at

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from reconbench.readers.internal import INTERNAL
-from reconbench.readers.values.amounts import EXACT, distance, plain
+from reconbench.readers.money import EXACT, distance, plain
 from reconbench.task import Record
 from reconbench.verifier.pairs.postings import net_amount
 from reconbench.verifier.pairs.rationale.naming import named

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reconbench.readers.values.references import SEPA_CODES
+from reconbench.readers.identifiers import SEPA_CODES
 from reconbench.task import Record
 from reconbench.verifier.pairs.postings import reversible_sizes
 from reconbench.verifier.pairs.rationale.naming import named

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reconbench.readers.values.identifiers import bank_and_branch, compact, is_iban
+from reconbench.readers.identifiers import bank_and_branch, compact, is_iban
 from reconbench.verifier.names import likeness
 from reconbench.verifier.pairs.rationale import names
 from reconbench.verifier.pairs.rules.case import PairCase

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from reconbench.readers.values.dates import weekday
-from reconbench.readers.values.identifiers import compact, is_iban
+from reconbench.readers.dates import weekday
+from reconbench.readers.identifiers import compact, is_iban
 from reconbench.task import WEEKDAYS
 from reconbench.verifier.pairs.rationale.naming import named
 from reconbench.verifier.pairs.rules.case import PairCase, impossible_values

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from reconbench.readers.internal import INTERNAL
-from reconbench.readers.values.amounts import EXACT, distance, plain
+from reconbench.readers.money import EXACT, distance, plain
 from reconbench.taxonomy import AMOUNT_MISMATCH, FX_CONVERSION_ERROR
 from reconbench.verifier.pairs.postings import net_amount
 from reconbench.verifier.pairs.rules.case import CheckedRecord, Evidence, PairCase

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypedDict
 
-from reconbench.readers.values.amounts import fits_currency, is_decimal
-from reconbench.readers.values.currencies import CURRENCIES
-from reconbench.readers.values.dates import weekday
-from reconbench.readers.values.identifiers import has_wrong_check_digits, is_bic
+from reconbench.readers.dates import weekday
+from reconbench.readers.identifiers import has_wrong_check_digits, is_bic
+from reconbench.readers.money import CURRENCIES, fits_currency, is_decimal
 from reconbench.task import Policy, Record
 from reconbench.verifier.names import Likeness, likeness
 from reconbench.verifier.references import ReferenceIndex, carried

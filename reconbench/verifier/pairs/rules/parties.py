@@ -1,6 +1,6 @@
 """Rules 6, 7 and 8: the beneficiary and the bank on the other side."""
 
-from reconbench.readers.values.identifiers import bank_and_branch, compact, is_iban
+from reconbench.readers.identifiers import bank_and_branch, compact, is_iban
 from reconbench.taxonomy import BENEFICIARY_MISMATCH, COUNTERPARTY_MISMATCH, PARTIAL_MATCH
 from reconbench.verifier.pairs.rules.case import CheckedRecord, Evidence, PairCase
 

@@ -1,6 +1,6 @@
 """Rule 9: the value dates agree, and fall on an open day."""
 
-from reconbench.readers.values.dates import weekday
+from reconbench.readers.dates import weekday
 from reconbench.taxonomy import VALUE_DATE_MISMATCH
 from reconbench.verifier.pairs.rules.case import Evidence, PairCase
 

@@ -1,9 +1,46 @@
-"""Account numbers in running text, and the ways to write one account."""
+"""Account numbers and BICs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from string import ascii_uppercase
 
-from reconbench.readers.values.identifiers import has_wrong_check_digits, is_iban
+# ISO 9362:2014, which allows digits in the first four characters.
+_BIC = re.compile(r"[A-Z0-9]{4}[A-Z]{2}[A-Z0-9]{2}(?:[A-Z0-9]{3})?")
+_IBAN_START = re.compile(r"[A-Z]{2}[0-9]{2}")
+_IBAN = re.compile(r"[A-Z]{2}(?!00|01|99)[0-9]{2}[A-Z0-9]{1,30}")
+_LETTERS_AS_NUMBERS = {ord(letter): str(n) for n, letter in enumerate(ascii_uppercase, 10)}
+
+
+def compact(identifier: str) -> str:
+    return "".join(identifier.upper().split())
+
+
+def is_bic(bic: str) -> bool:
+    return (_BIC.fullmatch(bic) or _BIC.fullmatch(compact(bic))) is not None
+
+
+def bank_and_branch(bic: str) -> tuple[str, str]:
+    bic = compact(bic)
+    return bic[:8], bic[8:] or "XXX"
+
+
+def is_iban(account: str) -> bool:
+    """Whether a compacted account number claims to be an IBAN."""
+    return _IBAN_START.match(account) is not None
+
+
+# The ledger, its postings and validation ask about the same few accounts in turn.
+@lru_cache(maxsize=256)
+def has_wrong_check_digits(account: str) -> bool:
+    account = compact(account)
+    if not _IBAN.fullmatch(account):
+        return is_iban(account)
+    number = account[4:]
+    if not number.isdigit():
+        number = number.translate(_LETTERS_AS_NUMBERS)
+    return int(number + account[:2].translate(_LETTERS_AS_NUMBERS) + account[2:4]) % 97 != 1
+
 
 _COUNTRIES = {
     15: "NO",
@@ -101,3 +138,43 @@ def is_same_account(one: str, other: str | None) -> bool:
             if len(number) > _SHORTEST_NUMBER and number in iban[-len(number) - 2 :]:
                 return True
     return False
+
+
+NO_REFERENCE = frozenset({"", "NONREF", "NOTPROVIDED"})
+_FIGURES = frozenset("123456789")
+SEPA_CODES = "EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|PURP|IBAN|BIC"
+_PLACEHOLDER = re.compile(
+    r"\s*(?:NON?[ _-]?REF(?:ERENCE)?|NOT[ _-]?(?:PROVIDED|AVAIL(?:ABLE)?)|[EKMP]REF\+?"
+    r"|MARF|NONE|NULL|N/A|NICHT ANGEGEBEN|[-0.]*)\s*",
+    re.IGNORECASE,
+).fullmatch
+
+
+def real_references(written: Iterable[str | None]) -> list[str]:
+    """In order, without repeats or placeholders."""
+    references: dict[str, None] = {}
+    for reference in written:
+        if reference and (reference := reference.strip()) not in NO_REFERENCE:
+            references[reference] = None
+    return [*references]
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a bank has only filled a field, or says that the reference stands in field 86."""
+    if value[-1:] in _FIGURES:
+        return False
+    return len(value) < 36 and _PLACEHOLDER(value) is not None
+
+
+# A name cut after this many characters is still the same name.
+SHORTEST_CUT = 27
+
+
+def name_as_written(text: str | None) -> str | None:
+    """Drop padding, but keep the one space on which a cut may fall: it counts as a character."""
+    if not text:
+        return None
+    name = text.strip()
+    if len(name) == SHORTEST_CUT - 1 and text == name + " ":
+        return text
+    return name or None

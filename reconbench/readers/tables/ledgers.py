@@ -1,4 +1,4 @@
-"""A ledger table's rows as the rows of a period."""
+"""A ledger table's rows as the records that `check` judges, one at a time."""
 
 import re
 from collections import Counter
@@ -6,20 +6,58 @@ from collections.abc import Sequence
 from itertools import islice
 
 from reconbench.errors import InputError
-from reconbench.readers.internal import csv_rows
+from reconbench.readers.dates import weekday
+from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
+from reconbench.readers.internal import INTERNAL, csv_rows, ledger_record
+from reconbench.readers.money import CURRENCIES, decimal_text, is_decimal
 from reconbench.readers.options import ReadingOptions
-from reconbench.readers.records import quoted
-from reconbench.readers.tables.column_names import PERIOD_COLUMNS, PERIOD_LEDGER
+from reconbench.readers.records import FileContents, Message, quoted
+from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_COLUMNS, PERIOD_LEDGER
 from reconbench.readers.tables.header import Header
-from reconbench.readers.tables.ledger import names_under_counterparty
 from reconbench.readers.tables.rows import Cells, ParsedTable, has_balance_label
-from reconbench.readers.tables.table import read_table
-from reconbench.readers.values.amounts import decimal_text, is_decimal
-from reconbench.readers.values.currencies import CURRENCIES
-from reconbench.readers.values.dates import weekday
-from reconbench.readers.values.names import name_as_written
-from reconbench.readers.values.references import NO_REFERENCE
+from reconbench.readers.tables.table import ASSUMED, read_table
 from reconbench.task import LedgerRow
+
+
+def names_under_counterparty(table: ParsedTable) -> None:
+    """To us the counterparty is a bank's BIC. To most tables it is the other party's name."""
+    if "counterparty" in table.header.positions and not table.header.positions.keys() & {
+        "party",
+        "beneficiary",
+    }:
+        cells = [cell for row in table.rows if (cell := row["counterparty"])]
+        if not any(cell.isupper() and " " not in cell and is_bic(cell) for cell in cells):
+            for row in table.rows:
+                row["party"] = row.pop("counterparty")
+
+
+def read_ledger_table(
+    text: str, options: ReadingOptions, account_currency: str | None = None
+) -> FileContents:
+    table = read_table(text, PAIR_LEDGER, options, account_currency)
+    if not table.is_our_own:
+        names_under_counterparty(table)
+    message = Message(INTERNAL, table.header.line, False)
+    for line, cells in zip(table.lines, table.rows, strict=True):
+        is_payment = cells["amount"][0] == "-"
+        if is_payment:
+            cells["beneficiary"] = cells.get("beneficiary") or cells.get("party", "")
+            account = cells.get("beneficiary_account") or cells.get("party_account", "")
+            cells["beneficiary_account"] = account
+        record = ledger_record(cells, line)
+        record["line"] = line
+        if not is_payment and cells.get("party"):
+            record["payer"] = name_as_written(cells["party"])
+        if not is_payment and cells.get("party_account"):
+            record["payer_account"] = cells["party_account"]
+        if ASSUMED in cells:
+            record[ASSUMED] = True
+        message.records.append(record)
+    if any(record["currency"] is None for record in message.records):
+        table.contents.warn(table.header.line, "the table names no currency; --currency gives one")
+    table.contents.messages.append(message)
+    return table.contents
+
 
 _OWN_HEADER = tuple(",".join(PERIOD_COLUMNS) + end for end in "\r\n")
 _NUMBER = r"[0-9]{1,20}(?:\.[0-9]{1,20})?"

@@ -1,1 +1,0 @@
-"""Amounts, currencies, dates, identifiers, names and references, as the rules define them."""
