@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 # ISO 9362:2014, which allows digits in the first four characters.
 _BIC = re.compile(r"[A-Z0-9]{4}[A-Z]{2}[A-Z0-9]{2}(?:[A-Z0-9]{3})?")
-_IBAN_START = re.compile(r"[A-Z]{2}[0-9]{2}")
+_IBAN_PREFIX = re.compile(r"[A-Z]{2}[0-9]{2}")
 _IBAN = re.compile(r"[A-Z]{2}(?!00|01|99)[0-9]{2}[A-Z0-9]{1,30}")
 _LETTERS_AS_NUMBERS = {ord(letter): str(n) for n, letter in enumerate(ascii_uppercase, 10)}
 
@@ -27,7 +27,7 @@ def bank_and_branch(bic: str) -> tuple[str, str]:
 
 def is_iban(account: str) -> bool:
     """Whether a compacted account number claims to be an IBAN."""
-    return _IBAN_START.match(account) is not None
+    return _IBAN_PREFIX.match(account) is not None
 
 
 # The ledger, its postings and validation ask about the same few accounts in turn.
