@@ -11,9 +11,9 @@ from swift_parser_py import SwiftParser
 
 import reconbench
 from benchmarks.harness import ROUNDS, Bench, Result, cpu_seconds, median_ratio
+from reconbench.readers import read_messages
 from reconbench.resources import SCHEMAS
 from reconbench.task import SPLITS
-from reconbench.verifier import read_messages
 
 _SWIFT = SwiftParser()
 

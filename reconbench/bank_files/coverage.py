@@ -8,8 +8,8 @@ from reconbench.readers.records import BOOKED
 from reconbench.readers.tables.table import ASSUMED
 from reconbench.task import Record
 from reconbench.taxonomy import FIELD_CORRUPTION
-from reconbench.verifier.pairs.rules.case import CheckedRecord
-from reconbench.verifier.pairs.verdict import Verdict
+from reconbench.verifier.pairs.case import CheckedRecord
+from reconbench.verifier.pairs.rules import Verdict
 from reconbench.verifier.results import RelatedEntry
 
 FIELDS = (

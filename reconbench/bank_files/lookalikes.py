@@ -7,8 +7,8 @@ from reconbench.readers.tables.table import ASSUMED
 from reconbench.task import Record
 from reconbench.taxonomy import MATCH
 from reconbench.verifier.names import likeness
-from reconbench.verifier.pairs.rules.case import deciding
-from reconbench.verifier.pairs.verdict import MATCH_DETAIL
+from reconbench.verifier.pairs.case import deciding
+from reconbench.verifier.pairs.rules import MATCH_DETAIL
 from reconbench.verifier.results import RecordResult
 
 # All that the rules can tell apart among records that agree with their entries.

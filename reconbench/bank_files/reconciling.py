@@ -18,10 +18,10 @@ from reconbench.readers.money import USERS_CURRENCIES, fits_currency, iso_code
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import Message, quoted
 from reconbench.task import BankLine, LedgerRow, PeriodFields
-from reconbench.verifier.periods.evidence import some
 from reconbench.verifier.periods.lines import StatementLines
 from reconbench.verifier.periods.results import LeftOut, Reconciliation
 from reconbench.verifier.periods.settlement import settle
+from reconbench.verifier.wording import some
 
 
 @collector_paused()

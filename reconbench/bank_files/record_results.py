@@ -17,9 +17,9 @@ from reconbench.readers.identifiers import is_placeholder
 from reconbench.readers.records import quoted
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
+from reconbench.verifier.pairs.case import Evidence
 from reconbench.verifier.pairs.postings import leg_on_account, sold_leg, standing
-from reconbench.verifier.pairs.rules.case import Evidence
-from reconbench.verifier.pairs.verdict import Verdict, judge_carriers
+from reconbench.verifier.pairs.rules import Verdict, judge_carriers
 from reconbench.verifier.references import ReferenceIndex
 from reconbench.verifier.results import RecordResult
 

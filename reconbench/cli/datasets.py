@@ -233,7 +233,7 @@ def show(tasks: Path, task_id: str, as_json: bool) -> None:
 
 
 def _say_period(task: dict[str, Any]) -> None:
-    from reconbench.verifier.periods import report_lines
+    from reconbench.verifier.periods.rendering import report_lines
 
     kind = printable(task.get("statement_format") or "")
     say(f"{len(task['statements']):,} {kind} statements; --json prints them, and the ledger.\n")

@@ -68,7 +68,7 @@ def command(
     """
     from reconbench.bank_files.reconciling import reconcile
     from reconbench.cli.reconcile_files import csv_pieces, json_pieces, page_pieces
-    from reconbench.verifier.periods import report_lines
+    from reconbench.verifier.periods.rendering import report_lines
 
     prints_csv = csv_file == Path("-")
     if prints_csv and as_json:

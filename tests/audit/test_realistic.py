@@ -14,8 +14,9 @@ from reconbench.kinds.pair.audit.layouts import layout_scores
 from reconbench.kinds.pair.audit.limits import gaps, guess_past
 from reconbench.kinds.pair.audit.probes import PROBED, fit_probes, probe_results
 from reconbench.taxonomy import AMOUNT_MISMATCH, BENEFICIARY_MISMATCH, FX_CONVERSION_ERROR, MATCH
-from reconbench.verifier import deciding_clauses, postings
+from reconbench.verifier import deciding_clauses
 from reconbench.verifier.pairs.clauses import CLAUSES, label_without
+from reconbench.verifier.pairs.postings import postings
 
 SEEDS = Path(__file__).resolve().parents[2] / "seeds"
 

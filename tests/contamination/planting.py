@@ -18,7 +18,8 @@ from xml.sax.saxutils import escape
 
 from reconbench import InputError, load, measure_contamination, messages
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS
-from reconbench.verifier import postings, read_fields
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.postings import postings
 from tests.contamination.anonymising import amounts, anonymised, dates, parties, references
 
 FIELDS = ("amount", "currency", "value_date", "counterparty", "beneficiary", "beneficiary_account")

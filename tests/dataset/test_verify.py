@@ -8,7 +8,8 @@ import pytest
 
 import reconbench
 from reconbench.dataset import id_checks, shard_checks
-from reconbench.verifier import read_fields, signature
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.fields import signature
 from tests.dataset.helpers import cli, edit_manifest, rehash, rows_of, write_shard
 
 TEST, CONTRAST = "test-00000.jsonl", "contrast-00000.jsonl"

@@ -3,7 +3,8 @@
 from functools import cache
 
 from reconbench.generator import draw_task, load_recipe
-from reconbench.verifier import postings, read_fields
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.postings import postings
 
 
 @cache

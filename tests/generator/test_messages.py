@@ -8,7 +8,7 @@ import schwifty
 from lxml import etree
 from swift_parser_py.swift_parser import SwiftParser
 
-from reconbench.verifier import validate_message
+from reconbench.verifier.validation import validate_message
 from tests.generator.corpus import corpus, sound
 
 

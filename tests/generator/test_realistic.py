@@ -14,7 +14,7 @@ from reconbench.generator import draw_task, load_recipe
 from reconbench.generator.drawing.countries import COUNTRIES
 from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.resources import SEEDS
-from reconbench.verifier import postings
+from reconbench.verifier.pairs.postings import postings
 
 PINS = json.loads((Path(__file__).parent / "released" / "realistic.json").read_bytes())
 RECIPE = load_recipe("realistic")

@@ -7,7 +7,8 @@ import pytest
 import reconbench
 from reconbench import InputError
 from reconbench.verifier import deciding_clauses, judge
-from reconbench.verifier.pairs.clauses import CLAUSES, Ablation, label_without
+from reconbench.verifier.pairs.ablation import Ablation
+from reconbench.verifier.pairs.clauses import CLAUSES, label_without
 
 POLICY = {
     "amount_tolerance": "0.05",

@@ -5,7 +5,8 @@ import pytest
 from reconbench import InputError
 from reconbench.readers import detect_format, read_messages
 from reconbench.readers.records import other_party
-from reconbench.verifier import read_fields, validate_message
+from reconbench.verifier import read_fields
+from reconbench.verifier.validation import validate_message
 from tests.verifier.wire import IBAN, OTHER_IBAN, camt, line, mt940, ntry, transaction
 
 

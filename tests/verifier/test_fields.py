@@ -5,7 +5,8 @@ import pytest
 
 from reconbench import InputError
 from reconbench.readers.records import ENTRY_KEYS, LEDGER_KEYS
-from reconbench.verifier import read_fields, signature
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.fields import signature
 from tests.verifier.wire import MT202, MT300, camt, line, mt103, mt940, ntry, row
 
 FIELDS = read_fields(row(beneficiary="Müller"), mt940(line(), line(ref="X", amount="5,")))

@@ -7,9 +7,11 @@ from itertools import pairwise
 import pytest
 
 import reconbench
+from reconbench.readers import detect_format
 from reconbench.readers.records import ENTRY_KEYS
 from reconbench.taxonomy import EXCEPTIONS
-from reconbench.verifier import detect_format, judge, read_fields, validate_message
+from reconbench.verifier import judge, read_fields
+from reconbench.verifier.validation import validate_message
 from tests.verifier.wire import saved
 
 

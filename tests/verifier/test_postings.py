@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reconbench.readers.records import BLANK_ENTRY
-from reconbench.verifier import postings, read_fields
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.postings import postings
 from reconbench.verifier.references import ReferenceIndex, carried
 from tests.verifier.wire import (
     MT202,

@@ -9,18 +9,12 @@ from collections import Counter
 import pytest
 
 from reconbench import InputError, readers
-from reconbench.readers import read_messages
+from reconbench.readers import detect_format, read_messages
 from reconbench.readers.tidy import read_tidy
-from reconbench.verifier import (
-    detect_format,
-    examine_message,
-    examine_pair,
-    read_fields,
-    signature,
-    validate_message,
-    validation,
-)
-from reconbench.verifier.validation import mt
+from reconbench.verifier import read_fields, validation
+from reconbench.verifier.pairs.examining import examine_pair
+from reconbench.verifier.pairs.fields import signature
+from reconbench.verifier.validation import examine_message, mt, validate_message
 from reconbench.verifier.validation.xml import is_sound
 
 _BITS = [

@@ -16,7 +16,8 @@ from reconbench.taxonomy import (
     PARTIAL_MATCH,
     VALUE_DATE_MISMATCH,
 )
-from reconbench.verifier import Evidence, judge, read_fields
+from reconbench.verifier import judge, read_fields
+from reconbench.verifier.pairs.case import Evidence
 from reconbench.verifier.pairs.rules import CHECKS
 from tests.verifier.wire import (
     IBAN,

@@ -5,7 +5,8 @@ from decimal import Decimal
 from pathlib import Path
 
 import reconbench
-from reconbench.verifier import judge, read_fields, validate_message
+from reconbench.verifier import judge, read_fields
+from reconbench.verifier.validation import validate_message
 
 RULE_CASES = Path(__file__).parents[1] / "cases" / "rules"
 

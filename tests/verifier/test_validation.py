@@ -1,7 +1,7 @@
 import pytest
 
 from reconbench import InputError
-from reconbench.verifier import validate_message
+from reconbench.verifier.validation import validate_message
 from tests.verifier.wire import IBAN, MT202, MT300, UETR, camt, fin, line, mt103, mt940, ntry, row
 
 MT103 = mt103()

@@ -21,7 +21,8 @@ from reconbench.generator.writers.statement import (
     Statement,
     Transaction,
 )
-from reconbench.verifier import read_messages, validate_message
+from reconbench.readers import read_messages
+from reconbench.verifier.validation import validate_message
 
 EUR, USD = (next(each for each in CURRENCIES if each.code == code) for code in ("EUR", "USD"))
 DIALECTS = {

@@ -9,8 +9,10 @@ from reconbench.dataset.task_maker import Objection, Validation, first_differenc
 from reconbench.errors import InputError
 from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
-from reconbench.verifier import deciding_clauses, examine_pair, judge, read_fields, signature
-from reconbench.verifier.pairs.clauses import Ablation
+from reconbench.verifier import deciding_clauses, judge, read_fields
+from reconbench.verifier.pairs.ablation import Ablation
+from reconbench.verifier.pairs.examining import examine_pair
+from reconbench.verifier.pairs.fields import signature
 from reconbench.verifier.pairs.rationale import rationale_of
 
 

@@ -8,11 +8,11 @@ from reconbench.dataset.task_maker import Objection, Validation, first_differenc
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
 from reconbench.task import PeriodAnswer, PeriodTask
-from reconbench.verifier import examine_message
-from reconbench.verifier.periods import period_signature, read_period, settle
-from reconbench.verifier.periods.fields import period_of
+from reconbench.verifier.periods import read_period, settle
+from reconbench.verifier.periods.fields import period_of, period_signature
 from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.sequence import breaks
+from reconbench.verifier.validation import examine_message
 
 # Of a sampled period's messages, xmlschema sees so many.
 _SAMPLED = 2

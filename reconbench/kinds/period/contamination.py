@@ -17,7 +17,8 @@ from reconbench.contamination.spelling import name_words, squashed
 from reconbench.errors import InputError
 from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
 from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodTask
-from reconbench.verifier.periods import period_signature, read_period
+from reconbench.verifier.periods import read_period
+from reconbench.verifier.periods.fields import period_signature
 
 # In an MT header, a German narrative or an XML agent.
 _BANK = re.compile(r"(?:\{1:F01|\{2:I\d{3}|\{2:O\d{13}|\?30|<BIC(?:FI)?>)([A-Z]{6}[A-Z0-9]{2})")

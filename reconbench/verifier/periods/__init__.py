@@ -1,7 +1,6 @@
-"""Settles a period from its text and its policy alone, by docs/period-rules.md."""
+"""Settle a period from its text and its policy alone, by docs/period-rules.md."""
 
-from reconbench.verifier.periods.fields import period_signature, read_period
-from reconbench.verifier.periods.rendering import report_lines
-from reconbench.verifier.periods.settlement import Settlement, settle
+from reconbench.verifier.periods.fields import read_period
+from reconbench.verifier.periods.settlement import settle
 
-__all__ = ["Settlement", "period_signature", "read_period", "report_lines", "settle"]
+__all__ = ["read_period", "settle"]

@@ -6,12 +6,11 @@ from collections.abc import Container, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from reconbench.verifier.periods.agreement_index import AgreementIndex
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.joining import UnionFind
 from reconbench.verifier.periods.ledger_keys import KeyKind, LedgerKeys
-from reconbench.verifier.periods.parties import NOBODY, PartyKey, agree
+from reconbench.verifier.periods.parties import NOBODY, AgreementIndex, PartyKey, agree
 from reconbench.verifier.periods.steps import OutOfStepsError, rationed
+from reconbench.verifier.periods.union_find import UnionFind
 
 SHORTEST_WITHOUT_LETTER = 8
 

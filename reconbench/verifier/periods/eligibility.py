@@ -6,10 +6,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from operator import attrgetter
 
-from reconbench.verifier.periods.agreement_index import AgreementIndex
+from reconbench.verifier.periods.candidates import Lot
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.lots import Lot
-from reconbench.verifier.periods.parties import NOBODY, PartyKey
+from reconbench.verifier.periods.parties import NOBODY, AgreementIndex, PartyKey
 from reconbench.verifier.periods.steps import Steps, rationed
 
 _STEPS_PER_LOT = 10

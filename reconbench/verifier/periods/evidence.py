@@ -2,22 +2,22 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
 from reconbench.readers.identifiers import is_iban
 from reconbench.task import Link
-from reconbench.verifier.periods.choices import Cluster
+from reconbench.verifier.periods.candidates import Lot, Pattern
+from reconbench.verifier.periods.clusters import Cluster
+from reconbench.verifier.periods.groups import Match, balance, misdirected, surplus, untimely
 from reconbench.verifier.periods.items import PeriodItem, day_text
-from reconbench.verifier.periods.lots import Lot, Pattern
-from reconbench.verifier.periods.matches import Match, balance, misdirected, surplus, untimely
 from reconbench.verifier.periods.passes import Passes, position
 from reconbench.verifier.periods.results import CitationEvidence, GroupEvidence, OpenEvidence
+from reconbench.verifier.wording import some
 
 # Of rivals, and of the lines that earn a flag.
 _MOST_SHOWN = 3
-_MOST_IDS = 8
 
 _UNSEARCHED = "The search reached its limit of steps here, so nothing was decided."
 
@@ -28,12 +28,6 @@ def link_of(items: Iterable[PeriodItem]) -> Link:
         "ledger": [item.id for item in ordered if item.is_row],
         "bank": [item.id for item in ordered if not item.is_row],
     }
-
-
-def some(ids: Sequence[str], between: str = ", ") -> str:
-    if len(ids) <= _MOST_IDS:
-        return between.join(ids)
-    return f"{between.join(ids[: _MOST_IDS - 2])}{between}{len(ids) - _MOST_IDS + 2:,} more"
 
 
 def _spelled(links: list[Link]) -> str:

@@ -1,11 +1,15 @@
 """Whether two parties agree or differ."""
 
 import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reconbench.readers.identifiers import compact, is_iban
-from reconbench.verifier.names import likeness, spellings
+from reconbench.readers.identifiers import SHORTEST_CUT, compact, is_iban
+from reconbench.verifier.names import comes_from, likeness, spellings
+from reconbench.verifier.periods.steps import Steps
 
 # Twice what ISO 20022 allows. Comparing names takes time, so what follows is not read.
 _LONGEST_NAME = 280
@@ -61,3 +65,167 @@ def differ(one: PartyKey, other: PartyKey) -> bool:
     if one.account != other.account and _comparable_accounts(one, other):
         return True
     return bool(one.name and other.name) and not alike(one.name, other.name)
+
+
+_STEPS_TO_COMPARE = 100
+_STEPS_TO_KEEP = 100
+# Up to so many names of one initial, comparing with each is quicker than indexing their words.
+_FEW = 4
+
+
+def _as_bits(places: list[int]) -> int:
+    if len(places) < 8:
+        return sum([1 << at for at in places])
+    flags = bytearray(max(places) // 8 + 1)
+    for at in places:
+        flags[at >> 3] |= 1 << (at & 7)
+    return int.from_bytes(flags, "little")
+
+
+class _Words:
+    """The words that names have in one place. A set of names is an integer, one bit to a name."""
+
+    def __init__(self, names_with: dict[str, list[int]]) -> None:
+        self._names_with = names_with
+        initials: dict[str, list[int]] = defaultdict(list)
+        lengths: dict[int, list[int]] = defaultdict(list)
+        letters: dict[str, list[int]] = defaultdict(list)
+        for word, names in names_with.items():
+            initials[word[0]] += names
+            lengths[len(word)] += names
+            for letter in set(word):
+                letters[letter] += names
+        self._by_initial = {initial: _as_bits(names) for initial, names in initials.items()}
+        self._by_length = {length: _as_bits(names) for length, names in lengths.items()}
+        self._by_letter = {letter: _as_bits(names) for letter, names in letters.items()}
+        self.present = sum(self._by_length.values())
+        self._common: dict[str, tuple[int, int]] = {}
+
+    def fitting(self, word: str) -> tuple[int, int]:
+        """The names whose word may be a shortening of this one, and the other way about."""
+        if word in self._common:
+            return self._common[word]
+        shorter = longer = foreign = 0
+        for length, names in self._by_length.items():
+            if length < len(word):
+                shorter |= names
+            elif length > len(word):
+                longer |= names
+        for letter in set(word) if longer else ():
+            longer &= self._by_letter.get(letter, 0)
+        for letter, names in self._by_letter.items() if shorter else ():
+            if letter not in word:
+                foreign |= names
+        same = self._names_with.get(word, [])
+        equal, initial = _as_bits(same), self._by_initial.get(word[0], 0)
+        found = shorter & ~foreign & initial | equal, longer & initial | equal
+        if len(same) > 30:
+            self._common[word] = found
+        return found
+
+
+class _Names:
+    """Narrows down which names of one initial may be the same as a name, or partial."""
+
+    def __init__(self, spelled: list[tuple[tuple[str, ...], str]]) -> None:
+        self._spelled = spelled
+        places: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._by_letters: dict[str, list[str]] = defaultdict(list)
+        self._cuts: dict[str, list[str]] = defaultdict(list)
+        for at, (words, name) in enumerate(spelled):
+            for place, word in enumerate(words):
+                places[place][word].append(at)
+            self._by_letters["".join(words)].append(name)
+            if len(name) >= SHORTEST_CUT:
+                self._cuts["".join(words)].append(name)
+        self._places = list(map(_Words, places.values()))
+        self._sorted = sorted(self._by_letters)
+        self._cut_lengths = set(map(len, self._cuts))
+
+    def maybe_same(self, words: tuple[str, ...], name: str) -> Iterator[str]:
+        letters = "".join(words)
+        yield from self._by_letters.get(letters, ())
+        for length in self._cut_lengths:
+            if length < len(letters):
+                yield from self._cuts.get(letters[:length], ())
+        if len(name) >= SHORTEST_CUT:
+            at = bisect_left(self._sorted, letters)
+            while at < len(self._sorted) and self._sorted[at].startswith(letters):
+                yield from self._by_letters[self._sorted[at]]
+                at += 1
+
+    def partial(self, words: tuple[str, ...], steps: Steps) -> Iterator[str]:
+        shorter = longer = self._places[0].present
+        for place, word in zip(self._places, words, strict=False):
+            shortening, lengthening = place.fitting(word)
+            shorter &= shortening | ~place.present
+            longer &= lengthening
+            if not (shorter or longer):
+                return
+        if len(words) < len(self._places):
+            shorter &= ~self._places[len(words)].present
+        near = shorter | (longer if len(words) <= len(self._places) else 0)
+        steps.take(_STEPS_TO_COMPARE * near.bit_count())
+        while near:
+            at = near.bit_length() - 1
+            near ^= 1 << at
+            other, name = self._spelled[at]
+            if comes_from(words, other) or comes_from(other, words):
+                yield name
+
+
+class AgreementIndex:
+    def __init__(self, parties: Iterable[PartyKey]) -> None:
+        by_account, by_name = defaultdict(list), defaultdict(list)
+        for party in set(parties):
+            by_account[party.account].append(party)
+            by_name[party.name].append(party)
+        self._by_account = {key: frozenset(them) for key, them in by_account.items() if key}
+        self._by_name = {key: frozenset(them) for key, them in by_name.items() if key}
+        # Names that are the same or partial start with one letter.
+        self._by_initial: dict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
+        for name in self._by_name:
+            for words in spelled_out(name):
+                self._by_initial[words[0][0]].append((words, name))
+        self._indexed: dict[str, _Names] = {}
+
+    def agreeing(self, party: PartyKey, steps: Steps) -> frozenset[PartyKey]:
+        found = [self._by_name[name] for name in self._alike(party.name, steps)]
+        found.append(self._by_account.get(party.account, frozenset()))
+        # Thousands may share one name or one account, and then they share this set too.
+        largest = max(found, key=len)
+        if all(each is largest or each <= largest for each in found):
+            return largest
+        steps.take(_STEPS_TO_KEEP * sum(map(len, found)))
+        return largest.union(*found)
+
+    def possibly_agreeing(self, parties: Sequence[PartyKey]) -> set[PartyKey]:
+        """All that have the account or the initial of one of these."""
+        accounts = {party.account for party in parties}
+        initials = {words[0][0] for party in parties for words in spelled_out(party.name)}
+        names = {name for initial in initials for _, name in self._by_initial.get(initial, ())}
+        found = [self._by_account.get(account, ()) for account in accounts]
+        return set().union(*found, *map(self._by_name.__getitem__, names))
+
+    def _alike(self, name: str, steps: Steps) -> set[str]:
+        found: set[str] = set()
+        doubtful: set[str] = set()
+        ways = spelled_out(name)
+        for words in ways:
+            initial = words[0][0]
+            spelled = self._by_initial.get(initial, [])
+            if len(spelled) <= _FEW:
+                doubtful.update([other for _, other in spelled])
+                continue
+            if initial not in self._indexed:
+                self._indexed[initial] = _Names(spelled)
+            found.update(self._indexed[initial].partial(words, steps))
+            for other in self._indexed[initial].maybe_same(words, name):
+                steps.take(_STEPS_TO_COMPARE)
+                doubtful.add(other)
+        for other in doubtful - found:
+            # Each spelling of one is compared with each of the other.
+            steps.take(_STEPS_TO_COMPARE * len(ways) * len(spelled_out(other)))
+            if alike(name, other):
+                found.add(other)
+        return found

@@ -6,12 +6,12 @@ from itertools import combinations_with_replacement, product
 from math import comb, prod
 from operator import attrgetter
 
+from reconbench.verifier.periods.candidates import Candidates, Lot, Pattern, lots_of
 from reconbench.verifier.periods.eligibility import Circles, Eligibility, Stretch
+from reconbench.verifier.periods.groups import Match, Sums, balance
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.lots import Candidates, Lot, Pattern, lots_of
-from reconbench.verifier.periods.matches import Match, Sums, balance
 from reconbench.verifier.periods.steps import OutOfStepsError, Steps, rationed
-from reconbench.verifier.periods.sums import Parts, has_zero_sum, parts_of
+from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, parts_of
 
 MOST_ELIGIBLE = 30
 

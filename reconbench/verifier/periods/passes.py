@@ -2,13 +2,12 @@
 
 from operator import attrgetter
 
-from reconbench.verifier.periods.amount_candidates import by_amount
-from reconbench.verifier.periods.choices import Cluster, clusters
+from reconbench.verifier.periods.candidates import Candidates, by_amount
 from reconbench.verifier.periods.citations import Citation, citations, joined_by
+from reconbench.verifier.periods.clusters import Cluster, clusters
 from reconbench.verifier.periods.eligibility import Circles
+from reconbench.verifier.periods.groups import Match, shortfall, sums_of
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.lots import Candidates
-from reconbench.verifier.periods.matches import Match, shortfall, sums_of
 from reconbench.verifier.periods.party_candidates import by_party
 
 position = attrgetter("position")

@@ -5,7 +5,6 @@ from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from reconbench.task import FLAGS, PeriodPolicy
-from reconbench.verifier.periods.evidence import some
 from reconbench.verifier.periods.results import (
     EXPECTED,
     ExplainedGroup,
@@ -14,6 +13,7 @@ from reconbench.verifier.periods.results import (
     OpenMoney,
     Reconciliation,
 )
+from reconbench.verifier.wording import some
 
 _REASONS_BY_URGENCY = ("UNIDENTIFIED", "MISSING_MESSAGE", "AMBIGUOUS", *EXPECTED)
 _ALLOWANCES = {

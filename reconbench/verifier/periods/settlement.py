@@ -1,7 +1,7 @@
 """`settle`: a period's answer, with its evidence and its proof, from its fields and its policy."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import starmap
 from typing import cast
@@ -20,12 +20,11 @@ from reconbench.task import (
     PeriodFields,
     PeriodPolicy,
 )
-from reconbench.verifier.periods.choices import Cluster
-from reconbench.verifier.periods.evidence import Witness, link_of, some
-from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.matches import Match, flags_of
+from reconbench.verifier.periods.clusters import Cluster
+from reconbench.verifier.periods.evidence import Witness, link_of
+from reconbench.verifier.periods.groups import Match, flags_of
+from reconbench.verifier.periods.items import Period, PeriodItem, total
 from reconbench.verifier.periods.passes import Passes, position
-from reconbench.verifier.periods.proof import prove
 from reconbench.verifier.periods.results import (
     EXPECTED,
     ExplainedGroup,
@@ -37,6 +36,7 @@ from reconbench.verifier.periods.results import (
     Proof,
     Reconciliation,
 )
+from reconbench.verifier.wording import some
 
 _MOST_CANDIDATES = 2_000_000
 
@@ -179,3 +179,31 @@ def settle(fields: PeriodFields, policy: PeriodPolicy, without: Collection[str] 
     """Apply the rules of docs/period-rules.md, but for the clauses named in `without`."""
     switched_off = frozenset(as_choice("each of without", name, SWITCHES) for name in without)
     return Settlement(Period(fields, policy, switched_off), policy)
+
+
+def prove(period: Period, groups: Sequence[Group], open_items: Sequence[OpenItem]) -> Proof:
+    bank = sum([period.units(line["amount"]) for line in period.fields["lines"]])
+    ledger = total(period.rows)
+    differences = sum([period.units(group["difference"]) for group in groups])
+    charges = sum([line.charges for line in period.lines])
+    left = {item["id"] for item in open_items}
+    open_bank = total(line for line in period.lines if line.id in left)
+    open_ledger = total(row for row in period.rows if row.id in left)
+    residual = (bank - ledger) - (differences - charges + open_bank - open_ledger)
+
+    # Items that cancel out could be lost, or used twice, without leaving a residual.
+    named = [item["id"] for item in open_items]
+    for group in groups:
+        named += group["ledger"] + group["bank"]
+    ids = [item.id for item in (*period.rows, *period.lines)]
+    return {
+        "bank": period.text(bank),
+        "ledger": period.text(ledger),
+        "differences": period.text(differences),
+        "charges": period.text(charges),
+        "open_bank": period.text(open_bank),
+        "open_ledger": period.text(open_ledger),
+        "residual": period.text(residual),
+        "without_rate": [row.id for row in period.rows if row.lacks_rate],
+        "holds": not residual and len(named) == len(ids) and set(named) == set(ids),
+    }

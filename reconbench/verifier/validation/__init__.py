@@ -15,7 +15,7 @@ from reconbench.readers.tidy import read_tidy
 from reconbench.readers.xml import Element, parse_document
 from reconbench.readers.xml_stream import Tree
 from reconbench.verifier.balances import imbalance
-from reconbench.verifier.pairs.rules.case import impossible_values
+from reconbench.verifier.pairs.case import impossible_values
 from reconbench.verifier.validation.mt import mt_problems
 from reconbench.verifier.validation.xml import is_sound, message_problems
 

@@ -10,7 +10,8 @@ from itertools import pairwise
 from reconbench.generator.drawing.countries import phrase_book
 from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import draw_account
-from reconbench.verifier import read_messages, validate_message
+from reconbench.readers import read_messages
+from reconbench.verifier.validation import validate_message
 from tests.generator.periods.drafts import drawn, published
 
 

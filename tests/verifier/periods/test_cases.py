@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from reconbench.task import FLAGS, PASSES, REASONS
-from reconbench.verifier.periods import period_signature, read_period, settle
+from reconbench.verifier.periods import read_period, settle
+from reconbench.verifier.periods.fields import period_signature
 from tests.verifier.periods.brute_force import Rules
 from tests.verifier.periods.months import awkward, outline
 
@@ -64,7 +65,7 @@ def test_cp_sat_agrees_on_awkward_periods():
 def test_the_indexes_for_large_periods_change_no_answer(monkeypatch):
     periods = [awkward(seed) for seed in range(700, 900)]
     answers = [settle(*period).answer for period in periods]
-    for module in ("agreement_index", "citations", "matches"):
+    for module in ("parties", "citations", "groups"):
         monkeypatch.setattr(f"reconbench.verifier.periods.{module}._FEW", 0)
     assert [settle(*period).answer for period in periods] == answers
 

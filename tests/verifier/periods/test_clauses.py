@@ -10,12 +10,11 @@ from reconbench import InputError
 from reconbench.clauses import CLAUSES, SWITCHES
 from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import settle, steps
-from reconbench.verifier.periods.agreement_index import AgreementIndex
 from reconbench.verifier.periods.items import Period
-from reconbench.verifier.periods.parties import agree, party_of
-from reconbench.verifier.periods.proof import prove
+from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
+from reconbench.verifier.periods.settlement import prove
 from reconbench.verifier.periods.steps import Steps
-from reconbench.verifier.periods.sums import parts_of
+from reconbench.verifier.periods.subset_sums import parts_of
 from tests.verifier.periods.months import ANN, BOB, POLICY, awkward, line, month, row
 
 REF = "INV-25-31007"

@@ -23,7 +23,7 @@ from reconbench.kinds.pair.scoring.field_values import (
 from reconbench.readers import read_messages
 from reconbench.scoring.grader import Row
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS, Policy, Record
-from reconbench.verifier import read_ledger
+from reconbench.verifier.pairs.fields import read_ledger
 
 Features = dict[str, Any]
 

@@ -12,8 +12,7 @@ from reconbench.scoring import learning
 from reconbench.scoring.grader import Row
 from reconbench.task import Record
 from reconbench.taxonomy import FIELD_CORRUPTION
-from reconbench.verifier import postings
-from reconbench.verifier.pairs.postings import net_amount
+from reconbench.verifier.pairs.postings import net_amount, postings
 
 NEAR = Decimal("0.05")
 _ROUNDS = 60

@@ -20,7 +20,7 @@ from reconbench.kinds.pair.audit.market import Market
 from reconbench.kinds.pair.scoring.field_values import check_fields
 from reconbench.scoring import learning
 from reconbench.scoring.grader import Row
-from reconbench.verifier import postings
+from reconbench.verifier.pairs.postings import postings
 
 # Per task and fault, one score for each of PROBES. Higher means more likely faulty.
 ProbeScores = dict[str, dict[str, list[int]]]

@@ -24,7 +24,9 @@ from reconbench.kinds.pair.contamination.surface_forms import FORMS, parties, su
 from reconbench.kinds.pair.prompts.render import messages
 from reconbench.task import Record, Task
 from reconbench.taxonomy import LABELS
-from reconbench.verifier import postings, read_fields, signature
+from reconbench.verifier import read_fields
+from reconbench.verifier.pairs.fields import signature
+from reconbench.verifier.pairs.postings import postings
 
 _NO_POLICY = dict.fromkeys(("amount_tolerance", "fx_tolerance", "weekend", "closed_days"))
 # Amounts this close may differ by a charge or a slip.

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from reconbench.errors import InputError
 from reconbench.task import Record
-from reconbench.verifier import read_ledger
+from reconbench.verifier.pairs.fields import read_ledger
 
 # Lengths are bounded, so that a long text with many openings and no end stays linear.
 _MT = re.compile(r"\{2:[IO](?:103|202|300).{0,10000}?-\}", re.S)

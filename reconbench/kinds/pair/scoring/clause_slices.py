@@ -43,7 +43,7 @@ class ClauseSlices:
 
     def _labels_without(self, at: int) -> dict[str, str]:
         """For each clause that decides the task, the label that a solver gives without it."""
-        from reconbench.verifier.pairs.clauses import Ablation
+        from reconbench.verifier.pairs.ablation import Ablation
 
         if at not in self._labels:
             task = self._tasks[at]

@@ -7,15 +7,15 @@ from decimal import Decimal
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.money import EXACT, distance, plain
 from reconbench.task import Record
-from reconbench.verifier.pairs.postings import net_amount
-from reconbench.verifier.pairs.rationale.naming import named
-from reconbench.verifier.pairs.rules.amount import (
+from reconbench.verifier.pairs.amount_rules import (
     amount_mismatch,
     applies_rate,
     fx_conversion_error,
     is_conversion,
 )
-from reconbench.verifier.pairs.rules.case import CheckedRecord, PairCase
+from reconbench.verifier.pairs.case import CheckedRecord, PairCase
+from reconbench.verifier.pairs.postings import net_amount
+from reconbench.verifier.pairs.rationale.naming import named
 from reconbench.verifier.wording import sentence
 
 

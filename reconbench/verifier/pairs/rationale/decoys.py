@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from reconbench.readers.identifiers import SEPA_CODES
 from reconbench.task import Record
+from reconbench.verifier.pairs.amount_rules import amount_mismatch, fx_conversion_error
+from reconbench.verifier.pairs.case import CheckedRecord, PairCase
 from reconbench.verifier.pairs.postings import reversible_sizes
 from reconbench.verifier.pairs.rationale.naming import named
-from reconbench.verifier.pairs.rules.amount import amount_mismatch, fx_conversion_error
-from reconbench.verifier.pairs.rules.case import CheckedRecord, PairCase
 from reconbench.verifier.wording import sentence
 
 _CODES = re.compile(rf"\?[0-9]{{2}}|(?:{SEPA_CODES})\+")

@@ -5,7 +5,7 @@ from itertools import product, takewhile
 
 from reconbench.readers.identifiers import SHORTEST_CUT
 from reconbench.verifier.names import comes_from, is_cut_from, likeness, spellings
-from reconbench.verifier.pairs.clauses.names import clauses_on, likeness_without
+from reconbench.verifier.pairs.name_clauses import clauses_on, likeness_without
 from reconbench.verifier.wording import listed
 
 _IGNORED = {

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reconbench.readers.identifiers import bank_and_branch, compact, is_iban
 from reconbench.verifier.names import likeness
+from reconbench.verifier.pairs.case import PairCase
 from reconbench.verifier.pairs.rationale import names
-from reconbench.verifier.pairs.rules.case import PairCase
 from reconbench.verifier.wording import sentence
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from reconbench.readers.records import BOOKED
 from reconbench.task import Fields
-from reconbench.verifier.pairs.clauses.postings import carriers_without, standing_without
+from reconbench.verifier.pairs.case import PairCase
+from reconbench.verifier.pairs.clauses import carriers_without, standing_without
 from reconbench.verifier.pairs.postings import standing
 from reconbench.verifier.pairs.rationale.decoys import decoys
 from reconbench.verifier.pairs.rationale.naming import all_named, named
-from reconbench.verifier.pairs.rules.case import PairCase
 from reconbench.verifier.wording import sentence
 
 # The clause without which a reference is not found, and where it then stands.

@@ -6,8 +6,8 @@ from datetime import date
 from reconbench.readers.dates import weekday
 from reconbench.readers.identifiers import compact, is_iban
 from reconbench.task import WEEKDAYS
+from reconbench.verifier.pairs.case import PairCase, impossible_values
 from reconbench.verifier.pairs.rationale.naming import named
-from reconbench.verifier.pairs.rules.case import PairCase, impossible_values
 from reconbench.verifier.wording import listed, sentence
 
 _NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

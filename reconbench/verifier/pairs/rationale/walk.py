@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from reconbench import taxonomy
 from reconbench.task import Fields, Policy
+from reconbench.verifier.pairs.case import CheckedRecord, PairCase
 from reconbench.verifier.pairs.postings import carriers, standing
 from reconbench.verifier.pairs.rationale import amounts, parties, presence, values
-from reconbench.verifier.pairs.rules.case import CheckedRecord, PairCase
-from reconbench.verifier.pairs.verdict import judge
+from reconbench.verifier.pairs.rules import judge
 
 # A heading, and the sentences for a case and whether the rule fires on it. No heading is a label,
 # since replies are searched for labels.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from reconbench.task import BankLine
 from reconbench.verifier.periods.citations import SHORTEST_WITHOUT_LETTER, Citation
+from reconbench.verifier.periods.groups import Match
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.matches import Match
 from reconbench.verifier.periods.parties import agree
 from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.rationale.phrases import agreement, ids

@@ -5,8 +5,8 @@ from itertools import product
 
 from reconbench.task import PeriodPolicy
 from reconbench.verifier.periods.evidence import Witness
+from reconbench.verifier.periods.groups import Match, balance, flags_of, misdirected, surplus
 from reconbench.verifier.periods.items import Period
-from reconbench.verifier.periods.matches import Match, balance, flags_of, misdirected, surplus
 from reconbench.verifier.periods.parties import NOBODY, agree, differ
 from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.rationale.citing import cited_rows, citing

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from reconbench.verifier.periods.groups import Match
 from reconbench.verifier.periods.items import PeriodItem
 from reconbench.verifier.periods.ledger_keys import LedgerKeys
-from reconbench.verifier.periods.matches import Match
 from reconbench.verifier.periods.parties import NOBODY, agree
 from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.rationale.citing import cited_rows, is_short

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from reconbench.verifier.periods.evidence import some
 from reconbench.verifier.periods.items import Period, PeriodItem, total
+from reconbench.verifier.wording import some
 
 _MOST_TERMS = 8
 

@@ -17,7 +17,7 @@ def _is_closed(record: Record, policy: Policy) -> bool:
 
 def _answer(task: Row, sides: Sequence[str]) -> str:
     # Imported late: scoring alone needs no XML library.
-    from reconbench.verifier.pairs.rules.case import impossible_values
+    from reconbench.verifier.pairs.case import impossible_values
 
     entries = task["fields"]["entries"]
     if "statement" in sides and not entries:

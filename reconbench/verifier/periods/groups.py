@@ -8,13 +8,12 @@ from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reconbench.readers.identifiers import is_iban
-from reconbench.verifier.periods.agreement_index import AgreementIndex
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.parties import PartyKey, differ
+from reconbench.verifier.periods.parties import AgreementIndex, PartyKey, differ
 from reconbench.verifier.periods.steps import Steps, rationed
 
 if TYPE_CHECKING:
-    from reconbench.verifier.periods.choices import Cluster
+    from reconbench.verifier.periods.clusters import Cluster
 
 Balance = Literal["exact", "fee", "discount", "amount_tolerance", "fx_tolerance"]
 

@@ -6,8 +6,8 @@ from typing import TypedDict
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.excerpts import Excerpt, Excerpts, Span, merged
 from reconbench.readers.positions import locate
+from reconbench.verifier.pairs.case import Evidence
 from reconbench.verifier.pairs.fields import read_fields
-from reconbench.verifier.pairs.rules.case import Evidence
 from reconbench.verifier.references import whole_at
 
 Positions = dict[str, list[Span]]

@@ -7,12 +7,11 @@ from itertools import combinations, product
 from math import comb, prod
 from typing import Literal
 
+from reconbench.verifier.periods.best_choices import best_packings, best_pairings
+from reconbench.verifier.periods.candidates import Candidates, Lot, Pattern
 from reconbench.verifier.periods.items import PeriodItem
-from reconbench.verifier.periods.joining import connected
-from reconbench.verifier.periods.lots import Candidates, Lot, Pattern
-from reconbench.verifier.periods.packing import best_packings
-from reconbench.verifier.periods.pairing import best_pairings
 from reconbench.verifier.periods.steps import Steps, rationed
+from reconbench.verifier.periods.union_find import connected
 
 Outcome = Literal["certain", "interchangeable", "tie", "unsearched"]
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.money import EXACT, distance, plain
 from reconbench.taxonomy import AMOUNT_MISMATCH, FX_CONVERSION_ERROR
+from reconbench.verifier.pairs.case import CheckedRecord, Evidence, PairCase
 from reconbench.verifier.pairs.postings import net_amount
-from reconbench.verifier.pairs.rules.case import CheckedRecord, Evidence, PairCase
 
 # The field, a sentence, and the values that decide in the ledger and in the posting.
 _Finding = tuple[str, str, list[str], list[str]]
