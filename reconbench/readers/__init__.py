@@ -11,8 +11,7 @@ from reconbench.readers.internal import INTERNAL, read_internal
 from reconbench.readers.iso20022 import read_iso20022
 from reconbench.readers.mt import read_mt
 from reconbench.readers.packed import RecordStore, Room, entries_of
-from reconbench.readers.records import ENTRY_KEYS, FileContents
-from reconbench.readers.tidy import read_tidy
+from reconbench.readers.records import ENTRY_KEYS, LEDGER_KEYS, FileContents
 
 Syntax = Literal["mt", "xml", "csv"]
 
@@ -53,16 +52,19 @@ def read_messages(
     """Read a task's text. `dialect` is that of its statement, as a TOML file or a dict."""
     text = as_text("text", text)
     if dialect is None:
-        if not detailed and len(text) <= LARGE_TEXT and (message := read_tidy(text)):
-            return FileContents(False, [message])
         return _read(text, detailed, None)
     contents = _read(text, True, dialects_with(dialect))
-    if detailed:
-        return contents
-    if not all(message.is_statement for message in contents.messages):
-        return _read(text, False, None)
+    return contents if detailed else without_details(contents)
+
+
+def without_details(contents: FileContents) -> FileContents:
+    """Turn a detailed reading into what a plain reading of the same text gives."""
     for message in contents.messages:
-        message.records = [{key: each[key] for key in ENTRY_KEYS} for each in entries_of([message])]
+        if message.is_statement:
+            keys, records = ENTRY_KEYS, entries_of([message])
+        else:
+            keys, records = LEDGER_KEYS, message.records
+        message.records = [{key: record[key] for key in keys} for record in records]
     contents.detailed = False
     return contents
 
@@ -98,4 +100,4 @@ def detect_format(text: str) -> str:
         return INTERNAL
     if declared := _DECLARED_TYPE.search(text, 0, 800 if "<AppHdr" in text[:200] else 300):
         return declared[2] or "MT" + declared[1]
-    return read_messages(text).messages[0].type[:8]
+    return read_messages(text).messages[0].format

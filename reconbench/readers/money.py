@@ -71,14 +71,6 @@ def decimal_text(whole: str, fraction: str, currency: str | None = None) -> str:
     return f"{whole}.{fraction}" if fraction else whole
 
 
-def dotted(written: str, currency: str | None) -> str:
-    """`decimal_text` of digits with at most one decimal point."""
-    whole, _, fraction = written.partition(".")
-    if written[0] != "0" and len(fraction) == MINOR_UNITS.get(currency):  # type: ignore[arg-type]
-        return written
-    return decimal_text(whole, fraction, currency)
-
-
 def plain(number: Decimal, currency: str | None = None) -> str:
     whole, _, fraction = f"{number.copy_abs():f}".partition(".")
     return ("-" if number < 0 else "") + decimal_text(whole, fraction, currency)

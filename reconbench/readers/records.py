@@ -100,6 +100,11 @@ class Message:
     # The name of the user's file that held it.
     file: str = ""
 
+    @property
+    def format(self) -> str:
+        """The type without its version, as a task's `ledger_format` names it."""
+        return self.type[:8]
+
 
 @dataclass(slots=True)
 class FileContents:

@@ -46,9 +46,7 @@ def _read_in_pieces(patch, size):
 
 
 def assert_same_in_pieces(texts):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(readers, "read_tidy", lambda text: None)
-        whole = [_outcome(text, detailed) for text in texts for detailed in (True, False)]
+    whole = [_outcome(text, detailed) for text in texts for detailed in (True, False)]
     for size in (90, 700):
         with pytest.MonkeyPatch.context() as patch:
             _read_in_pieces(patch, size)

@@ -1,20 +1,17 @@
 """A ledger table's rows as the records that `check` judges, one at a time."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
 from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
-from reconbench.readers.internal import INTERNAL, csv_rows, ledger_record
-from reconbench.readers.money import CURRENCIES, decimal_text, is_decimal
+from reconbench.readers.internal import INTERNAL, ledger_record
+from reconbench.readers.money import decimal_text, is_decimal
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import FileContents, Message, quoted
-from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_COLUMNS, PERIOD_LEDGER
-from reconbench.readers.tables.header import Header
-from reconbench.readers.tables.rows import Cells, ParsedTable, has_balance_label
+from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_LEDGER
+from reconbench.readers.tables.rows import Cells, ParsedTable
 from reconbench.readers.tables.table import ASSUMED, read_table
 from reconbench.task import LedgerRow
 
@@ -59,19 +56,6 @@ def read_ledger_table(
     return table.contents
 
 
-_OWN_HEADER = tuple(",".join(PERIOD_COLUMNS) + end for end in "\r\n")
-_NUMBER = r"[0-9]{1,20}(?:\.[0-9]{1,20})?"
-_TEXT = r"(?:(?!(?i:n/a|null|none|nan)\0)\w[^\0]*(?<!\s))?"
-_TIDY_ROW = re.compile(
-    "\0".join(
-        (
-            *(_TEXT, _TEXT, f"-?{_NUMBER}", "[A-Z]{3}", "[0-9]{4}-[0-9]{2}-[0-9]{2}"),
-            *(_TEXT, _TEXT, _TEXT, f"(?:{_NUMBER})?", f"(?:{_NUMBER})?"),
-        )
-    )
-).fullmatch
-
-
 def period_rows(text: str) -> list[LedgerRow]:
     """The rows of a task's ledger."""
     table = read_period_table(text, ReadingOptions(decimal="point"))
@@ -81,25 +65,9 @@ def period_rows(text: str) -> list[LedgerRow]:
 def read_period_table(
     text: str, options: ReadingOptions, account_currency: str | None = None
 ) -> ParsedTable:
-    is_unaided = not (options.columns or options.money_out) and options.decimal != "comma"
-    if is_unaided and (table := _tidy_table(text)):
-        return table
     table = read_table(text, PERIOD_LEDGER, options, account_currency)
     names_under_counterparty(table)
     return table
-
-
-def _tidy_table(text: str) -> ParsedTable | None:
-    """A short way for our own columns, while every cell is spelled as we would spell it."""
-    if not text.startswith(_OWN_HEADER) or "E+" in text:
-        return None
-    table = ParsedTable(Header(",", 1, list(PERIOD_COLUMNS)), PERIOD_LEDGER)
-    for line, row in islice(csv_rows(text), 1, None):
-        if not _TIDY_ROW("\0".join(row)) or has_balance_label(row[1:2] if row[1] else row):
-            return None
-        table.rows.append(dict(zip(PERIOD_COLUMNS, row, strict=True)))
-        table.lines.append(line)
-    return table if {row["currency"] for row in table.rows} <= CURRENCIES else None
 
 
 def ledger_rows(rows: Sequence[Cells], lines: Sequence[int], file: str) -> list[LedgerRow]:

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reconbench.readers import read_messages
+from reconbench.readers import read_messages, without_details
 from reconbench.readers.dialects import DialectSource
-from reconbench.readers.internal import INTERNAL
-from reconbench.readers.tidy import read_tidy
+from reconbench.readers.records import Message
 from reconbench.task import Fields
 from reconbench.verifier.pairs.fields import fields_of
-from reconbench.verifier.validation import internal_problems, tidy_problems, validate_message
+from reconbench.verifier.validation import examine_message
 
 
 class Examined(NamedTuple):
@@ -29,26 +28,22 @@ def examine_pair(
     second_opinion: bool = False,
     dialect: DialectSource | None = None,
 ) -> Examined:
-    """What `read_fields`, `detect_format` and `validate_message` give, at less cost.
+    """Return what `read_fields`, `detect_format` and `validate_message` give, from one parse.
 
     An InputError with a `path` is about a schema, and any other about a text that can't be read.
     """
-    texts = [ledger] if statement is None else [ledger, statement]
-    tidy = [read_tidy(text) for text in texts]
-    read = [
-        [message] if message else read_messages(text).messages
-        for text, message in zip(texts, tidy, strict=True)
-    ]
-    if dialect is not None and statement is not None:
-        read[1] = read_messages(statement, dialect=dialect).messages
-    fields = fields_of(read[0], [] if statement is None else read[1])
-    problems: tuple[list[str], list[str]] = ([], [])
-    for text, message, found in zip(texts, tidy, problems, strict=False) if validate else ():
-        if message:
-            found += tidy_problems(text, message, xsd_dir, second_opinion)
-        elif text is ledger and read[0][0].type == INTERNAL:
-            found += internal_problems(text, read[0][0])
-        else:
-            found += validate_message(text, xsd_dir=xsd_dir, second_opinion=second_opinion)
-    formats = read[0][0].type[:8], None if statement is None else read[1][0].type[:8]
-    return Examined(fields, formats, problems)
+
+    def examine(text: str, dialect: DialectSource | None) -> tuple[list[Message], list[str]]:
+        if not validate:
+            return read_messages(text, dialect=dialect).messages, []
+        contents, _, problems = examine_message(
+            text, xsd_dir=xsd_dir, second_opinion=second_opinion
+        )
+        if dialect is not None:
+            return read_messages(text, dialect=dialect).messages, problems
+        return without_details(contents).messages, problems
+
+    payments, ledger_problems = examine(ledger, None)
+    statements, statement_problems = ([], []) if statement is None else examine(statement, dialect)
+    formats = payments[0].format, statements[0].format if statements else None
+    return Examined(fields_of(payments, statements), formats, (ledger_problems, statement_problems))

@@ -11,13 +11,12 @@ from reconbench.readers import read_messages, syntax_of, with_messages
 from reconbench.readers.internal import COLUMNS, INTERNAL, csv_rows
 from reconbench.readers.iso20022 import read_tree
 from reconbench.readers.records import FileContents, Message
-from reconbench.readers.tidy import read_tidy
 from reconbench.readers.xml import Element, parse_document
 from reconbench.readers.xml_stream import Tree
 from reconbench.verifier.balances import imbalance
 from reconbench.verifier.pairs.case import impossible_values
 from reconbench.verifier.validation.mt import mt_problems
-from reconbench.verifier.validation.xml import is_sound, message_problems
+from reconbench.verifier.validation.xml import message_problems
 
 _NEXT_PAGE = re.compile(r"(?<=[\n}])(?=\{1:)|(?:(?<=\n-\n)|(?<=\n-\r\n))(?=:20:)")
 
@@ -32,8 +31,6 @@ def validate_message(
     """
     text, xsd_dir = as_text("text", text), as_path("xsd_dir", xsd_dir) if xsd_dir else None
     try:
-        if message := read_tidy(text):
-            return tidy_problems(text, message, xsd_dir, second_opinion)
         contents, document = _read_strictly(text)
     except InputError as error:
         if error.path is not None:  # A schema's fault, and not the message's.
@@ -55,22 +52,7 @@ def examine_message(
         contents, problems = read_messages(text, detailed=True), [str(error)]
     else:
         problems = _problems(text, contents, document, xsd_dir, second_opinion)
-    return contents, contents.messages[0].type[:8], problems
-
-
-def tidy_problems(
-    text: str, message: Message, xsd_dir: Path | None, second_opinion: bool
-) -> list[str]:
-    """`validate_message`, for a text that `read_tidy` has read."""
-    if text[0] != "<":
-        problems = mt_problems(text, message.type[2:], message.currency)
-    elif not (xsd_dir or second_opinion) and is_sound(text, message.type):
-        problems = []
-    else:
-        problems = message_problems(parse_document(text), xsd_dir, second_opinion)
-    if message.opening_balance and (problem := imbalance(message)):
-        problems.append(problem)
-    return problems
+    return contents, contents.messages[0].format, problems
 
 
 def _read_strictly(text: str) -> tuple[FileContents, Element | None]:
@@ -94,7 +76,7 @@ def _problems(
         problems = message_problems(document, xsd_dir, second_opinion)
         problems += contents.warnings
     elif first.type == INTERNAL:
-        problems = list(internal_problems(text, first))
+        problems = list(_internal_problems(text, first))
     else:
         problems = _paged_problems(text, contents.messages)
     problems += filter(None, map(imbalance, contents.messages))
@@ -103,16 +85,16 @@ def _problems(
 
 def _paged_problems(text: str, pages: list[Message]) -> list[str]:
     """One message, or the pages of one statement, each of which is a message."""
-    kind, currency = pages[0].type.removeprefix("MT"), pages[0].currency
+    kind = pages[0].type.removeprefix("MT")
     texts = _NEXT_PAGE.split(text)
     if len(texts) != len(pages) or not all(page.precedes_a_page for page in pages[:-1]):
         texts = [text]
     if len(texts) == 1:
-        return mt_problems(text, kind, currency)
+        return mt_problems(text, kind)
     problems = [
         f"page {number}: {problem}"
         for number, page in enumerate(texts, 1)
-        for problem in mt_problems(page, kind, currency)
+        for problem in mt_problems(page, kind)
     ]
     for number, (before, page) in enumerate(pairwise(pages), 2):
         if not page.follows_a_page or page.opening_balance != before.closing_balance:
@@ -126,7 +108,7 @@ def _paged_problems(text: str, pages: list[Message]) -> list[str]:
     return problems
 
 
-def internal_problems(text: str, ledger: Message) -> Iterator[str]:
+def _internal_problems(text: str, ledger: Message) -> Iterator[str]:
     (_, header), *rows = csv_rows(text)
     if not set(header) <= set(COLUMNS) or len(set(header)) != len(header):
         yield f"the header has an unknown or repeated column: {', '.join(header)}"

@@ -13,7 +13,6 @@ from reconbench.verifier.validation.mt_layouts import (
     X_SET,
     field_order,
     field_pattern,
-    sound_statement,
 )
 from reconbench.verifier.validation.mt_network import NETWORK_RULES, Checked
 
@@ -35,8 +34,7 @@ _BAD_CONTINUATION = re.compile(r"\n(?:[:-]| *(?:\n|$))")
 _LONGEST_TEXT = 10_000
 
 
-def mt_problems(text: str, kind: str, currency: str | None = None) -> list[str]:
-    """With the `currency` that was read, a sound statement needs only one pattern."""
+def mt_problems(text: str, kind: str) -> list[str]:
     if kind not in LAYOUTS:
         return [f"there are no validation rules for an MT{kind}"]
     text = text.replace("\r\n", "\n")
@@ -46,11 +44,6 @@ def mt_problems(text: str, kind: str, currency: str | None = None) -> list[str]:
     body = envelope["text"]
     if len(body) + body.count("\n") > _LONGEST_TEXT and kind not in _STATEMENTS:
         return [f"the text block is longer than {_LONGEST_TEXT:,} characters"]
-
-    if kind in ("940", "950") and currency in CURRENCIES and currency in MINOR_UNITS:
-        sound = sound_statement(kind, MINOR_UNITS[currency]).fullmatch(body)
-        if sound and sound["currency"] == currency and not has_wrong_check_digits(sound["account"]):
-            return []
 
     problems = []
     fields = split_fields(body, text.count("\n", 0, envelope.start("text")) + 1)

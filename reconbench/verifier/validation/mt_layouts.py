@@ -145,28 +145,3 @@ def field_order(kind: str) -> re.Pattern[str]:
         tag, repeat = (item[:-1], item[-1]) if item[-1] in "?*+" else (item, "")
         pattern += {"(": "(?:", ")": ")"}.get(tag, f"(?:{tag} )") + repeat
     return re.compile(pattern)
-
-
-@cache
-def sound_statement(kind: str, digits: int) -> re.Pattern[str]:
-    """Matches the text of a usual MT940 or MT950 only if it breaks no rule, all in one pass.
-
-    `digits` are the currency's minor units. The caller checks the currency and the account.
-    """
-    month_day = "(?:(?:0[1-9]|1[0-2])(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])(?:29|30)"
-    month_day += "|(?:0[13578]|1[02])31)"
-    day = "[0-9][0-9]" + month_day
-    amount = f"[0-9]{{1,{14 - digits}}},[0-9]{{0,{digits}}}"
-    word = f"[{X_SET.replace('/', '')}]{{1,16}}+"
-    onward = r"\n(?![-:]| +[:\n])"
-    narrative = (
-        rf"(?:\n:86:{_X}{{1,65}}+(?:{onward}{_X}{{1,65}}+){{0,5}}|)" if kind == "940" else ""
-    )
-    return re.compile(
-        rf":20:{word}\n:25:(?P<account>{_X}{{1,35}}+)\n:28C:[0-9]{{1,5}}(?:/[0-9]{{1,5}})?"
-        rf"\n:60[FM]:[CD]{day}(?P<currency>[A-Z][A-Z](?P<funds>[A-Z])){amount}"
-        rf"(?:\n:61:{day}(?:{month_day}|)R?[CD](?:(?P=funds)|){amount}"
-        rf"(?:S[1-9][0-9][0-9]|[NF][A-Z0-9]{{3}}){word}(?://{word}|)"
-        rf"(?:{onward}{_X}{{1,34}}+|){narrative})*"
-        rf"\n:62[FM]:[CD]{day}(?P=currency){amount}"
-    )

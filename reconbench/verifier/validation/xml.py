@@ -1,6 +1,5 @@
 """Validates ISO 20022 XML against schemas, and checks the values that schemas can't."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -12,17 +11,12 @@ from reconbench.errors import InputError
 from reconbench.readers import xml
 from reconbench.readers.identifiers import has_wrong_check_digits
 from reconbench.readers.iso20022 import message_id
-from reconbench.readers.money import CURRENCIES, MINOR_UNITS, fits_currency
+from reconbench.readers.money import CURRENCIES, fits_currency
 from reconbench.readers.records import FileContents
-from reconbench.readers.tidy.iso20022 import Enveloped, opened
 from reconbench.readers.xml import Element
 from reconbench.resources import SCHEMAS
-from reconbench.verifier.validation.profile_patterns import fits_profile
 
 _WITH_CURRENCY = etree.XPath("//*[@Ccy]")
-_MONEY = re.compile(r' Ccy="([^"]*)">[0-9]*+(?:\.([0-9]*)|)')
-_IBAN = re.compile("<IBAN>([^<]*)")
-_HEADER = "head.001.001.02"
 _BANK = ("FinInstnId", "BICFI")
 
 
@@ -130,30 +124,6 @@ def file_problems(text: str, xsd_dir: Path, contents: FileContents) -> list[str]
     if not any(xml.LOCAL[document.tag] == "Document" for document in documents):
         problems.append("there is no Document in an ISO 20022 namespace to validate")
     return problems
-
-
-def is_sound(tidy_text: str, kind: str) -> bool:
-    """True only if neither the bundled profile nor `value_problems` would find anything."""
-    if envelope := opened(tidy_text):
-        return _is_sound_header(envelope, kind) and is_sound(envelope.document, kind)
-    profile, _ = _bundled(kind)
-    if profile is None or not fits_profile(tidy_text, profile):
-        return False
-    for currency, fraction in set(_MONEY.findall(tidy_text)):
-        if currency not in CURRENCIES or len(fraction) > MINOR_UNITS.get(currency, -1):
-            return False
-    return not any(map(has_wrong_check_digits, _IBAN.findall(tidy_text)))
-
-
-def _is_sound_header(envelope: Enveloped, kind: str) -> bool:
-    profile, _ = _bundled(_HEADER)
-    (sender, receiver, reference, stated_kind), text = envelope.stated, envelope.document
-    if stated_kind != kind or f"<MsgId>{reference}<" not in text:
-        return False
-    for role, bic in (("<InstgAgt>", sender), ("<InstdAgt>", receiver)):
-        if kind[0] == "p" and f"{role}<FinInstnId><BICFI>{bic}<" not in text:
-            return False
-    return profile is not None and fits_profile(envelope.header, profile, "AppHdr")
 
 
 def value_problems(document: Element) -> Iterator[str]:
