@@ -24,7 +24,7 @@ from reconbench.audit.auditor import audit_tasks
 from reconbench.audit.fitted import save_fitted
 from reconbench.audit.report.markdown import markdown_table
 from reconbench.audit.report.tables import ReportTable, all_tables, compact_leaderboard
-from reconbench.audit.systems import read_systems
+from reconbench.audit.study import read_systems
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.scoring.inputs import read_task_set
 from reconbench.storage.atomic import write_bytes

@@ -13,18 +13,17 @@ import numpy as np
 
 import reconbench
 from exports.scorecards import SEED, cards_of
-from reconbench.audit.auc import aucs
+from exports.shortcut_probes import gaps, guess_past, layout_scores
 from reconbench.audit.fitted import save_fitted
+from reconbench.audit.probes import aucs
 from reconbench.audit.report.tables import ReportTable, compact_leaderboard, probes
 from reconbench.audit.results import AuditResult
 from reconbench.errors import InputError
-from reconbench.kinds.pair.audit.layouts import layout_scores
-from reconbench.kinds.pair.audit.limits import gaps, guess_past
-from reconbench.kinds.pair.audit.probes import probe_results
-from reconbench.scoring.display import in_full, with_interval
+from reconbench.kinds.pair.probes import probe_results
 from reconbench.scoring.grader import Row
 from reconbench.scoring.inputs import TaskSet, read_task_set
 from reconbench.scoring.intervals import wilson
+from reconbench.scoring.printing import in_full, with_interval
 from reconbench.storage.atomic import write_bytes
 from reconbench.storage.jsonl import encode_object, read_object, read_rows
 from reconbench.storage.rows import rows_sha256

@@ -6,7 +6,7 @@ from typing import Any, cast
 import reconbench
 from reconbench.audit.report.tables import ReportTable, compact_leaderboard
 from reconbench.audit.results import AuditResult
-from reconbench.scoring.baseline_runs import run_baseline
+from reconbench.scoring.baselines import run_baseline
 from reconbench.scoring.inputs import TaskSet, read_run
 from reconbench.storage.rows import rows_sha256
 

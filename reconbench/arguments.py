@@ -20,6 +20,17 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike) and isinstance(os.fspath(value), str)
 
 
+def is_number(value: object, low: float, high: float) -> bool:
+    """Return whether a value is a real number from `low` to `high`. A boolean is not."""
+    # Compared as it is, since an integer may be too large for a float.
+    return (
+        isinstance(value, Real)
+        and not isinstance(value, bool)
+        and not value < low
+        and bool(value <= high)
+    )
+
+
 def as_path(name: str, value: Any) -> Path:
     if not is_path(value) or "\0" in os.fspath(value):
         raise _refuse(name, "a path", value)

@@ -48,11 +48,11 @@ class Kind:
 
     @cached_property
     def grader(self) -> "Grader[Any]":
-        return cast("Grader[Any]", self._part("scoring.grader", "GRADER"))
+        return cast("Grader[Any]", self._part("grader", "GRADER"))
 
     @cached_property
     def audit(self) -> "AuditKind":
-        return cast("AuditKind", self._part("audit.findings", "AUDIT"))
+        return cast("AuditKind", self._part("audit", "AUDIT"))
 
     @cached_property
     def printing(self) -> "Printing":

@@ -15,7 +15,7 @@ from reconbench.contamination.measure import nearest_neighbours
 from reconbench.contamination.results import Neighbour
 from reconbench.errors import InputError, MissingExtraError
 from reconbench.registry import kind_named
-from reconbench.scoring.baseline_runs import build_baseline, run_baseline
+from reconbench.scoring.baselines import build_baseline, run_baseline
 from reconbench.scoring.grader import UnavailableError
 from reconbench.scoring.inputs import TaskSet, read_run
 from reconbench.scoring.predictions import Predictions

@@ -2,8 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from reconbench.scoring.figures import Figure, McNemar, OptionsUsed, Scorecard
-from reconbench.scoring.results import ScoredSplit
+from reconbench.scoring.results import Figure, McNemar, OptionsUsed, Scorecard, ScoredSplit
 
 AuditVerdict = Literal["pass", "warn", "fail", "not measured"]
 Role = Literal["candidate", "reference", "trivial", "baseline", "ceiling"]

@@ -1,18 +1,150 @@
 """Everything that the checks judge, and what they need to know about a kind of task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
+import numpy as np
+
+from reconbench.arguments import as_text
 from reconbench.audit.results import AuditFinding, LeaderboardRow, ProbeResult
-from reconbench.audit.systems import Pairing, System, pair
 from reconbench.contamination.results import Neighbour
-from reconbench.scoring.grader import Row
-from reconbench.scoring.inputs import TaskSet
-from reconbench.scoring.intervals import Mask
-from reconbench.scoring.options import ScoringOptions
+from reconbench.errors import InputError
+from reconbench.scoring.grader import Grader, Outcomes, Row, ScoringOptions
+from reconbench.scoring.inputs import TaskSet, read_run
+from reconbench.scoring.intervals import Mask, Sampling, figure, point
+from reconbench.scoring.prediction_files import PredictionSource
+from reconbench.scoring.predictions import Predictions
+from reconbench.scoring.results import Figure
+
+RunSources = str | PathLike[str] | Iterable[PredictionSource] | Mapping[str, PredictionSource]
+NO_FIGURE = Figure(value=None, n=0, ci=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Predictions, the tasks that they were asked for, and how they did on the whole split."""
+
+    predictions: Predictions
+    tasks: Sequence[Row]
+    given: Mask
+    outcomes: Outcomes
+
+    @property
+    def name(self) -> str:
+        return self.predictions.name
+
+    @property
+    def record(self) -> Mapping[str, Any]:
+        return self.predictions.record or {}
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    name: str
+    runs: Sequence[Run]
+    is_baseline: bool = False
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Two systems on the tasks that all of their runs were given."""
+
+    grader: Grader[Any]
+    a: System
+    b: System
+    tasks: Sequence[Row]
+    of_a: Sequence[Any]
+    of_b: Sequence[Any]
+    sampling: Sampling
+
+    @property
+    def name(self) -> str:
+        return f"{self.a.name} against {self.b.name}"
+
+    def margin(self, metric: str) -> Figure:
+        statistic = self.grader.margins(self.of_a, self.of_b, [metric]).get(metric)
+        return NO_FIGURE if statistic is None else figure(statistic, self.sampling)
+
+    def gain(self, metric: str) -> Figure:
+        """The margin, turned so that better is positive, also for a metric that should fall."""
+        rises = self.grader.metrics[metric].higher_is_better
+        return (self if rises else self.reversed()).margin(metric)
+
+    def value_of_a(self, metric: str) -> Figure:
+        statistic = self.grader.statistics(self.of_a, [metric]).get(metric)
+        return NO_FIGURE if statistic is None else figure(statistic, self.sampling)
+
+    def point(self, runs: Sequence[Outcomes], metric: str) -> float | None:
+        """The mean of some runs, with no interval."""
+        statistic = self.grader.statistics(runs, [metric]).get(metric)
+        value = None if statistic is None else point(statistic, self.sampling)
+        return None if value is None else round(value, 10)
+
+    def reversed(self) -> "Pairing":
+        return replace(self, a=self.b, b=self.a, of_a=self.of_b, of_b=self.of_a)
+
+    def without(self, ids: set[str]) -> "Pairing":
+        keep: Mask = np.array([task["id"] not in ids for task in self.tasks])
+        return replace(
+            self,
+            tasks=[task for task in self.tasks if task["id"] not in ids],
+            of_a=[outcomes.only(keep) for outcomes in self.of_a],
+            of_b=[outcomes.only(keep) for outcomes in self.of_b],
+            sampling=self.sampling.only(keep),
+        )
+
+
+def pair(a: System, b: System, tasks: TaskSet, options: ScoringOptions) -> Pairing:
+    shared = np.logical_and.reduce([run.given for run in (*a.runs, *b.runs)])
+    if not shared.any():
+        raise InputError(f"the runs of {a.name} and {b.name} are subsets with no task in common")
+    rows = [row for row, is_shared in zip(tasks.rows, shared, strict=True) if is_shared]
+    of_a, of_b = ([run.outcomes.only(shared) for run in system.runs] for system in (a, b))
+    return Pairing(tasks.grader, a, b, rows, of_a, of_b, tasks.grader.sampling(rows, options))
+
+
+def graded(
+    predictions: Predictions, rows: Sequence[Row], tasks: TaskSet, options: ScoringOptions
+) -> Run:
+    ids = {row["id"] for row in rows}
+    given = np.array([task["id"] in ids for task in tasks.rows])
+    return Run(predictions, rows, given, tasks.grader.outcomes(tasks.rows, predictions, options))
+
+
+def read_systems(sources: RunSources, tasks: TaskSet, options: ScoringOptions) -> list[System]:
+    """In the order given. Each run gets a name of its own, which is no baseline's."""
+    runs: list[Run] = []
+    for number, (given, source) in enumerate(_named(sources), 1):
+        predictions, rows = read_run(source, tasks, name=f"run {number}")
+        name = given or predictions.name
+        while name in tasks.grader.baselines or any(name == run.name for run in runs):
+            name = f"{name} (run {number})"
+        runs.append(graded(replace(predictions, name=name), rows, tasks, options))
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        group = run.record.get("group") or run.name
+        # The floor is reported by name, so no group may pass for it.
+        is_taken = group in tasks.grader.trivial_baselines
+        groups.setdefault(f"{group} (group)" if is_taken else group, []).append(run)
+    return [System(name, members) for name, members in groups.items()]
+
+
+def _named(sources: RunSources) -> list[tuple[str, PredictionSource]]:
+    if isinstance(sources, str | PathLike):
+        return [("", sources)]
+    if isinstance(sources, Mapping):
+        return [(as_text("a run's name", name), source) for name, source in sources.items()]
+    if isinstance(sources, bytes) or not isinstance(sources, Iterable):
+        raise InputError(f"runs must be a list of runs, or a dict of them, not {sources!r:.80}")
+    listed = list(sources)
+    if any(isinstance(one, Mapping) and "id" in one for one in listed):
+        raise InputError("runs must be a list of runs, and these are one run's rows: pass [rows]")
+    return [("", source) for source in listed]
+
 
 # What a kind's probes answered, by task and probe: plain JSON, so that it can be saved.
 SavedScores = dict[str, dict[str, Any]]

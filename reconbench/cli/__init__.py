@@ -23,9 +23,9 @@ COMMANDS = {
     "batch": "batch.command",
     "mcp": "mcp.command",
     # Judging its answers.
-    "score": "score.command",
-    "compare": "compare.command",
-    "audit": "audit.command",
+    "score": "scoring.score",
+    "compare": "scoring.compare",
+    "audit": "scoring.audit",
     # Data for other tools and for recipes.
     "export": "datasets.export",
     "freeze": "datasets.freeze",

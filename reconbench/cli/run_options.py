@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from reconbench.cli.scoring_options import read_costs
+from reconbench.cli.scoring import read_costs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -21,7 +21,7 @@ from reconbench.export.source import Contents, ExportOptions, StoredDataset, Sto
 from reconbench.parallel import ordered_map
 from reconbench.prompts.wording import Wording
 from reconbench.registry import Kind
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.baselines import baseline_scores
 from reconbench.scoring.grader import UnavailableError
 from reconbench.storage.jsonl import encode_object
 from reconbench.storage.manifest import MANIFEST, encode_manifest

@@ -1,137 +1,145 @@
-"""The figures that a grader returns. docs/scoring.md defines each."""
+"""Error as a multiple of a baseline's error. Error is the share of tasks that are not right."""
 
-from typing import Any, NotRequired, TypedDict
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
 
+import numpy as np
 
-class Figure(TypedDict):
-    """A value, how many things it rests on, and its 95% interval. Undefined values are None."""
-
-    value: float | None
-    n: int
-    ci: list[float] | None
-
-
-class OptionsUsed(TypedDict):
-    costs: dict[str, float]
-    exception_rate: float | None
-    bins: int
-    seed: int
-    resamples: int
-
-
-class BestConstant(TypedDict):
-    """The one answer to every task that costs least, which has skill 0."""
-
-    answer: str
-    operational_cost: Figure
+from reconbench.scoring.grader import Outcomes, Row
+from reconbench.scoring.intervals import (
+    Floats,
+    Mask,
+    Sampling,
+    Statistic,
+    divide,
+    estimate,
+    proportion,
+    ratio,
+    stack,
+)
+from reconbench.scoring.predictions import REQUEST_NUMBERS, Prediction, Predictions
+from reconbench.scoring.results import AgainstBaseline, RiskPoint
+from reconbench.scoring.slices import Slices
 
 
-class RiskPoint(TypedDict):
-    """The answers at or above a confidence: their share of all, and how often they are wrong."""
-
-    threshold: float | None
-    coverage: Figure
-    risk: Figure
+def error_ratio(wrong: Mask, baseline_wrong: Mask) -> Statistic:
+    return Statistic(
+        stack(wrong, baseline_wrong), lambda totals: divide(totals[:, 0], totals[:, 1]), len(wrong)
+    )
 
 
-class ReliabilityBin(TypedDict):
-    low: float
-    high: float
-    confidence: Figure
-    accuracy: Figure
+def error_statistics(outcomes: Outcomes, baseline: Outcomes) -> dict[str, Statistic]:
+    return {
+        "error": proportion(~outcomes.right),
+        "baseline_error": proportion(~baseline.right),
+        "relative_error": error_ratio(~outcomes.right, ~baseline.right),
+    }
 
 
-class AgainstBaseline(TypedDict):
-    """Errors beside a baseline's. `mean_relative_error` and `slices_left_out` are by slicing."""
-
-    name: str
-    description: str | None
-    accuracy: Figure
-    baseline_accuracy: Figure
-    error: Figure
-    baseline_error: Figure
-    relative_error: Figure
-    mean_relative_error: dict[str, Figure]
-    slices_left_out: dict[str, list[str]]
-    baseline_skill: NotRequired[Figure]
-    skill_margin: NotRequired[Figure]
+def _mean_of_ratios(totals: Floats) -> Floats:
+    ratios = divide(totals[:, 0::2], totals[:, 1::2])
+    return divide(np.nansum(ratios, axis=1), np.isfinite(ratios).sum(axis=1))
 
 
-class Scorecard(TypedDict):
-    """One run's figures. `slices[slicing][slice][metric]` is a figure.
-
-    `confusion[class][outcome]` counts cases. `usage` holds figures, and `money_total` as text.
-    Pairs have `by_clause[clause]`, with `accuracy` and `as_without` on the tasks that it decides.
-    `held_out_gap` is by metric: on held-out layouts less on shared ones, where there are both.
-    `absent` says why a part is missing.
-    """
-
-    n: int
-    metrics: dict[str, Figure]
-    best_constant: BestConstant
-    confusion: dict[str, dict[str, int]]
-    slices: dict[str, dict[str, dict[str, Figure]]]
-    by_clause: NotRequired[dict[str, dict[str, Figure]]]
-    held_out_gap: NotRequired[dict[str, Figure]]
-    risk_coverage: list[RiskPoint]
-    reliability: list[ReliabilityBin]
-    baseline: AgainstBaseline | None
-    usage: dict[str, Any]
-    absent: dict[str, str]
-    warnings: list[str]
-
-
-class McNemar(TypedDict):
-    """`b` counts the tasks that only A got right, and `c` those that only B did."""
-
-    b: int
-    c: int
-    n: int
-    chi2: float | None
-    p_value: float
-    method: str
+def against_baseline(
+    outcomes: Outcomes, baseline: Outcomes, source: Predictions, slices: Slices, sampling: Sampling
+) -> AgainstBaseline:
+    """Raw scores, errors and their ratio, and the ratio's unweighted mean over each slicing."""
+    overall = {
+        "accuracy": proportion(outcomes.right),
+        "baseline_accuracy": proportion(baseline.right),
+        **error_statistics(outcomes, baseline),
+    }
+    means, left_out = {}, {}
+    for name, groups in slices.items():
+        # Where the baseline makes no error the ratio is null, so the slice can't be averaged.
+        left_out[name] = [key for key, inside in groups.items() if baseline.right[inside].all()]
+        columns = [
+            inside & ~one.right for inside in groups.values() for one in (outcomes, baseline)
+        ]
+        n = sum(int(inside.sum()) for key, inside in groups.items() if key not in left_out[name])
+        means[name] = Statistic(stack(*columns), _mean_of_ratios, n)
+    figures = estimate(overall, sampling)
+    return {
+        "name": source.name,
+        "description": (source.record or {}).get("description"),
+        "accuracy": figures["accuracy"],
+        "baseline_accuracy": figures["baseline_accuracy"],
+        "error": figures["error"],
+        "baseline_error": figures["baseline_error"],
+        "relative_error": figures["relative_error"],
+        "mean_relative_error": estimate(means, sampling),
+        "slices_left_out": left_out,
+    }
 
 
-class RunMetrics(TypedDict):
-    name: str
-    metrics: dict[str, Figure]
+def risk_curve(
+    ranks: Floats,
+    most_points: int,
+    coverage_and_risk: Callable[[float], tuple[Statistic, Statistic]],
+    sampling: Sampling,
+) -> list[RiskPoint]:
+    """`ranks` are the answers' confidences, with a negative one for an answer that has none."""
+    ranked = np.sort(ranks)[::-1]
+    thresholds = np.unique(ranked)[::-1]
+    if len(thresholds) > most_points:
+        steps = np.arange(1, most_points + 1) * len(ranked) // most_points - 1
+        thresholds = np.unique(ranked[steps])[::-1]
+    statistics = {}
+    for at in thresholds:
+        statistics[at, "coverage"], statistics[at, "risk"] = coverage_and_risk(at)
+    figures = estimate(statistics, sampling)
+    return [
+        {
+            "threshold": None if at < 0 else float(at),
+            "coverage": figures[at, "coverage"],
+            "risk": figures[at, "risk"],
+        }
+        for at in thresholds
+    ]
 
 
-class Disagreement(TypedDict):
-    """A task with different outcomes. A pair has the true `label`, and labels in `a` and `b`."""
-
-    id: str
-    label: NotRequired[str]
-    a: str
-    b: str
-    cost_a: float
-    cost_b: float
+_PRICED = {"input_per_million": "prompt_tokens", "output_per_million": "completion_tokens"}
 
 
-class PairedAccuracy(TypedDict):
-    """`margin` is A's figure less B's."""
+def per_task(tasks: Sequence[Row], run: Predictions) -> dict[str, Floats]:
+    """NaN where a task does not report the quantity."""
+    rows = [run.rows.get(task["id"]) for task in tasks]
+    spent = {key: [_total(row, key) for row in rows] for key in REQUEST_NUMBERS}
+    spent["steps"] = [row.steps if row else None for row in rows]
+    return {key: np.array(values, dtype=np.float64) for key, values in spent.items()}
 
-    a: Figure
-    b: Figure
-    margin: Figure
+
+def usage_of(tasks: Sequence[Row], run: Predictions, seed: int) -> dict[str, Any]:
+    """Means over the tasks that report each quantity. Money needs the user's own prices."""
+    rows = [run.rows.get(task["id"]) for task in tasks]
+    spent = per_task(tasks, run)
+    prices = (run.record or {}).get("prices") or {}
+    money_total = None
+    if all(prices.get(price) is not None for price in _PRICED):
+        money = [_money(row, prices) for row in rows]
+        spent["money_per_1000_tasks"] = np.array(money, dtype=np.float64) * 1000
+        if known := [amount for amount in money if amount is not None]:
+            money_total = f"{sum(known, Decimal(0)):f}"
+    statistics = {
+        key: ratio(np.nan_to_num(values), ~np.isnan(values))
+        for key, values in spent.items()
+        if not np.isnan(values).all()
+    }
+    usage: dict[str, Any] = dict(estimate(statistics, Sampling(seed)))
+    return usage if money_total is None else {**usage, "money_total": money_total}
 
 
-class PairedFigures(TypedDict):
-    """Two runs on the same tasks. `margin_by_class[metric][class]` is a part of A less B.
+def _total(row: Prediction | None, key: str) -> float | None:
+    known = [one[key] for one in (row.requests if row else ()) if one.get(key) is not None]
+    return sum(known) if known else None
 
-    Pairs also have accuracy `by_clause` and `by_layout`. `absent` says why a part is missing.
-    """
 
-    n: int
-    a: RunMetrics
-    b: RunMetrics
-    margins: dict[str, Figure]
-    mcnemar: McNemar
-    relative_error_reduction: Figure
-    margin_by_class: dict[str, dict[str, Figure]]
-    by_clause: NotRequired[dict[str, PairedAccuracy]]
-    by_layout: NotRequired[dict[str, PairedAccuracy]]
-    held_out_gap: NotRequired[PairedAccuracy]
-    absent: NotRequired[dict[str, str]]
-    disagreements: list[Disagreement]
-    warnings: list[str]
+def _money(row: Prediction | None, prices: Row) -> Decimal | None:
+    amount = Decimal(0)
+    for price, key in _PRICED.items():
+        if (tokens := _total(row, key)) is None:
+            return None
+        amount += Decimal(str(tokens)) * Decimal(str(prices[price])) / 1_000_000
+    return amount

@@ -10,8 +10,7 @@ from typing import Any
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError, name_some
 from reconbench.registry import Kind, kind_of
-from reconbench.scoring.grader import Grader, Row
-from reconbench.scoring.options import ScoringOptions
+from reconbench.scoring.grader import Grader, Row, ScoringOptions
 from reconbench.scoring.prediction_files import PredictionSource, read_predictions
 from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import ResultHeader, ScoredSplit

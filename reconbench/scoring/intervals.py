@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reconbench.scoring.figures import Figure as Figure
+from reconbench.scoring.results import Figure as Figure
 
 RESAMPLES = 1000
 Z95 = 1.959963984540054

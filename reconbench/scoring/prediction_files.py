@@ -7,16 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from reconbench.arguments import as_path
+from reconbench.arguments import as_path, is_number
 from reconbench.errors import InputError, name_some
 from reconbench.prompts.replies import is_cut_off, provider_failed
-from reconbench.scoring import answer_files
-from reconbench.scoring.answer_files import NumberedRows
+from reconbench.scoring.answer_files import NumberedRows, answer_rows, folder_files, rows_of_object
 from reconbench.scoring.grader import Grader
 from reconbench.scoring.harness_logs import read_log
-from reconbench.scoring.options import is_number
-from reconbench.scoring.predictions import Prediction, Predictions, read_confidence
-from reconbench.scoring.usage import REQUEST_NUMBERS
+from reconbench.scoring.predictions import REQUEST_NUMBERS, Prediction, Predictions, read_confidence
 from reconbench.storage import runs
 from reconbench.storage.jsonl import read_rows
 
@@ -51,7 +48,7 @@ def read_predictions(
         return Predictions(path.stem, _collect(enumerate(log[1], 1), grader, path), log[0], path)
     # A pipe can be read only once, so it can't be looked into for its format.
     is_any_format = grader.answers_are_links and path.is_file()
-    numbered = answer_files.answer_rows(path, task_ids) if is_any_format else read_rows(path)
+    numbered = answer_rows(path, task_ids) if is_any_format else read_rows(path)
     rows = _collect(numbered, grader, path)
     if path.name == runs.PREDICTIONS and (record := runs.read_record(path.parent)) is not None:
         return Predictions(path.resolve().parent.name, rows, record, path)
@@ -67,7 +64,7 @@ def _rows_by_id(
     answers: Mapping[str, Any], grader: Grader[Any], task_ids: Collection[str]
 ) -> list[Mapping[str, Any]]:
     if grader.answers_are_links:
-        return answer_files.rows_of_object(answers, task_ids)
+        return rows_of_object(answers, task_ids)
     return [
         {**one, "id": task_id}
         if isinstance(one, Mapping)
@@ -83,10 +80,10 @@ def _read_folder(folder: Path, grader: Grader[Any], task_ids: Collection[str]) -
         return Predictions(name, rows, runs.read_record(folder), journal)
     if not grader.answers_are_links:
         raise InputError(f"not a run's folder: it has no {runs.PREDICTIONS}", folder)
-    files, unread = answer_files.folder_files(folder, task_ids)
+    files, unread = folder_files(folder, task_ids)
     rows = {}
     for file in files:
-        of_file = _collect(answer_files.answer_rows(file, task_ids), grader, file)
+        of_file = _collect(answer_rows(file, task_ids), grader, file)
         if twice := [task_id for task_id in of_file if task_id in rows]:
             raise InputError(f"another file answers the task {twice[0]} too", file)
         rows |= of_file

@@ -13,6 +13,15 @@ from reconbench.prompts.replies import is_cut_off
 # How work at a desk can end that the agent did not end itself.
 NO_REPLY, REFUSED, LEFT = INTERRUPTED = ("no reply", "refused", "left")
 
+# Reasoning tokens are a part of the completion's, and cached tokens a part of the prompt's.
+REQUEST_NUMBERS = (
+    "latency_s",
+    "prompt_tokens",
+    "completion_tokens",
+    "reasoning_tokens",
+    "cached_tokens",
+)
+
 _PLAIN_NUMBER = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*(%?)", re.ASCII | re.IGNORECASE)
 
 

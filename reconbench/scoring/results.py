@@ -1,8 +1,140 @@
 """What `score` and `compare` return. docs/scoring.md defines each figure."""
 
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from reconbench.scoring.figures import Figure, OptionsUsed, PairedFigures, Scorecard
+
+class Figure(TypedDict):
+    """A value, how many things it rests on, and its 95% interval. Undefined values are None."""
+
+    value: float | None
+    n: int
+    ci: list[float] | None
+
+
+class OptionsUsed(TypedDict):
+    costs: dict[str, float]
+    exception_rate: float | None
+    bins: int
+    seed: int
+    resamples: int
+
+
+class BestConstant(TypedDict):
+    """The one answer to every task that costs least, which has skill 0."""
+
+    answer: str
+    operational_cost: Figure
+
+
+class RiskPoint(TypedDict):
+    """The answers at or above a confidence: their share of all, and how often they are wrong."""
+
+    threshold: float | None
+    coverage: Figure
+    risk: Figure
+
+
+class ReliabilityBin(TypedDict):
+    low: float
+    high: float
+    confidence: Figure
+    accuracy: Figure
+
+
+class AgainstBaseline(TypedDict):
+    """Errors beside a baseline's. `mean_relative_error` and `slices_left_out` are by slicing."""
+
+    name: str
+    description: str | None
+    accuracy: Figure
+    baseline_accuracy: Figure
+    error: Figure
+    baseline_error: Figure
+    relative_error: Figure
+    mean_relative_error: dict[str, Figure]
+    slices_left_out: dict[str, list[str]]
+    baseline_skill: NotRequired[Figure]
+    skill_margin: NotRequired[Figure]
+
+
+class Scorecard(TypedDict):
+    """One run's figures. `slices[slicing][slice][metric]` is a figure.
+
+    `confusion[class][outcome]` counts cases. `usage` holds figures, and `money_total` as text.
+    Pairs have `by_clause[clause]`, with `accuracy` and `as_without` on the tasks that it decides.
+    `held_out_gap` is by metric: on held-out layouts less on shared ones, where there are both.
+    `absent` says why a part is missing.
+    """
+
+    n: int
+    metrics: dict[str, Figure]
+    best_constant: BestConstant
+    confusion: dict[str, dict[str, int]]
+    slices: dict[str, dict[str, dict[str, Figure]]]
+    by_clause: NotRequired[dict[str, dict[str, Figure]]]
+    held_out_gap: NotRequired[dict[str, Figure]]
+    risk_coverage: list[RiskPoint]
+    reliability: list[ReliabilityBin]
+    baseline: AgainstBaseline | None
+    usage: dict[str, Any]
+    absent: dict[str, str]
+    warnings: list[str]
+
+
+class McNemar(TypedDict):
+    """`b` counts the tasks that only A got right, and `c` those that only B did."""
+
+    b: int
+    c: int
+    n: int
+    chi2: float | None
+    p_value: float
+    method: str
+
+
+class RunMetrics(TypedDict):
+    name: str
+    metrics: dict[str, Figure]
+
+
+class Disagreement(TypedDict):
+    """A task with different outcomes. A pair has the true `label`, and labels in `a` and `b`."""
+
+    id: str
+    label: NotRequired[str]
+    a: str
+    b: str
+    cost_a: float
+    cost_b: float
+
+
+class PairedAccuracy(TypedDict):
+    """`margin` is A's figure less B's."""
+
+    a: Figure
+    b: Figure
+    margin: Figure
+
+
+class PairedFigures(TypedDict):
+    """Two runs on the same tasks. `margin_by_class[metric][class]` is a part of A less B.
+
+    Pairs also have accuracy `by_clause` and `by_layout`. `absent` says why a part is missing.
+    """
+
+    n: int
+    a: RunMetrics
+    b: RunMetrics
+    margins: dict[str, Figure]
+    mcnemar: McNemar
+    relative_error_reduction: Figure
+    margin_by_class: dict[str, dict[str, Figure]]
+    by_clause: NotRequired[dict[str, PairedAccuracy]]
+    by_layout: NotRequired[dict[str, PairedAccuracy]]
+    held_out_gap: NotRequired[PairedAccuracy]
+    absent: NotRequired[dict[str, str]]
+    disagreements: list[Disagreement]
+    warnings: list[str]
 
 
 class ScoredSplit(TypedDict):

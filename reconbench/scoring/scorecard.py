@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reconbench.scoring.baseline_runs import baseline_predictions
+from reconbench.scoring.baselines import baseline_predictions
 from reconbench.scoring.inputs import TaskSource, read_run, read_task_set
 from reconbench.scoring.prediction_files import PredictionSource
 from reconbench.scoring.results import ScoreResult

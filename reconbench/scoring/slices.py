@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reconbench.arguments import is_number
 from reconbench.scoring.intervals import Mask
-from reconbench.scoring.options import is_number
 
 BANDS = ("0.0-0.2", "0.2-0.4", "0.4-0.6", "0.6-0.8", "0.8-1.0")
 

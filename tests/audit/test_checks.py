@@ -8,8 +8,8 @@ from scipy import stats
 from reconbench import InputError, audit_runs
 from reconbench.audit import AuditResult
 from reconbench.audit.checks.seeds import T95, seed_spread
+from reconbench.kinds.pair.baselines import match_exactly
 from reconbench.kinds.pair.prompts.render import prompt_record
-from reconbench.kinds.pair.scoring.baselines.naive import match_exactly
 from reconbench.storage.tasks import read_tasks
 from tests.audit.audits import answering, audit, check, escalating
 from tests.scoring.cases import figures_in, from_confusion, labelled, write_run

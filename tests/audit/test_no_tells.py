@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import reconbench
-from reconbench.audit.auc import BAND, aucs
-from reconbench.kinds.pair.audit.market import Market
-from reconbench.kinds.pair.audit.probes import PROBED, fit_probes, probe_results
+from reconbench.audit.probes import BAND, aucs
+from reconbench.kinds.pair.features import Market
+from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
 from reconbench.taxonomy import FX_CONVERSION_ERROR, MATCH
 
 

@@ -72,8 +72,8 @@ def assert_each_systems_errors_are_listed(page, result):
 
 def test_with_no_run(show, dataset, monkeypatch):
     # Far fewer than there are errors, as on a dataset of full size.
-    monkeypatch.setattr("reconbench.audit.report.browser._MOST_BY_CLASS", 10)
-    monkeypatch.setattr("reconbench.audit.report.browser._FULL_PAGE", 10)
+    monkeypatch.setattr("reconbench.audit.report.page._MOST_BY_CLASS", 10)
+    monkeypatch.setattr("reconbench.audit.report.page._FULL_PAGE", 10)
     page, result = show(study_for(dataset))
     summary = page.locator("#summary").inner_text()
     assert summary.startswith("Passed. The dataset passes 2 of the 6 checks; 4 could not be")

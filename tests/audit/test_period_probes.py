@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from reconbench.audit.auc import auc_over_tasks
+from reconbench.audit.probes import auc_over_tasks
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.kinds.period.audit.items import items_of
-from reconbench.kinds.period.audit.links import swapped_pairs
-from reconbench.kinds.period.audit.probes import fit_period_probes, period_probe_results
+from reconbench.kinds.period.features import items_of, swapped_pairs
+from reconbench.kinds.period.probes import fit_period_probes, period_probe_results
 
 
 @pytest.fixture(scope="module")

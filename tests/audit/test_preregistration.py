@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from reconbench import InputError, audit_runs
 from reconbench.audit.preregistration import read_preregistration
 from reconbench.cli import main
-from reconbench.kinds.pair.scoring.grader import GRADER as PAIR_GRADER
+from reconbench.kinds.pair.grader import GRADER as PAIR_GRADER
 from reconbench.storage.tasks import read_tasks, split_sha256
 from tests.audit.audits import escalating
 from tests.scoring.cases import write_rows, write_run

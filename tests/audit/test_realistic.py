@@ -10,9 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 import reconbench
 from exports.realistic_report import publish_realistic
-from reconbench.kinds.pair.audit.layouts import layout_scores
-from reconbench.kinds.pair.audit.limits import gaps, guess_past
-from reconbench.kinds.pair.audit.probes import PROBED, fit_probes, probe_results
+from exports.shortcut_probes import gaps, guess_past, layout_scores
+from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
 from reconbench.taxonomy import AMOUNT_MISMATCH, BENEFICIARY_MISMATCH, FX_CONVERSION_ERROR, MATCH
 from reconbench.verifier import deciding_clauses
 from reconbench.verifier.pairs.clauses import CLAUSES, label_without

@@ -12,7 +12,7 @@ from exports.period_facts import decided_by
 from reconbench import InputError, ReconbenchError, audit_runs, generate
 from reconbench.audit.report.markdown import as_text
 from reconbench.cli import main
-from reconbench.kinds.pair.audit.cases import marked
+from reconbench.kinds.pair.audit import marked
 from reconbench.storage.tasks import read_tasks
 from tests.scoring.cases import labelled, write_rows, write_run
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import reconbench as rb
 from reconbench.cli import main
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.baselines import baseline_scores
 from tests.runner.server import answer, completion, serving
 
 RELEASED = Path(__file__).parent / "released"

@@ -14,7 +14,7 @@ import reconbench
 from reconbench import InputError
 from reconbench.generator import draw_task, load_recipe, recipe_from_dict
 from reconbench.generator.pairs.options import NearMisses, Practice
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.baselines import baseline_scores
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "recipes.md").read_text("utf-8")

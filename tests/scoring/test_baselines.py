@@ -4,11 +4,10 @@ from itertools import pairwise
 import pytest
 
 import reconbench
-from reconbench.cli.score import command as score_command
-from reconbench.kinds.pair.scoring.baselines import BASELINES
-from reconbench.kinds.pair.scoring.baselines.naive import match_exactly
+from reconbench.cli.scoring import score as score_command
+from reconbench.kinds.pair.baselines import BASELINES, match_exactly
 from reconbench.registry import KINDS, kind_named
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.baselines import baseline_scores
 from reconbench.storage.tasks import read_tasks
 
 LEDGER = {"references": ["R1"], "amount": "-10.00", "currency": "EUR", "beneficiary": "Acme"}

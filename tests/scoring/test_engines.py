@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import reconbench
 from reconbench.cli import main
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.scoring.baselines import baseline_scores
 from tests.scoring.cases import values
 
 EXAMPLE = Path(__file__).parents[2] / "examples/files_matcher.py"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from reconbench import InputError
-from reconbench.kinds.period.scoring.baselines import BASELINES
-from reconbench.kinds.period.scoring.baselines.parties import PartyIndex, party_of
-from reconbench.scoring.baseline_runs import baseline_scores
+from reconbench.kinds.period.baselines import BASELINES
+from reconbench.kinds.period.parties import PartyIndex, party_of
+from reconbench.scoring.baselines import baseline_scores
 from reconbench.verifier.periods import read_period, settle
 
 CASES = Path(__file__).parents[1] / "cases/periods"

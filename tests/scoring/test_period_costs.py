@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reconbench import InputError
-from reconbench.kinds.period.scoring.grader import GRADER as PERIOD_GRADER
+from reconbench.kinds.period.grader import GRADER as PERIOD_GRADER
 from reconbench.scoring.predictions import Prediction, Predictions
 from reconbench.task import FLAGS, REASONS
 from tests.scoring.periods import (

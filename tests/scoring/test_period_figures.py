@@ -7,7 +7,7 @@ from pytest import approx
 
 from reconbench import compare, score
 from reconbench.cli import main
-from reconbench.kinds.period.scoring.grader import GRADER as PERIOD_GRADER
+from reconbench.kinds.period.grader import GRADER as PERIOD_GRADER
 from reconbench.scoring.intervals import Sampling, figure
 from reconbench.scoring.predictions import Prediction, Predictions
 from tests.scoring.cases import figures_in, values, write_rows

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import calibration, metrics
 
 from reconbench import InputError, compare, score
-from reconbench.kinds.pair.scoring.metrics.precision import precision_interval
+from reconbench.kinds.pair.metrics import precision_interval
 from reconbench.taxonomy import ESCALATE, LABELS, MATCH
 from tests.scoring.cases import figures_in, from_confusion, labelled, noisy, values, write_run
 

@@ -10,7 +10,7 @@ from reconbench.audit.checks import (
     similarity,
     trivial_baselines,
 )
-from reconbench.audit.checks.finding import worst
+from reconbench.audit.findings import worst
 from reconbench.audit.results import AuditCheck, AuditFinding
 from reconbench.audit.study import Study
 

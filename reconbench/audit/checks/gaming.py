@@ -1,6 +1,7 @@
 """Check 3: is recall bought with false claims, or a score with a choice of tasks?"""
 
-from reconbench.audit.checks.finding import (
+from reconbench.audit.checks.subsets import own_subsets
+from reconbench.audit.findings import (
     FAIL,
     NOT_MEASURED,
     PASS,
@@ -10,11 +11,9 @@ from reconbench.audit.checks.finding import (
     finding,
     sign,
 )
-from reconbench.audit.checks.subsets import own_subsets
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Pairing
-from reconbench.scoring.display import in_full, with_interval
+from reconbench.audit.study import Pairing, Study
+from reconbench.scoring.printing import in_full, with_interval
 
 # A cautious reference has a precision of 1, which any system that answers falls a little short of.
 _SMALL_LOSS = 0.05

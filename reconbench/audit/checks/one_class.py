@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reconbench.audit.checks.finding import (
+from reconbench.audit.findings import (
     FAIL,
     NOT_MEASURED,
     PASS,
@@ -18,10 +18,9 @@ from reconbench.audit.checks.finding import (
     sign,
 )
 from reconbench.audit.results import AuditFinding
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Pairing
-from reconbench.scoring.display import in_full
+from reconbench.audit.study import Pairing, Study
 from reconbench.scoring.intervals import Z95, Statistic, combine, estimate, figure
+from reconbench.scoring.printing import in_full
 
 # The share of a class's forms that train may hold. Common words are abbreviated in every split,
 # and shapes are shared on purpose.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reconbench.audit.checks.finding import (
+from reconbench.audit.findings import (
     FAIL,
     NOT_MEASURED,
     PASS,
@@ -17,11 +17,10 @@ from reconbench.audit.checks.finding import (
     finding,
 )
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Pairing, Run, System
-from reconbench.scoring.display import number
-from reconbench.scoring.figures import Figure
+from reconbench.audit.study import Pairing, Run, Study, System
 from reconbench.scoring.intervals import percentile_figure, resample_counts
+from reconbench.scoring.printing import number
+from reconbench.scoring.results import Figure
 
 # Student's t at 97.5% for 1 to 9 degrees of freedom. More seeds use the last, which errs wide.
 T95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)

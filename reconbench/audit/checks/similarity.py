@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, finding
+from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, SimilarityToTrain
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Pairing
+from reconbench.audit.study import Pairing, Study
 from reconbench.contamination.results import NEAR_THRESHOLD, Neighbour
-from reconbench.scoring.display import in_full, number
 from reconbench.scoring.intervals import Sampling, figure, mean, wilson
+from reconbench.scoring.printing import in_full, number
 
 MOST_NEAR = 0.01
 _BINS = 20

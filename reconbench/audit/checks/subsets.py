@@ -10,12 +10,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reconbench.audit.checks.finding import FAIL, PASS, WARN, finding, percent
+from reconbench.arguments import is_number
+from reconbench.audit.findings import FAIL, PASS, WARN, finding, percent
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Run, System
+from reconbench.audit.study import Run, Study, System
 from reconbench.scoring.intervals import Floats, Mask, wilson
-from reconbench.scoring.options import is_number
 
 # The chance that a random sample is taken for a chosen one, by any of the signs.
 _FALSE_ALARMS = 0.001

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reconbench.audit.auc import band_of
-from reconbench.audit.checks.finding import (
+from reconbench.audit.findings import (
     FAIL,
     NOT_MEASURED,
     PASS,
@@ -14,10 +13,10 @@ from reconbench.audit.checks.finding import (
     finding,
     sign,
 )
+from reconbench.audit.probes import band_of
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
-from reconbench.audit.study import Study
-from reconbench.audit.systems import NO_FIGURE, Run, System
-from reconbench.scoring.display import in_full, number, with_interval
+from reconbench.audit.study import NO_FIGURE, Run, Study, System
+from reconbench.scoring.printing import in_full, number, with_interval
 from reconbench.scoring.slices import BANDS
 
 # A gain in skill that a few more tricks on one side of a task could give.

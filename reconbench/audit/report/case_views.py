@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from reconbench.audit.study import Study
-from reconbench.audit.systems import Run
+from reconbench.audit.study import Run, Study
 from reconbench.scoring.grader import Row
 
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from reconbench.audit.checks.finding import FAIL, NOT_MEASURED, WARN, WORST_FIRST
+from reconbench.audit.findings import FAIL, NOT_MEASURED, WARN, WORST_FIRST
 from reconbench.audit.report.layouts import LAYOUTS
 from reconbench.audit.results import AuditResult, AuditVerdict
 from reconbench.registry import kind_named
-from reconbench.scoring.display import number, with_interval
+from reconbench.scoring.printing import number, with_interval
 
 VERDICT_WORDS = {
     "pass": "Passed",

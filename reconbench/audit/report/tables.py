@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from reconbench.audit.auc import BAND, LINK, LINK_BAND, REASON_BAND
+from reconbench.audit.probes import BAND, LINK, LINK_BAND, REASON_BAND
 from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
 from reconbench.audit.results import AuditResult, LeaderboardRow, ProbeResult
-from reconbench.scoring.display import UNDEFINED, number, with_interval
-from reconbench.scoring.figures import Figure
+from reconbench.scoring.printing import UNDEFINED, number, with_interval
+from reconbench.scoring.results import Figure
 
 _PARTS = {
     "candidate": "The candidate",

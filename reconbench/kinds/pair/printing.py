@@ -2,15 +2,22 @@
 
 from collections.abc import Mapping
 
-from reconbench.scoring.display import in_full, number, with_interval
-from reconbench.scoring.figures import AgainstBaseline, Figure, PairedAccuracy
 from reconbench.scoring.printing import (
+    in_full,
+    number,
     say_disagreements,
     say_margin_by_class,
     say_mcnemar,
     say_slices,
+    with_interval,
 )
-from reconbench.scoring.results import CompareResult, ScoreResult
+from reconbench.scoring.results import (
+    AgainstBaseline,
+    CompareResult,
+    Figure,
+    PairedAccuracy,
+    ScoreResult,
+)
 from reconbench.terminal import Printing, printable, say, say_table
 
 _BY_SLICE = ("accuracy", "operational_cost", "ece", "relative_error")

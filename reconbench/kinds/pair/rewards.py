@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reconbench.errors import InputError
-from reconbench.kinds.pair.scoring.outcomes import CODE, NO_ANSWER, cost_table
+from reconbench.kinds.pair.outcomes import CODE, NO_ANSWER, cost_table
 from reconbench.taxonomy import EXCEPTIONS, LABELS, MATCH
 
 # The default recipe: half of the tasks are clean, and the rest are spread evenly.

@@ -1,12 +1,13 @@
 """What `score` and `compare` print for period tasks."""
 
-from reconbench.kinds.period.scoring.marking import VERDICTS
-from reconbench.scoring.display import number, with_interval
+from reconbench.kinds.period.marking import VERDICTS
 from reconbench.scoring.printing import (
+    number,
     say_disagreements,
     say_margin_by_class,
     say_mcnemar,
     say_slices,
+    with_interval,
 )
 from reconbench.scoring.results import CompareResult, ScoreResult
 from reconbench.terminal import Printing, printable, say, say_table

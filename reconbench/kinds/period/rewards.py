@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from reconbench.arguments import is_number
 from reconbench.errors import InputError
 from reconbench.kinds.period.columns import true_answer
-from reconbench.kinds.period.scoring.grader import GRADER
-from reconbench.scoring.options import is_number
+from reconbench.kinds.period.grader import GRADER
 from reconbench.scoring.predictions import Prediction, Predictions
 from reconbench.storage.rows import BadValueError
 

@@ -6,7 +6,7 @@ from statistics import correlation
 
 from reconbench.generator.periods import read_recipe
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.kinds.period.scoring.grader import GRADER as PERIOD_GRADER
+from reconbench.kinds.period.grader import GRADER as PERIOD_GRADER
 from reconbench.scoring.predictions import Predictions
 from tests.generator.periods.drafts import drawn, items, published
 

@@ -7,10 +7,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from reconbench.kinds.period.books import in_account_currency, minor_unit
 from reconbench.kinds.period.desk.tools import BadCallError, quoted
 from reconbench.kinds.period.prompts.render import account_line, policy_line
 from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
-from reconbench.kinds.period.scoring.amounts import in_account_currency, minor_unit
 from reconbench.prompts.parts import DESK, decoded, naming
 from reconbench.readers.money import total
 

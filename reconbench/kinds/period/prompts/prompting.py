@@ -5,10 +5,10 @@ from collections.abc import Collection
 from typing import Any
 
 from reconbench.kinds.period.card import CARD
+from reconbench.kinds.period.grader import GRADER
 from reconbench.kinds.period.prompts import render, texts
 from reconbench.kinds.period.prompts.answers import parse_period_answer
 from reconbench.kinds.period.rewards import own_skills, reward_columns, skill_rewards
-from reconbench.kinds.period.scoring.grader import GRADER
 from reconbench.prompts.parts import RATIONALE
 from reconbench.prompts.prompting import Prompting, Vote
 from reconbench.registry import Row

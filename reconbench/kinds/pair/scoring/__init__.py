@@ -1,1 +1,0 @@
-"""Grades the labels that a system gave to pair tasks."""

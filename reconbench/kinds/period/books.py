@@ -1,0 +1,205 @@
+"""A period as the baselines see it, and what they write down about it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from reconbench.errors import InputError
+from reconbench.kinds.period.parties import NameAndAccount, party_of
+from reconbench.scoring.grader import Baseline, Row
+from reconbench.scoring.predictions import Prediction
+
+
+def in_account_currency(
+    row: Mapping[str, Any], key: str, currency: str, unit: Decimal
+) -> Decimal | None:
+    """A row's `amount` or `discount`. None where it is in another currency, and has no rate."""
+    amount = Decimal(row.get(key) or 0)
+    if row.get("currency") in (None, currency):
+        return amount
+    if not row.get("fx_rate"):
+        return None
+    return (amount * Decimal(row["fx_rate"])).quantize(unit, ROUND_HALF_UP)
+
+
+def minor_unit(fields: Mapping[str, Any]) -> Decimal:
+    """Read off a line, since each is written with the currency's minor units."""
+    written = fields["lines"][0]["amount"] if fields["lines"] else "0.00"
+    return Decimal(1).scaleb(-len(written.partition(".")[2]))
+
+
+def unsound_fields(task: Row) -> InputError:
+    return InputError(
+        f"the fields or policy of task {task['id']} are not sound; "
+        "`reconbench verify` compares them with the text"
+    )
+
+
+def item_weights(tasks: Sequence[Row]) -> list[dict[str, float]] | None:
+    """Each item's unsigned amount, over the mean total of the periods in its currency.
+
+    Yen and euros can't be added, so each currency weighs as much as its number of periods.
+    """
+    if not all("fields" in task for task in tasks):
+        return None
+    amounts = [_unsigned_amounts(task) for task in tasks]
+    totals = defaultdict(list)
+    for task, each in zip(tasks, amounts, strict=True):
+        totals[task["fields"]["currency"]].append(sum(each.values(), Decimal(0)))
+    scale = {currency: len(each) / (sum(each) or Decimal(1)) for currency, each in totals.items()}
+    return [
+        {item: float(amount * scale[task["fields"]["currency"]]) for item, amount in each.items()}
+        for task, each in zip(tasks, amounts, strict=True)
+    ]
+
+
+def _unsigned_amounts(task: Row) -> dict[str, Decimal]:
+    try:
+        fields = task["fields"]
+        currency, unit = str(fields["currency"]), minor_unit(fields)
+        amounts = {line["id"]: abs(Decimal(line["amount"])) for line in fields["lines"]}
+        for row in fields["rows"]:
+            amounts[row["id"]] = abs(
+                in_account_currency(row, "amount", currency, unit) or Decimal(0)
+            )
+        if sum(amounts.values(), Decimal(0)) < 10**30:
+            return amounts
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        pass
+    raise unsound_fields(task)
+
+
+Closing = dict[str, list[dict[str, Any]]]
+
+
+@dataclass(eq=False, slots=True)
+class BookItem:
+    """A row or a line. Amounts are in minor units of the account's currency; `net` is less any
+    discount. `type` is a line's, or else "row", "converted" or "unpriced" (with no rate)."""
+
+    id: str
+    is_row: bool
+    type: str
+    amount: int
+    net: int
+    day: int
+    place: int
+    party: NameAndAccount
+    record: Mapping[str, Any]
+
+    @property
+    def is_banks_own(self) -> bool:
+        return self.type in ("fee", "interest")
+
+
+def by_age(item: BookItem) -> tuple[int, int]:
+    return item.day, item.place
+
+
+class Books:
+    """Rows and lines, the oldest first, with the policy in minor units and days."""
+
+    def __init__(self, task: Row) -> None:
+        fields, policy = task["fields"], task["policy"]
+        self._currency, self._unit = fields["currency"], minor_unit(fields)
+        self.rows = sorted(map(self._row, enumerate(fields["rows"])), key=by_age)
+        self.lines = sorted(map(self._line, enumerate(fields["lines"])), key=by_age)
+        self.closing_day = _day(fields["closing_date"])
+        self.earliest, self.latest = map(int, policy["window"])
+        self.fees = [self._units(fee) for fee in policy["fees"]]
+        self.tolerance = self._units(policy["amount_tolerance"])
+        self.fx_tolerance = Decimal(policy["fx_tolerance"])
+        self.max_parts = int(policy["max_parts"])
+
+    def _units(self, amount: str | Decimal | None) -> int:
+        return int(Decimal(amount or 0) / self._unit)
+
+    def _row(self, numbered: tuple[int, Mapping[str, Any]]) -> BookItem:
+        place, row = numbered
+        priced = in_account_currency(row, "amount", self._currency, self._unit)
+        amount = self._units(priced)
+        off = self._units(in_account_currency(row, "discount", self._currency, self._unit))
+        is_foreign = row.get("currency") not in (None, self._currency)
+        kind = "unpriced" if priced is None else "converted" if is_foreign else "row"
+        net, day = amount - off if amount > 0 else amount + off, _day(row["value_date"])
+        return BookItem(row["id"], True, kind, amount, net, day, place, party_of(row), row)
+
+    def _line(self, numbered: tuple[int, Mapping[str, Any]]) -> BookItem:
+        place, line = numbered
+        amount = self._units(line["amount"]) + self._units(line.get("charges"))
+        day, party = _day(line["value_date"]), party_of(line)
+        return BookItem(line["id"], False, line["type"], amount, amount, day, place, party, line)
+
+    def window_of(self, item: BookItem) -> tuple[int, int]:
+        """The days on which the other side may stand."""
+        if item.is_row:
+            return item.day + self.earliest, item.day + self.latest
+        return item.day - self.latest, item.day - self.earliest
+
+    def in_window(self, row: BookItem, line: BookItem) -> bool:
+        return self.earliest <= line.day - row.day <= self.latest
+
+    def reason(self, item: BookItem) -> str:
+        if item.is_row:
+            return "OUTSTANDING" if item.day + self.latest > self.closing_day else "MISSING_MESSAGE"
+        return "BANK_ONLY" if item.is_banks_own else "UNIDENTIFIED"
+
+    def left_open(self, items: Iterable[BookItem]) -> list[dict[str, Any]]:
+        return [{"id": item.id, "reason": self.reason(item)} for item in items]
+
+
+def _day(text: str) -> int:
+    return date.fromisoformat(text).toordinal()
+
+
+class ItemsByKey:
+    """Items under keys, the oldest first. Taking one removes it from under all of its keys."""
+
+    def __init__(
+        self, items: Iterable[BookItem], keys_of: Callable[[BookItem], Iterable[Hashable]]
+    ) -> None:
+        self._keys_of = keys_of
+        self._under: defaultdict[Hashable, list[BookItem]] = defaultdict(list)
+        for item in items:
+            for key in keys_of(item):
+                self._under[key].append(item)
+
+    def between(self, key: Hashable, first_day: int, last_day: int) -> Iterator[BookItem]:
+        items = self._under.get(key, [])
+        for at in range(bisect_left(items, (first_day, -1), key=by_age), len(items)):
+            if items[at].day > last_day:
+                return
+            yield items[at]
+
+    def take(self, item: BookItem) -> None:
+        for key in self._keys_of(item):
+            del self._under[key][bisect_left(self._under[key], by_age(item), key=by_age)]
+
+
+def link(items: Sequence[BookItem]) -> dict[str, Any]:
+    return {
+        "ledger": [item.id for item in items if item.is_row],
+        "bank": [item.id for item in items if not item.is_row],
+    }
+
+
+def from_fields(
+    description: str, close: Callable[[Books], Closing], *, trivial: bool = False
+) -> Baseline:
+    def predict(task: Row) -> Prediction:
+        try:
+            books = Books(task)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            raise unsound_fields(task) from None
+        return Prediction(None, answer=close(books))
+
+    return Baseline(
+        description,
+        lambda train: lambda tasks: list(map(predict, tasks)),
+        columns=("fields", "policy"),
+        trivial=trivial,
+    )

@@ -1,1 +1,0 @@
-"""Grades the groups and open items that a system gave for period tasks."""
