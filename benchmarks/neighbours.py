@@ -5,11 +5,9 @@ from itertools import islice
 from datasketch import MinHashLSH
 
 from benchmarks.harness import Bench, Result, cpu_seconds
-from reconbench.kinds.pair.contamination.exact_search import exact_neighbours
-from reconbench.kinds.pair.contamination.lsh import minhashes
-from reconbench.kinds.pair.contamination.parsed import task_shingles
-from reconbench.kinds.pair.contamination.shingles import jaccard
+from reconbench.kinds.pair.contamination.similarity import jaccard, minhashes
 from reconbench.storage.tasks import read_tasks
+from tests.contamination.neighbours import exact_neighbours, task_shingles
 
 _PERMUTATIONS = 128  # datasketch's default
 _CHECKED = 20

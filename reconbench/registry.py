@@ -14,6 +14,7 @@ from reconbench.errors import InputError
 
 if TYPE_CHECKING:
     from reconbench.audit.study import AuditKind
+    from reconbench.contamination.scan import ParsedTask
     from reconbench.dataset.task_maker import TaskMaker
     from reconbench.prompts.prompting import Prompting
     from reconbench.scoring.grader import Grader
@@ -57,6 +58,10 @@ class Kind:
     @cached_property
     def printing(self) -> "Printing":
         return cast("Printing", self._part("printing", "PRINTING"))
+
+    @cached_property
+    def contamination(self) -> "type[ParsedTask]":
+        return cast("type[ParsedTask]", self._part("contamination", "PARSER"))
 
     def _part(self, module: str, name: str) -> Any:
         return getattr(import_module(f"reconbench.kinds.{self.name}.{module}"), name)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reconbench.registry import kind_named
 from reconbench.terminal import (
     jobs_option,
     json_option,
@@ -81,11 +82,11 @@ def _summarise(report: "ContaminationReport") -> None:
             say(f"{row['from']:.2f}-{row['to']:.2f}  {row['count']:>7,}  {bar}")
     if surface := report["surface"]:
         say("\nDistinct forms that also occur in train")
-        kinds = next(iter(surface.values()))
+        forms = next(iter(surface.values()))
         say_table(
             (
-                "split" if report["kind"] == "period" else "class",
-                *(kind.replace("_", " ") for kind in kinds),
+                kind_named(report["kind"]).contamination.class_heading,
+                *(form.replace("_", " ") for form in forms),
             ),
             [
                 (label, *(f"{count['seen']}/{count['total']}" for count in row.values()))

@@ -1,4 +1,4 @@
-"""The whole check: read test, then stream train past it."""
+"""The contamination check: it reads the test tasks, then streams the training data past them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import Progress, as_path, as_progress, as_text, is_path
-from reconbench.contamination.parsed import Form, HeldOut, ParsedTask
 from reconbench.contamination.report import OverlapTally
 from reconbench.contamination.results import ContaminationReport, Neighbour, SurfaceOverlap
-from reconbench.contamination.scan import PARSERS, Scanner, parser_for
+from reconbench.contamination.scan import Form, HeldOut, ParsedTask, parser_for, parsers
 from reconbench.contamination.training_files import (
     Piece,
     in_pieces,
@@ -19,17 +18,13 @@ from reconbench.contamination.training_files import (
     training_files,
 )
 from reconbench.errors import InputError, name_some
-from reconbench.kinds.pair.contamination.parsed import HeldOutPair
-from reconbench.kinds.pair.contamination.scan import PairScanner
+from reconbench.gc_pause import collector_paused
 from reconbench.parallel import check_jobs, ordered_map
 from reconbench.storage.manifest import read_manifest
 from reconbench.storage.rows import as_task, numbered_rows
 from reconbench.storage.tasks import listed_files, split_of, task_files
 
 Rows = Iterable[Mapping[str, Any]]
-
-_TASK_COLUMNS = ["id", "split", "label", "ledger", "ledger_format", "statement_format"]
-_TASK_COLUMNS += [parser.bank_column for parser in PARSERS.values()]
 
 
 def measure_contamination(
@@ -66,13 +61,12 @@ def measure_contamination(
         if names := [file.relative_to(source).as_posix() for file in passed_over]:
             notes.append(f"Files of other types, which were not searched: {name_some(names)}.")
         under = None if whole_tasks else source
-        work = pieces(files, _TASK_COLUMNS if whole_tasks else None, under=under, any_text=True)
+        work = pieces(files, _task_columns() if whole_tasks else None, under=under, any_text=True)
     else:
         source, work = None, in_pieces(numbered_rows(_as_rows(train)))
 
     held_out = _read_test(test, split, jobs, scheduler)
-    scanner = _scanner(held_out, only_tasks=whole_tasks)
-    tally = _scan(scanner, held_out, work, jobs, scheduler, progress, total)
+    tally = _scan(held_out, work, whole_tasks, jobs, scheduler, progress, total)
     if not tally.counts["tasks"] and not tally.counts["texts"]:
         what = "no text, so nothing could be searched" if tally.counts["rows"] else "no rows"
         raise InputError(f"{'holds' if source else 'train holds'} {what}", source)
@@ -82,26 +76,24 @@ def measure_contamination(
 def compare_shards(
     train: Sequence[Path], test: Sequence[Path], *, jobs: int | None = None
 ) -> ContaminationReport:
-    """The report for some of a dataset's files."""
-    held_out = _read_tasks(pieces(test, _TASK_COLUMNS), jobs)
+    """Return the report for some of a dataset's files."""
+    held_out = _read_tasks(pieces(test, _task_columns()), jobs)
     if not held_out:
         raise InputError("test holds no tasks")
-    scanner = _scanner(held_out, only_tasks=True)
-    return _scan(scanner, held_out, pieces(train, _TASK_COLUMNS), jobs).report()
+    return _scan(held_out, pieces(train, _task_columns()), only_tasks=True, jobs=jobs).report()
 
 
 def nearest_neighbours(train: Rows, test: Sequence[Mapping[str, Any]]) -> list[Neighbour]:
-    """The nearest neighbour in `train` of each task of `test`, in order, found on one core."""
+    """Return the nearest neighbour in `train` of each task of `test`, in order."""
     held_out = _read_tasks(in_pieces(numbered_rows(test)), 1)
     if not held_out:
         return []
-    scanner = _scanner(held_out, only_tasks=True, by_lsh=False)
-    tally = _scan(scanner, held_out, in_pieces(numbered_rows(train)), 1)
+    tally = _scan(held_out, in_pieces(numbered_rows(train)), only_tasks=True, jobs=1)
     return [Neighbour(**row) for _, row in tally.judged()]
 
 
 def surface_overlap(train: Rows, test: Rows) -> SurfaceOverlap:
-    """`{class: {form: {"seen", "total"}}}`: how many of test's distinct forms occur in train.
+    """Count how many of test's distinct forms occur in train, as `{class: {form: {seen, total}}}`.
 
     Pairs are counted by label, with names, name_pairs, abbreviated_words, banks and shapes.
     Periods are counted by split, with names, accounts and banks.
@@ -109,7 +101,7 @@ def surface_overlap(train: Rows, test: Rows) -> SurfaceOverlap:
     held_out, parser = [], ParsedTask
     for line, row in numbered_rows(test):
         task = _task(row, None, line)
-        held_out.append((task.surface_class(row), task.forms()))
+        held_out.append((task.surface_class, task.forms()))
         parser = type(task)
     wanted = set[Form]().union(*(forms for _, forms in held_out))
     seen: set[Form] = set()
@@ -130,7 +122,7 @@ def _own_dataset(train: Any, split: str | None) -> Any:
 
 
 def _as_rows(train: Any) -> Any:
-    """Texts and chats in memory are rows too. `numbered_rows` refuses what is none of these."""
+    """Turn texts and chats in memory into rows. `numbered_rows` refuses anything else."""
     if isinstance(train, Mapping | bytes) or not isinstance(train, Iterable):
         raise InputError(f"train must be a path or a list of rows, not {train!r:.60}")
     if hasattr(train, "iloc") and hasattr(train, "columns"):
@@ -138,26 +130,26 @@ def _as_rows(train: Any) -> Any:
     return ({"text": row} if isinstance(row, str | list) else row for row in train)
 
 
-def _scanner(test: Sequence[HeldOut], *, only_tasks: bool, by_lsh: bool = True) -> Scanner:
-    if len(kinds := {task.kind for task in test}) > 1:
-        raise InputError(
-            f"the test mixes {' and '.join(sorted(kinds))} tasks; check each kind alone"
-        )
-    if pairs := [task for task in test if isinstance(task, HeldOutPair)]:
-        return PairScanner(pairs, only_tasks=only_tasks, by_lsh=by_lsh)
-    return Scanner(test, only_tasks=only_tasks)
+def _task_columns() -> list[str]:
+    """List the columns that are read from a dataset's Parquet files."""
+    common = ["id", "split", "ledger", "ledger_format", "statement_format"]
+    own = [name for parser in parsers() for name in (parser.bank_column, parser.class_column)]
+    return list(dict.fromkeys(common + own))
 
 
 def _scan(
-    scanner: Scanner,
     test: Sequence[HeldOut],
     train: Iterator[Piece],
+    only_tasks: bool,
     jobs: int | None,
     scheduler: str | None = None,
     progress: Progress | None = None,
     total: int = 0,
 ) -> OverlapTally:
-    tally = OverlapTally(test)
+    if len(kinds := sorted({task.parser.kind for task in test})) > 1:
+        raise InputError(f"the test mixes {' and '.join(kinds)} tasks; check each kind alone")
+    scanner = test[0].parser.scanner(test, only_tasks=only_tasks)
+    tally = OverlapTally(test, scanner)
     with closing(ordered_map(scanner, train, jobs=jobs, scheduler=scheduler)) as results:
         for found in results:
             tally.add(found)
@@ -177,9 +169,9 @@ def _read_test(
         files = [file for name in splits if name != "train" for file in task_files(path, name)]
         if not files:
             raise InputError("holds no held-out split: no validation, test or contrast", path)
-        work = pieces(files, _TASK_COLUMNS)
+        work = pieces(files, _task_columns())
     else:
-        work = pieces(task_files(path, split), _TASK_COLUMNS)
+        work = pieces(task_files(path, split), _task_columns())
     tasks = _read_tasks(work, jobs, scheduler)
     if split is not None and not (path and path.is_dir()):
         tasks = [task for task in tasks if task.split in (None, split)]
@@ -196,13 +188,14 @@ def _read_tasks(
     return [task for some in results for task in some]
 
 
+@collector_paused()
 def _read_piece(piece: Piece) -> list[HeldOut]:
     found = []
     for line, row in piece.rows():
         task = _task(row, piece.path, line)
         named = {key: row[key] for key in ("id", "split", "label") if key in row}
         named = as_task(named, piece.path, line, required=("id",), any_answer=True)
-        found.append(task.held_out(named))
+        found.append(task.held_out(named["id"], named.get("split")))
     return found
 
 

@@ -1,11 +1,9 @@
-"""What the workers found, merged in the order of the training rows, and the report on it."""
+"""Merges what the workers found, in the order of the training rows, and makes the report."""
 
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any
 
-from reconbench.contamination.parsed import HeldOut
 from reconbench.contamination.results import (
     NEAR_THRESHOLD,
     ContaminationReport,
@@ -14,31 +12,22 @@ from reconbench.contamination.results import (
     SplitLeaks,
     rounded,
 )
-from reconbench.contamination.scan import PARSERS, Best, PieceOverlap, keep_best
+from reconbench.contamination.scan import Best, HeldOut, PieceOverlap, Scanner, keep_best
 from reconbench.contamination.shared_values import NEAR_BITS, similarity
-from reconbench.contamination.spelling import squashed
-from reconbench.kinds.pair.contamination import lsh
-from reconbench.kinds.pair.contamination.mentions import share_mentioned
-from reconbench.kinds.pair.contamination.parsed import HeldOutPair
-from reconbench.kinds.pair.contamination.shingles import KEY_WEIGHT
+from reconbench.contamination.text import squashed
 
 REPORT_VERSION = 1
 
 _BINS = 20
 _CLOSEST = 10
-_PAIR_WAYS = ("lsh", "exact_search", "mention")
-_PAIR_METHOD = {
-    "key_weight": KEY_WEIGHT,
-    "minhash": {"permutations": lsh.PERMUTATIONS, "scheme": lsh.SCHEME},
-    "lsh": {"bands": lsh.BANDS, "rows": lsh.ROWS},
-}
 
 # How a test task was found, or "clean", and its nearest row.
 Judged = tuple[str, NeighbourRow]
 
 
 class OverlapTally:
-    def __init__(self, test: Sequence[HeldOut]) -> None:
+    def __init__(self, test: Sequence[HeldOut], scanner: Scanner) -> None:
+        self._scanner = scanner
         self._test = test
         self._all = PieceOverlap()
         self.counts = self._all.counts
@@ -63,11 +52,9 @@ class OverlapTally:
             if position in self._quoted:
                 continue
             task = self._test[position]
-            if any(all(part in data for part in parts) for parts in task.renderings):
+            if task.is_quoted_in(data):
                 self._quoted[position] = name
-            elif isinstance(task, HeldOutPair) and (
-                share := share_mentioned(task.ledger, text, data)
-            ):
+            elif share := task.parsed.share_mentioned(text, data):
                 keep_best(self._mentioned, position, share, name)
 
     def judged(self) -> list[Judged]:
@@ -91,36 +78,30 @@ class OverlapTally:
         return how, {"id": task.id, "neighbour": neighbour, "similarity": rounded(figure)}
 
     def report(self, notes: Sequence[str] = ()) -> ContaminationReport:
-        judged, kind = self.judged(), self._test[0].kind
-        of_pairs = isinstance(self._test[0], HeldOutPair)
+        judged, parser, scanner = self.judged(), self._test[0].parser, self._scanner
         ways = Counter(how for how, _ in judged)
-        clean = [pair for how, pair in judged if how == "clean" and pair["neighbour"] is not None]
+        clean = [row for how, row in judged if how == "clean" and row["neighbour"] is not None]
         forms = ((task.surface_class, task.forms) for task in self._test)
-        method: dict[str, Any] = _PAIR_METHOD if of_pairs else {}
         return {
             "format_version": REPORT_VERSION,
             "leaks": len(judged) - ways["clean"],
-            "kind": kind,
+            "kind": parser.kind,
             "train": {"rows": self.counts["rows"], "tasks": self.counts["tasks"]},
             "test": {"tasks": len(judged), "splits": self._by_split(judged)},
             "notes": [*notes, *self._notes()],
             "threshold": NEAR_THRESHOLD,
-            "method": deepcopy(method) | {"shared_values": {"bits": NEAR_BITS}},
-            "lsh_candidates": self.counts["lsh candidates"] if of_pairs else None,
-            "near_found_by": {
-                how: ways[how] for how in (*(_PAIR_WAYS if of_pairs else ()), "shared_values")
-            },
-            "exact": [pair for how, pair in judged if how == "exact"],
-            "near": [pair for how, pair in judged if how not in ("exact", "clean")],
-            "closest": sorted(clean, key=lambda pair: -pair["similarity"])[:_CLOSEST],
-            "histogram": _histogram([pair["similarity"] for _, pair in judged]),
-            "surface": PARSERS[kind].overlap(forms, self._all.seen)
-            if self.counts["tasks"]
-            else None,
+            "method": {**deepcopy(scanner.method), "shared_values": {"bits": NEAR_BITS}},
+            "lsh_candidates": self.counts["lsh candidates"] if "lsh" in scanner.ways else None,
+            "near_found_by": {how: ways[how] for how in (*scanner.ways, "shared_values")},
+            "exact": [row for how, row in judged if how == "exact"],
+            "near": [row for how, row in judged if how not in ("exact", "clean")],
+            "closest": sorted(clean, key=lambda row: -row["similarity"])[:_CLOSEST],
+            "histogram": _histogram([row["similarity"] for _, row in judged]),
+            "surface": parser.overlap(forms, self._all.seen) if self.counts["tasks"] else None,
         }
 
     def _notes(self) -> list[str]:
-        notes, kind = [], self._test[0].kind
+        notes, kind = [], self._test[0].parser.kind
         if count := self.counts["opaque"]:
             notes.append(f"Rows of token ids or binary data, which were not searched: {count:,}.")
         if count := self.counts["of another kind"]:
@@ -132,18 +113,18 @@ class OverlapTally:
 
     def _by_split(self, judged: list[Judged]) -> dict[str, SplitLeaks]:
         splits: dict[str, SplitLeaks] = {}
-        for task, (how, pair) in zip(self._test, judged, strict=True):
-            row = splits.setdefault(
+        for task, (how, row) in zip(self._test, judged, strict=True):
+            counts = splits.setdefault(
                 task.split or "test", {"tasks": 0, "exact": 0, "near": 0, "max_similarity": 0.0}
             )
-            row["tasks"] += 1
-            row["max_similarity"] = max(row["max_similarity"], pair["similarity"])
+            counts["tasks"] += 1
+            counts["max_similarity"] = max(counts["max_similarity"], row["similarity"])
             if how != "clean":
-                row["exact" if how == "exact" else "near"] += 1
+                counts["exact" if how == "exact" else "near"] += 1
         return splits
 
 
 def _histogram(similarities: list[float]) -> list[SimilarityBin]:
-    """Each bin holds its lower edge, and the last its upper edge too."""
+    """Count in bins. Each holds its lower edge, and the last its upper edge too."""
     bins = Counter(min(_BINS - 1, round(value * 1e6) * _BINS // 10**6) for value in similarities)
     return [{"from": n / _BINS, "to": (n + 1) / _BINS, "count": bins[n]} for n in range(_BINS)]

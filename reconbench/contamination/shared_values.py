@@ -1,4 +1,4 @@
-"""Copies that were anonymised, shuffled or cut: rows with more of a task's values than by chance.
+"""Finds anonymised, shuffled or cut copies: rows with more of a task's values than chance gives.
 
 Whoever disguises a task changes some families of its values (references, names, amounts) and
 leaves others. So each family is weighed alone. If a row holds a share q of the task's values, and
@@ -13,8 +13,13 @@ from functools import cached_property
 from math import log2
 
 from reconbench.contamination.results import NEAR_THRESHOLD
-from reconbench.contamination.spelling import name_words, plain_number, squashed
-from reconbench.contamination.text_search import NeedleIndex, numbers_in
+from reconbench.contamination.text import (
+    NeedleIndex,
+    name_words,
+    numbers_in,
+    plain_number,
+    squashed,
+)
 
 # Odds of 2^32, on chances that are all set too high: docs/contamination.md measures the margin.
 NEAR_BITS = 32
@@ -55,7 +60,7 @@ def amounts(given: Iterable[str | None]) -> set[str]:
 
 
 def words(given: Iterable[str | None], length: int | None = None) -> set[str]:
-    """As they stand in a squashed text."""
+    """Spell values as they stand in a squashed text, cut to `length`."""
     return {"".join(one.lower().split())[:length] for one in set(given) if one}
 
 
@@ -64,7 +69,7 @@ def names(given: Iterable[str | None]) -> set[str]:
 
 
 def one_spelling_each(given: Iterable[str | None]) -> set[str]:
-    """`names`, with only the first of those that start alike: one party is one coincidence."""
+    """Keep the first of the names that start alike, since one party is one coincidence."""
     first: dict[str, str] = {}
     for name in filter(None, dict.fromkeys(given)):
         first.setdefault("".join(name_words(name))[:_SAME_START], name)
@@ -72,19 +77,20 @@ def one_spelling_each(given: Iterable[str | None]) -> set[str]:
 
 
 def similarity(bits: float) -> float:
-    """Evidence on the scale of the other measures: NEAR_BITS is at their threshold."""
+    """Put evidence on the scale of the other measures, with NEAR_BITS at their threshold."""
     return bits / (bits + NEAR_BITS * (1 - NEAR_THRESHOLD) / NEAR_THRESHOLD)
 
 
 def _size(amount: str) -> int:
-    """The number of digits before the point; negative if there is no point."""
+    """Count the digits before the point. The count is negative if there is no point."""
     return place if (place := amount.find(".")) >= 0 else -len(amount)
 
 
 def _amount_chance(amount: str) -> float:
-    """At most one in 12,345 amounts of its size is 123.45, and one in 5 is 500.
+    """Estimate how often an amount of this size is this very one.
 
-    One that is all but round, as 38,000.57 or 999.99, is far more common than its digits say.
+    At most one in 12,345 is 123.45, and one in 5 is 500.
+    An amount that is all but round, as 38,000.57 or 999.99, is commoner than its digits say.
     """
     digits = amount.replace(".", "").strip("0")[:_MOST_DIGITS]
     if not digits.isdecimal():
@@ -108,7 +114,7 @@ class ValueIndex:
         self._chance = {family: _chances(family, each) for family, each in holders.items()}
 
     def evidence(self, row: Values, least: float, unlisted: float = 0) -> dict[int, float]:
-        """The bits for each test task that has `least` or more.
+        """Return the bits of evidence for each test task that has `least` or more.
 
         A text lists only the names and such that test has; `unlisted` is how many it may hold.
         """
@@ -153,7 +159,7 @@ class ValueIndex:
         return total + min(one_party, _MOST_FOR_ONE_PARTY)
 
     def evidence_in_text(self, text: str, least: float, quoted: Values) -> dict[int, float]:
-        """As `evidence`, for any text. `quoted` are the values of the records read from it."""
+        """Weigh any text as `evidence` does. `quoted` are the values of records read from it."""
         needles = self._needles.search(squashed(text))
         found = {needle.decode("utf-8", "surrogatepass") for needle in needles}
         row = {family: found & self._chance.get(family, {}).keys() for family in _IN_TEXT}
@@ -167,7 +173,7 @@ class ValueIndex:
 
 
 def _chances(family: str, holders: Mapping[str, Sequence[int]]) -> dict[str, float]:
-    """How often a value of the family is each one. Test itself shows what is common."""
+    """Estimate the chance of each value of a family. Test itself shows which are common."""
     total = sum(map(len, holders.values()))
     # Twins share their values, so two holders show nothing.
     repeats = {value: max(0, len(each) - 2) for value, each in holders.items()}

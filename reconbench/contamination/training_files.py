@@ -1,10 +1,12 @@
-"""Files of rows, cut into pieces that workers decode on their own."""
+"""Reads training data in pieces that workers decode on their own, and finds a row's text."""
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -40,7 +42,7 @@ class TrainingFiles(NamedTuple):
 
 
 def is_dataset(path: Path) -> bool:
-    """A folder of ours. Another's may have a manifest.json too."""
+    """Tell whether reconbench wrote a folder. Other tools write a manifest.json too."""
     if not (path / MANIFEST).exists():
         return (path / UNFINISHED).exists()
     return bool(split_files(path, "jsonl") or export_views(path)) or _is_our_manifest(
@@ -55,7 +57,7 @@ def _is_our_manifest(file: Path) -> bool:
 
 
 def training_files(path: Path) -> TrainingFiles:
-    """A file; a dataset's train split; or all that can be searched under a folder."""
+    """List one file, a dataset's train split, or all that can be searched under a folder."""
     if not path.is_dir() or is_dataset(path):
         return TrainingFiles(task_files(path, "train"), [])
     found = TrainingFiles([], [])
@@ -97,7 +99,7 @@ def pieces(
     under: Path | None = None,
     any_text: bool = False,
 ) -> Iterator[Piece]:
-    """The files' rows in order, named by their place `under` a folder.
+    """Yield the files' rows in order, named by their place `under` a folder.
 
     Of a Parquet file only `columns` are read. With `any_text`, a file need not hold rows.
     """
@@ -131,7 +133,7 @@ def in_pieces(
 
 
 def _starts_with_a_row(path: Path) -> bool:
-    """JSON Lines is often saved as .json or .txt."""
+    """Tell JSON Lines from text, since it is often saved as .json or .txt."""
     if not path.is_file():
         return True
     with jsonl.open_text(path) as file, suppress(ValueError, RecursionError):
@@ -141,7 +143,7 @@ def _starts_with_a_row(path: Path) -> bool:
 
 
 def _parts(path: Path) -> Iterator[tuple[int, Any]]:
-    """A file's text, as rows that are numbered by the line at which they start."""
+    """Yield a file's text as rows that are numbered by the line at which they start."""
     line, before = 1, ""
     with jsonl.open_text(path) as file:
         while part := file.read(_PART):
@@ -166,3 +168,63 @@ def _decoded(line: str, path: jsonl.StrPath, number: int) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(line)
     return jsonl.parse_row(line, path, number)
+
+
+# A list of this many whole numbers is taken for token ids.
+_FEWEST_TOKENS = 3
+# Beside token ids, an id or a label is not the row's text.
+_SHORTEST_TEXT = 100
+_HAS_DIGIT = re.compile(r"\d").search
+
+
+class RowText(NamedTuple):
+    """`is_opaque`: the row's content is token ids or binary data, which can't be searched."""
+
+    text: str
+    is_opaque: bool
+
+
+def text_of(row: Any) -> RowText:
+    """Gather all that a row says, whatever its columns are called and however deep they nest."""
+    parts: list[str] = []
+    waiting, has_words, has_tokens, has_binary = [row], False, False, False
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, bytes):
+            has_binary |= b"\0" in value
+            value = value.decode("utf-8", "replace")
+        if isinstance(value, str):
+            if "\\" in value and (inner := _json_in(value)) is not None:
+                waiting.append(inner)
+            else:
+                parts.append(_unescaped(value))
+                has_words |= bool(value)
+        elif isinstance(value, dict):
+            waiting += reversed(value.values())
+            # Such a key may be a reference, and not the name of a column.
+            waiting += [key for key in value if isinstance(key, str) and _HAS_DIGIT(key)]
+        elif isinstance(value, list | tuple):
+            if len(value) >= _FEWEST_TOKENS and all(type(item) is int for item in value):
+                has_tokens = True
+            else:
+                waiting += reversed(value)
+        elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+            parts.append(str(value))
+    text = "\n".join(parts) if has_words else ""
+    return RowText(text, has_binary or (has_tokens and len(text) < _SHORTEST_TEXT))
+
+
+def _json_in(cell: str) -> Any:
+    """Read a cell that holds a list or an object as JSON. A ledger record stays text."""
+    if cell[0] in "[{":
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := json.loads(cell), list) or "references" not in value:
+                return value
+    return None
+
+
+def _unescaped(text: str) -> str:
+    """Undo the escapes of a Python repr, or of JSON that was not read."""
+    if "\\" not in text:
+        return text
+    return text.replace("\\r", "\r").replace("\\n", "\n").replace('\\"', '"')

@@ -3,8 +3,7 @@ import pytest
 import reconbench
 from reconbench.contamination.measure import measure_contamination
 from reconbench.contamination.results import NEAR_THRESHOLD
-from reconbench.kinds.pair.contamination.exact_search import exact_neighbours
-from reconbench.kinds.pair.contamination.parsed import task_shingles
+from tests.contamination.neighbours import exact_neighbours, task_shingles
 from tests.contamination.planting import KINDS, found_copies, planted, write_ledger, write_rows
 
 

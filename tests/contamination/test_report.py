@@ -13,7 +13,7 @@ from reconbench.contamination.measure import (
     nearest_neighbours,
     surface_overlap,
 )
-from reconbench.kinds.pair.contamination import lsh
+from reconbench.kinds.pair.contamination import similarity
 from tests.contamination.planting import exact_copy, new_references, planted, write_rows
 from tests.dataset.helpers import rehash
 
@@ -70,7 +70,7 @@ def test_stored_fields_and_signatures_are_not_believed(tasks, tmp_path):
 
 
 def test_what_lsh_misses_is_still_reported(tasks, tmp_path, monkeypatch):
-    monkeypatch.setattr(lsh.LshIndex, "candidates", lambda self, rows: ([] for _ in rows))
+    monkeypatch.setattr(similarity.LshIndex, "candidates", lambda self, rows: ([] for _ in rows))
     train = write_rows(tmp_path / "train.jsonl", planted(tasks, "new references"))
     report = measure_contamination(train, write_rows(tmp_path / "test.jsonl", tasks), jobs=1)
     assert report["near_found_by"] == {

@@ -4,13 +4,17 @@ import pytest
 
 from reconbench.contamination.results import NEAR_THRESHOLD
 from reconbench.contamination.shared_values import NEAR_BITS, ValueIndex, similarity
-from reconbench.contamination.spelling import name_words, plain_number, squashed
-from reconbench.contamination.text_search import NeedleIndex, numbers_in
-from reconbench.kinds.pair.contamination.exact_search import exact_neighbours
-from reconbench.kinds.pair.contamination.lsh import minhashes
+from reconbench.contamination.text import (
+    NeedleIndex,
+    name_words,
+    numbers_in,
+    plain_number,
+    squashed,
+)
 from reconbench.kinds.pair.contamination.mentions import needles, share_mentioned
-from reconbench.kinds.pair.contamination.shingles import jaccard, payment_shingles
-from reconbench.kinds.pair.contamination.surface_forms import surface_forms
+from reconbench.kinds.pair.contamination.search import surface_forms
+from reconbench.kinds.pair.contamination.similarity import jaccard, minhashes, payment_shingles
+from tests.contamination.neighbours import exact_neighbours
 
 LEDGER = {
     "references": ["FT25090231"],

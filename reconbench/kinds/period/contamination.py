@@ -1,10 +1,8 @@
-"""A period task's values and forms."""
+"""What the contamination check compares of a period: its amounts, parties and accounts."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
-from reconbench.contamination.parsed import Form, HeldOut, ParsedTask
+from reconbench.contamination.scan import Form, ParsedTask
 from reconbench.contamination.shared_values import (
     AMOUNTS,
     Values,
@@ -13,7 +11,7 @@ from reconbench.contamination.shared_values import (
     one_spelling_each,
     words,
 )
-from reconbench.contamination.spelling import name_words, squashed
+from reconbench.contamination.text import name_words
 from reconbench.errors import InputError
 from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
 from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodTask
@@ -29,7 +27,9 @@ class ParsedPeriod(ParsedTask):
     bank_column = "statements"
     columns = frozenset(PeriodTask.__annotations__)
     form_names = ("names", "accounts", "banks")
+    class_column = class_heading = "split"
     class_order = SPLITS
+    default_class = "test"
 
     def read(self, ledger: str, bank_side: object) -> None:
         if not isinstance(bank_side, list | tuple) or not all(type(x) is str for x in bank_side):
@@ -37,37 +37,31 @@ class ParsedPeriod(ParsedTask):
         self._texts = [ledger, *bank_side]
         self.fields = read_period(ledger, bank_side)
         items: list[LedgerRow | BankLine] = [*self.fields["rows"], *self.fields["lines"]]
-        self._amounts = amounts([item["amount"] for item in items])
         self._names = dict.fromkeys(item["party"] for item in items)
-        self._accounts = words([item["party_account"] for item in items])
+        # References are left out: they run in series, so one coincidence would bring dozens.
+        self.values = {
+            AMOUNTS: amounts([item["amount"] for item in items]),
+            "parties": names(self._names),
+            "accounts": words([item["party_account"] for item in items]),
+        }
 
     def signature(self) -> str:
         return period_signature(self.fields)
 
-    def values(self) -> Values:
-        """References are left out: they run in series, so one coincidence would bring dozens."""
-        return {AMOUNTS: self._amounts, "parties": names(self._names), "accounts": self._accounts}
+    def independent_values(self) -> Values:
+        return {**self.values, "parties": one_spelling_each(self._names)}
 
     def forms(self) -> set[Form]:
         return {
             *(("names", " ".join(name_words(name))) for name in self._names if name),
-            *(("accounts", account) for account in self._accounts),
+            *(("accounts", account) for account in self.values["accounts"]),
             *(("banks", bank) for text in self._texts[1:] for bank in _BANK.findall(text)),
         }
 
-    def surface_class(self, row: Mapping[str, Any]) -> str:
-        return str(row.get("split") or "test")
-
-    def held_out(self, row: Mapping[str, Any]) -> HeldOut:
+    def renderings(self) -> list[list[str]]:
         fields = self.fields
         tables = [compact_rows(fields["rows"], fields["currency"]), compact_lines(fields["lines"])]
-        return HeldOut(
-            id=row["id"],
-            split=row.get("split"),
-            kind=self.kind,
-            surface_class=self.surface_class(row),
-            signature=self.signature(),
-            values={**self.values(), "parties": one_spelling_each(self._names)},
-            forms=self.forms(),
-            renderings=[[squashed(part) for part in parts] for parts in (self._texts, tables)],
-        )
+        return [self._texts, tables]
+
+
+PARSER = ParsedPeriod

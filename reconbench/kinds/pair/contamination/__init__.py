@@ -1,1 +1,5 @@
-"""What only pair tasks are searched by: one payment, and the fields that describe it."""
+"""The contamination check for pair tasks, which are also searched for by their one payment."""
+
+from reconbench.kinds.pair.contamination.search import ParsedPair
+
+PARSER = ParsedPair

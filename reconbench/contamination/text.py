@@ -1,11 +1,45 @@
-"""Strings and numbers in a text, whatever stands around them."""
+"""Spells numbers, names and texts in one way, and finds them in any text."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+
+_LETTERS = str.maketrans(
+    {"Ø": "O", "Æ": "AE", "Œ": "OE", "Ł": "L", "Đ": "D", "&": " AND ", "-": " "}
+)
+_ASCII_SPACES = bytes(byte for byte in range(128) if chr(byte).isspace())
+_STARTS_OF_OTHER_SPACES = b"\xc2\xe1\xe2\xe3"
+_NOT_A_WORD = re.compile(r"[^\w\s]")
+_ADDED_VOWEL = re.compile("(?<=[AOU])E+|(?<=A)A+")
+_NUMBER = re.compile(r"[+-]?0*(\d+)(?:\.(\d*?)0*)?")
+
+
+def squashed(text: str) -> bytes:
+    """Return the text in lower case, without any white space."""
+    data = text.lower().encode("utf-8", "surrogatepass")
+    if any(first in data for first in _STARTS_OF_OTHER_SPACES):
+        return "".join(text.lower().split()).encode("utf-8", "surrogatepass")
+    return data.translate(None, _ASCII_SPACES)
+
+
+def plain_number(text: str) -> str:
+    """Drop a number's sign and padding zeros. A corrupt number stays as written."""
+    if not (found := _NUMBER.fullmatch(text)):
+        return text
+    return f"{found[1]}.{found[2]}" if found[2] else found[1]
+
+
+@lru_cache(maxsize=1 << 16)
+def name_words(name: str) -> tuple[str, ...]:
+    """Split a name without case, accents or punctuation. MÜLLER and MUELLER both give MULLER."""
+    letters = unicodedata.normalize("NFKD", name.upper().translate(_LETTERS))
+    return tuple(_ADDED_VOWEL.sub("", _NOT_A_WORD.sub("", letters)).split())
+
 
 SHORTEST_NEEDLE = 8
 _TABLE_BITS = 22
@@ -30,7 +64,7 @@ class NeedleIndex:
         self._table[_slots(self._endings)] = True
 
     def search(self, data: bytes) -> set[bytes]:
-        """The needles that stand in `data`."""
+        """Return the needles that stand in `data`."""
         if len(data) < SHORTEST_NEEDLE:
             return set()
         windows = np.ndarray((len(data) - SHORTEST_NEEDLE + 1,), "<u8", data, strides=(1,))
@@ -49,7 +83,7 @@ def _slots(windows: NDArray[np.uint64]) -> NDArray[np.int64]:
 
 
 def numbers_in(text: str) -> set[str]:
-    """Whatever could be an amount, as `plain_number` spells it: 1234,5 or 1,234.50 or 1'234.5."""
+    """Find all that could be an amount (1234,5 or 1,234.50), as `plain_number` spells it."""
     if not text.isascii():
         for mark in _GROUP_MARKS:
             text = text.replace(mark, "'")
@@ -61,7 +95,7 @@ def numbers_in(text: str) -> set[str]:
 
 
 def _readings(token: str) -> list[str]:
-    """Of digits with marks among them."""
+    """Return each number that digits with separators among them could stand for."""
     whole, _, fraction = token.replace(",", ".").partition(".")
     is_simple = whole.isdigit() and fraction.isdigit()
     found = [_plain(whole, fraction)] if is_simple else []
