@@ -1,13 +1,16 @@
 """Entries that several messages report: an advice, an interim report and then the statement."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
 from itertools import chain, islice, pairwise
 
+from reconbench.bank_files.accounts import Account, accounts_of
 from reconbench.readers.packed import PackedRecords, RecordStore
 from reconbench.readers.records import BOOKED, Message
 from reconbench.task import Record
-from reconbench.verifier.accounts import Account, accounts_of
+from reconbench.verifier.balances import as_balance
 from reconbench.verifier.references import carried
 
 # From the last word on an entry to the first.
@@ -24,6 +27,47 @@ _LEFT_TO_THE_STATEMENT = ("line", "status", "reversal", "fee", "interest", "tran
 # A message's position among those of its account, and an entry's in the message.
 _Place = tuple[int, int]
 Finding = tuple[Message, str]
+
+
+def _digest(message: Message, *keys: str) -> bytes:
+    digest = sha256()
+    for record in message.records:
+        digest.update(ascii([record.get(key) for key in keys]).encode())
+    return digest.digest()
+
+
+def _outline(account: Account, message: Message) -> tuple[object, ...]:
+    opening, closing = as_balance(message.opening_balance), as_balance(message.closing_balance)
+    moves = None not in (opening, closing) and opening != closing
+    name = None if moves else (message.type, message.reference, message.number, message.page)
+    return account, opening, closing, message.closing_date, name
+
+
+def repeats(messages: Sequence[Message]) -> dict[int, Message]:
+    """By position, each statement that was given before, with the first.
+
+    Balances that move tell a statement in any format. Without them all of it must be the same.
+    """
+    accounts = accounts_of(messages)
+    # Only a hash of each is kept, since a file may hold millions.
+    hashes = array("q", map(hash, map(_outline, accounts, messages)))
+    shared = {one for one, other in pairwise(sorted(hashes)) if one == other}
+    first: dict[object, Message] = {}
+    found = {}
+    for at, message in enumerate(messages):
+        if message.is_statement and message.records and hashes[at] in shared:
+            outline = _outline(accounts[at], message)
+            words = ("references", "servicer_reference", "narrative", "status")
+            # Two statements of one format that say different things are two, whatever they add to.
+            own = outline, message.type[:2], _digest(message, "amount", "value_date", *words)
+            others = [] if outline[-1] else [kind for kind in ("MT", "ca", "CS") if kind != own[1]]
+            sums = _digest(message, "amount")
+            keys = [own, *((outline, kind, sums) for kind in others)]
+            if earlier := next((first[key] for key in keys if key in first), None):
+                found[at] = earlier
+            else:
+                first[own] = first[outline, own[1], sums] = message
+    return found
 
 
 def count_once(messages: Sequence[Message]) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from reconbench.bank_files.ledger_files import read_ledger_rows
+from reconbench.bank_files.period_lines import StatementLines
 from reconbench.bank_files.period_policy import read_policy
 from reconbench.bank_files.refitting import doubts, refit
 from reconbench.bank_files.statement_files import BankFiles, read_statement_files
@@ -18,7 +19,6 @@ from reconbench.readers.money import USERS_CURRENCIES, fits_currency, iso_code
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import Message, quoted
 from reconbench.task import BankLine, LedgerRow, PeriodFields
-from reconbench.verifier.periods.lines import StatementLines
 from reconbench.verifier.periods.results import LeftOut, Reconciliation
 from reconbench.verifier.periods.settlement import settle
 from reconbench.verifier.wording import some
@@ -93,7 +93,7 @@ def _read(
         if row["currency"] in same_money:
             row["currency"] = currency
     ids = [row["id"] for row in ours.rows]
-    found = StatementLines(_named(bank.messages), currency, ids, is_users=True)
+    found = StatementLines(_named(bank.messages), currency, ids)
     warnings = [*ours.warnings, *bank.warnings, *found.warnings]
     closing_date = found.closing_date
     if found.undated_until and found.undated_until > (closing_date or ""):

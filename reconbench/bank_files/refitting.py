@@ -29,14 +29,14 @@ def _members(
         yield group, [rows[id] for id in group["ledger"]], [lines[id] for id in group["bank"]]
 
 
-def refit(report: Reconciliation, hints: Mapping[int, Record], dialects: Dialects) -> bool:
-    """Change the lines in place, and say whether any changed. `hints` are by a line's `id()`."""
+def refit(report: Reconciliation, hints: Mapping[str, Record], dialects: Dialects) -> bool:
+    """Change the lines in place, and say whether any changed. `hints` are by a line's id."""
     has_changed = False
     for group, rows, lines in _members(report):
         is_short = "AMOUNT_MISMATCH" in group["flags"] or "DUPLICATE" in group["flags"]
         changes: list[dict[str, Any]] = [{} for _ in lines]
         if is_short:
-            stated = [hints.get(id(line), {}).get("stated_charges") for line in lines]
+            stated = [hints.get(line["id"], {}).get("stated_charges") for line in lines]
             is_explained = total(filter(None, stated)) == -Decimal(group["difference"])
             for line, change, charges in zip(lines, changes, stated, strict=True):
                 if charges and is_explained:
@@ -45,7 +45,7 @@ def refit(report: Reconciliation, hints: Mapping[int, Record], dialects: Dialect
                     change["type"] = "return"
         for line, change in zip(lines, changes, strict=True):
             if len(rows) <= _MOST_ROWS:
-                change |= _party(line, rows, hints.get(id(line), {}))
+                change |= _party(line, rows, hints.get(line["id"], {}))
             line.update(change)  # type: ignore[typeddict-item]
             has_changed = has_changed or bool(change)
     return has_changed

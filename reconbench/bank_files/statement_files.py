@@ -10,7 +10,13 @@ from itertools import chain
 from typing import Any, cast
 
 from reconbench.arguments import as_path, is_path
-from reconbench.bank_files.overlaps import count_once
+from reconbench.bank_files.accounts import (
+    gaps,
+    of_account,
+    refuse_several_accounts,
+    sorted_messages,
+)
+from reconbench.bank_files.overlaps import count_once, repeats
 from reconbench.errors import InputError, MissingExtraError, ReconbenchError
 from reconbench.readers import read_users_file, syntax_of
 from reconbench.readers.decoding import StrPath, errors_in
@@ -26,9 +32,7 @@ from reconbench.readers.tables.statements import (
     ledger_sign,
     read_statement_table,
 )
-from reconbench.verifier.accounts import of_account, refuse_several_accounts
-from reconbench.verifier.balances import imbalance, missing_pages
-from reconbench.verifier.sequence import breaks, in_order, repeats
+from reconbench.verifier.balances import imbalance
 
 SWAPPED = "Are the arguments swapped? Always give the ledger first, then the statements"
 
@@ -110,7 +114,7 @@ def read_statement_files(
     found = read_bank_files(as_paths("statement", paths), options, dialects, read)
     if one_account:
         refuse_several_accounts(found.messages)
-        found.messages = in_order(found.messages)
+        found.messages = sorted_messages(found.messages)
     return found
 
 
@@ -204,7 +208,7 @@ def _add(
 
 def _put_in_sequence(found: BankFiles, is_alone: bool) -> None:
     is_one_file = len({message.file for message in found.messages}) == 1
-    ordered = found.messages if is_one_file else in_order(found.messages)
+    ordered = found.messages if is_one_file else sorted_messages(found.messages)
     again = set()
     found.messages = []
     first_of = repeats(ordered)
@@ -218,8 +222,8 @@ def _put_in_sequence(found: BankFiles, is_alone: bool) -> None:
                 continue
         found.messages.append(message)
     statements = [each for each in ordered if each.is_statement and id(each) not in again]
-    overlaps = () if is_alone else count_once(in_order(statements))
-    for message, problem in chain(overlaps, missing_pages(statements), breaks(statements)):
+    overlaps = () if is_alone else count_once(sorted_messages(statements))
+    for message, problem in chain(overlaps, gaps(statements)):
         found.warn(message, problem)
 
 

@@ -8,10 +8,10 @@ from reconbench.dataset.task_maker import Objection, Validation, first_differenc
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
 from reconbench.task import PeriodAnswer, PeriodTask
+from reconbench.verifier.balances import breaks
 from reconbench.verifier.periods import read_period, settle
 from reconbench.verifier.periods.fields import period_of, period_signature
 from reconbench.verifier.periods.rationale import rationales_of
-from reconbench.verifier.sequence import breaks
 from reconbench.verifier.validation import examine_message
 
 # Of a sampled period's messages, xmlschema sees so many.

@@ -5,7 +5,7 @@ import json
 from reconbench.kinds.period.prompts.tables import lines_csv
 from reconbench.readers import read_messages
 from reconbench.task import PeriodTask
-from reconbench.verifier.periods.lines import StatementLines
+from reconbench.verifier.periods.lines import bank_lines
 
 
 def as_files(task: PeriodTask) -> dict[str, str]:
@@ -17,6 +17,6 @@ def as_files(task: PeriodTask) -> dict[str, str]:
         name = f"{number:0{digits}}"
         files[f"statements/{name}.{'xml' if text.startswith('<') else 'sta'}"] = text
         messages = [(name, message) for message in read_messages(text, detailed=True).messages]
-        own = [next(lines) for _ in StatementLines(messages, currency, []).lines]
+        own = [next(lines) for _ in bank_lines(messages, currency)]
         files[f"statements-csv/{name}.csv"] = lines_csv(own, currency)
     return files

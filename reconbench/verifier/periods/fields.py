@@ -9,7 +9,7 @@ from reconbench.readers import read_messages
 from reconbench.readers.records import Message
 from reconbench.readers.tables.ledgers import period_rows
 from reconbench.task import PeriodFields
-from reconbench.verifier.periods.lines import StatementLines
+from reconbench.verifier.periods.lines import bank_lines, closing_date
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
@@ -35,15 +35,10 @@ def period_of(ledger: str, messages: Sequence[tuple[str, Message]]) -> PeriodFie
         raise InputError(f"a period has the statements of one account, not of {len(accounts)}")
     if (currency := accounts.pop()[1]) is None:
         raise InputError("the statements name no currency")
-    found = StatementLines(messages, currency, [row["id"] for row in rows])
-    if found.closing_date is None:
+    lines = bank_lines(messages, currency, [row["id"] for row in rows])
+    if (last_day := closing_date(message for _, message in messages)) is None:
         raise InputError("no statement has a closing balance with a date")
-    return {
-        "currency": currency,
-        "closing_date": found.closing_date,
-        "rows": rows,
-        "lines": found.lines,
-    }
+    return {"currency": currency, "closing_date": last_day, "rows": rows, "lines": lines}
 
 
 def period_signature(fields: PeriodFields) -> str:
