@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from reconbench.generator.freezing import freeze as freeze
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.integrations.trl_reward import skill_reward as skill_reward
-    from reconbench.kinds.period.desk.desk import Desk as Desk
+    from reconbench.kinds.period.desk import Desk as Desk
     from reconbench.prompts.messages import messages as messages
     from reconbench.runner import read_batch as read_batch
     from reconbench.runner import run as run

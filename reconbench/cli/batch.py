@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from reconbench.cli import run_options as shared
-from reconbench.cli.run_counts import say_run
+from reconbench.cli.run import say_run
 from reconbench.terminal import json_option, say, say_json
 
 

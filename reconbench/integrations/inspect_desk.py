@@ -31,7 +31,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams
 
 if TYPE_CHECKING:
-    from reconbench.kinds.period.desk.episode import DeskEpisode
+    from reconbench.prompts.episode import DeskEpisode
 
 _ROLES: dict[str, Any] = {
     "system": ChatMessageSystem,
@@ -66,7 +66,7 @@ def desk(
     """
     # Inspect imports this module for each of its commands, so the rest loads only here.
     from reconbench.integrations.harness import prepare
-    from reconbench.kinds.period.desk.episode import DeskEpisode, tool_schemas
+    from reconbench.prompts.episode import DeskEpisode, tool_schemas
 
     setting, tasks, record = prepare(
         dataset,
@@ -130,7 +130,7 @@ def work_at_desk() -> Solver:
     """The loop of `run --tools`. Inspect's own would answer a bad call without counting it."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        from reconbench.kinds.period.desk.episode import NUDGE
+        from reconbench.prompts.episode import NUDGE
         from reconbench.scoring.predictions import NO_REPLY, REFUSED
 
         episode = _EPISODES[state.uuid]

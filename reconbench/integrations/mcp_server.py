@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import import_extra
-from reconbench.kinds.period.desk.episode import tool_schemas
+from reconbench.prompts.episode import tool_schemas
 from reconbench.runner.journal import MCP, open_journal
+from reconbench.runner.mcp_session import OPEN_PERIOD, Visit
 from reconbench.runner.plan import plan_run
-from reconbench.runner.visits import OPEN_PERIOD, Visit
 
 _INSTRUCTIONS = "Reconcile bank accounts, a month at a time. Begin by calling open_period."
 # The client decides these, and we can't see how.

@@ -5,7 +5,7 @@ from typing import Any
 
 from reconbench.arguments import as_mapping
 from reconbench.errors import InputError
-from reconbench.kinds.period.desk.desk import Desk
+from reconbench.kinds.period.desk import Desk
 from reconbench.registry import KINDS, Kind, kind_named
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None

@@ -6,8 +6,8 @@ from typing import Any
 
 from reconbench.arguments import as_flag, as_whole_number
 from reconbench.errors import InputError
-from reconbench.kinds.period.desk.episode import DeskLimits, desk_limits, desk_record
 from reconbench.prompts.answer_schemas import response_format
+from reconbench.prompts.episode import DeskLimits, desk_limits, desk_record
 from reconbench.prompts.examples import choose_examples, examples_record, refuse_overlap
 from reconbench.prompts.wording import Wording, wording_of
 from reconbench.registry import Kind, Row

@@ -11,12 +11,12 @@ from typing import Any
 
 from reconbench.arguments import as_flag, as_path, as_text
 from reconbench.errors import InputError
-from reconbench.runner import adaptations
+from reconbench.runner import chat_api
+from reconbench.runner.chat_api import BLANK, Request, is_refused, read_completion
 from reconbench.runner.endpoint import LONGEST_ERROR, is_final
 from reconbench.runner.journal import BATCH, Journal, open_journal
 from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.record import request_body, settings_tag
-from reconbench.runner.replies import BLANK, Request, is_refused, read_completion
 from reconbench.runner.results import BatchResult, RunResult
 from reconbench.runner.running import OF_SENDING, run
 from reconbench.runner.summary import summary
@@ -63,7 +63,7 @@ def _lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
         if task["id"] in journal.rows:
             continue
         asked = plan.setting.wording.messages(task)
-        body, messages = adaptations.adapted(adapted, plan.body(), asked)
+        body, messages = chat_api.adapted(adapted, plan.body(), asked)
         for sample in _lacking(journal.replies(task["id"]), plan.record["samples"]):
             line = {
                 "custom_id": f"{tag}-{task['id']}-{sample}",
@@ -128,7 +128,7 @@ def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath])
 def _enter(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> None:
     requests, samples = journal.replies(task_id), journal.record["samples"]
     for request in (arrived[number] for number in _lacking(requests, samples) if number in arrived):
-        wanted = adaptations.asked_for(request["error"] or "", request_body(journal.record))
+        wanted = chat_api.asked_for(request["error"] or "", request_body(journal.record))
         if wanted and request["error"].startswith("HTTP "):
             journal.note_adaptation(wanted)
             request["retryable"] = True

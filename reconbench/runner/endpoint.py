@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from reconbench.errors import InputError, import_extra
-from reconbench.runner import adaptations
+from reconbench.runner import chat_api
 from reconbench.runner.access import Access
-from reconbench.runner.replies import (
+from reconbench.runner.chat_api import (
     BLANK,
     Request,
     is_out_of_credit,
@@ -112,7 +112,7 @@ class Endpoint:
     async def _attempt(self, messages: list[dict[str, Any]]) -> Request:
         create = self._client.chat.completions.with_raw_response.create
         used = set(self._adapted)
-        body, sent = adaptations.adapted(used, self._body, messages)
+        body, sent = chat_api.adapted(used, self._body, messages)
         started = time.perf_counter()
         try:
             async with asyncio.timeout(self._timeout):
@@ -135,7 +135,7 @@ class Endpoint:
         request = None if is_error else read_completion(response.content, hide, whole=goes_on)
         if request is not None:
             return {**request, "latency_s": latency}
-        wanted = adaptations.asked_for(response.text[:_LONGEST_SEARCHED], body)
+        wanted = chat_api.asked_for(response.text[:_LONGEST_SEARCHED], body)
         # A 200 with choices may hold the model's own words, which ask for nothing.
         if wanted and wanted not in used and (is_error or '"choices"' not in response.text):
             if wanted not in self._adapted:

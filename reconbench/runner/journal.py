@@ -9,9 +9,8 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.registry import Kind
-from reconbench.runner.adaptations import asked_for
+from reconbench.runner.chat_api import Request, asked_for, is_refused, is_worth_asking_again
 from reconbench.runner.record import request_body, resumed_record
-from reconbench.runner.replies import Request, is_refused, is_worth_asking_again
 from reconbench.storage.atomic import exclusive, write_bytes
 from reconbench.storage.jsonl import encode_object, read_rows
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record

@@ -12,7 +12,7 @@ from typing import Any
 
 from reconbench.arguments import as_text, as_whole_number
 from reconbench.errors import InputError
-from reconbench.kinds.period.desk.desk import Desk
+from reconbench.kinds.period.desk import Desk
 from reconbench.prompts.setting import Setting, setting_of, stored
 from reconbench.runner import record as settings
 from reconbench.storage.jsonl import StrPath

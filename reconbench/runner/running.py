@@ -1,7 +1,9 @@
 """`run`: from a split's tasks to a run's folder."""
 
+import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from reconbench.arguments import (
@@ -14,15 +16,16 @@ from reconbench.arguments import (
     as_whole_number,
 )
 from reconbench.errors import InputError, import_extra
+from reconbench.prompts.episode import NUDGE, DeskEpisode, Message
 from reconbench.runner import record as settings
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
-from reconbench.runner.conversations import ask_samples, work_at_desk
+from reconbench.runner.chat_api import Request, is_refused
 from reconbench.runner.endpoint import Endpoint
-from reconbench.runner.journal import open_journal
-from reconbench.runner.plan import plan_run
-from reconbench.runner.pool import ask_all, wait_for
+from reconbench.runner.journal import Journal, open_journal
+from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.results import RunResult
 from reconbench.runner.summary import summary
+from reconbench.scoring.predictions import NO_REPLY, REFUSED
 from reconbench.storage.jsonl import StrPath
 
 # The other arguments of `run` say what is asked.
@@ -108,3 +111,105 @@ def run(
 
         wait_for(ask_all(waiting, ask_one, endpoint, min(concurrency, len(plan.ids))))
     return summary(str(out), journal, resumed, endpoint.stopped)
+
+
+async def ask_all(
+    tasks: Iterator[Any], ask: Callable[[Any], Awaitable[None]], endpoint: Endpoint, at_once: int
+) -> None:
+    async def work() -> None:
+        for task in tasks:
+            await ask(task)
+            if endpoint.stopped:
+                return
+
+    workers = [asyncio.create_task(work()) for _ in range(at_once)]
+    try:
+        await asyncio.gather(*workers)
+    finally:
+        for worker in workers:
+            worker.cancel()
+        await asyncio.gather(*workers, return_exceptions=True)
+        await endpoint.close()
+
+
+def wait_for(job: Coroutine[Any, Any, None]) -> None:
+    """Run `job` to its end. It gets a thread, since a notebook's own event loop is running."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(job)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(loop.run_until_complete, task).result()
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
+                thread.submit(loop.run_until_complete, loop.shutdown_asyncgens())
+    finally:
+        loop.close()
+
+
+async def ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
+    """Samples are separate requests, since many servers ignore `n`."""
+    task_id, samples = task["id"], plan.record["samples"]
+    messages, requests = plan.setting.wording.messages(task), journal.replies(task_id)
+    while len(requests) < samples:
+        if endpoint.stopped:
+            return
+        requests.append(await endpoint.ask(messages, again=journal.was_tried(task_id)))
+        if len(requests) < samples:
+            journal.keep(task_id, requests)
+    journal.finish(task_id, requests)
+
+
+async def work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
+    """A resume replays the stored turns, which gives the same desk and the same next request."""
+    assert plan.setting.desk
+    episode = DeskEpisode(task, plan.setting.wording.messages(task), plan.setting.desk)
+    task_id, requests = task["id"], journal.replies(task["id"])
+    for turn, request in enumerate(requests):
+        _take_turn(episode, request, turn)
+    while not (episode.is_over or (requests and is_refused(requests[-1]))):
+        if endpoint.stopped:
+            return
+        opening, turns = episode.shown()
+        request = await endpoint.ask([*opening, *turns], again=journal.was_tried(task_id))
+        _take_turn(episode, request, len(requests))
+        requests.append(request)
+        journal.add(task_id, requests)
+    if is_refused(requests[-1]):
+        episode.interrupted = NO_REPLY if requests[-1].get("retryable") else REFUSED
+    journal.finish(task_id, requests, episode.outcome())
+
+
+def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
+    """Each of the request's calls gains its `result`."""
+    if is_refused(request):
+        return
+    calls = request.get("tool_calls") or []
+    results = episode.answer_calls([(call["name"], call["arguments"]) for call in calls])
+    sent_back = dict(request.get("sent_back") or {})
+    extras = sent_back.pop("tool_calls", [])
+    # Servers refuse a turn that has neither text nor calls.
+    text = request["output"] or (None if calls else "(nothing)")
+    said: Message = {"role": "assistant", "content": text, **sent_back}
+    answers: list[Message] = []
+    for place, (call, result) in enumerate(zip(calls, results, strict=True)):
+        call["result"] = result
+        function = {"name": call["name"], "arguments": _as_object(call["arguments"])}
+        # Mistral's templates want nine letters or digits.
+        written = {"id": f"{turn:05x}{place:04x}", "type": "function", "function": function}
+        written |= extras[place] if len(extras) == len(calls) else {}
+        said.setdefault("tool_calls", []).append(written)
+        answers.append({"role": "tool", "tool_call_id": written["id"], "content": result})
+    messages = [said, *(answers or [{"role": "user", "content": NUDGE}])]
+    reasoning = json.dumps(sent_back) if sent_back else ""
+    episode.remember(
+        messages, [text or "", reasoning, *(one["arguments"] for one in calls), *results]
+    )
+
+
+def _as_object(arguments: str) -> str:
+    """Servers parse the history's arguments, and would refuse all later turns for a broken one."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import reconbench
 from reconbench import Desk, InputError
-from reconbench.kinds.period.desk.episode import desk_limits, desk_record, tool_schemas
+from reconbench.prompts.episode import desk_limits, desk_record, tool_schemas
 
 LONGEST_RESULT = 6300
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconbench.kinds.pair.prompts.answers import Answer, parse_answer
 from reconbench.kinds.pair.prompts.voting import vote
+from reconbench.kinds.pair.replies import Answer, parse_answer
 from reconbench.taxonomy import ESCALATE, LABELS
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reconbench.kinds.period.prompts.answers import parse_period_answer
+from reconbench.kinds.period.replies import parse_period_answer
 
 FIRST = {"ledger": ["L1", "L2"], "bank": ["B//1"], "flags": []}
 SECOND = {"ledger": ["L3"], "bank": ["B]2"], "flags": ["DUPLICATE"]}

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import reconbench
-from reconbench.kinds.pair.prompts.answers import parse_answer
 from reconbench.kinds.pair.prompts.render import VIEWS, messages, prompt_record
 from reconbench.kinds.pair.prompts.texts import PROMPTS
+from reconbench.kinds.pair.replies import parse_answer
 from reconbench.taxonomy import LABELS, RULES
 
 # Never edit a line: give the changed prompt a new version, and add lines for it.

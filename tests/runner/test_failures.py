@@ -5,7 +5,7 @@ from email.utils import formatdate
 import pytest
 
 import reconbench
-from reconbench.runner.replies import BLANK, retry_after
+from reconbench.runner.chat_api import BLANK, retry_after
 from tests.runner.server import Reply, answer, completion, failure, serving
 
 PASSING = {

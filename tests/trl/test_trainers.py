@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.kinds.period.desk.episode import tool_schemas
+from reconbench.prompts.episode import tool_schemas
 from tests.desk.agent import at_a_plain_desk, next_calls
 
 trl = pytest.importorskip("trl", reason="TRL is too heavy for CI; run `make test-trl`")

@@ -12,7 +12,7 @@ import pytest
 import reconbench
 from reconbench import InputError
 from reconbench.kinds.pair.checks import rationale
-from reconbench.kinds.pair.prompts.answers import parse_answer
+from reconbench.kinds.pair.replies import parse_answer
 from reconbench.taxonomy import EXCEPTIONS
 from reconbench.verifier import deciding_clauses, judge
 from reconbench.verifier.pairs.clauses import CLAUSES

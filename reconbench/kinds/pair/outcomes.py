@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reconbench.errors import InputError, name_some
-from reconbench.kinds.pair.prompts.answers import parse_answer
+from reconbench.kinds.pair.replies import parse_answer
 from reconbench.scoring.grader import Outcomes, Row, ScoringOptions
 from reconbench.scoring.intervals import Floats, Integers, Mask, Sampling
 from reconbench.scoring.predictions import Prediction, Predictions, canonical, run_warnings

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reconbench.errors import InputError
-from reconbench.kinds.period.prompts.answers import parse_period_answer
+from reconbench.kinds.period.replies import parse_period_answer
 from reconbench.scoring.predictions import Prediction, canonical, read_confidence
 from reconbench.task import FLAGS, REASONS
 

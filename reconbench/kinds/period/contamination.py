@@ -13,7 +13,7 @@ from reconbench.contamination.shared_values import (
 )
 from reconbench.contamination.text import name_words
 from reconbench.errors import InputError
-from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
+from reconbench.kinds.period.tables import compact_lines, compact_rows
 from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodTask
 from reconbench.verifier.periods import read_period
 from reconbench.verifier.periods.fields import period_signature

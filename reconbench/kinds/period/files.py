@@ -2,7 +2,7 @@
 
 import json
 
-from reconbench.kinds.period.prompts.tables import lines_csv
+from reconbench.kinds.period.tables import lines_csv
 from reconbench.readers import read_messages
 from reconbench.task import PeriodTask
 from reconbench.verifier.periods.lines import bank_lines

@@ -7,7 +7,7 @@ from typing import Any
 from reconbench.kinds.pair.card import CARD
 from reconbench.kinds.pair.grader import GRADER
 from reconbench.kinds.pair.prompts import render, texts
-from reconbench.kinds.pair.prompts.answers import parse_answer
+from reconbench.kinds.pair.replies import parse_answer
 from reconbench.kinds.pair.rewards import balanced_rewards, skill_rewards
 from reconbench.prompts.parts import CONFIDENCE, RATIONALE
 from reconbench.prompts.prompting import Prompting, Vote

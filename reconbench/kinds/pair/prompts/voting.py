@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reconbench.kinds.pair.prompts.answers import Answer, parse_answer
+from reconbench.kinds.pair.replies import Answer, parse_answer
 from reconbench.prompts.replies import majority
 
 

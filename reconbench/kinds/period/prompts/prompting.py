@@ -7,7 +7,7 @@ from typing import Any
 from reconbench.kinds.period.card import CARD
 from reconbench.kinds.period.grader import GRADER
 from reconbench.kinds.period.prompts import render, texts
-from reconbench.kinds.period.prompts.answers import parse_period_answer
+from reconbench.kinds.period.replies import parse_period_answer
 from reconbench.kinds.period.rewards import own_skills, reward_columns, skill_rewards
 from reconbench.prompts.parts import RATIONALE
 from reconbench.prompts.prompting import Prompting, Vote

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
+from reconbench.kinds.period.tables import compact_lines, compact_rows
 from reconbench.prompts.parts import DESK, TaskText, decoded, naming
 from reconbench.task import BankLine, LedgerRow, PeriodPolicy
 

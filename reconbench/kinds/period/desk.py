@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Concatenate, ParamSpec
 
 from reconbench.arguments import as_whole_number
 from reconbench.errors import InputError
-from reconbench.kinds.period.desk.papers import Papers
-from reconbench.kinds.period.desk.tools import BadCallError, checked_arguments, quoted, schema_of
+from reconbench.kinds.period.documents import Papers
+from reconbench.prompts.tools import BadCallError, checked_arguments, quoted, schema_of
 from reconbench.scoring.predictions import canonical
 from reconbench.task import FLAGS, REASONS
 

@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.kinds.period.desk.desk import Desk
-from reconbench.kinds.period.desk.episode import outcome_of
+from reconbench.kinds.period.desk import Desk
+from reconbench.prompts.episode import outcome_of
+from reconbench.runner.chat_api import BLANK, Request
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
-from reconbench.runner.replies import BLANK, Request
 from reconbench.scoring.predictions import LEFT
 
 OPEN_PERIOD = {

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reconbench.arguments import as_whole_number
-from reconbench.kinds.period.desk.desk import TOOLS, Desk
-from reconbench.kinds.period.desk.tools import schema_of
+from reconbench.kinds.period.desk import TOOLS, Desk
+from reconbench.prompts.tools import schema_of
 
 # Raise it when a tool behaves differently. The hash covers only what the model is told of them.
 DESK_VERSION = 1

@@ -8,10 +8,10 @@ from decimal import Decimal
 from typing import Any
 
 from reconbench.kinds.period.books import in_account_currency, minor_unit
-from reconbench.kinds.period.desk.tools import BadCallError, quoted
 from reconbench.kinds.period.prompts.render import account_line, policy_line
-from reconbench.kinds.period.prompts.tables import compact_lines, compact_rows
+from reconbench.kinds.period.tables import compact_lines, compact_rows
 from reconbench.prompts.parts import DESK, decoded, naming
+from reconbench.prompts.tools import BadCallError, quoted
 from reconbench.readers.money import total
 
 Item = Any
