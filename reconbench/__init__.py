@@ -25,7 +25,7 @@ _HOME = {
     "write_batch": "runner",
     "read_batch": "runner",
     "skill_reward": "integrations.trl_reward",
-    "Desk": "kinds.period.desk.desk",
+    "Desk": "kinds.period.desk",
     "export_dataset": "export",
     "measure_contamination": "contamination.measure",
     "score": "scoring.scorecard",
