@@ -20,7 +20,7 @@ from reconbench.resources import SCHEMAS
 from reconbench.verifier.periods.results import ExplainedGroup, ExplainedItem, Reconciliation
 from tests.verifier.periods.months import outline
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 SAMPLE = [ROOT / "examples/month/ledger.csv", ROOT / "examples/month/july.sta"]
 HEADER = "id,reference,amount,currency,value_date,party,party_account"
 ROW = "L1,INV-31007,100.00,EUR,2025-07-01,Annerley Foods GmbH,"

@@ -3,7 +3,7 @@
 import pytest
 
 from reconbench import check, reconcile
-from tests.verifier.bank_forms import (
+from tests.bank_files.bank_forms import (
     BOUNCED,
     DE,
     DOUBTFUL,

@@ -1,7 +1,7 @@
 import pytest
 
 from reconbench import check, reconcile
-from tests.verifier.test_statement_files import folder, in_scratch  # noqa: F401
+from tests.bank_files.test_statement_files import folder, in_scratch  # noqa: F401
 from tests.verifier.wire import IBAN, OTHER_IBAN, camt, fin, line, mt940, ntry, row, transaction
 
 
