@@ -1,6 +1,6 @@
 """Simulates a business's month, and writes it to a ledger and to statements.
 
-docs/period-generator.md explains the design.
+docs/generator.md explains the design.
 """
 
 from reconbench.generator.periods.recipe import PeriodRecipe, read_recipe

@@ -18,20 +18,20 @@ from reconbench.generator.drawing.countries import (
 from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, Currency, decimal_text
 from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.periods.channels import Channel
-from reconbench.generator.periods.figures import Figures, Series
 from reconbench.generator.periods.month import Month
+from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
 from reconbench.generator.recipe import Recipe
 from reconbench.task import PeriodPolicy
 
 # From this difficulty on, a crowded party is as hard as the rules allow.
-TOP_BAND = 800
+HARDEST_SUMS_FROM = 800
 _SWISS_QR_BANKS = range(30_000, 32_000)
-_OLDEST_ROW = 60
+_OLDEST_ROW_DAYS = 60
 _BENFORD = Weighted((digits, 100_000 // digits) for digits in range(10, 100))
 
 
 class Limits(NamedTuple):
-    """The policy in minor units; `fx_tolerance` in ten-thousandths."""
+    """The policy's limits, in minor units. `fx_tolerance` is in ten-thousandths."""
 
     tolerance: int
     fx_tolerance: int
@@ -41,14 +41,18 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Business:
+    """All that is fixed before the month's cases are planned."""
+
     channel: Channel
+    is_nostro: bool
     pool: str
     items: int
     difficulty: int
     currency: Currency
     country: Country
-    # Of the bank that keeps the account.
+    # The words of the bank that keeps the account.
     phrases: Phrases
+    # The BICs of that bank, and of the one that receives its statements over Swift.
     servicer: str
     owner_bank: str
     account: str
@@ -58,19 +62,17 @@ class Business:
     features: frozenset[str]
     month: Month
     limits: Limits
-    figures: Figures
+    numbers: UniqueNumbers
+    # The business's own series of references, such as "sales" and "payments".
     series: dict[str, Series]
 
-    @property
-    def is_nostro(self) -> bool:
-        return self.channel.profile == "nostro"
-
     def units(self, cents: int) -> int:
-        """About the worth of so many US cents, in the account's minor units."""
+        """Return about the worth of so many US cents, in the account's minor units."""
         scale: int = 10**self.currency.extra_digits
         return cents * scale
 
     def money(self, units: int, currency: Currency | None = None) -> str:
+        """Return a signed amount as a task stores it."""
         text = decimal_text(abs(units), (currency or self.currency).minor_units)
         return f"-{text}" if units < 0 else text
 
@@ -84,13 +86,13 @@ class Business:
         }
 
 
-def hardest_sum(difficulty: int) -> int:
-    """How many parts an unquoted sum may have."""
-    return 2 + 4 * min(difficulty, TOP_BAND) // TOP_BAND
+def most_unquoted_parts(difficulty: int) -> int:
+    """Return how many parts an unquoted sum may have at this difficulty."""
+    return 2 + 4 * min(difficulty, HARDEST_SUMS_FROM) // HARDEST_SUMS_FROM
 
 
 def draw_account(draw: Draw, pool: str, bic: str) -> str:
-    """One bank has one national code."""
+    """Draw an account number. All accounts at one BIC have the same national bank code."""
     code = zlib.crc32(bic.encode())
     while bic[4:6] == "CH" and 10_000 + code % 80_000 in _SWISS_QR_BANKS:
         code += len(_SWISS_QR_BANKS)
@@ -100,19 +102,19 @@ def draw_account(draw: Draw, pool: str, bic: str) -> str:
 def _draw_limits(draw: Draw, currency: Currency, difficulty: int) -> Limits:
     scale: int = 10**currency.extra_digits
     fees = sorted({draw_charge(draw, currency) for _ in range(draw.between(1, 3))})
-    parts = max(hardest_sum(difficulty), draw.between(3, 5))
+    parts = max(most_unquoted_parts(difficulty), draw.between(3, 5))
     return Limits(draw.between(1, 150) * scale, draw.between(10, 150), fees, parts)
 
 
 def _draw_usual_cents(draw: Draw, nostro: bool, items: int) -> int:
-    """Many items need large amounts, to stay apart."""
+    """Draw the worth of a middling item. Many items need large amounts, to stay apart."""
     zeros = draw.pick((7, 7, 6) if nostro else (4, 4, 5) if items < 3000 else (5,))
     scale: int = 10**zeros
     return _BENFORD.pick(draw) * scale
 
 
 def _draw_series(draw: Draw, phrases: Phrases, year: int, items: int) -> dict[str, Series]:
-    """Each is sparse enough for its numbers to be drawn at random."""
+    """Draw the series of references, each sparse enough for its numbers to be drawn at random."""
     book = phrase_book()
     prefixes = {name: phrases[name] for name in ("sales", "credit_notes", "payments", "runs")}
     prefixes |= {route: entry["prefixes"] for route, entry in book["interbank"].items()}
@@ -153,11 +155,16 @@ def draw_business(
         window = -draw.between(1, 6), draw.between(6, 24)
     month = Month(draw, pool, recipe.vocabulary_folder, currency.code, window)
     limits = _draw_limits(draw, currency, difficulty)
-    figures = Figures(month.days[0] - _OLDEST_ROW)
+    numbers = UniqueNumbers(month.days[0] - _OLDEST_ROW_DAYS)
     phrases = phrase_book()["en" if nostro else country.language]
-    features = channel.features() - {"accounts" if draw.percent(15) else ""}
+    features = channel.features()
+    if draw.percent(15):
+        features -= {"accounts"}
+    if not country.cheques:
+        features -= {"cheques"}
     return Business(
         channel=channel,
+        is_nostro=nostro,
         pool=pool,
         items=items,
         difficulty=difficulty,
@@ -169,9 +176,9 @@ def draw_business(
         account=draw_account(draw, pool, servicer),
         overdrawn=draw.percent(12),
         usual_cents=_draw_usual_cents(draw, nostro, items),
-        features=features - {"" if country.cheques else "cheques"},
+        features=features,
         month=month,
         limits=limits,
-        figures=figures,
+        numbers=numbers,
         series=_draw_series(draw, phrases, month.year, items),
     )

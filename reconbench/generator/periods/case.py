@@ -1,61 +1,90 @@
-"""How a case describes itself to the plan: when it can happen, how often, and how large it is."""
+"""How a kind of case describes itself to the plan: its sizes, its rate, and whom it happens to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import HARDEST
+from reconbench.generator.drawing.draw import HARDEST, Weighted
 from reconbench.generator.periods.business import Business
-from reconbench.generator.periods.habits import Who
-from reconbench.generator.periods.story import Story
+from reconbench.generator.periods.parties import EITHER, SPECIAL_TYPES, TRADING_TYPES, PartyType
+from reconbench.generator.periods.simulator import Simulator
 
-Rate = tuple[int, int]
-NEVER = (0, 0)
-ANYONE = Who()
-# As `per_items`: never twice in a period, whatever its weight.
+# As `Case.per_items`: never twice in a period, whatever its weight.
 MONTHLY = 10**9
 
 
-def no_guests(size: int) -> int:
-    return 0
+class PartyFilter(NamedTuple):
+    """The types of party that a case can happen to. A field that is left out allows any value."""
+
+    sign: int = EITHER
+    quotes: bool | None = None
+    terms: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    except_role: str = ""
 
 
-def one_guest(size: int) -> int:
-    return 1
+ANY_PARTY = PartyFilter()
+
+
+@cache
+def party_types(profile: str, wanted: PartyFilter) -> Weighted[PartyType]:
+    """Return the profile's types of party that pass the filter, with their weights."""
+    return Weighted(
+        (each, weight)
+        for each, weight in (SPECIAL_TYPES if wanted.roles else TRADING_TYPES[profile]).items()
+        if each.sign * wanted.sign >= 0
+        and wanted.quotes in (None, each.quotes)
+        and (not wanted.terms or each.terms in wanted.terms)
+        and (not wanted.roles or each.role in wanted.roles)
+        and each.role != wanted.except_role
+    )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class CaseType:
-    """`tell` writes exactly as many rows and lines as it is asked to, one of `sizes`."""
+class Case:
+    """One thing that can happen in a month, such as an invoice that is paid twice."""
 
-    tell: Callable[[Story, int], None]
+    # It takes a size, and must write exactly that many rows and lines together.
+    simulate: Callable[[Simulator, int], None]
+    # The sizes to pick from. One that is listed twice is twice as likely.
     sizes: Sequence[int] | Callable[[Business], Sequence[int]]
-    # At difficulty 0 and at 1: a weight beside the plain transfer's, of about 1,000 in all.
-    company: Rate = NEVER
-    nostro: Rate = NEVER
-    who: Who = ANYONE
-    # Features of the account, as Channel.features names them.
-    needs: tuple[str, ...] = ()
-    # How many other parties of the same habit take part, by size.
-    guests: Callable[[int], int] = no_guests
-    # Where given, the rate is instead per thousand periods, or per so many items of a larger one.
+    party: PartyFilter = ANY_PARTY
+    _: KW_ONLY
+    # By profile, its rate at difficulty 0 and at 1: a weight among cases, of about 1,000 in all.
+    company: tuple[int, int] = (0, 0)
+    nostro: tuple[int, int] = (0, 0)
+    # A feature that the account must have, as `Channel.features` names them.
+    needs: str | None = None
+    # How many parties of one type take part, which may depend on the size.
+    parties: int | Callable[[int], int] = 1
+    # Where this is given, the rate is instead a count in a thousand periods of up to so many
+    # items. A larger period gets more in proportion.
     per_items: int | None = None
-    # Whether the party has nothing else in the month.
+    # Whether the party has no other case in the month.
     alone: bool = False
 
-    def rates(self, profile: str) -> Rate:
+    def _rates(self, profile: str, features: frozenset[str]) -> tuple[int, int]:
+        if self.needs and self.needs not in features:
+            return 0, 0
         return self.company if profile == "company" else self.nostro
 
     def can_happen(self, profile: str, features: frozenset[str], difficulty: int = HARDEST) -> bool:
-        """At this difficulty or below."""
-        easy, hard = self.rates(profile)
-        return bool(easy or (hard and difficulty)) and features.issuperset(self.needs)
+        """Say whether such an account can have the case, at this difficulty or below."""
+        easy, hard = self._rates(profile, features)
+        return bool(easy or (hard and difficulty))
 
     def rate(self, business: Business) -> int:
-        """In millionths. It rises with the square of difficulty, as errors add up over a month."""
-        if not business.features.issuperset(self.needs):
-            return 0
-        easy, hard = self.rates(business.channel.profile)
+        """Return the rate times a million. It follows the square of the difficulty."""
+        easy, hard = self._rates(business.channel.profile, business.features)
         return easy * HARDEST**2 + (hard - easy) * business.difficulty**2
 
     def sizes_for(self, business: Business) -> Sequence[int]:
         return self.sizes(business) if callable(self.sizes) else self.sizes
+
+    def party_count(self, size: int) -> int:
+        return self.parties(size) if callable(self.parties) else self.parties
+
+
+# The cases of each family, by the family's key in a recipe's [cases].
+Families = dict[str, tuple[Case, ...]]

@@ -13,9 +13,18 @@ DIALECTS = {
     "MT950": {"": "none"},
     "camt.053": {"v02": "02", "v08": "08"},
 }
+_WRITERS = {
+    (format, name): dialect
+    for format, names in DIALECTS.items()
+    for name, writers_name in names.items()
+    for dialect in STATEMENT_FORMATS[format].dialects
+    if dialect.name == writers_name
+}
 
 
 class Channel(NamedTuple):
+    """A kind of account, and the form in which its statements arrive."""
+
     profile: str
     currency: str
     statement_format: str
@@ -23,12 +32,10 @@ class Channel(NamedTuple):
 
     @property
     def writer(self) -> Dialect:
-        name = DIALECTS[self.statement_format][self.dialect]
-        dialects = STATEMENT_FORMATS[self.statement_format].dialects
-        return next(dialect for dialect in dialects if dialect.name == name)
+        return _WRITERS[self.statement_format, self.dialect]
 
     def objection(self) -> str | None:
-        """Why no such account exists."""
+        """Return why no such account exists, or None if one does."""
         if self.profile == "company" and self.statement_format == "MT950":
             return "an MT950 goes only to banks, so it needs the profile nostro"
         if self.profile == "company" and self.currency not in HOME_CURRENCIES:
@@ -40,7 +47,7 @@ class Channel(NamedTuple):
         return None
 
     def features(self) -> frozenset[str]:
-        """What cases can ask of such an account."""
+        """Return what such an account can show, which a case can name in its `needs`."""
         writer = self.writer
         has = {
             # A line gives its party's name, and its account, in fields of their own.

@@ -1,4 +1,4 @@
-"""A period's business days and its window. Days are ordinals."""
+"""A period's month: its business days, and its policy's window. Days are date ordinals."""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -37,12 +37,15 @@ def _open_days(calendar: Calendar, first: int, last: int) -> list[int]:
 
 
 @cache
-def iso(day: int) -> str:
+def iso_date(day: int) -> str:
     return date.fromordinal(day).isoformat()
 
 
 class Month:
-    """A line is in a row's window when it comes `earliest` to `latest` days after it."""
+    """The business days of one calendar month, and of the weeks before it, which only rows have.
+
+    A line is in a row's window when it comes `earliest` to `latest` days after the row.
+    """
 
     def __init__(self, draw: Draw, pool: str, folder: Path, currency: str, window: tuple[int, int]):
         calendar = _calendars(folder)[currency]
@@ -58,35 +61,20 @@ class Month:
         self.statements_before = len(_open_days(calendar, new_year, first - 1))
 
     def row_days(self, first: int, last: int) -> list[int]:
-        """Business days, of this month or before it."""
+        """Return the business days from `first` to `last`, in this month or before it."""
         days = self._row_days
         return days[bisect_left(days, first) : bisect_right(days, last)]
 
     def line_days(self, first: int, last: int) -> list[int]:
+        """Return the business days from `first` to `last`, in this month alone."""
         return self.days[bisect_left(self.days, first) : bisect_right(self.days, last)]
 
     def row_day(self, line_day: int, lag: int) -> int:
-        """The business day about `lag` days before a line whose window holds that line."""
+        """Return a business day about `lag` days before a line, whose window holds that line."""
         lag = min(max(lag, self.earliest), self.latest)
         at = bisect_right(self._row_days, line_day - lag) - 1
         return self._row_days[at + (self._row_days[at] < line_day - self.latest)]
 
-    def days_apart(self, draw: Draw, lag: int) -> tuple[int, int]:
-        """A row's day, and a line's exactly `lag` days later."""
-        row_days = set(self._row_days)
-        # A lag of a few days can fall on a weekend, but never from every day of a month.
-        line_day = draw.pick([day for day in self.days if day - lag in row_days])
-        return line_day - lag, line_day
-
-    def together(self, draw: Draw, *, late: bool) -> tuple[list[int], list[int]]:
-        """Days for rows and for lines, each in the window of each. Late rows are not yet due."""
-        if late:
-            due = self.closing - self.latest
-            first = draw.pick(self.line_days(self.closing - self.latest // 3, self.closing))
-            return self.row_days(due + 1, first), self.line_days(first, self.closing)
-        first = draw.pick(self.days)
-        line_days = self.line_days(first, first + self.latest // 2)
-        return self.row_days(line_days[-1] - self.latest, first), line_days
-
     def is_due(self, row_day: int) -> bool:
+        """Say whether the row's window ends within the month."""
         return row_day + self.latest <= self.closing

@@ -27,7 +27,7 @@ class Name(NamedTuple):
     lookalike: str | None = None
 
 
-class _WordPool(NamedTuple):
+class _NameParts(NamedTuple):
     pairs: list[list[str]]
     surnames: list[str]
     known: frozenset[str]
@@ -38,31 +38,31 @@ class _WordPool(NamedTuple):
 
 
 @cache
-def _words(locale: Locale) -> _WordPool:
+def _name_parts(locale: Locale) -> _NameParts:
     # The second of a pair may be misspelt on purpose.
     names = [pair[0] for pair in locale.pairs]
     surnames = sorted({_WORD.findall(name)[0] for name in names})
     tails = [name.partition(" ")[2] for name in names if not re.search("[,&-]", name)]
     partners = sorted({found[1] for found in map(_PARTNER.match, names) if found}.union(surnames))
-    return _WordPool(locale.pairs, surnames, frozenset(surnames), partners, tails)
+    return _NameParts(locale.pairs, surnames, frozenset(surnames), partners, tails)
 
 
 def without_legal_form(name: str) -> str:
-    """As a clerk keys it. Two words or more are left, so that it stays one party's."""
+    """Return a name as a clerk keys it. Two words or more are left, so it stays one party's."""
     short = _LEGAL_FORM.sub("", name)
     return short if " " in short else name
 
 
-def unlike(name: str, other: str) -> bool:
-    """Whether no way of writing the two, with or without legal forms, makes them agree."""
+def never_agree(name: str, other: str) -> bool:
+    """Say whether no way of writing the two, with or without legal forms, makes them agree."""
     if to_ascii(name[0]) != to_ascii(other[0]):
         return True
     name, other = without_legal_form(name), without_legal_form(other)
-    return _differ(_start(name), _start(other)) or _differ(name, other)
+    return _differ(_first_two_words(name), _first_two_words(other)) or _differ(name, other)
 
 
-def _start(name: str) -> str:
-    """Two words, which recur often enough to be remembered."""
+def _first_two_words(name: str) -> str:
+    """Return the start of a name, which recurs often enough for `_differ` to cache."""
     found = _TWO_WORDS.match(name)
     return found[0] if found else name
 
@@ -77,7 +77,7 @@ def _differ(name: str, other: str) -> bool:
 
 
 def _initials(name: str) -> set[str]:
-    """Of the first two words, which names that agree have in common. "&" may be read as "and"."""
+    """Return the first two initials, which names that agree share. "&" may be read as "and"."""
     first, second, *others = _WORD.findall(to_ascii(name).upper() + " &")
     return (
         {first[0] + "A", first[0] + others[0][0]}
@@ -86,8 +86,8 @@ def _initials(name: str) -> set[str]:
     )
 
 
-class Namer:
-    """Gives no name twice."""
+class UniqueNames:
+    """Draws names for the parties of one period, and gives no name twice."""
 
     def __init__(self, draw: Draw, vocabulary: Vocabulary) -> None:
         self._draw = draw
@@ -96,31 +96,33 @@ class Namer:
         self._taken: set[str] = set()
         self._set_apart: dict[str, list[str]] = {}
 
-    def _words_of(self, country: Country) -> _WordPool:
+    def _parts_of(self, country: Country) -> _NameParts:
         # A user's own vocabulary need not have every country.
-        return _words(self._by_country.get(country.code) or self._draw.pick(self._locales))
+        return _name_parts(self._by_country.get(country.code) or self._draw.pick(self._locales))
 
     def _claim(self, name: str) -> bool:
+        """Take the name, and say whether it may be used."""
         short = without_legal_form(name)
         if short in self._taken:
             return False
         self._taken.add(short)
         return not self._set_apart or all(
-            unlike(name, other)
+            never_agree(name, other)
             for initials in _initials(name)
             for other in self._set_apart.get(initials, ())
         )
 
     def set_apart(self, name: str) -> None:
-        """No later name will agree with this one, not even in part."""
+        """Keep every later name from agreeing with this one, even in part."""
         for initials in _initials(name):
             self._set_apart.setdefault(initials, []).append(name)
 
-    def _composed(self, words: _WordPool, tails: list[str], tries: int, joints: list[str]) -> Name:
+    def _composed(self, parts: _NameParts, tails: list[str], tries: int, joints: list[str]) -> Name:
+        """Join surnames and a tail into a new name. Failed tries add surnames."""
         draw = self._draw
         while True:
-            surnames = [draw.pick(words.surnames)]
-            surnames += [draw.pick(words.partners) for _ in range(tries // _TRIES)]
+            surnames = [draw.pick(parts.surnames)]
+            surnames += [draw.pick(parts.partners) for _ in range(tries // _TRIES)]
             joint = draw.pick(joints) if len(surnames) == 2 else joints[0]
             name = f"{joint.join(surnames)} {draw.pick(tails)}"
             if surnames[1:] != surnames[:1] and self._claim(name):
@@ -128,19 +130,21 @@ class Namer:
             tries += 1
 
     def firm(self, country: Country) -> Name:
-        words = self._words_of(country)
+        """Return a firm of the vocabulary, or a composed one when those are running out."""
+        parts = self._parts_of(country)
         for _ in range(_TRIES):
-            name, other = self._draw.pick(words.pairs)
+            name, other = self._draw.pick(parts.pairs)
             if self._claim(name):
-                spelt_right = _WORD.findall(other)[0] in words.known
+                spelt_right = _WORD.findall(other)[0] in parts.known
                 return Name(name, other if spelt_right else None)
-        return self._composed(words, words.tails, _TRIES, [" ", "-", " & "])
+        return self._composed(parts, parts.tails, _TRIES, [" ", "-", " & "])
 
     def institution(self, country: Country, trades: list[str]) -> Name:
+        """Return a firm in one of these trades, such as a bank or a utility."""
         tails = [f"{trade} {country.form}" for trade in trades]
-        return self._composed(self._words_of(country), tails, 0, [" ", " & "])
+        return self._composed(self._parts_of(country), tails, 0, [" ", " & "])
 
     def person(self, country: Country) -> Name:
-        """Surname first, as payroll files have it."""
+        """Return a person's name with the surname first, as payroll files have it."""
         first_names = phrase_book()[country.language]["first_names"]
-        return self._composed(self._words_of(country), first_names, 0, ["-"])
+        return self._composed(self._parts_of(country), first_names, 0, ["-"])

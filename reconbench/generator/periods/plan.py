@@ -1,7 +1,7 @@
-"""Which cases a period has, how large each is, and whom it happens to.
+"""Decides which cases a period has, how large each is, and which parties it happens to.
 
 A redraw leaves the plan alone, so it can neither thin out the hard cases nor change the size. Every
-case finds its party in the same way, so how often a party recurs says nothing of what befalls it.
+case finds its party in the same way, so how often a party recurs says nothing about its cases.
 """
 
 from collections.abc import Container, Iterator, Mapping
@@ -10,127 +10,141 @@ from typing import NamedTuple
 from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
 from reconbench.generator.drawing.vocabulary import Vocabulary
 from reconbench.generator.periods.business import Business
-from reconbench.generator.periods.case import MONTHLY, CaseType
-from reconbench.generator.periods.cases import FAMILIES, transfers
-from reconbench.generator.periods.habits import Habit, habits_of
-from reconbench.generator.periods.parties import Counterparty, draw_party
-from reconbench.generator.periods.party_names import Namer, unlike
+from reconbench.generator.periods.case import MONTHLY, Case, party_types
+from reconbench.generator.periods.cases import FAMILIES
+from reconbench.generator.periods.cases.payments import LAST_ITEM, PLAIN_TRANSFER
+from reconbench.generator.periods.parties import Party, PartyType, draw_party
+from reconbench.generator.periods.party_names import UniqueNames, never_agree
 from reconbench.generator.recipe import UNIT
 
-_NEWCOMERS = 22
+_NEW_PARTY_PERCENT = 22
 _TRIES = 6
 # The most items of a party, by whether it quotes. Unquoted sums must not meet by chance.
 _MOST_ITEMS = {True: 60, False: 16}
-# So many of an episode's parties are sure to differ from one another by name.
-_COMPARED = 6
+# In a case of up to so many parties, no two have names that could be taken for each other.
+_MOST_COMPARED = 6
+# A case takes at most a sixth of a period, or this many items if that is more.
 _ALWAYS_FITS = 12
-_CERTAIN = 1000 * HARDEST**2 * UNIT
+# The product of a rate and a recipe's weight that stands for one case in each period.
+_ONE_A_PERIOD = 1000 * HARDEST**2 * UNIT
 
 
-class Episode(NamedTuple):
-    case: CaseType
+class PlannedCase(NamedTuple):
+    """One occurrence of a case, with its direction and the other parties in it."""
+
+    case: Case
     size: int
     sign: int
-    guests: list[Counterparty]
+    others: list[Party]
 
 
-class _Cast:
-    """A party that has appeared often is the likelier to appear again."""
-
-    def __init__(self, draw: Draw, business: Business, vocabulary: Vocabulary) -> None:
-        self._draw = draw
-        self._business = business
-        self._namer = Namer(draw, vocabulary)
-        self._appearances: dict[Habit, list[Counterparty]] = {}
-        self._count = 0
-
-    def newcomer(self, habit: Habit) -> Counterparty:
-        self._count += 1
-        return draw_party(self._draw, self._namer, self._business, habit, f"party-{self._count}")
-
-    def loner(self, habit: Habit) -> Counterparty:
-        """A namesake's rows would swell its crowd. Loners are planned first, so none has one."""
-        party = self.newcomer(habit)
-        self._namer.set_apart(party.name)
-        return party
-
-    def _candidate(self, habit: Habit, items: int, chosen: Container[Counterparty]) -> Counterparty:
-        appearances = self._appearances.get(habit)
-        # Rent, or a phone bill, comes once a month.
-        if appearances and habit.role != "collector" and not self._draw.percent(_NEWCOMERS):
-            for _ in range(_TRIES if chosen else 1):
-                party = self._draw.pick(appearances)
-                if party not in chosen and party.load + items <= _MOST_ITEMS[habit.quotes]:
-                    return party
-        return self.newcomer(habit)
-
-    def parties(self, habit: Habit, count: int, items: int) -> list[Counterparty]:
-        chosen: dict[Counterparty, None] = {}
-        share = items // count
-        while len(chosen) < count:
-            party = self._candidate(habit, share, chosen)
-            if count > _COMPARED or all(unlike(party.name, other.name) for other in chosen):
-                chosen[party] = None
-        for party in chosen:
-            party.load += share
-        self._appearances.setdefault(habit, []).extend(chosen)
-        return list(chosen)
+def draw_plan(
+    draw: Draw, business: Business, vocabulary: Vocabulary, weights: Mapping[str, int]
+) -> dict[Party, list[PlannedCase]]:
+    """Return each party's cases. `weights` are the recipe's, by family."""
+    picker = _PartyPicker(draw, business, vocabulary)
+    plan: dict[Party, list[PlannedCase]] = {}
+    for case, size in _draw_cases(draw, business, weights):
+        party_type = party_types(business.channel.profile, case.party).pick(draw)
+        if case.alone:
+            party, others = picker.isolated_party(party_type), []
+        else:
+            party, *others = picker.parties(party_type, case.party_count(size), size)
+        sign = party_type.sign or case.party.sign or draw.sign()
+        plan.setdefault(party, []).append(PlannedCase(case, size, sign, others))
+    return plan
 
 
-def _size(draw: Draw, business: Business, case: CaseType, room: int) -> int:
-    """0 where there is no room. Only a crowd may take over a small period."""
-    largest = room if case.alone else min(room, max(_ALWAYS_FITS, business.items // 6))
-    return draw.pick([size for size in case.sizes_for(business) if size <= largest] or [0])
-
-
-def _turn(case: CaseType) -> tuple[bool, int]:
-    """Where room is short, crowds get it first, and then what difficulty brings most of."""
-    easy, hard = case.company
-    return not case.alone, easy - hard
-
-
-def _cases(
+def _draw_cases(
     draw: Draw, business: Business, weights: Mapping[str, int]
-) -> Iterator[tuple[CaseType, int]]:
-    """With their sizes, which add up to the period's. Those that come once a month go first."""
+) -> Iterator[tuple[Case, int]]:
+    """Yield cases and their sizes, which add up to the period's."""
     rates = [
         (case, case.rate(business) * weights[family])
         for family in sorted(weights)
         for case in FAMILIES[family]
     ]
     room = business.items
-    for case, rate in sorted(rates, key=lambda pair: _turn(pair[0])):
-        if rate and case.per_items:
-            expected = rate * max(business.items, case.per_items) // case.per_items
-            count = (expected + draw.below(_CERTAIN)) // _CERTAIN
-            for _ in range(min(count, 1) if case.per_items == MONTHLY else count):
-                if not (size := _size(draw, business, case, room)):
-                    break
-                room -= size
-                yield case, size
+    counted = [(case, rate, case.per_items) for case, rate in rates if rate and case.per_items]
+    for case, rate, per_items in sorted(counted, key=lambda each: _priority(each[0])):
+        expected = rate * max(business.items, per_items) // per_items
+        count = (expected + draw.below(_ONE_A_PERIOD)) // _ONE_A_PERIOD
+        for _ in range(min(count, 1) if per_items == MONTHLY else count):
+            if not (size := _draw_size(draw, business, case, room)):
+                break
+            room -= size
+            yield case, size
     everyday = [(case, rate // 1000) for case, rate in rates if not case.per_items]
-    mix = Weighted([(transfers.PLAIN, transfers.PLAIN.rate(business) * UNIT // 1000), *everyday])
+    mix = Weighted([(PLAIN_TRANSFER, PLAIN_TRANSFER.rate(business) * UNIT // 1000), *everyday])
     while room > 1:
         case = mix.pick(draw)
-        if not (size := _size(draw, business, case, room)):
-            case, size = transfers.PLAIN, 2
+        if not (size := _draw_size(draw, business, case, room)):
+            case, size = PLAIN_TRANSFER, 2
         room -= size
         yield case, size
     if room:
-        yield transfers.LAST, 1
+        yield LAST_ITEM, 1
 
 
-def draw_plan(
-    draw: Draw, business: Business, vocabulary: Vocabulary, weights: Mapping[str, int]
-) -> dict[Counterparty, list[Episode]]:
-    cast = _Cast(draw, business, vocabulary)
-    plan: dict[Counterparty, list[Episode]] = {}
-    for case, size in _cases(draw, business, weights):
-        habit = habits_of(business.channel.profile, case.who).pick(draw)
-        if case.alone:
-            party, guests = cast.loner(habit), []
-        else:
-            party, *guests = cast.parties(habit, 1 + case.guests(size), size)
-        sign = habit.sign or case.who.sign or draw.sign()
-        plan.setdefault(party, []).append(Episode(case, size, sign, guests))
-    return plan
+def _priority(case: Case) -> tuple[bool, int]:
+    """Give scarce room to crowds first, and then to the cases that difficulty brings most of."""
+    easy, hard = case.company
+    return not case.alone, easy - hard
+
+
+def _draw_size(draw: Draw, business: Business, case: Case, room: int) -> int:
+    """Return a size that fits, or 0. Only a crowd may take over a small period."""
+    largest = room if case.alone else min(room, max(_ALWAYS_FITS, business.items // 6))
+    return draw.pick([size for size in case.sizes_for(business) if size <= largest] or [0])
+
+
+class _PartyPicker:
+    """Finds parties for cases. A party that has appeared often is the likelier to appear again."""
+
+    def __init__(self, draw: Draw, business: Business, vocabulary: Vocabulary) -> None:
+        self._draw = draw
+        self._business = business
+        self._names = UniqueNames(draw, vocabulary)
+        self._appearances: dict[PartyType, list[Party]] = {}
+        self._count = 0
+
+    def parties(self, party_type: PartyType, count: int, items: int) -> list[Party]:
+        """Return `count` different parties, which share so many items."""
+        chosen: dict[Party, None] = {}
+        share = items // count
+        while len(chosen) < count:
+            party = self._candidate(party_type, share, chosen)
+            if (
+                not chosen
+                or count > _MOST_COMPARED
+                or all(never_agree(party.name, other.name) for other in chosen)
+            ):
+                chosen[party] = None
+                party.item_count += share
+        self._appearances.setdefault(party_type, []).extend(chosen)
+        return list(chosen)
+
+    def isolated_party(self, party_type: PartyType) -> Party:
+        """Return a new party that will have no namesake, whose rows would swell its crowd.
+
+        Isolated parties are planned first, so only later names need to be checked.
+        """
+        party = self._new_party(party_type)
+        self._names.set_apart(party.name)
+        return party
+
+    def _candidate(self, party_type: PartyType, items: int, chosen: Container[Party]) -> Party:
+        draw, appearances = self._draw, self._appearances.get(party_type)
+        # Rent, or a phone bill, is collected once a month.
+        if appearances and party_type.role != "collector" and not draw.percent(_NEW_PARTY_PERCENT):
+            most = _MOST_ITEMS[party_type.quotes]
+            for _ in range(_TRIES if chosen else 1):
+                party = draw.pick(appearances)
+                if party not in chosen and party.item_count + items <= most:
+                    return party
+        return self._new_party(party_type)
+
+    def _new_party(self, party_type: PartyType) -> Party:
+        self._count += 1
+        key = f"party-{self._count}"
+        return draw_party(self._draw, self._names, self._business, party_type, key)

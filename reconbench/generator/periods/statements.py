@@ -1,16 +1,23 @@
-"""A period's statements, one for each business day, and the generator's record of their lines."""
+"""Books a period's lines as the bank would, and writes a statement for each business day."""
 
+import zlib
+from bisect import bisect_left
 from datetime import date
+from functools import cache
 from itertools import accumulate
+from operator import attrgetter
+from typing import NamedTuple
 
 from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.drawing.names import draw_spelling
 from reconbench.generator.periods.business import Business
-from reconbench.generator.periods.entries import book
-from reconbench.generator.periods.records import Line
+from reconbench.generator.periods.history import REVERSAL, Line
+from reconbench.generator.periods.month import iso_date
+from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
 from reconbench.generator.writers.statement import (
     NOT_PROVIDED,
     BankAccount,
+    Conversion,
     Entry,
     Printed,
     Statement,
@@ -18,6 +25,73 @@ from reconbench.generator.writers.statement import (
     WrittenStatement,
 )
 from reconbench.task import BankLine
+
+# A line's route gives its transaction code through one of these two tables.
+_OPERATIONS: dict[str, Operation] = {
+    "sepa": "transfer",
+    "domestic": "transfer",
+    "cross_border": "transfer",
+    "run": "payment run",
+    "payroll": "payroll",
+    "direct_debit": "direct debit",
+    "cheque": "cheque",
+    "payout": "card payout",
+    "bank_transfer": "bank transfer",
+    "fx": "fx deal",
+    "fee": "fee",
+    "interest": "interest",
+}
+_FIXED_CODES = {
+    "deposit": TransactionCode(
+        "payment", "NMSC", "082?00EINZAHLUNG", ("PMNT", "CNTR", "MIXD"), "DEPOSIT"
+    ),
+    "advised": TransactionCode(
+        "payment", "NTRF", "088?00EILGUTSCHRIFT", ("PMNT", "RCDT", "SDVA"), "CREDIT"
+    ),
+    "money_market": TransactionCode(
+        "payment", "NLDP", "", ("LDAS", "FTDP", "DPST"), "MONEY MARKET"
+    ),
+    "securities": TransactionCode("payment", "NSEC", "", ("SECU", "SETT", "TRAD"), "SECURITIES"),
+}
+# On these routes, the text is the bank's own and no payer's.
+_BANK_TEXTS = frozenset({"run", "payroll", "cheque", "deposit", "advised", "fee", "interest"})
+# By route: the percentage of lines that are booked on another business day than their value date,
+# and which. What is paid in has to clear; a cheque, or a message after the cut-off, is back-valued.
+_OTHER_DAY = {
+    "deposit": (40, -1),
+    "cheque": (50, 1),
+    "cross_border": (25, 1),
+    "bank_transfer": (6, 1),
+}
+_ID_PREFIXES = ("B", "BK", "T", "FT", "N", "R", "E", "")
+
+
+class _Books(NamedTuple):
+    """The entries of each business day, and all lines in the order of those entries."""
+
+    days: list[list[Entry]]
+    lines: list[Line]
+
+
+def write_statements(
+    key: str, business: Business, lines: list[Line]
+) -> tuple[list[str], list[BankLine]]:
+    """Return the statements and a record of their lines, and give each line its id and position."""
+    draw = Draw(f"{key}|bank")
+    account = _draw_account(draw, business)
+    days, lines = _book(Draw(f"{key}|entries"), business, lines)
+    opening = _draw_opening_balance(draw, business, days)
+    written = _write_days(f"{key}|statements", business, account, opening, days)
+    if len(written) < len(days):
+        # An account whose day outgrows one FIN message gets all its statements as files.
+        account.delivery = "file"
+        written = _write_days(f"{key}|statements", business, account, opening, days)
+    printed = [shown for statement in written for shown in statement.printed]
+    records = []
+    for position, (line, shown) in enumerate(zip(lines, printed, strict=True)):
+        line.id, line.position = shown.id, position
+        records.append(_line_record(business, line, shown))
+    return [statement.text for statement in written], records
 
 
 def _draw_account(draw: Draw, business: Business) -> BankAccount:
@@ -37,8 +111,108 @@ def _draw_account(draw: Draw, business: Business) -> BankAccount:
     )
 
 
-def _opening(draw: Draw, business: Business, days: list[list[Entry]]) -> int:
-    """Enough for the worst day, unless the account is overdrawn for most of the month."""
+def _book(draw: Draw, business: Business, lines: list[Line]) -> _Books:
+    """Turn lines into entries. Within a day they are in random order, but returns come last."""
+    lists_batches = business.channel.writer.lists_batches
+    prefix, stamp_from = draw.pick(_ID_PREFIXES), draw.pick((2, 4, 4))
+    digits = len(str(4 * len(lines) + 999))
+    batches: dict[Line | str, list[Line]] = {}
+    for line in lines:
+        batches.setdefault(line.batch if lists_batches and line.batch else line, []).append(line)
+    days, salt = business.month.days, draw.word()
+    by_day: dict[int, list[list[Line]]] = {day: [] for day in days}
+    for batch in batches.values():
+        by_day[_booking_day(days, batch[0], salt)].append(batch)
+
+    books = _Books([], [])
+    for day, booked in by_day.items():
+        entries: list[Entry] = []
+        books.days.append(entries)
+        if not booked:
+            continue
+        # The bank's reference is the day and a counter, which other accounts' entries advance too.
+        stamp, counter = prefix + iso_date(day).replace("-", "")[stamp_from:], draw.below(500)
+        for batch in sorted(booked, key=lambda batch: (bool(batch[0].undoes), batch[0].order)):
+            batch.sort(key=attrgetter("order"))
+            counter += draw.between(1, 40)
+            entries.append(_entry(business, batch, stamp + str(counter).zfill(digits)))
+            books.lines.extend(batch)
+    return books
+
+
+def _booking_day(days: list[int], line: Line, salt: int) -> int:
+    """Return the day of the statement that holds the line.
+
+    A party's lines of one value date move together, so that no return comes before its payment.
+    """
+    if line.booked_on or line.route not in _OTHER_DAY:
+        return line.booked_on or line.day
+    paid_in = line.route == "cheque" and line.amount > 0
+    percent, step = _OTHER_DAY["deposit" if paid_in else line.route]
+    at = bisect_left(days, line.day) + step
+    moves = zlib.crc32(f"{salt}|{line.owner}|{line.day}".encode()) % 100 < percent
+    return days[at] if moves and 0 <= at < len(days) else line.day
+
+
+def _entry(business: Business, lines: list[Line], servicer_reference: str) -> Entry:
+    """Return the entry for one line, or for the lines of a batch that the statement lists."""
+    first = lines[0]
+    route = "run" if len(lines) > 1 and first.route != "direct_debit" else first.route
+    credit = first.amount > 0
+    code = _code(route, credit, first.undoes, business.is_nostro, business.currency.code == "EUR")
+    has_bank_text = first.route in _BANK_TEXTS
+    amount, transactions = 0, []
+    for line in lines:
+        amount += line.amount - line.charges
+        if first.reference or not has_bank_text:
+            transactions.append(_transaction(business, line, code))
+    return Entry(
+        code,
+        credit,
+        abs(amount),
+        iso_date(first.day),
+        transactions,
+        servicer_reference,
+        batch=first.batch,
+        batch_size=first.count,
+        information=first.text if has_bank_text else "",
+    )
+
+
+@cache
+def _code(route: str, credit: bool, undoes: str, nostro: bool, euro: bool) -> TransactionCode:
+    if route in _FIXED_CODES:
+        code = _FIXED_CODES[route]
+        return code._replace(type="reversal", text="REVERSAL") if undoes else code
+    operation = "customer transfer" if nostro and route == "cross_border" else _OPERATIONS[route]
+    way: Route = "cross-border" if route == "cross_border" else "sepa" if euro else "domestic"
+    # A deal is reversed by the bank, and never returned by the other side.
+    if undoes == REVERSAL or (undoes and route == "fx"):
+        return transaction_code(operation, credit, way, "reversal")
+    return transaction_code(operation, credit, way, "return" if undoes else None)
+
+
+def _transaction(business: Business, line: Line, code: TransactionCode) -> Transaction:
+    payment = Transaction(None, party=line.party, party_account=line.account, party_bank=line.bic)
+    payment.included_charges, payment.mandate = line.charges, line.mandate
+    if line.route not in _BANK_TEXTS:
+        payment.amount, payment.remittance = abs(line.amount - line.charges), line.text
+    if code.type == "return":
+        payment.return_reason = line.undoes
+    instructed = line.route != "direct_debit" and (line.amount < 0) != bool(line.undoes)
+    if line.route == "cheque":
+        payment.cheque = line.reference
+    elif business.is_nostro or (instructed and not business.channel.writer.lists_batches):
+        payment.reference = line.reference
+    else:
+        payment.end_to_end = line.reference or (NOT_PROVIDED if line.route == "sepa" else "")
+    if line.foreign and line.foreign.rate:
+        payment.conversion = Conversion(*line.foreign[:2], line.foreign.rate)
+    return payment
+
+
+def _draw_opening_balance(draw: Draw, business: Business, days: list[list[Entry]]) -> int:
+    """Return enough for the worst day, unless the account is overdrawn for most of the month."""
     moves = [sum(e.amount if e.credit else -e.amount for e in entries) for entries in days]
     balances = sorted(accumulate(moves, initial=0))
     usual = sum(map(abs, moves)) // len(moves) + business.units(100_000)
@@ -48,10 +222,10 @@ def _opening(draw: Draw, business: Business, days: list[list[Entry]]) -> int:
     return cushion - balances[0]
 
 
-def _write(
+def _write_days(
     key: str, business: Business, account: BankAccount, opening: int, days: list[list[Entry]]
 ) -> list[WrittenStatement]:
-    """It stops before a day that needs a second page."""
+    """Write each day's statement, but stop before a day that needs a second page."""
     month, write, draw = business.month, business.channel.writer.write, Draw(key)
     previous, written = date.fromordinal(month.previous_day), []
     for number, (day, entries) in enumerate(zip(month.days, days, strict=True), 1):
@@ -67,26 +241,13 @@ def _write(
     return written
 
 
-def _german_purpose(shown: Printed) -> str:
-    """The purpose subfields as running text, after field 61's details."""
-    entry, payment = shown.entry, shown.transaction or Transaction(None)
-    end_to_end = "" if payment.end_to_end == NOT_PROVIDED else payment.end_to_end
-    parts = {
-        "EREF+": end_to_end or payment.reference,
-        "KREF+": entry.batch,
-        "MREF+": payment.mandate,
-        "SVWZ+": shown.remittance or entry.code.text,
-    }
-    details = (shown.narrative or "").partition(entry.code.german)[0]
-    return details + " ".join(code + value for code, value in parts.items() if value)
-
-
-def _record(business: Business, line: Line, shown: Printed) -> BankLine:
+def _line_record(business: Business, line: Line, shown: Printed) -> BankLine:
+    """Return what the statement shows of a line. The gate compares it with what a reader finds."""
     kind = shown.entry.code.type
     german = business.channel.dialect == "german"
     return {
         "id": line.id,
-        "amount": business.money(line.booked),
+        "amount": business.money(line.amount - line.charges),
         "charges": business.money(line.charges) if line.charges else None,
         "value_date": shown.entry.value_date,
         "party": shown.party,
@@ -97,24 +258,15 @@ def _record(business: Business, line: Line, shown: Printed) -> BankLine:
     }
 
 
-def write_statements(
-    key: str, business: Business, lines: list[Line]
-) -> tuple[list[str], list[BankLine]]:
-    """Also gives each line its id and position."""
-    draw = Draw(f"{key}|bank")
-    account = _draw_account(draw, business)
-    booked = list(book(Draw(f"{key}|entries"), business, lines).values())
-    days = [[entry for entry, _ in day] for day in booked]
-    opening = _opening(draw, business, days)
-    written = _write(f"{key}|statements", business, account, opening, days)
-    if len(written) < len(days):
-        # An account whose day outgrows one FIN message gets all its statements as files.
-        account.delivery = "file"
-        written = _write(f"{key}|statements", business, account, opening, days)
-    in_order = (line for day in booked for _, listed in day for line in listed)
-    printed = (shown for statement in written for shown in statement.printed)
-    records = []
-    for position, (line, shown) in enumerate(zip(in_order, printed, strict=True)):
-        line.id, line.position = shown.id, position
-        records.append(_record(business, line, shown))
-    return [statement.text for statement in written], records
+def _german_purpose(shown: Printed) -> str:
+    """Return the purpose subfields as running text, after field 61's details."""
+    entry, payment = shown.entry, shown.transaction or Transaction(None)
+    end_to_end = "" if payment.end_to_end == NOT_PROVIDED else payment.end_to_end
+    parts = {
+        "EREF+": end_to_end or payment.reference,
+        "KREF+": entry.batch,
+        "MREF+": payment.mandate,
+        "SVWZ+": shown.remittance or entry.code.text,
+    }
+    details = (shown.narrative or "").partition(entry.code.german)[0]
+    return details + " ".join(code + value for code, value in parts.items() if value)

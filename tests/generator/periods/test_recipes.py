@@ -20,7 +20,7 @@ from reconbench.generator.drawing.pools import POOLS
 from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.periods.cases import FAMILIES
-from reconbench.generator.periods.party_names import Namer, unlike, without_legal_form
+from reconbench.generator.periods.party_names import UniqueNames, never_agree, without_legal_form
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.resources import SEEDS
 from reconbench.verifier.names import likeness
@@ -133,7 +133,7 @@ def test_no_party_account_or_bank_of_test_is_in_another_seeds_train():
 
 @pytest.mark.parametrize("pool", POOLS)
 def test_names_never_run_out_and_stay_in_their_pool(pool):
-    namer = Namer(Draw(pool), load_vocabulary(SEEDS, pool))
+    namer = UniqueNames(Draw(pool), load_vocabulary(SEEDS, pool))
     # Japan has the fewest surnames, and the vocabulary at most 1,150 firms of a pool.
     japan = COUNTRIES["JP"]
     names = [make(japan).full for make in (namer.firm, namer.person) for _ in range(1500)]
@@ -143,7 +143,7 @@ def test_names_never_run_out_and_stay_in_their_pool(pool):
 
 def test_no_later_name_agrees_with_one_that_is_set_apart():
     def namesakes(*apart):
-        namer = Namer(Draw("namesakes"), load_vocabulary(SEEDS, "test"))
+        namer = UniqueNames(Draw("namesakes"), load_vocabulary(SEEDS, "test"))
         for name in apart:
             namer.set_apart(name)
         names = [namer.firm(COUNTRIES["JP"]).full for _ in range(800)]
@@ -162,7 +162,7 @@ def test_names_that_the_generator_holds_apart_differ_for_the_verifier():
         "Åberg Kemi AB",
         "Aberg Kemi AB",
     ]
-    apart = [(one, other) for one, other in product(names, names) if unlike(one, other)]
+    apart = [(one, other) for one, other in product(names, names) if never_agree(one, other)]
     assert len(apart) > len(names) ** 2 // 2
     for one, other in apart:
         assert likeness(without_legal_form(one), other) == "different"

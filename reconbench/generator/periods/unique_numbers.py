@@ -1,7 +1,7 @@
 """Amounts and reference numbers, none of which a period gives out twice.
 
-So two stories never meet by chance, and whatever is equal was planted. A clash moves the later
-figure without drawing, which leaves the rest of that party's story as it was.
+So two cases never meet by chance, and whatever is equal was planted. A clash moves the later number
+without a random draw, which leaves the rest of that party's month as it was.
 """
 
 from typing import NamedTuple
@@ -16,15 +16,17 @@ class Series(NamedTuple):
     width: int = 0
 
 
-class Figures:
+class UniqueNumbers:
+    """The amounts and serial numbers that a period has used. Amounts are unsigned here."""
+
     def __init__(self, first_day: int) -> None:
         self._first_day = first_day
         self._amounts: set[int] = set()
         # Years stand in dates and references.
-        self._numbers = set(range(2020, 2030))
+        self._serials = set(range(2020, 2030))
 
     def amount(self, wanted: int) -> int:
-        """`wanted`, or the next that is free. Amounts are unsigned here."""
+        """Take `wanted`, or the next amount that is free."""
         step = 1 + wanted % 89
         while wanted in self._amounts:
             wanted += step
@@ -33,26 +35,28 @@ class Figures:
         return wanted
 
     def reserve(self, amount: int) -> int:
-        """For an amount that follows from others, and so can't move."""
+        """Take an amount that follows from others, and so cannot move."""
         self._amounts.add(abs(amount))
         return amount
 
-    def summing(self, parts: list[int]) -> list[int]:
-        """The parts, with the first moved if need be, so that their sum is free too."""
+    def reserve_sum(self, parts: list[int]) -> list[int]:
+        """Take the sum of the parts, after moving the first part until that sum is free."""
         while len(parts) > 1 and sum(parts) in self._amounts:
             parts[0] = self.amount(parts[0] + 1)
         self._amounts.add(sum(parts))
         return parts
 
-    def number(self, wanted: int) -> int:
+    def serial(self, wanted: int) -> int:
+        """Take `wanted`, or the next serial number that is free."""
         step = 1
-        while wanted in self._numbers:
+        while wanted in self._serials:
             wanted += step
             step += 1
-        self._numbers.add(wanted)
+        self._serials.add(wanted)
         return wanted
 
     def reference(self, series: Series, day: int, word: int) -> str:
-        """`word` is random, so a reference tells of its day and of nothing else."""
-        wanted = series.start + (day - self._first_day) * series.pace + word % (4 * series.pace)
-        return f"{series.prefix}{self.number(wanted):0{series.width}}"
+        """Take a reference of the series. `word` is random, so the number reveals only its day."""
+        prefix, start, pace, width = series
+        wanted = start + (day - self._first_day) * pace + word % (4 * pace)
+        return prefix + str(self.serial(wanted)).zfill(width)

@@ -1,0 +1,103 @@
+"""What a simulated month leaves in the ledger and at the bank, and which items belong together.
+
+Amounts are signed minor units of the account's currency, days are ordinals, and absent text is "".
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reconbench.generator.drawing.currencies import Currency, Rate
+
+# As `Line.undoes`, where the bank takes back its own entry.
+REVERSAL = "reversal"
+
+
+class ForeignAmount(NamedTuple):
+    """An unsigned amount in another currency, and the rate that multiplies it."""
+
+    units: int
+    currency: Currency
+    rate: Rate | None
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """A row of the ledger."""
+
+    # The key of the party in whose cases it arose.
+    owner: str
+    # A random number, which sorts the row among those of its day.
+    order: int
+    amount: int
+    day: int
+    reference: str
+    party: str = ""
+    account: str = ""
+    batch: str = ""
+    discount: int = 0
+    foreign: ForeignAmount | None = None
+    # These two are set when the ledger is written.
+    id: str = ""
+    position: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """A line of a statement. It holds only what the account's statements can show."""
+
+    owner: str
+    order: int
+    # The amount before `charges` are taken.
+    amount: int
+    # The value date.
+    day: int
+    # How the money moved, such as "sepa", "cheque" or "fee". It decides the transaction code.
+    route: str
+    text: str = ""
+    party: str = ""
+    account: str = ""
+    bic: str = ""
+    # The sender's reference: the business's own on a payment, and the payer's on a receipt.
+    reference: str = ""
+    batch: str = ""
+    mandate: str = ""
+    charges: int = 0
+    foreign: ForeignAmount | None = None
+    # The ISO reason code of a return, or REVERSAL.
+    undoes: str = ""
+    # The day of its statement, where the case decides that.
+    booked_on: int | None = None
+    # How many payments it stands for, where a batch is booked as one line.
+    count: int = 0
+    # These two are set when the statements are written.
+    id: str = ""
+    position: int = 0
+
+
+class Match(NamedTuple):
+    """Rows and lines that belong together, and the pass of the rules that finds them."""
+
+    rows: list[Row]
+    lines: list[Line]
+    by: str
+    flags: tuple[str, ...] = ()
+    interchangeable: bool = False
+    # The ways to split an interchangeable match, unless any row goes with any line.
+    candidates: list[tuple[list[Row], list[Line]]] | None = None
+
+
+@dataclass(slots=True)
+class History:
+    """All that happened in a period. Every row and line is in one match, or open for a reason."""
+
+    matches: list[Match] = field(default_factory=list)
+    open_rows: list[tuple[Row, str]] = field(default_factory=list)
+    open_lines: list[tuple[Line, str]] = field(default_factory=list)
+
+    def rows(self) -> list[Row]:
+        matched = [row for match in self.matches for row in match.rows]
+        return matched + [row for row, _ in self.open_rows]
+
+    def lines(self) -> list[Line]:
+        matched = [line for match in self.matches for line in match.lines]
+        return matched + [line for line, _ in self.open_lines]
