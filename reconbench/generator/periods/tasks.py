@@ -99,7 +99,7 @@ def _write_ledger(business: Business, rows: list[Row]) -> tuple[str, list[Ledger
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(LedgerRow.__annotations__)
-    writer.writerows(map(dict.values, records))
+    writer.writerows(record.values() for record in records)
     return text.getvalue(), records
 
 
