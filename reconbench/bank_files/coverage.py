@@ -24,7 +24,7 @@ def compared_fields(
     """Of the fields that the record has, those that a rule compared, and the others."""
     sides = [record, *postings]
     if FIELD_CORRUPTION in verdict.fired:  # An impossible value is compared with nothing.
-        sides = [CheckedRecord(each).sound for each in sides]
+        sides = [CheckedRecord(each).valid for each in sides]
     done = set()
     for posting in sides[1:]:
         done |= _compared(sides[0], posting)

@@ -1,11 +1,11 @@
-"""Whether two names are the same, partial or different."""
+"""Decide whether two names are the same, partial or different, as docs/rules.md defines it."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reconbench.readers.identifiers import SHORTEST_CUT
 
@@ -30,19 +30,24 @@ HYPHENS = re.compile("[-\u2010-\u2015\u2212]")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
-def _words(spelling: str) -> list[str]:
-    if spelling.isascii():
-        return _PUNCTUATION.sub("", spelling.replace("-", " ")).split()
-    # Decomposed accents are not word characters, so they go with the punctuation.
-    spelling = unicodedata.normalize("NFKD", spelling.replace("´", "")).translate(_WITHOUT_BASE)
-    return _PUNCTUATION.sub("", HYPHENS.sub(" ", spelling)).split()
+class Spellings(NamedTuple):
+    """The ways to write a name in capitals, without accents or punctuation.
+
+    "Müller & Co" has four, since Ü may be U or UE, and & may be AND or nothing.
+    """
+
+    words: tuple[tuple[str, ...], ...]
+    # The same spellings, each with its words joined.
+    letters: frozenset[str]
 
 
-def spellings(name: str) -> list[list[str]]:
-    """The name's words in capitals, once for each way to write it without accents."""
+@lru_cache(maxsize=16384)
+def spellings(name: str) -> Spellings:
+    """Return every spelling of a name. A name of punctuation alone has one with no words."""
     if name.isascii() and "&" not in name:
-        return [_words(name.upper())]
-    pieces = _AT_TWO_WAYS.split(name.upper())
+        words = _words(name.upper())
+        return Spellings((words,), frozenset(["".join(words)]))
+    pieces = _AT_TWO_WAYS.split(unicodedata.normalize("NFC", name).upper())
     marks = pieces[1::2]
     if len(marks) <= _MOST_MIXED:
         choices = list(product(*map(_TWO_WAYS.__getitem__, marks)))
@@ -51,22 +56,38 @@ def spellings(name: str) -> list[list[str]]:
             tuple(_TWO_WAYS[mark][ampersand if mark == "&" else accent] for mark in marks)
             for ampersand, accent in product((0, 1), repeat=2)
         ]
-    found = []
+    found = {}
     for choice in choices:
         pieces[1::2] = choice
-        found.append(_words("".join(pieces)))
-    return found
+        words = _words("".join(pieces))
+        found[words] = "".join(words)
+    return Spellings(tuple(found), frozenset(found.values()))
 
 
-def is_cut_from(
-    name: str, letters: set[str], other_letters: set[str], shortest: int = SHORTEST_CUT
-) -> bool:
-    return len(name.removesuffix("+")) >= shortest and any(
-        other.startswith(own) for own in letters for other in other_letters
+def _words(spelling: str) -> tuple[str, ...]:
+    if not spelling.isascii():
+        # Decomposed accents are not word characters, so they go with the punctuation.
+        spelling = unicodedata.normalize("NFKD", spelling.replace("´", ""))
+        spelling = HYPHENS.sub(" ", spelling.translate(_WITHOUT_BASE))
+    return tuple(_PUNCTUATION.sub("", spelling.replace("-", " ")).split())
+
+
+def written_length(name: str) -> int:
+    """Count a name's characters, leaving out the `+` with which banks mark a cut."""
+    return len(unicodedata.normalize("NFC", name).removesuffix("+"))
+
+
+def is_cut_from(name: str, other: str, shortest: int = SHORTEST_CUT) -> bool:
+    """Tell whether `name` is `other` cut off after `shortest` or more characters."""
+    return written_length(name) >= shortest and any(
+        whole.startswith(own)
+        for own in spellings(name).letters
+        for whole in spellings(other).letters
     )
 
 
-def _shortens(short: str, word: str) -> bool:
+def shortens(short: str, word: str) -> bool:
+    """Tell whether `short` is the word, or keeps its first letter and some others in order."""
     if short == word:
         return True
     if short[0] != word[0] or len(short) >= len(word):
@@ -76,26 +97,25 @@ def _shortens(short: str, word: str) -> bool:
 
 
 def comes_from(short: Sequence[str], long: Sequence[str]) -> bool:
-    """Whether one spelling is another with trailing words dropped, or words shortened."""
-    return len(short) <= len(long) and all(map(_shortens, short, long))
+    """Tell whether one spelling is another with trailing words dropped, or words shortened."""
+    return len(short) <= len(long) and all(map(shortens, short, long))
+
+
+def are_spelled_alike(one: str, other: str) -> bool:
+    """Tell whether two names share a spelling, or one is a placeholder such as "-"."""
+    letters, others = spellings(one).letters, spellings(other).letters
+    return not letters.isdisjoint(others) or "" in letters or "" in others
 
 
 # Rules 6 and 8 ask about the same pair in turn.
 @lru_cache(maxsize=64)
 def likeness(one: str, other: str) -> Likeness:
-    if one.upper() == other.upper():
+    """Compare two names. The order of the two has no effect."""
+    if one.upper() == other.upper() or are_spelled_alike(one, other):
         return "same"
-    one, other = unicodedata.normalize("NFC", one), unicodedata.normalize("NFC", other)
-    ones, others = spellings(one), spellings(other)
-    letters, other_letters = set(map("".join, ones)), set(map("".join, others))
-    if (
-        letters & other_letters
-        # A placeholder such as "-" or "." names nobody, so there is nothing to differ from.
-        or "" in letters | other_letters
-        or is_cut_from(one, letters, other_letters)
-        or is_cut_from(other, other_letters, letters)
-    ):
+    if is_cut_from(one, other) or is_cut_from(other, one):
         return "same"
-    if any(comes_from(a, b) or comes_from(b, a) for a in ones for b in others):
-        return "partial"
+    for a, b in product(spellings(one).words, spellings(other).words):
+        if comes_from(a, b) or comes_from(b, a):
+            return "partial"
     return "different"

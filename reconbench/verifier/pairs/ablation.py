@@ -1,6 +1,10 @@
-"""The label that a solver gives without some clauses, and the clauses that so decide a task."""
+"""Find the clauses that decide a task: those without which its label would be another.
 
-from collections.abc import Container, Iterable
+The definition is `clauses.label_without`, once for each clause. `Ablation` gives the same result
+in a small part of the time, which matters because every generated task stores its clauses.
+"""
+
+from collections.abc import Container, Iterator
 from functools import partial
 
 from reconbench.task import Fields, Policy
@@ -17,25 +21,32 @@ from reconbench.verifier.pairs.case import CheckedRecord, PairCase
 from reconbench.verifier.pairs.clauses import (
     CLAUSES,
     HEAVIEST_FIRST,
-    candidates,
+    PARTY_FIELDS,
     carriers_without,
-    case_without,
-    fires,
     first_firing,
-    read_amounts,
-    standing_without,
+    lacks_field,
+    mentions,
+    misread_amounts,
+    misread_records,
 )
 from reconbench.verifier.pairs.name_clauses import clauses_on, likeness_without
+from reconbench.verifier.pairs.postings import standing
 from reconbench.verifier.pairs.rules import CHECKS
 
 _PLACES = {name: place for place, name in enumerate(CLAUSES)}
 _AMOUNT_RULES = (AMOUNT_MISMATCH, FX_CONVERSION_ERROR)
 _NAME_RULES = (BENEFICIARY_MISMATCH, PARTIAL_MATCH)
-_BEFORE_NAMES = EXCEPTIONS[: EXCEPTIONS.index(BENEFICIARY_MISMATCH)]
+# For each label, the rules that were tried on the way to it.
+_TRIED = {label: EXCEPTIONS[: place + 1] for place, label in enumerate((*EXCEPTIONS, MATCH))}
 
 
-class _Asked:
-    """Drops no clause, and notes each that is asked for, with the steps that asked."""
+def deciding_clauses(fields: Fields, policy: Policy) -> list[str]:
+    """Return the clauses of the prompt of which each, dropped alone, changes the task's label."""
+    return list(Ablation(fields, policy).deciding())
+
+
+class _Recorder:
+    """A `without` that drops no clause, but records which steps look each one up."""
 
     def __init__(self) -> None:
         self.step = ""
@@ -46,85 +57,100 @@ class _Asked:
         return False
 
 
-def deciding_clauses(fields: Fields, policy: Policy) -> list[str]:
-    """The clauses of the prompt of which each, dropped alone, changes the task's label."""
-    return list(Ablation(fields, policy).deciding())
-
-
 class Ablation:
-    """A task judged once, step by step. `fired` is as in `judge`'s verdict.
+    """A task that has been judged once, step by step. `label` and `fired` are as in a `Verdict`.
 
-    A clause that no step asked for can't change the label, and a step that did not ask for a
-    clause comes out the same without it. So few clauses are tried, each on few steps.
+    The steps are finding the carriers, finding those that stand, reading the records, reading the
+    amounts, and then each rule. A clause that no step looked up can't change the label, and a step
+    that did not look a clause up comes out the same without it. So `deciding` tries few clauses,
+    and repeats few steps for each.
     """
 
     def __init__(self, fields: Fields, policy: Policy) -> None:
-        self._fields, self._among = fields, candidates(fields)
-        self._asked = asked = _Asked()
-        asked.step = "carriers"
-        self._carriers = carriers_without(fields, self._among, asked)
-        asked.step = "standing"
-        self._stand = standing_without(fields["entries"], self._carriers, asked)
-        asked.step = "records"
-        self._case = case = case_without(fields, self._stand, policy, asked)
-        asked.step = "amounts"
-        read_amounts(case, asked)
+        ledger, entries = fields["ledger"], fields["entries"]
+        self._recorder = recorder = _Recorder()
+        self._mentions = mentions(ledger, entries)
+        recorder.step = "carriers"
+        carrying = carriers_without(ledger, entries, self._mentions, recorder)
+        recorder.step = "standing"
+        self._stand = standing(entries, carrying, None, recorder)
+        self._ledger = CheckedRecord(ledger)
+        self._postings = [CheckedRecord(entries[at], at) for at in self._stand]
+        self._case = case = PairCase(
+            self._ledger, self._postings, entries, carrying, policy, None, recorder, explains=False
+        )
+        recorder.step = "records"
+        misread_records(case)
+        recorder.step = "amounts"
+        misread_amounts(case)
         self.fired: list[str] = []
-        for asked.step in EXCEPTIONS:
-            if fires(case, asked.step):
-                self.fired.append(asked.step)
+        for rule in EXCEPTIONS:
+            recorder.step = rule
+            if CHECKS[rule](case):
+                self.fired.append(rule)
         self.label = self.fired[0] if self.fired else MATCH
 
     def deciding(self) -> dict[str, str]:
-        """Each clause that decides, in the order of CLAUSES, with the label without it."""
-        labels = {
-            name: self._label_without((name,), steps) for name, steps in self._asked.steps.items()
-        }
-        if self.fired[1:]:
+        """Return each clause that decides, in the order of CLAUSES, with the label without it."""
+        labels = {}
+        tried = _TRIED[self.label]
+        for rule in PARTY_FIELDS:
+            if rule in tried and lacks_field(self._reset(()), rule):
+                labels["absent_field"] = rule
+                break
+        for name, steps in self._recorder.steps.items():
+            # A rule after the one that gave the label is never reached.
+            if steps[0] in tried or steps[0] not in CHECKS:
+                labels[name] = self._label_without(name, steps)
+        if len(self.fired) > 1:
             labels["rule_order"] = min(self.fired, key=HEAVIEST_FIRST.index)
-        if self.label not in _BEFORE_NAMES:
-            labels.update(self._labels_without_names())
+        if BENEFICIARY_MISMATCH in tried:
+            labels.update(self._labels_without_name_clauses())
         found = [name for name, label in labels.items() if label != self.label]
         return {name: labels[name] for name in sorted(found, key=_PLACES.__getitem__)}
 
-    def _label_without(self, without: tuple[str], steps: list[str]) -> str:
-        case, fields = self._case, self._fields
-        case.without = without
+    def _reset(self, without: Container[str]) -> PairCase:
+        """Undo what the last trial did to the case, and drop these clauses from it."""
+        case = self._case
+        case.ledger, case.postings, case.without = self._ledger, self._postings, without
+        return case
+
+    def _label_without(self, name: str, steps: list[str]) -> str:
+        """Repeat the steps that looked a clause up, and those that depend on them, without it."""
+        case = self._reset((name,))
         if steps[0] in CHECKS:
             return self._relabel(steps)
         if steps[0] == "amounts":
-            records = [case.ledger, *case.postings]
-            before = [record.sound for record in records]
-            read_amounts(case, without)
-            label = self._relabel(_AMOUNT_RULES)
-            for record, sound in zip(records, before, strict=True):
-                record.sound = sound
-            return label
+            misread_amounts(case)
+            return self._relabel(_AMOUNT_RULES)
         if steps[0] == "records":
-            return first_firing(case_without(fields, self._stand, case.policy, without))
-        carriers = self._carriers
+            misread_records(case)
+            return first_firing(case)
+        carrying, entries = case.carriers, case.entries
         if steps[0] == "carriers":
-            carriers = carriers_without(fields, self._among, without)
-        stand = standing_without(fields["entries"], carriers, without)
+            carrying = carriers_without(self._ledger.record, entries, self._mentions, case.without)
+            if carrying == case.carriers:
+                return self.label
+        stand = standing(entries, carrying, None, case.without)
         if stand == self._stand:
             return self.label
-        known = {posting.index: posting for posting in case.postings}
-        postings = [known.get(at) or CheckedRecord(fields["entries"][at], at) for at in stand]
-        return first_firing(PairCase(case.ledger, postings, (), [], case.policy, explains=False))
+        known = dict(zip(self._stand, self._postings, strict=True))
+        case.postings = [known.get(at) or CheckedRecord(entries[at], at) for at in stand]
+        return first_firing(case)
 
     def _relabel(self, changed: Container[str]) -> str:
+        """Return the label once the `changed` rules have been applied again."""
         for rule in EXCEPTIONS:
-            if fires(self._case, rule) if rule in changed else rule in self.fired:
+            if CHECKS[rule](self._case) if rule in changed else rule in self.fired:
                 return rule
         return MATCH
 
-    def _labels_without_names(self) -> Iterable[tuple[str, str]]:
-        """Past the rule on duplicates, just one posting stands."""
-        case = self._case
-        ours, theirs = case.ledger.sound["beneficiary"], case.postings[0].sound["beneficiary"]
+    def _labels_without_name_clauses(self) -> Iterator[tuple[str, str]]:
+        """Try the clauses on names. Rules 1 and 5 did not fire, so just one posting stands."""
+        ours, theirs = self._ledger.valid["beneficiary"], self._postings[0].valid["beneficiary"]
         if not (ours and theirs) or ours == theirs:
             return
-        case.without, known = (), likeness(ours, theirs)
+        case, known = self._reset(()), likeness(ours, theirs)
         for name in clauses_on(ours, theirs):
             case.likeness = partial(likeness_without, frozenset([name]))
             if case.likeness(ours, theirs) != known:

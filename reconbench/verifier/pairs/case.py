@@ -1,4 +1,4 @@
-"""What a rule is given, and what it gives back."""
+"""The input of a rule, which is a `PairCase`, and its output, which is `Evidence`."""
 
 import dataclasses
 from collections.abc import Callable, Container, Sequence
@@ -12,6 +12,9 @@ from reconbench.readers.money import CURRENCIES, fits_currency, is_decimal
 from reconbench.task import Policy, Record
 from reconbench.verifier.names import Likeness, likeness
 from reconbench.verifier.references import ReferenceIndex, carried
+
+# Each amount of a record, with the field that holds its currency.
+CURRENCY_OF = {"amount": "currency", "original_amount": "original_currency", "charges": "currency"}
 
 
 class DecidingValue(TypedDict):
@@ -41,73 +44,29 @@ class Evidence:
     decided_by: list[DecidingValue] = dataclasses.field(default_factory=list, compare=False)
 
 
+# Stands for any evidence in a case that does not explain.
 UNEXPLAINED = Evidence("", None, None, None, None, "")
 
 
 class CheckedRecord:
-    """A record, with its impossible values by field, and a copy without them for comparing."""
+    """A record whose values have been checked. `index` is an entry's, or None for the ledger."""
 
-    __slots__ = ("impossible", "index", "record", "sound")
+    __slots__ = ("impossible", "index", "record", "valid")
 
-    def __init__(self, record: Record, index: int | None = None) -> None:
+    def __init__(
+        self, record: Record, index: int | None = None, impossible: dict[str, str] | None = None
+    ) -> None:
         self.record = record
         self.index = index
-        self.impossible = impossible_values(record)
-        self.sound = {**record, **dict.fromkeys(self.impossible)} if self.impossible else record
-
-
-@dataclass(slots=True)
-class PairCase:
-    ledger: CheckedRecord
-    postings: list[CheckedRecord]
-    entries: Sequence[Record]
-    # Every entry that carries a ledger reference, whether or not it stands as a posting.
-    carriers: list[int]
-    policy: Policy
-    index: ReferenceIndex | None = None
-    # Clauses to do without. A rule asks for one only where it could make a difference, which is
-    # how `deciding_clauses` learns what to try.
-    without: Container[str] = ()
-    likeness: Callable[[str, str], Likeness] = likeness
-    # False where only the label is wanted, to spare the sentences that cost most.
-    explains: bool = True
-
-    def reference_in(self, entry: int) -> str | None:
-        """The first of the ledger's references that the entry carries."""
-        references = self.ledger.record["references"]
-        if self.index is None:
-            return carried(references, self.entries[entry])
-        return self.index.carried(references, entry)
-
-    def evidence(
-        self,
-        rule: str,
-        posting: CheckedRecord,
-        field: str,
-        detail: str,
-        in_ledger: Sequence[str] = (),
-        in_posting: Sequence[str] = (),
-    ) -> Evidence:
-        """The field decides on both sides, unless other values are named."""
-        if not self.explains:
-            return UNEXPLAINED
-        ours, theirs = self.ledger.record[field], posting.record[field]
-        decided_by = deciding(None, *in_ledger or [field])
-        decided_by += deciding(posting.index, *in_posting or [field])
-        return Evidence(rule, posting.index, field, ours, theirs, detail, decided_by)
-
-
-AMOUNTS = (
-    ("amount", "currency"),
-    ("original_amount", "original_currency"),
-    ("charges", "currency"),
-)
+        self.impossible = impossible_values(record) if impossible is None else impossible
+        # The record with None for each impossible value. Rules compare these values only.
+        self.valid = record | dict.fromkeys(self.impossible) if self.impossible else record
 
 
 def impossible_values(record: Record) -> dict[str, str]:
-    """What is wrong with each corrupt field, as the end of a sentence."""
+    """Return what is wrong with each corrupt field, as the end of a sentence."""
     wrong = {}
-    for field, currency_field in AMOUNTS:
+    for field, currency_field in CURRENCY_OF.items():
         currency = record[currency_field]
         if currency is not None and currency not in CURRENCIES:
             wrong[currency_field] = "is not an ISO 4217 currency"
@@ -128,3 +87,46 @@ def impossible_values(record: Record) -> dict[str, str]:
     if rate and "status" not in record and not (is_decimal(rate) and Decimal(rate) > 0):
         wrong["fx_rate"] = "is not a positive number"
     return wrong
+
+
+@dataclass(slots=True)
+class PairCase:
+    """A ledger record, its standing postings and the policy."""
+
+    ledger: CheckedRecord
+    postings: list[CheckedRecord]
+    entries: Sequence[Record]
+    # Every entry that carries a ledger reference, whether or not it stands as a posting.
+    carriers: list[int]
+    policy: Policy
+    index: ReferenceIndex | None = None
+    # The clauses to drop (see clauses.py). A rule tests `name in without` last, only where the
+    # clause could make a difference, because `Ablation` tries exactly the names that were tested.
+    without: Container[str] = ()
+    likeness: Callable[[str, str], Likeness] = likeness
+    # False where only the label is wanted, so that no evidence is built.
+    explains: bool = True
+
+    def reference_in(self, entry: int) -> str | None:
+        """Return the first of the ledger's references that the entry carries."""
+        references = self.ledger.record["references"]
+        if self.index is None:
+            return carried(references, self.entries[entry])
+        return self.index.carried(references, entry)
+
+    def evidence(
+        self,
+        rule: str,
+        posting: CheckedRecord,
+        field: str,
+        detail: str,
+        in_ledger: Sequence[str] = (),
+        in_posting: Sequence[str] = (),
+    ) -> Evidence:
+        """Build the evidence on a field. That field decides, unless other values are named."""
+        if not self.explains:
+            return UNEXPLAINED
+        ours, theirs = self.ledger.record[field], posting.record[field]
+        decided_by = deciding(None, *in_ledger or [field])
+        decided_by += deciding(posting.index, *in_posting or [field])
+        return Evidence(rule, posting.index, field, ours, theirs, detail, decided_by)

@@ -1,6 +1,8 @@
-"""Every clause that shows in a task's fields, with what a solver does that doesn't know it.
+"""The clauses of a pair's rules, and the label that a solver gives when it lacks some of them.
 
-Datasets store these names, in this order. A change of either, or of a meaning, changes their bytes.
+A clause is dropped in one of two ways. Where a rule only skips or adds a test, the rule itself
+looks the clause up in `without`. Where the solver would misread a record, this module changes the
+record before the rules see it. ablation.py finds which clauses decide a task.
 """
 
 import re
@@ -10,7 +12,6 @@ from functools import lru_cache, partial
 from reconbench.errors import InputError
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.money import is_decimal, negated, plain, total
-from reconbench.readers.records import BOOKED
 from reconbench.task import Fields, Policy, Record
 from reconbench.taxonomy import (
     BENEFICIARY_MISMATCH,
@@ -25,6 +26,8 @@ from reconbench.verifier.pairs.postings import standing
 from reconbench.verifier.pairs.rules import CHECKS
 from reconbench.verifier.references import searched_text, whole_at
 
+# Every clause that shows in a task's fields, with what a solver does that doesn't know it. Datasets
+# store these names in this order, so a change of a name, a place or a meaning changes their bytes.
 CLAUSES = {
     # Finding postings
     "no_posting": "takes a task without a posting for a match",
@@ -108,128 +111,9 @@ CLAUSES = {
     "rule_order": "reports the heaviest fault, and not the first",
 }
 
-
-_FEE_WORDS = re.compile(
-    r"(?:FEES?|CHARGES?|CHRG|COMMISSIONI?|COMISION|GEB(?:UE|Ü)HR(?:EN)?|ENTGELT|SPESEN?|FRAIS|KOSTEN)"
-    r"(?![A-Z])"
-)
-_SUBFIELD = re.compile(r"\?(?=[0-9]{2})")
-_IN_BATCH = re.compile(r"(.+/)[0-9]+")
-
-
-def candidates(fields: Fields) -> list[int]:
-    """The entries that some solver could take for a posting or a reversal."""
-    references = [reference.upper() for reference in fields["ledger"]["references"]]
-    found = []
-    for index, entry in enumerate(fields["entries"]):
-        if entry["reversal"] or any(map(searched_text(entry).upper().__contains__, references)):
-            found.append(index)
-    return found
-
-
-def carriers_without(fields: Fields, among: list[int], without: Container[str]) -> list[int]:
-    references, entries = fields["ledger"]["references"], fields["entries"]
-    return [
-        at
-        for at in among
-        if _carries(entries[at], references, without)
-        or (entries[at]["reversal"] and "reversal_reference" in without)
-    ]
-
-
-def standing_without(
-    entries: Sequence[Record], carriers: list[int], without: Container[str]
-) -> list[int]:
-    stand: list[int] = []
-    reversals: list[int] = []
-    seen: list[Record] = []
-    for at in carriers:
-        entry = entries[at]
-        if not _counts(entry, without):
-            continue
-        if entry["servicer_reference"] and entry in seen and "resent_entry" not in without:
-            continue
-        seen.append(entry)
-        (reversals if entry["reversal"] and "reversal" not in without else stand).append(at)
-    for reversal in reversals:
-        could = [
-            at
-            for at in stand
-            if (at < reversal or "reversal_earlier" in without)
-            and (_is_of_amount(entries[at], entries[reversal]) or "reversal_amount" in without)
-        ]
-        if could and "reversal_cancels" not in without:
-            stand.remove(could[0] if could[1:] and "reversal_latest" in without else could[-1])
-    return stand
-
-
-def _carries(entry: Record, references: list[str], without: Container[str]) -> bool:
-    if not references:
-        return False
-    if references[0] in entry["references"]:
-        return True
-    if len(references) > 1 and "any_reference" in without:
-        references = references[:1]
-    if set(references).isdisjoint(entry["references"]) and (narrative := entry["narrative"]):
-        if "\n" in narrative and "wrapped_reference" in without:
-            narrative = narrative.replace("\n", " ")
-        if "?" in narrative and "subfield_boundary" in without:
-            narrative = _SUBFIELD.sub(" ", narrative)
-        entry = {**entry, "narrative": None if "reference_in_narrative" in without else narrative}
-    text = searched_text(entry)
-    if any(whole_at(text, reference) for reference in references):
-        return True
-    if "reference_case" in without:
-        text, references = text.upper(), [reference.upper() for reference in references]
-    if not (references := [reference for reference in references if reference in text]):
-        return False
-    if "whole_reference" in without:
-        return True
-    if "-" in text and "reference_hyphen" in without:
-        text, references = text.replace("-", "_"), [each.replace("-", "_") for each in references]
-    return any(whole_at(text, reference) for reference in references)
-
-
-def _counts(entry: Record, without: Container[str]) -> bool:
-    on_status = "reversal_booked" if entry["reversal"] else "pending"
-    if entry["status"] != BOOKED and on_status not in without:
-        return False
-    if entry["fee"]:
-        return "fee_line" in without
-    return not (_speaks_of_fees(entry["narrative"] or "") and "fee_words" in without)
-
-
-@lru_cache(maxsize=16)
-def _speaks_of_fees(narrative: str) -> bool:
-    text = " " + narrative.upper()
-    return any(not text[word.start() - 1].isalpha() for word in _FEE_WORDS.finditer(text))
-
-
-def _is_of_amount(posting: Record, reversal: Record) -> bool:
-    ours, theirs = posting["amount"] or "", reversal["amount"] or ""
-    if not (posting["charges"] or reversal["charges"]) and ours.lstrip("-") == theirs.lstrip("-"):
-        return bool(is_decimal(ours))
-    counted = {"status": BOOKED, "fee": False}
-    return not standing([{**posting, **counted}, {**reversal, **counted}], [0, 1])
-
-
-def in_batch(posting: Record, entries: Sequence[Record], without: Container[str]) -> Record:
-    """The transactions of a batch have its servicer reference, with /1, /2 and so on."""
-    batch = _IN_BATCH.fullmatch(posting["servicer_reference"] or "")
-    if not batch or "batch" not in without:
-        return posting
-    amounts = {
-        entry["servicer_reference"]: entry["amount"]
-        for entry in entries
-        if (entry["servicer_reference"] or "").startswith(batch[1])
-    }
-    if not all(amount and is_decimal(amount) for amount in amounts.values()):
-        return posting
-    return {**posting, "amount": plain(total(amounts.values()))}
-
-
 HEAVIEST_FIRST = tuple(rule.label for rule in sorted(RULES, key=lambda rule: -rule.weight))
-_PARTY_FIELDS = {
+
+PARTY_FIELDS = {
     BENEFICIARY_MISMATCH: ("beneficiary", "beneficiary_account"),
     COUNTERPARTY_MISMATCH: ("counterparty",),
 }
@@ -245,90 +129,194 @@ _CORRUPTION_CLAUSES = {
     "original_currency": "corrupt_original",
 }
 _NUMBERS = ("amount", "fx_rate", "charges", "original_amount")
+_FEE_WORDS = re.compile(
+    r"(?:FEES?|CHARGES?|CHRG|COMMISSIONI?|COMISION|GEB(?:UE|Ü)HR(?:EN)?|ENTGELT|SPESEN?|FRAIS|KOSTEN)"
+    r"(?![A-Z])"
+)
+_SUBFIELD = re.compile(r"\?(?=[0-9]{2})")
+# The reader gives the transactions of a batch its servicer reference, with /1, /2 and so on.
+IN_BATCH = re.compile(r"(.+)/([0-9]+)")
 
 
 def label_without(fields: Fields, policy: Policy, clauses: Iterable[str]) -> str:
-    """The label from a solver that lacks all these clauses. With none, it is `judge`'s."""
+    """Return the label from a solver that lacks all these clauses. With none, it is `judge`'s."""
     without = frozenset([clauses] if isinstance(clauses, str) else clauses)
     if unknown := sorted(without - CLAUSES.keys()):
         raise InputError(f"no such clause: {', '.join(unknown)}")
-    carriers = carriers_without(fields, list(range(len(fields["entries"]))), without)
-    case = case_without(
-        fields, standing_without(fields["entries"], carriers, without), policy, without
-    )
-    read_amounts(case, without)
-    case.likeness = partial(likeness_without, without)
+    ledger, entries = fields["ledger"], fields["entries"]
+    carrying = carriers_without(ledger, entries, mentions(ledger, entries), without)
+    stand = standing(entries, carrying, without=without)
+    postings = [CheckedRecord(entries[at], at) for at in stand]
+    case = PairCase(CheckedRecord(ledger), postings, entries, [], policy, explains=False)
+    case.without, case.likeness = without, partial(likeness_without, without)
+    misread_records(case)
+    misread_amounts(case)
     return first_firing(case, HEAVIEST_FIRST if "rule_order" in without else EXCEPTIONS)
 
 
 def first_firing(case: PairCase, order: Sequence[str] = EXCEPTIONS) -> str:
     for rule in order:
-        if fires(case, rule):
+        if CHECKS[rule](case) or (lacks_field(case, rule) and "absent_field" in case.without):
             return rule
     return MATCH
 
 
-def fires(case: PairCase, rule: str) -> bool:
-    if CHECKS[rule](case):
-        return True
-    if rule in _PARTY_FIELDS:
-        ours = case.ledger.record
+def lacks_field(case: PairCase, rule: str) -> bool:
+    """Tell whether only one side has a name, account or BIC that the rule would compare."""
+    ours = case.ledger.record
+    for field in PARTY_FIELDS.get(rule, ()):
         for posting in case.postings:
-            for field in _PARTY_FIELDS[rule]:
-                if (not ours[field]) != (not posting.record[field]):
-                    return "absent_field" in case.without
+            if (not ours[field]) != (not posting.record[field]):
+                return True
     return False
 
 
-def case_without(
-    fields: Fields, stand: list[int], policy: Policy, without: Container[str]
-) -> PairCase:
-    entries = fields["entries"]
-    if stand[1:] and "every_posting" in without:
-        stand = stand[:1] * len(stand)
-    postings = [_checked(in_batch(entries[at], entries, without), without, at) for at in stand]
-    ledger = _checked(fields["ledger"], without)
-    return PairCase(ledger, postings, entries, [], policy, without=without, explains=False)
+def mentions(ledger: Record, entries: Sequence[Record]) -> dict[int, bool]:
+    """Return the only entries that a solver could take for carriers, whatever it lacks.
+
+    True marks one whose text has a ledger reference in any case, whole or not. False marks a
+    reversal that has none.
+    """
+    references = [reference.upper() for reference in ledger["references"]]
+    found = {}
+    for at, entry in enumerate(entries):
+        text = searched_text(entry).upper()
+        if entry["reversal"]:
+            found[at] = False
+        for reference in references:
+            if reference in text:
+                found[at] = True
+    return found
 
 
-def _checked(record: Record, without: Container[str], index: int | None = None) -> CheckedRecord:
-    checked = CheckedRecord(record, index)
-    for field in list(checked.impossible):
+def carriers_without(
+    ledger: Record, entries: Sequence[Record], among: dict[int, bool], without: Container[str]
+) -> list[int]:
+    """Return those of the `mentions` that a solver without these clauses takes for carriers."""
+    found = []
+    for at, is_mentioned in among.items():
+        entry = entries[at]
+        if (
+            (is_mentioned and carries_without(entry, ledger["references"], without))
+            or (entry["reversal"] and "reversal_reference" in without)
+        ) and not (speaks_of_fees(entry) and "fee_words" in without):
+            found.append(at)
+    return found
+
+
+def carries_without(entry: Record, references: list[str], without: Container[str]) -> bool:
+    """Tell whether a solver without these clauses finds one of the references in the entry."""
+    if references[0] in entry["references"]:
+        return True
+    # These clauses make a solver miss a reference.
+    if len(references) > 1 and "any_reference" in without:
+        references = references[:1]
+    if not set(references).isdisjoint(entry["references"]):
+        return True
+    if narrative := entry["narrative"]:
+        if "\n" in narrative and "wrapped_reference" in without:
+            entry = entry | {"narrative": (narrative := narrative.replace("\n", " "))}
+        if "?" in narrative and "subfield_boundary" in without:
+            entry = entry | {"narrative": _SUBFIELD.sub(" ", narrative)}
+        if "reference_in_narrative" in without:
+            entry = entry | {"narrative": None}
+    text = searched_text(entry)
+    for reference in references:
+        if whole_at(text, reference):
+            return True
+    # These make it find one where there is none.
+    if "reference_case" in without:
+        text, references = text.upper(), [reference.upper() for reference in references]
+    if not (references := [reference for reference in references if reference in text]):
+        return False
+    if "whole_reference" in without:
+        return True
+    if "-" in text and "reference_hyphen" in without:
+        text, references = text.replace("-", "_"), [each.replace("-", "_") for each in references]
+    return any(whole_at(text, reference) for reference in references)
+
+
+def speaks_of_fees(entry: Record) -> bool:
+    """Tell whether an entry that is not coded as a fee line has a word for fees in its text."""
+    return not entry["fee"] and _has_fee_word(entry["narrative"] or "")
+
+
+@lru_cache(maxsize=16)
+def _has_fee_word(narrative: str) -> bool:
+    text = " " + narrative.upper()
+    return any(not text[word.start() - 1].isalpha() for word in _FEE_WORDS.finditer(text))
+
+
+def misread_records(case: PairCase) -> None:
+    """Replace the case's records with those of a solver that lacks `case.without`."""
+    without, postings = case.without, case.postings
+    if len(postings) > 1 and "every_posting" in without:
+        postings = postings[:1] * len(postings)
+    case.postings = []
+    for posting in postings:
+        batch = IN_BATCH.fullmatch(posting.record["servicer_reference"] or "")
+        if batch and "batch" in without:
+            posting = _as_whole_batch(posting, batch[1], case.entries)
+        case.postings.append(_trusted(posting, without) if posting.impossible else posting)
+    if case.ledger.impossible:
+        case.ledger = _trusted(case.ledger, without)
+
+
+def _as_whole_batch(posting: CheckedRecord, batch: str, entries: Sequence[Record]) -> CheckedRecord:
+    amounts = {
+        entry["servicer_reference"]: entry["amount"]
+        for entry in entries
+        if (entry["servicer_reference"] or "").startswith(batch + "/")
+    }
+    if not all(amount and is_decimal(amount) for amount in amounts.values()):
+        return posting
+    return CheckedRecord(posting.record | {"amount": plain(total(amounts.values()))}, posting.index)
+
+
+def _trusted(side: CheckedRecord, without: Container[str]) -> CheckedRecord:
+    """Take each impossible value as written whose clause is dropped, if it can be used at all."""
+    record, noticed = side.record, {}
+    for field, wrong in side.impossible.items():
         is_usable = field not in _NUMBERS or is_decimal(record[field])
         # A CSV row's original amount is its amount over again.
         own = field.removeprefix("original_") if record.get("format") == INTERNAL else field
-        if is_usable and _CORRUPTION_CLAUSES[own] in without:
-            del checked.impossible[field]
-            checked.sound[field] = record[field]
-    return checked
+        if not (is_usable and _CORRUPTION_CLAUSES[own] in without):
+            noticed[field] = wrong
+    return CheckedRecord(record, side.index, noticed)
 
 
-def read_amounts(case: PairCase, without: Container[str]) -> None:
-    _read_expected_amount(case.ledger, without)
-    for posting in case.postings:
-        _read_charges(posting, without)
+def misread_amounts(case: PairCase) -> None:
+    """Do as `misread_records`, for the clauses that change only what rules 3 and 4 see."""
+    case.ledger = _misread_expected_amount(case.ledger, case.without)
+    case.postings = [_misread_charges(posting, case.without) for posting in case.postings]
 
 
-def _read_charges(posting: CheckedRecord, without: Container[str]) -> None:
-    amount, charges = posting.sound["amount"], posting.sound["charges"]
-    if not (amount and charges):
-        return
-    if "included_charges" in without:
-        posting.sound = {**posting.sound, "charges": None}
-    elif amount[0] != "-" and "charges_on_credit" in without:
-        posting.sound = {**posting.sound, "charges": negated(charges)}
-
-
-def _read_expected_amount(ledger: CheckedRecord, without: Container[str]) -> None:
-    ours = ledger.sound
+def _misread_expected_amount(ledger: CheckedRecord, without: Container[str]) -> CheckedRecord:
+    ours = ledger.valid
     amount, original = ours["amount"], ours["original_amount"]
     if ours["format"] == INTERNAL or not (amount and original) or amount[0] != "-":
-        return
+        return ledger
     currency, its_currency = ours["currency"], ours["original_currency"]
     if ours["format"] == "MT300":
         if "deal_leg" in without:
-            leg = {"amount": original, "currency": its_currency}
-            ledger.sound = {**ours, **leg, "original_amount": amount[1:]}
-            ledger.sound["original_currency"] = currency
+            other_leg = {"original_amount": amount[1:], "original_currency": currency}
+            return _with_values(ledger, amount=original, currency=its_currency, **other_leg)
     elif (amount[1:], currency) != (original, its_currency) and "settlement_amount" in without:
-        ledger.sound = {**ours, "amount": negated(original), "currency": its_currency}
+        return _with_values(ledger, amount=negated(original), currency=its_currency)
+    return ledger
+
+
+def _misread_charges(posting: CheckedRecord, without: Container[str]) -> CheckedRecord:
+    amount, charges = posting.valid["amount"], posting.valid["charges"]
+    if amount and charges:
+        if "included_charges" in without:
+            return _with_values(posting, charges=None)
+        if amount[0] != "-" and "charges_on_credit" in without:
+            return _with_values(posting, charges=negated(charges))
+    return posting
+
+
+def _with_values(side: CheckedRecord, **values: str | None) -> CheckedRecord:
+    changed = CheckedRecord(side.record, side.index, side.impossible)
+    changed.valid = side.valid | values
+    return changed

@@ -1,4 +1,4 @@
-"""From a task's wire text to its `fields` and `signature`."""
+"""Read a pair task's wire text into its `fields`, and compute its `signature`."""
 
 import json
 from hashlib import sha256
@@ -16,11 +16,10 @@ from reconbench.verifier.pairs.postings import leg_on_account
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _FIRST_VALUES = itemgetter(*sorted(ENTRY_KEYS)[:9])
 _LAST_VALUES = itemgetter(*sorted(ENTRY_KEYS)[9:])
-_TYPES = (list, bool, bool)
 
 
 def read_ledger(text: str) -> Record:
-    """The record of one payment message or CSV row. An MT300 gives its bought leg."""
+    """Return the record of one payment message or CSV row. An MT300 gives its bought leg."""
     return _ledger_record(read_messages(as_text("ledger", text)).messages)
 
 
@@ -49,7 +48,7 @@ def read_fields(
 
 
 def fields_of(ledger: list[Message], statements: list[Message]) -> Fields:
-    """From a plain reading of each side."""
+    """Do as `read_fields`, for messages that have been read already."""
     record = _ledger_record(ledger)
     entries: list[Record] = []
     currency = None
@@ -65,27 +64,22 @@ def fields_of(ledger: list[Message], statements: list[Message]) -> Fields:
 
 
 def signature(fields: Fields) -> str:
-    """SHA-256 of both sides' sorted (field, value) pairs, serialised as docs/rules.md says."""
-    try:
-        entries = sorted(map(_entry_line, fields["entries"]))
-    except (KeyError, TypeError):  # Not a reader's records.
-        entries = sorted(map(_encode, fields["entries"]))
-    return sha256("\n".join([_encode(fields["ledger"]), *entries]).encode("ascii")).hexdigest()
+    """Return the SHA-256 of the records that the readers gave, as docs/rules.md specifies it."""
+    lines = [_encode(fields["ledger"]), *sorted(map(_entry_line, fields["entries"]))]
+    return sha256("\n".join(lines).encode("ascii")).hexdigest()
 
 
 def _entry_line(entry: Record) -> str:
-    """What `_encode` writes, in a third of the time."""
+    """Write an entry as JSON with sorted keys. `json` would take three times as long."""
     amount, name, account, charges, bic, currency, fee, rate, text = _FIRST_VALUES(entry)
     original, its_currency, references, reversal, servicer, status, day = _LAST_VALUES(entry)
-    if len(entry) != len(ENTRY_KEYS) or (type(references), type(fee), type(reversal)) != _TYPES:
-        raise TypeError
     return (
-        f'{{"amount":{_string(amount)},'
+        f'{{"amount":{"null" if amount is None else _string(amount)},'
         f'"beneficiary":{"null" if name is None else _string(name)},'
         f'"beneficiary_account":{"null" if account is None else _string(account)},'
         f'"charges":{"null" if charges is None else _string(charges)},'
         f'"counterparty":{"null" if bic is None else _string(bic)},'
-        f'"currency":{_string(currency)},'
+        f'"currency":{"null" if currency is None else _string(currency)},'
         f'"fee":{"true" if fee else "false"},'
         f'"fx_rate":{"null" if rate is None else _string(rate)},'
         f'"narrative":{"null" if text is None else _string(text)},'
@@ -95,5 +89,5 @@ def _entry_line(entry: Record) -> str:
         f'"reversal":{"true" if reversal else "false"},'
         f'"servicer_reference":{"null" if servicer is None else _string(servicer)},'
         f'"status":{_string(status)},'
-        f'"value_date":{_string(day)}}}'
+        f'"value_date":{"null" if day is None else _string(day)}}}'
     )

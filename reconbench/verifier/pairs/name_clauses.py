@@ -1,15 +1,28 @@
-"""How a solver that lacks some clauses compares names."""
+"""Compare names as a solver does that lacks some of the clauses on names.
+
+The true comparison is `verifier.names.likeness`. Each mistake is described in `clauses.CLAUSES`.
+"""
 
 import re
 import unicodedata
 from collections.abc import Container, Sequence
 from functools import lru_cache
+from itertools import product
 
 from reconbench.readers.identifiers import SHORTEST_CUT
-from reconbench.verifier.names import HYPHENS, Likeness, is_cut_from, likeness, spellings
+from reconbench.verifier.names import (
+    HYPHENS,
+    Likeness,
+    are_spelled_alike,
+    is_cut_from,
+    likeness,
+    shortens,
+    spellings,
+)
 
-_CARELESS_CUT = 20
-# What a solver minds is turned into a digit, which then has to stand in both names.
+# A solver without `cut_length` accepts a cut after so many characters.
+CARELESS_CUT = 20
+# A character that the solver wrongly minds becomes a digit, which both names must then have.
 _MINDED = {
     "name_punctuation": (re.compile(r"(?!&|\+$)(?:[^\w\s]|_)"), "0"),
     "name_spacing": (re.compile(rf"\s|{HYPHENS.pattern}"), "1"),
@@ -19,7 +32,7 @@ _WITHOUT_UMLAUTS = str.maketrans("ÄÖÜØÅäöüøåßẞ", "AOUOAaouoa33")
 
 
 def clauses_on(one: str, other: str) -> list[str]:
-    """The clauses of which one alone could change how two unequal names compare."""
+    """Return the clauses of which one alone could change how two unequal names compare."""
     both, found = one + other, likeness(one, other)
     if both.isascii() and one.upper() == other.upper():
         return ["name_case"]
@@ -36,7 +49,7 @@ def clauses_on(one: str, other: str) -> list[str]:
         clauses = ["dropped_words", "shortened_words"]
     else:
         clauses = ["first_letter", "letter_order", "word_order"]
-    if max(len(one), len(other)) >= _CARELESS_CUT:
+    if max(len(one), len(other)) >= CARELESS_CUT:
         clauses.append("cut_length")
     return [*clauses, "name_hyphens"] if HYPHENS.search(both) else clauses
 
@@ -44,6 +57,7 @@ def clauses_on(one: str, other: str) -> list[str]:
 # Rules 6 and 8 ask about the same pair in turn.
 @lru_cache(maxsize=16)
 def likeness_without(without: frozenset[str], one: str, other: str) -> Likeness:
+    """Compare two names without these clauses."""
     one, other = unicodedata.normalize("NFC", one), unicodedata.normalize("NFC", other)
     if _are_same(one, other, without):
         if "name_case" in without and _differ_in_case(one, other):
@@ -52,33 +66,25 @@ def likeness_without(without: frozenset[str], one: str, other: str) -> Likeness:
         return "same" if _are_same(*minded, without) else "different"
     if "name_hyphens" in without:
         one, other = HYPHENS.sub("", one), HYPHENS.sub("", other)
-    for a in _spelled(one)[0]:
-        for b in _spelled(other)[0]:
-            if _comes_from(a, b, without) or _comes_from(b, a, without):
-                return "partial"
+    for a, b in product(spellings(one).words, spellings(other).words):
+        if _comes_from(a, b, without) or _comes_from(b, a, without):
+            return "partial"
     return "different"
 
 
-@lru_cache(maxsize=16)
-def _spelled(name: str) -> tuple[list[list[str]], set[str]]:
-    words = spellings(name)
-    return words, set(map("".join, words))
-
-
 def _are_same(one: str, other: str, without: Container[str]) -> bool:
-    letters, others = _spelled(one)[1], _spelled(other)[1]
-    if letters & others or "" in letters or "" in others:
+    if are_spelled_alike(one, other):
         return True
     is_careless = "cut_length" in without and not _ends_between_words(one, other)
-    shortest = _CARELESS_CUT if is_careless else SHORTEST_CUT
+    shortest = CARELESS_CUT if is_careless else SHORTEST_CUT
     return "name_cut" not in without and (
-        is_cut_from(one, letters, others, shortest) or is_cut_from(other, others, letters, shortest)
+        is_cut_from(one, other, shortest) or is_cut_from(other, one, shortest)
     )
 
 
 def _ends_between_words(one: str, other: str) -> bool:
-    """Such a name has dropped words, which is another clause's matter."""
-    ones, others = _spelled(one)[0], _spelled(other)[0]
+    """Tell whether one name is the other's first words, which is a matter for `dropped_words`."""
+    ones, others = spellings(one).words, spellings(other).words
     return any(a[: len(b)] == b[: len(a)] for a in ones for b in others)
 
 
@@ -105,6 +111,7 @@ def _comes_from(short: Sequence[str], long: Sequence[str], without: Container[st
         return False
     if "word_order" not in without:
         return all(_shortens(a, b, without) for a, b in zip(short, long, strict=False))
+    # Words pair off in any order if a matching covers them, which augmenting paths find.
     partner: dict[int, int] = {}
 
     def finds_partner(word: int, tried: set[int]) -> bool:
@@ -126,5 +133,5 @@ def _shortens(short: str, word: str, without: Container[str]) -> bool:
         return False
     if "letter_order" in without:
         return all(short.count(letter) <= word.count(letter) for letter in short)
-    remaining = iter(word)
-    return all(letter in remaining for letter in short)
+    # The first letter has been dealt with, so any common one will do.
+    return shortens(" " + short, " " + word)

@@ -1,4 +1,4 @@
-"""Where a task's two texts hold its fields, and the values that decide its label."""
+"""Locate a task's fields in its two texts, and the values that decide its label."""
 
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
@@ -27,7 +27,7 @@ class FieldPositions(TypedDict):
 def locate_fields(
     ledger: str, statement: str | None, *, dialect: DialectSource | None = None
 ) -> FieldPositions:
-    """The positions of what `read_fields` reads from the same texts."""
+    """Return the positions of what `read_fields` reads from the same texts."""
     ours, theirs = _located(ledger, statement, dialect)
     return {"ledger": _positions(ours), "entries": list(map(_positions, theirs))}
 
@@ -39,7 +39,7 @@ def deciding_spans(
     *,
     dialect: DialectSource | None = None,
 ) -> tuple[list[Span], list[Span]]:
-    """What to mark in the ledger and in the statement, in order and without overlaps."""
+    """Return the spans to mark in the ledger and in the statement, in order and not overlapping."""
     ours, theirs = _located(ledger, statement, dialect)
     in_ledger: list[Span] = []
     in_statement: list[Span] = []
@@ -57,6 +57,7 @@ def deciding_spans(
 def _located(
     ledger: str, statement: str | None, dialect: DialectSource | None
 ) -> tuple[Excerpts, list[Excerpts]]:
+    """Return the excerpts of the ledger record and of each entry."""
     record = read_fields(ledger, statement)["ledger"]
     (ours,) = locate(ledger)
     if record["format"] == "MT300" and record["amount"].startswith("-"):  # The sold leg.
@@ -72,6 +73,7 @@ def _positions(found: Excerpts) -> Positions:
 
 
 def _occurrences(reference: str, found: Excerpts) -> Iterator[Excerpt]:
+    """Yield each place where an entry carries the reference whole, wrapped or not."""
     for key in ("references", "servicer_reference", "narrative"):
         for part in found.get(key, []):
             for text in (part, part.without("\n")):

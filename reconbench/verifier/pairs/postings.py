@@ -1,7 +1,11 @@
-"""Which of a statement's entries stand as postings of a ledger record."""
+"""Find the entries of a statement that stand as postings of a ledger record.
+
+A *carrier* is an entry that carries one of the record's references. A booked carrier is a
+*posting* unless it is a fee line or a reversal, and a posting *stands* until a reversal cancels it.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from operator import itemgetter
 
@@ -14,64 +18,98 @@ _all_but_text = itemgetter(*(key for key in ENTRY_KEYS if key not in ("reference
 
 
 def postings(fields: Fields) -> list[int]:
-    """The indices, in `fields["entries"]`, of the entries that stand as postings."""
+    """Return the indices, in `fields["entries"]`, of the entries that stand as postings."""
     entries = fields["entries"]
     return standing(entries, carriers(fields["ledger"], entries))
 
 
 def carriers(ledger: Record, entries: Sequence[Record]) -> list[int]:
-    """The entries that carry one of the ledger's references whole, postings or not."""
+    """Return the entries that carry one of the ledger's references whole, postings or not."""
     references = ledger["references"]
     return [index for index, entry in enumerate(entries) if carried(references, entry)]
 
 
 def standing(
-    entries: Sequence[Record], carrying: list[int], known: ReferenceIndex | None = None
+    entries: Sequence[Record],
+    carrying: list[int],
+    index: ReferenceIndex | None = None,
+    without: Container[str] = (),
 ) -> list[int]:
-    """Of the entries that carry a reference, the postings that no reversal has cancelled."""
-    booked = [
-        index
-        for index in carrying
-        if entries[index]["status"] == BOOKED and not entries[index]["fee"]
-    ]
-    if len(booked) < 2:
-        return [index for index in booked if not entries[index]["reversal"]]
-    stand: set[int] = set()
-    undone = []
-    by_size: dict[Decimal, list[int]] = defaultdict(list)
-    for index in _without_resent(entries, booked, known):
-        stacks = [by_size[size] for size in reversible_sizes(entries[index])]
-        if not entries[index]["reversal"]:
-            stand.add(index)
-            for stack in stacks:
-                stack.append(index)
-            continue
-        if "undoes" in entries[index]:  # Only in a user's file: see fitting.py.
-            undone.append(entries[index]["undoes"])
-            continue
-        for stack in stacks:
-            while stack and stack[-1] not in stand:
-                stack.pop()
-        stand.discard(max((stack[-1] for stack in stacks if stack), default=-1))
-    return sorted(stand.difference(undone))
+    """Return the carriers that are postings and that no reversal cancels, in order.
+
+    `without` names clauses to drop, as in `PairCase`.
+    """
+    counted = [at for at in carrying if _counts(entries[at], without)]
+    if len(counted) > 1:
+        distinct = _without_resent(entries, counted, index)
+        if len(distinct) < len(counted) and "resent_entry" not in without:
+            counted = distinct
+    booked = [at for at in counted if not entries[at]["reversal"]]
+    if len(booked) == len(counted) or "reversal" in without:
+        return counted
+    if not booked or "reversal_cancels" in without:
+        return booked
+    return _not_cancelled(entries, counted, booked, without)
+
+
+def _counts(entry: Record, without: Container[str]) -> bool:
+    """Tell whether an entry is booked and is no fee line."""
+    clause = "reversal_booked" if entry["reversal"] else "pending"
+    if entry["status"] != BOOKED and clause not in without:
+        return False
+    return not entry["fee"] or "fee_line" in without
 
 
 def _without_resent(
-    entries: Sequence[Record], indices: list[int], known: ReferenceIndex | None
-) -> Iterable[int]:
-    """An entry repeated whole under the same servicer reference counts once."""
+    entries: Sequence[Record], counted: list[int], index: ReferenceIndex | None
+) -> list[int]:
+    """Keep only the first of the entries that are repeated whole under one servicer reference."""
+    if len({entries[at]["servicer_reference"] for at in counted}) == len(counted):
+        return counted
     first: dict[object, int] = {}
-    for index in indices:
-        entry = entries[index]
-        alike = known.first_alike(index) if known else None
+    for at in counted:
+        entry = entries[at]
+        alike = index.first_alike(at) if index else None
         text = (*entry["references"], entry["narrative"]) if alike is None else alike
-        whole = (text, _all_but_text(entry))
-        first.setdefault(whole if entry["servicer_reference"] else index, index)
-    return first.values()
+        first.setdefault((text, _all_but_text(entry)) if entry["servicer_reference"] else at, at)
+    return list(first.values())
+
+
+def _not_cancelled(
+    entries: Sequence[Record], counted: list[int], booked: list[int], without: Container[str]
+) -> list[int]:
+    """Let each reversal cancel the latest earlier posting of its amount, and return the rest.
+
+    `counted` has the postings and the reversals, and `booked` the postings alone. Each amount has
+    a stack of its postings, so that thousands under one reference take linear time.
+    """
+    sizes = {at: reversible_sizes(entries[at]) for at in counted}
+    if not set.intersection(*sizes.values()) and "reversal_amount" in without:
+        sizes = {at: {Decimal(0)} for at in counted}
+    if counted[: len(booked)] != booked and "reversal_earlier" in without:
+        counted = sorted(counted, key=lambda at: entries[at]["reversal"])
+    top, pick = (0, min) if booked[1:] and "reversal_latest" in without else (-1, max)
+
+    stand = set(booked)
+    undone = []
+    by_size: dict[Decimal, list[int]] = defaultdict(list)
+    for at in counted:
+        stacks = [by_size[size] for size in sizes[at]]
+        if not entries[at]["reversal"]:
+            for stack in stacks:
+                stack.append(at)
+        elif "undoes" in entries[at]:  # Only in a user's file, where `check` has paired them.
+            undone.append(entries[at]["undoes"])
+        else:
+            for stack in stacks:
+                while stack and stack[top] not in stand:
+                    stack.pop(top)
+            stand.discard(pick([stack[top] for stack in stacks if stack], default=-1))
+    return sorted(stand.difference(undone))
 
 
 def net_amount(entry: Record) -> Decimal:
-    """The entry's size without the charges that it includes."""
+    """Return the entry's unsigned amount without the charges that it includes."""
     size = Decimal(entry["amount"]).copy_abs()
     if not entry["charges"]:
         return size
@@ -80,13 +118,14 @@ def net_amount(entry: Record) -> Decimal:
 
 
 def reversible_sizes(entry: Record) -> set[Decimal]:
-    """A bank reverses a posting with its charges or without them."""
+    """Return the unsigned amount with and without charges, since a bank may reverse either."""
     if not (is_decimal(entry["amount"] or "") and is_decimal(entry["charges"] or "0")):
         return set()
     return {Decimal(entry["amount"]).copy_abs(), net_amount(entry)}
 
 
 def sold_leg(bought: Record) -> Record:
+    """Turn the record of an MT300's bought leg into that of its sold leg."""
     return {
         **bought,
         "amount": negated(bought["original_amount"]),
@@ -97,7 +136,7 @@ def sold_leg(bought: Record) -> Record:
 
 
 def leg_on_account(bought: Record, currency: str | None, entries: Sequence[Record]) -> Record:
-    """An MT300's leg in the account's currency.
+    """Return an MT300's leg in the account's currency.
 
     Where neither is in it, one is corrupt or misbooked, and the posting's direction tells which.
     """

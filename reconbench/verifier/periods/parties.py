@@ -1,6 +1,5 @@
 """Whether two parties agree or differ."""
 
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,10 +36,9 @@ def party_of(name: str | None, account: str | None) -> PartyKey:
     return PartyKey(name, account if any(map(str.isalnum, account)) else "")
 
 
-@lru_cache(maxsize=16384)
 def spelled_out(name: str) -> tuple[tuple[str, ...], ...]:
-    ways = dict.fromkeys(map(tuple, spellings(unicodedata.normalize("NFC", name))))
-    return () if () in ways else tuple(ways)
+    ways = spellings(name).words
+    return () if () in ways else ways
 
 
 @lru_cache(maxsize=16384)
