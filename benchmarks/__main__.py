@@ -15,7 +15,6 @@ from benchmarks import (
     large_files,
     neighbours,
     reading,
-    recipes,
     reconciling,
     scaling,
     settling,
@@ -27,7 +26,6 @@ from reconbench.parallel import core_count
 # The quick rows come first.
 ROWS = {
     "task-cost": reading.task_cost,
-    "realistic-cost": recipes.realistic_cost,
     "verify-cost": verifying.verify_cost,
     "mt940-reader": reading.mt940_reader,
     "check": checking.check,

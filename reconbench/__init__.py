@@ -32,7 +32,7 @@ _HOME = {
     "generate": "dataset.generation",
     "load": "dataset.reading",
     "show": "dataset.reading",
-    "tasks": "dataset.sequence",
+    "tasks": "dataset.gate",
     "verify": "dataset.verification",
 }
 

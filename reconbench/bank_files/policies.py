@@ -21,9 +21,7 @@ _FRIDAY_WEEKENDS = ("BHD", "EGP", "ILS", "JOD", "KWD", "OMR", "QAR", "SAR")
 
 @cache
 def _bundled() -> dict[str, Any]:
-    calendars: dict[str, Any] = json.loads(
-        (SEEDS / "bank_calendars.json").read_text(encoding="utf-8")
-    )
+    calendars: dict[str, Any] = json.loads((SEEDS / "calendars.json").read_text(encoding="utf-8"))
     return calendars
 
 

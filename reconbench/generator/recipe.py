@@ -4,56 +4,68 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from typing import Annotated, Any, ClassVar, Self
 
 from reconbench.arguments import as_mapping, as_whole_number
 from reconbench.errors import InputError
 from reconbench.generator.drawing.draw import HARDEST
+from reconbench.generator.drawing.vocabulary import vocabulary_sha256
+from reconbench.generator.recipe_keys import (
+    Number,
+    Range,
+    Record,
+    Text,
+    Value,
+    as_table,
+    refuse_unknown,
+    under,
+)
 from reconbench.resources import SEEDS
 from reconbench.task import SPLITS
 
-RECIPE_FORMAT_VERSION = 1
-# Rates and weights are kept as whole millionths.
-UNIT = 1_000_000
-
 Difficulty = float | Sequence[float]
 
-
-def scaled(value: object, name: str, unit: int, most: int) -> int:
-    """A number from 0 to `most`, in whole parts of 1/`unit`."""
-    if not isinstance(value, bool) and isinstance(value, Real | Decimal):
-        # By way of its text, 0.1 is a tenth in any precision.
-        number = Decimal(str(value if "/" not in str(value) else float(value)))
-        if number.is_finite() and 0 <= number <= most:
-            return round(number * unit)
-    raise InputError(f"{name} must be a number from 0 to {most}, not {value!r:.80}")
+_DIFFICULTY = Range(Number(0, 1, HARDEST))
 
 
-def difficulty_range(given: object) -> tuple[int, int]:
-    is_range = isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim)
-    ends: Any = given if is_range else (given, given)
-    levels = [scaled(end, "difficulty", HARDEST, 1) for end in ends]
-    if len(levels) != 2 or levels[0] > levels[1]:
-        raise InputError(f"difficulty must be one number or [lowest, highest], not {given}")
-    return levels[0], levels[1]
+def _size(split: str, given: object) -> int:
+    size = as_whole_number(f"the size of {split}", given)
+    if split == "contrast" and size % 2:
+        raise InputError(f"contrast holds pairs, so its size must be even, not {size}")
+    return size
+
+
+@dataclass(frozen=True)
+class Sizes(Value):
+    """How many tasks each split has. A split that is left out has none."""
+
+    splits: tuple[str, ...]
+
+    def read(self, name: str, given: Any, inherited: Any = None) -> dict[str, int]:
+        sizes = dict.fromkeys(self.splits, 0)
+        refuse_unknown(f"[{name}]", as_table(name, given), self.splits)
+        for split, size in given.items():
+            with under(split):
+                sizes[split] = _size(split, size)
+        return sizes
+
+    def write(self, value: dict[str, int]) -> dict[str, int]:
+        return dict(value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """Each kind of task adds its own keys."""
+    """A checked recipe with every default filled in. Each kind of task adds its own keys."""
 
     kind: ClassVar[str]
     splits: ClassVar[tuple[str, ...]]
 
-    name: str
+    name: Annotated[str, Text()]
+    # Each kind declares this key, with its own splits.
     sizes: dict[str, int]
-    difficulty: tuple[int, int]
+    difficulty: Annotated[tuple[int, int], _DIFFICULTY]
     # As the recipe wrote it, so that a manifest holds no path of the machine that made it.
     vocabulary: str | None = None
     own_folder: Path | None = None
@@ -67,7 +79,7 @@ class Recipe:
 
     @classmethod
     def checked_size(cls, split: str, size: object) -> int:
-        return as_whole_number(f"the size of {cls.checked_split(split)}", size)
+        return _size(cls.checked_split(split), size)
 
     @property
     def vocabulary_folder(self) -> Path:
@@ -85,14 +97,18 @@ class Recipe:
         return replace(self, sizes=self.sizes | checked)
 
     def with_difficulty(self, difficulty: Difficulty) -> Self:
-        return replace(self, difficulty=difficulty_range(difficulty))
+        return replace(self, difficulty=_DIFFICULTY.read("difficulty", difficulty))
 
     def as_dict(self) -> dict[str, Any]:
-        """In the keys of a recipe file, with every default filled in."""
-        raise NotImplementedError
+        """Return the recipe in the keys of a recipe file, as a manifest records it."""
+        content = {"kind": self.kind, **Record(type(self)).write(self)}
+        if self.vocabulary is not None:
+            content["vocabulary"] = self.vocabulary
+            content["vocabulary_sha256"] = vocabulary_sha256(self.vocabulary_folder)
+        return content
 
     @cached_property
     def digest(self) -> str:
-        """Of all that decides a task: not the sizes, nor where the vocabulary lies."""
+        """A hash of all that decides a task: not the sizes, nor where the vocabulary lies."""
         content = self.as_dict() | {"sizes": None, "vocabulary": None}
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

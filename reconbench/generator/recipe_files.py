@@ -1,37 +1,46 @@
-"""Reads a recipe's keys, and names the line of whatever is wrong with one."""
+"""Opens a recipe, fills in what it inherits, and names the line of whatever is wrong with it."""
 
-import difflib
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from reconbench.arguments import as_mapping, as_path, is_path
 from reconbench.errors import InputError
 from reconbench.generator.drawing.pools import POOLS
 from reconbench.generator.drawing.vocabulary import load_vocabulary, vocabulary_sha256
-from reconbench.generator.recipe import (
-    RECIPE_FORMAT_VERSION,
-    UNIT,
-    Recipe,
-    difficulty_range,
-    scaled,
-)
+from reconbench.generator.recipe import Recipe
+from reconbench.generator.recipe_keys import RecipeKeyError, Record, Text, refuse_unknown, under
 from reconbench.resources import BUNDLED_RECIPES, SEEDS
 from reconbench.storage.toml import line_of, parse_toml
 
+R = TypeVar("R", bound=Recipe)
 RecipeSource = str | PathLike[str] | Mapping[str, Any]
 
-_SHARED_KEYS = (
-    *("format_version", "kind", "name", "difficulty"),
-    *("vocabulary", "vocabulary_sha256", "sizes"),
-)
+_FORMAT_VERSION = 1
+# These keys say how to read a recipe, so no field of Recipe declares them.
+_READER_KEYS = ("format_version", "kind", "vocabulary", "vocabulary_sha256")
+
+
+def _bundled_file(name: str) -> Path:
+    return SEEDS / f"{'default' if name == 'realistic' else name}.toml"
+
+
+@cache
+def bundled_recipe(cls: type[R], name: str, base: str | None = None) -> R:
+    """Read a bundled recipe, over the bundled recipe `base` if it leaves keys out."""
+    content = tomllib.loads(_bundled_file(name).read_text("utf-8"))
+    content.pop("kind", None)
+    recipe: R = Record(cls).read(name, content, base and bundled_recipe(cls, base))
+    return recipe
 
 
 class RecipeReader:
-    """A kind of task calls `begin`, then reads its own keys."""
+    """A recipe as its user gave it. `content` has its keys, and `toml` the text of its file."""
 
     def __init__(self, content: Mapping[str, Any], path: Path | None = None, toml: str = ""):
         self.content = as_mapping("a recipe", content)
@@ -40,14 +49,14 @@ class RecipeReader:
 
     @classmethod
     def open(cls, source: RecipeSource) -> "RecipeReader":
-        """A bundled recipe by its name, a TOML file, or a mapping with a file's keys."""
+        """Take a bundled recipe's name, a TOML file, or a mapping with a file's keys."""
         if isinstance(source, Mapping):
             return cls(source)
         if not is_path(source):
             raise InputError(f"recipe must be a name, a path or a dict, not {source!r:.80}")
         path = as_path("recipe", source)
         if str(path) in BUNDLED_RECIPES and not path.is_file():
-            path = SEEDS / f"{path}.toml"
+            path = _bundled_file(str(path))
         try:
             data = path.read_bytes()
         except OSError as error:
@@ -58,92 +67,47 @@ class RecipeReader:
         content, toml = parse_toml(data, path)
         return cls(content, path, toml)
 
-    def begin(self, recipe: type[Recipe], own_keys: Sequence[str], defaults: str) -> dict[str, Any]:
-        """Refuse unknown keys, and take those left out from the bundled recipe `defaults`.
-
-        Returns the arguments that every Recipe takes.
-        """
-        with self.at("format_version"):
-            version = self.content.get("format_version", RECIPE_FORMAT_VERSION)
-            if version != RECIPE_FORMAT_VERSION:
-                raise InputError(
-                    f"format_version is {version!r}; this release reads {RECIPE_FORMAT_VERSION}"
-                )
-        self.known_keys(self.content, (*_SHARED_KEYS, *own_keys))
-        bundled = tomllib.loads((SEEDS / f"{defaults}.toml").read_text("utf-8"))
-        self.content = {**bundled, "name": "custom", **self.content}
-        sizes = self.table("sizes", recipe.splits)
-        for split, size in sizes.items():
-            with self.at("sizes", split):
-                sizes[split] = recipe.checked_size(split, size)
-        with self.at("difficulty"):
-            difficulty = difficulty_range(self.content["difficulty"])
-        return {
-            "name": self.text("name") or "custom",
-            "sizes": sizes,
-            "difficulty": difficulty,
-            "vocabulary": self.text("vocabulary"),
-            "own_folder": self._vocabulary_folder(),
-        }
-
     @contextmanager
     def at(self, *keys: str) -> Iterator[None]:
-        """An InputError within gets the file and the line of this key."""
+        """Give an InputError that is raised within the recipe's file, and the line of its key."""
         try:
-            yield
-        except InputError as error:
-            cause = error.cause if error.path is None else str(error)
-            raise InputError(cause, self.path, line_of(self.toml, keys)) from None
+            with under(*keys):
+                yield
+        except RecipeKeyError as error:
+            raise InputError(error.cause, self.path, line_of(self.toml, error.keys)) from None
 
-    def known_keys(self, given: Mapping[str, Any], known: Sequence[str], *within: str) -> None:
-        for key in given:
-            if key not in known:
-                close = difflib.get_close_matches(key, known, n=1)
-                hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}"
-                place = f"[{within[0]}]" if within else "a recipe"
-                with self.at(*within, key):
-                    raise InputError(f"{place} has no key {key!r}; {hint}")
+    def read(self, base: R, other_keys: Sequence[str] = ()) -> R:
+        """Return `base` with this recipe's keys merged in. The caller reads `other_keys`."""
+        with self.at("format_version"):
+            if (version := self.content.get("format_version", _FORMAT_VERSION)) != _FORMAT_VERSION:
+                raise InputError(
+                    f"format_version is {version!r}; this release reads {_FORMAT_VERSION}"
+                )
+        record = Record(type(base))
+        own = {key: value for key, value in self.content.items() if key in record.keys}
+        with self.at():
+            refuse_unknown("a recipe", self.content, (*record.keys, *other_keys, *_READER_KEYS))
+            recipe: R = record.read("recipe", {"name": None} | own, base)
+        return replace(
+            recipe,
+            name=recipe.name or "custom",
+            vocabulary=self._text("vocabulary"),
+            own_folder=self._vocabulary_folder(),
+        )
 
-    def table(self, name: str, keys: Sequence[str]) -> dict[str, Any]:
-        """Each of `keys`, with 0 for those left out."""
-        with self.at(name):
-            if not isinstance(self.content[name], Mapping):
-                raise InputError(f"{name} must be a table, not {self.content[name]!r}")
-        given: dict[str, Any] = {}
-        for key, value in self.content[name].items():
-            # Unquoted, TOML reads pacs.008 as a table within a table.
-            if isinstance(value, Mapping) and value:
-                given |= {f"{key}.{inner}": weight for inner, weight in value.items()}
-            else:
-                given[str(key)] = value
-        self.known_keys(given, keys, name)
-        return {key: given.get(key, 0) for key in keys}
+    def path_of(self, key: str) -> Path | None:
+        """Return the path that a key gives, which is relative to the recipe's file."""
+        written = self._text(key)
+        return None if written is None else (self.path.parent if self.path else Path()) / written
 
-    def weights(self, name: str, keys: Sequence[str]) -> dict[str, int]:
-        """In millionths, in the order of `keys`. A weight of 0 is as good as none."""
-        weights = {}
-        for key, weight in self.table(name, keys).items():
-            with self.at(name, key):
-                if units := scaled(weight, f"the weight of {key}", UNIT, 1_000_000):
-                    weights[key] = units
-        with self.at(name):
-            if not weights:
-                raise InputError(f"[{name}] needs a weight above 0")
-        return weights
-
-    def text(self, key: str) -> str | None:
-        value = self.content.get(key)
+    def _text(self, key: str) -> str | None:
         with self.at(key):
-            if value is None or isinstance(value, str):
-                return value
-            if isinstance(value, PathLike):
-                return as_path(key, value).as_posix()
-            raise InputError(f"{key} must be text in quotes, not {value!r}")
+            return Text().read(key, self.content.get(key))
 
     def _vocabulary_folder(self) -> Path | None:
-        if (written := self.text("vocabulary")) is None:
+        if (path := self.path_of("vocabulary")) is None:
             return None
-        folder = ((self.path.parent if self.path else Path()) / written).resolve()
+        folder = path.resolve()
         with self.at("vocabulary"):
             for pool in POOLS:
                 load_vocabulary(folder, pool)

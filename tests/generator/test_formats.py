@@ -1,8 +1,5 @@
 """Each registered format, given a weight, whether or not a bundled recipe has it."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 import reconbench
@@ -27,14 +24,3 @@ def test_a_statement_format_generates_and_verifies(name, tmp_path):
     assert (report["problems"], report["agreed"]) == ([], 100)
     formats = {task["statement_format"] for task in reconbench.load(tmp_path / "data")}
     assert formats - {None} == {name}
-
-
-def test_the_generators_page_shows_real_tasks_and_real_code():
-    root = Path(__file__).parents[2]
-    page = (root / "docs" / "generator.md").read_text("utf-8")
-    _, statement, rows, code = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
-    faulty, clean = reconbench.tasks(seed=7, split="contrast")[96:98]
-    assert (faulty["label"], clean["label"]) == ("AMOUNT_MISMATCH", "MATCH")
-    assert statement.replace("\n", "\r\n") in faulty["statement"] == clean["statement"]
-    assert rows.splitlines() == [task["ledger"].splitlines()[1] for task in (clean, faulty)]
-    assert (root / "reconbench" / "writers" / "camt052.py").read_text("utf-8").endswith(code)

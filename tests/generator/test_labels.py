@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from reconbench.generator import load_recipe
 from reconbench.generator.pairs.faults import FAULTS
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS
 from reconbench.taxonomy import EXCEPTIONS
@@ -25,15 +26,17 @@ def test_every_exception_has_a_fault():
     assert tuple(FAULTS) == EXCEPTIONS
 
 
-def test_half_the_test_split_is_clean_and_each_exception_has_80_tasks():
+def test_two_fifths_of_the_test_split_are_clean_and_each_exception_has_its_share():
     counts = Counter(task["label"] for task in corpus())
-    assert 980 <= counts["MATCH"] <= 1020
-    assert min(counts[label] for label in EXCEPTIONS) >= 80
+    assert 790 <= counts["MATCH"] <= 810
+    weights = load_recipe().as_dict()["classes"]
+    assert all(abs(counts[label] - 10 * weights[label]) <= 10 for label in EXCEPTIONS)
 
 
-def test_every_pairing_of_formats_occurs():
+def test_every_pairing_of_formats_occurs_but_an_mt950_for_a_company():
     pairs = {(task["ledger_format"], task["statement_format"]) for task in corpus()}
-    assert pairs >= {(one, two) for one in LEDGER_FORMATS for two in STATEMENT_FORMATS}
+    every = {(one, two) for one in LEDGER_FORMATS for two in STATEMENT_FORMATS}
+    assert every - pairs == {("INTERNAL", "MT950")}
 
 
 @pytest.mark.parametrize("rule", EXCEPTIONS)
@@ -74,4 +77,6 @@ def test_a_fault_lands_on_either_side(label):
         for clean, faulty in twins()
         if faulty["label"] == label
     )
-    assert min(sides[True, False], sides[False, True]) > sides.total() / 6
+    # Both sides change where they agree on a closed day.
+    one_side = sides[True, False], sides[False, True]
+    assert min(one_side) > sum(one_side) / 6

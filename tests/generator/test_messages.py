@@ -5,9 +5,9 @@ from decimal import Decimal
 import mt940
 import pytest
 import schwifty
-from lxml import etree
 from swift_parser_py.swift_parser import SwiftParser
 
+from reconbench.generator import draw_task, load_recipe
 from reconbench.verifier.validation import validate_message
 from tests.generator.corpus import corpus, sound
 
@@ -31,23 +31,11 @@ def test_xmlschema_agrees():
     assert not any(problems)
 
 
-def test_xml_is_valid_under_the_official_schemas(shared):
-    schemas = {}
-    for text in messages():
-        if text.startswith("<?xml"):
-            root = etree.fromstring(text.encode())
-            name = etree.QName(root).namespace.rpartition(":")[2]
-            if name not in schemas:
-                schemas[name] = etree.XMLSchema(file=str(shared / "iso20022-xsd" / f"{name}.xsd"))
-            schemas[name].assertValid(root)
-    assert len(schemas) == 5
-
-
 @pytest.mark.parametrize("statement_format", ["MT940", "MT950"])
 def test_mt_940_reads_the_same_amounts_dates_and_balances(statement_format):
-    tasks = [t for t in sound(corpus()[:1000]) if t["statement_format"] == statement_format]
+    tasks = [t for t in sound(corpus()) if t["statement_format"] == statement_format]
     assert len(tasks) > 50
-    for task in tasks:
+    for task in tasks[:200]:
         theirs = mt940.parse(io.StringIO(task["statement"]), options=mt940.Options.all())
         read = [(line.data["amount"].amount, line.data["date"].isoformat()) for line in theirs]
         assert read == [(Decimal(e["amount"]), e["value_date"]) for e in task["fields"]["entries"]]
@@ -60,9 +48,10 @@ def test_mt_940_reads_the_same_amounts_dates_and_balances(statement_format):
 @pytest.mark.parametrize("ledger_format", ["MT103", "MT202", "MT300"])
 def test_swift_parser_reads_the_same_amounts_and_dates(ledger_format):
     parser = SwiftParser()
-    tasks = [t for t in sound(corpus()[:1000]) if t["ledger_format"] == ledger_format]
-    assert len(tasks) > 50
-    for task in tasks:
+    recipe = load_recipe(
+        {"exception_rate": 0, "ledger_formats": {ledger_format: 1}, "classes": {"DUPLICATE": 1}}
+    )
+    for task in (draw_task(7, recipe, "test", index) for index in range(60)):
         ours = task["fields"]["ledger"]
         fields = parser.process(task["ledger"])["block4"]["fields"]
         theirs = {field["type"] + field["option"]: field["ast"] for field in fields}

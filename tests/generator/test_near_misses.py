@@ -36,10 +36,11 @@ class Case:
         return Decimal(1).scaleb(self.tolerance.as_tuple().exponent)
 
     def fx_gap(self):
-        """In tolerances, for ledgers that state the converted amount."""
-        if self.plain or self.task["ledger_format"] == "INTERNAL":
+        """In tolerances, for a company's row, which alone can come near the limit."""
+        if self.task["ledger_format"] != "INTERNAL" or not self.differ("currency"):
             return 0
-        return self.gap() / abs(self.expected) / Decimal(self.policy["fx_tolerance"])
+        expected = self.expected * Decimal(self.ledger["fx_rate"] or 1)
+        return abs(self.booked - expected) / abs(expected) / Decimal(self.policy["fx_tolerance"])
 
     def inverted(self):
         if self.task["ledger_format"] not in ("MT103", "pacs.008"):
@@ -115,11 +116,7 @@ HARMFUL = {
         "dropped words": lambda c: (
             c.differ("beneficiary") and c.names()[1].startswith(c.names()[0] + " ")
         ),
-        "a shortened first word": lambda c: (
-            c.differ("beneficiary")
-            and c.names()[0].isascii()
-            and len(c.names()[0].split()[0]) < len(c.names()[1].replace("-", " ").split()[0]) - 1
-        ),
+        "an abbreviated word": lambda c: "INTL" in c.names()[0] and "INTERN" in c.names()[1],
         "another branch": lambda c: (
             all(b[8:].isdigit() for b in c.both("counterparty")) and c.differ("counterparty")
         ),

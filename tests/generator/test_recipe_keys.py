@@ -12,17 +12,16 @@ import pytest
 
 import reconbench
 from reconbench import InputError
-from reconbench.generator import draw_task, load_recipe, recipe_from_dict
-from reconbench.generator.pairs.options import NearMisses, Practice
+from reconbench.generator import draw_task, load_recipe
+from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.scoring.baselines import baseline_scores
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "recipes.md").read_text("utf-8")
-BASES = pytest.mark.parametrize("base", ["default", "realistic"])
 
 
-def clean(base, size=60, **keys):
-    recipe = {"based_on": base, "exception_rate": 0, **keys}
+def clean(size=60, **keys):
+    recipe = {"exception_rate": 0, **keys}
     return list(reconbench.tasks(1, "test", recipe=recipe, size=size))
 
 
@@ -52,15 +51,8 @@ def test_the_pages_recipe_for_ones_own_bank(tmp_path):
     assert oracle["metrics"]["accuracy"]["value"] == 1
 
 
-def test_the_page_names_every_switch_and_near_miss():
-    names = [field.name for options in (Practice, NearMisses) for field in fields(options)]
-    assert [name for name in names if f"`{name}`" not in PAGE] == []
-
-
-@BASES
-def test_currencies_and_countries(base):
+def test_currencies_and_countries():
     tasks = clean(
-        base,
         currencies={"SEK": 3, "JPY": 1},
         foreign_currencies={"CHF": 1},
         countries={"FI": 1},
@@ -74,10 +66,8 @@ def test_currencies_and_countries(base):
     assert {task["fields"]["ledger"]["counterparty"][4:6] for task in tasks} == {"PL"}
 
 
-@BASES
-def test_dates_tolerances_and_amounts(base):
+def test_dates_tolerances_and_amounts():
     tasks = clean(
-        base,
         dates={"test": ["2030-06-10", "2030-06-20"]},
         currencies={"EUR": 1},
         conversion_rate=0,
@@ -102,11 +92,10 @@ def test_a_statement_of_hundreds_of_entries(name, tmp_path):
     assert all(500 <= len(t["fields"]["entries"]) < 505 for t in verified(tmp_path, recipe, 2))
 
 
-@BASES
-def test_remittance_texts(base):
+def test_remittance_texts():
     texts = {"payments": ["Miete {month}"], "receipts": ["Danke {ref}"]}
     keys = {"ledger_formats": {"INTERNAL": 1}, "statement_formats": {"camt.053": 1}}
-    tasks = clean(base, remittance=texts, near_misses={"fee_words": 0}, **keys)
+    tasks = clean(remittance=texts, near_misses={"fee_words": 0}, **keys)
     plain = [e for e in entries(tasks) if not (e["fee"] or e["reversal"])]
     words = Counter((e["amount"][0] == "-", e["narrative"][:5].upper()) for e in plain)
     assert {word for word, _ in words.most_common(2)} == {(True, "MIETE"), (False, "DANKE")}
@@ -115,7 +104,7 @@ def test_remittance_texts(base):
 
 def test_a_near_miss_has_its_weight_and_the_others_keep_theirs():
     def count(**weights):
-        tasks = clean("realistic", 100, near_misses=weights, ledger_formats={"INTERNAL": 1})
+        tasks = clean(100, near_misses=weights, ledger_formats={"INTERNAL": 1})
         return Counter(name for task in tasks for name in task["decided_by"])
 
     never, often = count(unused_rate=0), count(unused_rate=100)
@@ -124,7 +113,7 @@ def test_a_near_miss_has_its_weight_and_the_others_keep_theirs():
 
 
 def test_any_format_can_be_held_out():
-    recipe = recipe_from_dict({"held_out": {"share": 0.5, "layouts": ["camt.054"]}})
+    recipe = load_recipe({"held_out": {"share": 0.5, "layouts": ["camt.054"]}})
     formats = {
         split: Counter(draw_task(1, recipe, split, i)["statement_format"] for i in range(100))
         for split in ("train", "test")
@@ -134,10 +123,9 @@ def test_any_format_can_be_held_out():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_switches_and_weights_go_together_in_any_way(seed, tmp_path):
+def test_near_misses_go_together_in_any_way(seed, tmp_path):
     chance = random.Random(seed)
     recipe = {
-        "practice": {field.name: chance.random() < 0.5 for field in fields(Practice)},
         "near_misses": {field.name: chance.choice((0, 30, 100)) for field in fields(NearMisses)},
     }
     assert len(verified(tmp_path, recipe, 40)) == 40
@@ -146,7 +134,7 @@ def test_switches_and_weights_go_together_in_any_way(seed, tmp_path):
 def test_a_manifests_recipe_reads_back_whole():
     for source in ("realistic", ROOT / "examples" / "my-bank.toml"):
         recipe = load_recipe(source)
-        assert recipe_from_dict(json.loads(json.dumps(recipe.as_dict()))) == recipe
+        assert load_recipe(json.loads(json.dumps(recipe.as_dict()))) == recipe
 
 
 @pytest.mark.parametrize(
@@ -157,7 +145,7 @@ def test_a_manifests_recipe_reads_back_whole():
     ],
 )
 def test_each_layout_of_a_dialect_is_written(dialect, mark, tmp_path):
-    recipe = {"based_on": "realistic", "own_dialect": dialect}
+    recipe = {"own_dialect": dialect}
     tasks = [t for t in verified(tmp_path, recipe, 60) if t["statement_format"] == "MT940"]
     named = [task for task in tasks if mark in task["statement"]]
     assert len(named) > 8
@@ -191,7 +179,7 @@ def test_a_dialect_that_cannot_be_written_or_read_back_is_refused(dialect, cause
         ("entries = [4, 501]", 1, "500"),
         ("entries = [9, 5]", 1, "[lowest, highest], not [9, 5]"),
         ("conversion_rate = 0.333", 1, "steps of 0.01"),
-        ("amount_tolerance = 0.005", 1, "two decimals"),
+        ("amount_tolerance = 0.005", 1, "steps of 0.01"),
         ("\namount_tolerance = [0, 80]", 2, "within half"),
         ("fx_tolerance = 0.5", 1, "from 0.0001 to 0.05"),
         ("[amounts]\ncustomer = [100, 200]", 2, "ten times"),
@@ -208,7 +196,7 @@ def test_a_dialect_that_cannot_be_written_or_read_back_is_refused(dialect, cause
         ('[held_out]\nlayouts = ["MT941"]', 2, "no layout 'MT941'"),
         ('[held_out]\nlayouts = ["MT950"]', 2, "lack the fields for BENEFICIARY_MISMATCH"),
         ('[held_out]\nlayouts = ["camt.052"]', 2, "none of these layouts"),
-        ("[practice]\noverdraft = true", 2, "did you mean overdrafts?"),
+        ("[near_misses]\nfee_lines = 1", 2, "did you mean fee_line?"),
         ("[near_misses]\nfee_line = 1\nrebooked = 0.5", 3, "whole number"),
         ("\n[dialects]\nMT940.own = 1", 2, "needs a dialect_file"),
         ('dialect_file = "nowhere.toml"', 1, "can't read this dialect"),

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from reconbench import InputError, freeze
 from reconbench.cli import main
-from reconbench.generator import draw_task, load_recipe, recipe_from_dict
+from reconbench.generator import draw_task, load_recipe
 from reconbench.resources import SEEDS
 from reconbench.verifier import judge, read_fields
 
@@ -23,6 +23,11 @@ def test_bundled_recipes():
     assert small.sizes["test"] == 800
     assert min(draw_task(7, hard, "test", index)["difficulty"] for index in range(50)) >= 0.8
     assert len({draw_task(7, recipe, "test", 0)["id"] for recipe in (default, small, hard)}) == 3
+
+
+def test_realistic_is_another_name_for_the_default():
+    assert load_recipe("realistic") == load_recipe("default")
+    assert load_recipe({"based_on": "realistic"}) == load_recipe({})
 
 
 def test_a_recipe_sets_the_rate_the_classes_and_the_formats(tmp_path):
@@ -54,7 +59,7 @@ def test_sizes_order_and_encoding_do_not_change_the_tasks(tmp_path):
 
 def test_a_manifests_recipe_reads_back():
     recipe = load_recipe("hard").with_difficulty(0.123).with_sizes({"test": 3})
-    assert recipe_from_dict(json.loads(json.dumps(recipe.as_dict()))) == recipe
+    assert load_recipe(json.loads(json.dumps(recipe.as_dict()))) == recipe
 
 
 def test_a_redraw_keeps_the_id_and_the_label():
@@ -137,7 +142,7 @@ def test_a_recipe_chooses_dialects(tmp_path):
     tasks = [draw_task(1, recipe, "train", index) for index in range(100)]
     for name, mark in {"MT940": "?20EREF+", "camt.053": ".001.02", "camt.054": ".001.08"}.items():
         assert {mark in t["statement"] for t in tasks if t["statement_format"] == name} == {True}
-    assert recipe_from_dict(json.loads(json.dumps(recipe.as_dict()))) == recipe
+    assert load_recipe(json.loads(json.dumps(recipe.as_dict()))) == recipe
 
 
 @pytest.mark.parametrize(

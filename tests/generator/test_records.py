@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reconbench.generator import draw_task, recipe_from_dict
+from reconbench.generator import draw_task, load_recipe
 from reconbench.verifier import read_fields
 
 # Impossible values and absent statements are where a record is least like its scenario.
@@ -17,7 +17,7 @@ AWKWARD = {
 
 @pytest.mark.parametrize("content", [{}, AWKWARD], ids=["default", "awkward"])
 def test_every_key_of_every_record_is_what_the_verifier_reads(content):
-    recipe = recipe_from_dict(content)
+    recipe = load_recipe(content)
     for index in range(500):
         task = draw_task(3, recipe, "train", index)
         # As text, since the order of the keys is part of a shard's bytes.

@@ -1,10 +1,13 @@
 """Settlement calendars, as frozen in calendars.json."""
 
+import json
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, lru_cache
+from pathlib import Path
 
+from reconbench.resources import SEEDS
 from reconbench.task import WEEKDAYS
 
 _POLICY_WINDOW = timedelta(21)
@@ -21,6 +24,24 @@ class Calendar:
 
     def is_open(self, day: date) -> bool:
         return WEEKDAYS[day.weekday()] not in self.weekend and day not in self.closed_days
+
+
+def own_calendar_file(folder: Path) -> Path | None:
+    """Return a vocabulary folder's calendars.json, unless it uses the bundled one."""
+    path = folder / "calendars.json"
+    return path if folder != SEEDS and path.is_file() else None
+
+
+@cache
+def load_calendars(folder: Path) -> dict[str, Calendar]:
+    """Return a vocabulary folder's calendars, by the code of their currency."""
+    path = own_calendar_file(folder) or SEEDS / "calendars.json"
+    return {
+        code: Calendar(
+            tuple(entry["weekend"]), frozenset(map(date.fromisoformat, entry["closed_days"]))
+        )
+        for code, entry in json.loads(path.read_bytes())["calendars"].items()
+    }
 
 
 @cache

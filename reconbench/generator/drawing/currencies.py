@@ -7,7 +7,6 @@ from datetime import date
 from fractions import Fraction
 from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import Weighted
 from reconbench.resources import SEEDS
 
 MILLION = 1_000_000
@@ -23,7 +22,6 @@ class Currency:
     code: str
     minor_units: int
     country: str
-    weight: int
     foreign: int
     extra_digits: int
     rank: int
@@ -37,13 +35,6 @@ _RATE_DATES: list[date] = _TABLE["rate_dates"]
 
 CURRENCIES = [Currency(code, **entry) for code, entry in _TABLE["currencies"].items()]
 CURRENCY_BY_CODE = {currency.code: currency for currency in CURRENCIES}
-ACCOUNT_CURRENCIES = Weighted((currency, currency.weight) for currency in CURRENCIES)
-FOREIGN_CURRENCIES = {
-    own: Weighted(
-        (other, other.foreign) for other in CURRENCIES if other.code not in (own.code, own.peg)
-    )
-    for own in CURRENCIES
-}
 
 
 def decimal_text(units: int, places: int, mark: str = ".") -> str:

@@ -63,8 +63,8 @@ class Draw:
         return self.word() % (100 * HARDEST) < chance * difficulty
 
     def perhaps(self, chance: int, difficulty: int = HARDEST) -> bool:
-        """As `when_hard`, but a chance of 0 takes no draw, so that it can be added to a stream."""
-        return chance > 0 and self.word() % (100 * HARDEST) < chance * difficulty
+        """Return true `chance` times in a hundred at the hardest, and never at difficulty 0."""
+        return self.word() % (100 * HARDEST) < chance * difficulty
 
     def widely(self, low: int, high: int) -> int:
         """About as often in each doubling between the two, and evenly within one."""

@@ -114,19 +114,6 @@ def pool_of_name(name: str) -> str:
     return pool_of_number(zlib.crc32(_skeleton(first_word.upper())[:3].encode()))
 
 
-def _abbreviated(draw: Draw, word: str) -> str:
-    if len(word) < 5 or not (word.isascii() and word.isalpha()):
-        return word
-    method = draw.below(4)
-    if method == 0:
-        short = _skeleton(word)
-    elif method == 1:
-        short = _skeleton(word[:-1])[: draw.between(3, 4)] + word[-1]
-    else:
-        short = word[: draw.between(3, min(6, len(word) - 2))]
-    return short if 3 <= len(short) <= len(word) - 2 else word
-
-
 @dataclass(slots=True)
 class SplitName:
     name: str
@@ -152,24 +139,6 @@ def split_name(name: str, visible: int) -> SplitName:
             break
         words.append(word)
     return SplitName(name, parts, words)
-
-
-def shortened(draw: Draw, whole: SplitName) -> str:
-    """A partial form, in which any word may lose any letters."""
-    name, words = whole.name, whole.words
-    short = words[:]
-    word = draw.word
-    if word() % 100 < 65:
-        for at in range(1, len(words)):
-            if word() % 100 < 70:
-                short[at] = _abbreviated(draw, words[at])
-        if draw.percent(20):
-            first = _abbreviated(draw, words[0])
-            if first == words[0] or pool_of_name(first) == pool_of_name(name):
-                short[0] = first
-    if len(short) > 2 and draw.percent(25):
-        short.pop()
-    return _partial(whole, short)
 
 
 def shortened_by_clerk(

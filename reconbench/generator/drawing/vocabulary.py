@@ -1,16 +1,16 @@
 """The frozen names and calendars that tasks draw on."""
 
+import gzip
 import hashlib
 import json
 import re
 from dataclasses import dataclass
-from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.calendars import Calendar
+from reconbench.generator.drawing.calendars import Calendar, load_calendars, own_calendar_file
 from reconbench.generator.drawing.currencies import CURRENCIES, Currency
 from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.drawing.names import SHORTEST_CUT
@@ -18,7 +18,7 @@ from reconbench.resources import SEEDS
 
 # A name that every format writes unchanged.
 _PLAIN = re.compile(rf"[A-Za-z .]{{1,{SHORTEST_CUT}}}")
-# Released recipes draw on these, whatever else comes to lie beside them.
+# Recipes draw on these, whatever else comes to lie beside them.
 _BUNDLED_LOCALES = (
     "da_DK de_AT de_CH de_DE en_AU en_CA en_GB en_IE en_US es_ES fi_FI fr_FR it_IT ja_JP nl_NL "
     "no_NO pl_PL sv_SE"
@@ -49,7 +49,6 @@ class Vocabulary:
 
     pool: str
     locales: list[Locale]
-    home_locales: dict[Currency, list[Locale]]
     calendars: dict[Currency, Calendar]
 
 
@@ -66,14 +65,17 @@ def _name_files(folder: Path) -> list[Path]:
     return files
 
 
-def _calendar_file(folder: Path) -> Path:
-    own = folder / "calendars.json"
-    return own if own.is_file() else SEEDS / "calendars.json"
-
-
 def vocabulary_sha256(folder: Path) -> str:
-    files = [*_name_files(folder), _calendar_file(folder)]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    """Hash a folder's names, and then its calendars.
+
+    Without calendars of its own, the hash ends in fixed bytes. They can never change, as stored
+    manifests hold the hash, and period tasks are keyed by it.
+    """
+    names = b"".join(path.read_bytes() for path in _name_files(folder))
+    if own := own_calendar_file(folder):
+        return hashlib.sha256(names + own.read_bytes()).hexdigest()
+    suffix = gzip.decompress((SEEDS / "vocabulary_hash_suffix.gz").read_bytes())
+    return hashlib.sha256(names + suffix).hexdigest()
 
 
 def _locale(entry: dict[str, Any], pool: str) -> Locale:
@@ -84,27 +86,14 @@ def _locale(entry: dict[str, Any], pool: str) -> Locale:
     return Locale(entry["country"], entry["towns"], entry["streets"], pairs, plain)
 
 
-def _calendar(entry: dict[str, Any]) -> Calendar:
-    closed_days = frozenset(map(date.fromisoformat, entry["closed_days"]))
-    return Calendar(tuple(entry["weekend"]), closed_days)
-
-
 @cache
-def load_vocabulary(folder: Path, pool: str, bank_calendars: bool = False) -> Vocabulary:
-    """`bank_calendars` takes the later of the two bundled files, where the folder has none."""
+def load_vocabulary(folder: Path, pool: str) -> Vocabulary:
     locales = []
-    path = _calendar_file(folder)
-    if bank_calendars and path.parent == SEEDS:
-        path = SEEDS / "bank_calendars.json"
+    path = folder / "calendars.json"
     try:
-        frozen = json.loads(path.read_bytes())["calendars"]
-        calendars = {currency: _calendar(frozen[currency.code]) for currency in CURRENCIES}
+        calendars = {currency: load_calendars(folder)[currency.code] for currency in CURRENCIES}
         for path in _name_files(folder):
             locales.append(_locale(json.loads(path.read_bytes()), pool))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"is not as `reconbench freeze` writes it: {error!r}", path) from error
-    at_home = {
-        currency: [locale for locale in locales if locale.country in home_countries(currency)]
-        for currency in CURRENCIES
-    }
-    return Vocabulary(pool, locales, at_home, calendars)
+    return Vocabulary(pool, locales, calendars)

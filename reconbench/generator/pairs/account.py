@@ -23,14 +23,13 @@ from reconbench.generator.drawing.draw import HARDEST, Draw
 from reconbench.generator.drawing.names import Spelling, draw_spelling
 from reconbench.generator.drawing.vocabulary import Locale, Vocabulary, home_countries
 from reconbench.generator.pairs.layout import TaskLayout
-from reconbench.generator.pairs.options import RELEASED_NEAR_MISSES, PairOptions
+from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.generator.pairs.places import Places, places_of
+from reconbench.generator.pairs.recipe import PairRecipe
 from reconbench.generator.pairs.references import References
 from reconbench.generator.pairs.wording import sales_prefix
 from reconbench.task import Policy
 
-_AMOUNT_TOLERANCES = (0, 1, 2, 3, 5, 10, 15, 20, 25, 40, 50, 75, 100, 150, 200, 500)
-_FX_TOLERANCES_PPM = (500, 600, 750, 1000, 1200, 1500, 2000, 2500, 3000, 4000, 5000)
 _PAR = Rate(1, 0, False)
 
 
@@ -38,7 +37,8 @@ _PAR = Rate(1, 0, False)
 class TaskAccount:
     layout: TaskLayout
     vocabulary: Vocabulary
-    options: PairOptions
+    recipe: PairRecipe
+    near: NearMisses
     places: Places
     is_company: bool
     difficulty: int
@@ -78,18 +78,10 @@ class TaskAccount:
     def booking_date(self) -> date:
         return self.days[4]
 
-    def words(self, credit: bool) -> bool:
-        """Whether wording.py has the remittance texts in this direction."""
-        options = self.options
-        own = options.receipt_texts if credit else options.payment_texts
-        return options.practice.local_texts or (
-            not self.layout.treasury and bool(own or options.near_misses.fee_words)
-        )
-
     @property
     def settles_exactly(self) -> bool:
         """A bank books the very amount that was instructed or confirmed."""
-        return self.options.practice.exact_settlement and not self.is_company
+        return not self.is_company
 
     def policy(self) -> Policy:
         holidays = holidays_around(self.booking_date, self.calendar)
@@ -108,11 +100,8 @@ def servicer_country(draw: Draw, layout: TaskLayout, currency: Currency) -> str:
     return layout.dialect.country or draw.pick(home_countries(currency))
 
 
-def draw_account_number(draw: Draw, options: PairOptions, pool: str, bic: str) -> str:
-    code = draw.word()
-    if options.practice.ordinary_ibans:
-        code = banks.outside_qr_range(code)
-    return banks.draw_account_number(draw, pool, bic, code)
+def draw_account_number(draw: Draw, pool: str, bic: str) -> str:
+    return banks.draw_account_number(draw, pool, bic, banks.outside_qr_range(draw.word()))
 
 
 def _draw_on_routes(
@@ -130,10 +119,10 @@ def _draw_on_routes(
 
 
 def _planted_day(
-    draw: Draw, options: PairOptions, layout: TaskLayout, calendar: Calendar, pool: str
+    draw: Draw, recipe: PairRecipe, layout: TaskLayout, calendar: Calendar, pool: str
 ) -> date | None:
     """Days on which a calendar matters are too rare to leave to chance."""
-    near, (first, last) = options.near_misses, options.dates[pool]
+    near, (first, last) = recipe.near_misses, recipe.dates[pool]
     # In XML, 30 February would be no valid date.
     is_mt = layout.statement_format.has_return_type
     if is_mt and layout.ledger_format.is_company_row and draw.perhaps(near.february_30):
@@ -144,47 +133,32 @@ def _planted_day(
     return None
 
 
-def _draw_tolerances(draw: Draw, options: PairOptions, currency: Currency) -> tuple[int, int]:
-    """From a range they are not round, or a round gap would show that it is the limit."""
+def _draw_tolerances(draw: Draw, recipe: PairRecipe, currency: Currency) -> tuple[int, int]:
+    """Draw tolerances that are not round, or a round gap would show that it is the limit."""
     scale: int = 10**currency.extra_digits
-    ends = options.amount_tolerance
-    return (
-        draw.widely(ends[0] * scale, ends[1] * scale)
-        if ends
-        else draw.pick(_AMOUNT_TOLERANCES) * scale,
-        draw.widely(*options.fx_tolerance)
-        if options.fx_tolerance
-        else draw.pick(_FX_TOLERANCES_PPM),
-    )
+    lowest, highest = recipe.amount_tolerance
+    return draw.widely(lowest * scale, highest * scale), draw.widely(*recipe.fx_tolerance)
 
 
 def draw_account(
-    draw: Draw, layout: TaskLayout, vocabulary: Vocabulary, difficulty: int, options: PairOptions
+    draw: Draw, layout: TaskLayout, vocabulary: Vocabulary, difficulty: int, recipe: PairRecipe
 ) -> TaskAccount:
-    pool, practice, near = vocabulary.pool, options.practice, options.near_misses
-    ledger_format, home, sister = layout.ledger_format, None, None
-    places = places_of(options, vocabulary)
-    if practice.trade_routes:
-        currency, sister, foreign, home = _draw_on_routes(draw, layout, places)
-    else:
-        currency = options.currencies.pick(draw)
-        foreign = places.foreign(currency, None, False, None).pick(draw)
-        if options.countries:
-            home = places.homes(currency, None, False, None).pick(draw)
+    pool, near, ledger_format = vocabulary.pool, recipe.near_misses, layout.ledger_format
+    places = places_of(recipe, vocabulary)
+    currency, sister, foreign, home = _draw_on_routes(draw, layout, places)
     calendar = vocabulary.calendars[currency]
     if sister:
         calendar = joint_calendar(calendar, vocabulary.calendars[sister])
-    first, last = options.dates[pool]
+    first, last = recipe.dates[pool]
     day = first + timedelta(draw.between(0, (last - first).days))
-    if near.february_30 or near.after_holiday:
-        day = _planted_day(draw, options, layout, calendar, pool) or day
+    day = _planted_day(draw, recipe, layout, calendar, pool) or day
     if layout.conversion:
         days = open_days_around(day, calendar, vocabulary.calendars[foreign])
     else:
         days = open_days_around(day, calendar)
-    home = home or draw.pick(vocabulary.locales)
-    at_home = practice.trade_routes and ledger_format.is_company_row
-    country = home.country if at_home else servicer_country(draw, layout, currency)
+    country = (
+        home.country if ledger_format.is_company_row else servicer_country(draw, layout, currency)
+    )
     servicer = banks.draw_bank(draw, pool, country)
     while (owner_bank := banks.draw_bank(draw, pool, home.country))[:4] == servicer[:4]:
         pass
@@ -195,18 +169,19 @@ def draw_account(
     # Both sides expand umlauts alike: MULLER and MUELLER are only the same beside MÜLLER.
     expands_umlauts = word() % 100 < 60
     writes_xxx = word() % 100 < 35
-    amount_tolerance, fx_tolerance_ppm = _draw_tolerances(draw, options, currency)
-    series, invoices = draw.word() if options.worded else 0, ""
-    if practice.payer_references and layout.credit and not ledger_format.is_deal:
+    amount_tolerance, fx_tolerance_ppm = _draw_tolerances(draw, recipe, currency)
+    series, invoices = draw.word(), ""
+    if layout.credit and not ledger_format.is_deal:
         invoices = sales_prefix(home.country, series, days[2])
     short_lines = layout.dialect.names_in_text and draw.perhaps(near.short_lines)
     # Broken before its tail, a reference could be read as two. Quoted, it may lose its case.
     tails = 0 if short_lines else near.reference_tail
-    cased = 0 if invoices or (bank_upper and practice.payer_references) else near.reference_case
+    cased = None if invoices or bank_upper else near.reference_case
     account = TaskAccount(
         layout,
         vocabulary,
-        options,
+        recipe,
+        near,
         places,
         ledger_format.is_company_row,
         difficulty,
@@ -221,26 +196,25 @@ def draw_account(
         home,
         owner_bank,
         servicer,
-        draw_account_number(draw, options, pool, servicer),
+        draw_account_number(draw, pool, servicer),
         References(draw, ledger_format, days[2], invoices, tails, cased),
         series,
-        options.treasury_amounts if layout.treasury else options.customer_amounts,
+        recipe.treasury_amounts if layout.treasury else recipe.customer_amounts,
         plain_names,
         draw_spelling(draw, ledger_format.names, plain_names, upper, expands_umlauts),
         draw_spelling(draw, layout.dialect.names, plain_names, bank_upper, expands_umlauts),
         writes_xxx,
-        writes_xxx != draw.when_hard(50, difficulty),
+        writes_xxx != draw.perhaps(50, difficulty),
         short_lines,
     )
-    if options.near_misses is not RELEASED_NEAR_MISSES:
-        _draw_habits(draw, account)
+    _draw_habits(draw, account)
     on_ledger = ledger_format.name_line or account.ledger_spelling.width - 1
     account.visible_name_length = min(on_ledger, account.bank_spelling.width - 1)
     return account
 
 
 def _draw_habits(draw: Draw, account: TaskAccount) -> None:
-    layout, near, difficulty = account.layout, account.options.near_misses, account.difficulty
+    layout, near, difficulty = account.layout, account.near, account.difficulty
     ledger_format, ours, theirs = (
         layout.ledger_format,
         account.ledger_spelling,

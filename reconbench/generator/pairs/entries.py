@@ -46,14 +46,11 @@ def _fee(draw: Draw, account: TaskAccount, slot: Slot) -> Entry:
 
 
 def _undoing(draw: Draw, account: TaskAccount, slot: Slot, payment: Payment, entry: Entry) -> Entry:
-    layout, by_route = account.layout, account.options.practice.route_codes
-    can_return = layout.statement_format.has_return_type
-    if by_route:
-        can_return = not layout.ledger_format.is_deal
+    can_return = not account.layout.ledger_format.is_deal
     is_return, credit = draw.percent(30) and can_return, not slot.credit
     code = code_of(account, slot, payment, "return" if is_return else "reversal", credit)
     transactions = entry.transactions
-    if is_return and by_route:
+    if is_return:
         transactions = (returned(transactions[0], payment),)
     return Entry(code, credit, entry.amount, entry.value_date, transactions)
 
@@ -123,12 +120,9 @@ def _standing(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
             digit = "" if is_sound else payment.written("charges", "")
             include_charges(account, booking.transactions[0], booking.amount, charges, digit)
     elif slot.extra == "batched":
-        if account.options.practice.route_codes:
-            # One entry has one code, so both take one route.
-            converted = payment.spread_ppm is not None
-            other = draw_payment(draw, account, converted, decoy=True, locale=payment.locale)
-        else:
-            other = draw_payment(draw, account, account.layout.ledger_format.is_deal, decoy=True)
+        # One entry has one code, so both take one route.
+        converted = payment.spread_ppm is not None
+        other = draw_payment(draw, account, converted, decoy=True, locale=payment.locale)
         both = entry.transactions[0], transaction_of(account, slot, other)
         entry.transactions = both if draw.percent(50) else both[::-1]
         entry.amount += other.settled(account)
@@ -151,19 +145,21 @@ def _slot_entries(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
     return _standing(draw, account, slot)
 
 
-def _shadow(draw: Draw, scenario: Scenario, slot: Slot) -> list[Entry]:
+def _shadow(draw: Draw, scenario: Scenario, slot: Slot, room: int) -> list[Entry]:
+    """Book another payment of the same amount, on a statement with `room` for more entries."""
     account, model = scenario.account, slot.payment
     other = draw_payment(draw, account, model.spread_ppm is not None, decoy=True)
     if draw.percent(50):
-        own = other.uetr, other.remittance, other.token
+        own = other.uetr, other.token
         other = model.copy()
-        (other.uetr, other.remittance, other.token), other.damage = own, _SOUND
+        (other.uetr, other.token), other.damage = own, _SOUND
     other.principal, other.spread_ppm = model.principal, model.spread_ppm
     other.adjustment, other.inverted = model.adjustment, model.inverted
     other.serial = account.references.near(draw, model.serial)
     while other.serial == scenario.ledger.serial:
         other.serial = account.references.near(draw, model.serial)
-    if draw.perhaps(account.options.near_misses.neighbour_reversed):
+    # Twins may draw differently here, and must still have equally many entries.
+    if draw.perhaps(account.near.neighbour_reversed) and (room > 1 or not scenario.paired):
         return _undone(draw, account, slot, other)
     return [_entry(account, slot, other)]
 
@@ -178,8 +174,8 @@ def _bank_charges(draw: Draw, account: TaskAccount) -> Entry:
 
 def _filler(draw: Draw, account: TaskAccount) -> list[Entry]:
     layout, home = account.layout, account.home
-    collects = account.is_company and account.options.practice.route_codes
-    if collects and draw.percent(20) and currency_of(account.servicer[4:6]) is account.currency:
+    collects = account.is_company and draw.percent(20)
+    if collects and currency_of(account.servicer[4:6]) is account.currency:
         locale = home if home.country == account.servicer[4:6] else None
         payment = draw_payment(draw, account, False, decoy=True, locale=locale)
         slot = Slot(payment, False, "booked", collected=True)
@@ -191,7 +187,7 @@ def _filler(draw: Draw, account: TaskAccount) -> list[Entry]:
 
 def _bank_account(account: TaskAccount, style: Style) -> BankAccount:
     layout = account.layout
-    if account.options.near_misses.february_30:
+    if account.near.february_30:
         style.february_30 = account.is_company
     if account.short_lines:
         style.short_lines = style.hides_reference = True
@@ -209,7 +205,7 @@ def _bank_account(account: TaskAccount, style: Style) -> BankAccount:
         style,
         delivery,
         layout.entry_original,
-        app_header=account.options.practice.app_headers and not account.is_company,
+        app_header=not account.is_company,
     )
 
 
@@ -219,13 +215,13 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
     counter = draw.between(10_000, 80_000)
     cushion = amounts.TREASURY.draw_amount(draw, draw.pick(_CUSHIONS), account.currency)
     stories = [_slot_entries(draw, account, slot) for slot in scenario.slots]
-    stories += [_shadow(draw, scenario, slot) for slot in scenario.slots if slot.shadowed]
-    if scenario.entries:
-        missing = scenario.entries - sum(map(len, stories))
-        if missing > 0 and account.options.practice.route_codes and draw.percent(60):
-            stories.append([_bank_charges(draw, account)])
-            missing -= 1
-        stories += [_filler(draw, account) for _ in range(missing)]
+    room = scenario.entries - sum(map(len, stories))
+    stories += [_shadow(draw, scenario, slot, room) for slot in scenario.slots if slot.shadowed]
+    missing = scenario.entries - sum(map(len, stories))
+    if missing > 0 and draw.percent(60):
+        stories.append([_bank_charges(draw, account)])
+        missing -= 1
+    stories += [_filler(draw, account) for _ in range(missing)]
     timed: list[tuple[int, Entry]] = []
     for story in stories:
         if len(story) == 1:
@@ -240,7 +236,7 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
         entry.servicer_reference = f"{prefix}{counter}"
         if not (entry.credit or entry.pending):
             opening += entry.amount
-    if account.options.practice.overdrafts and draw.percent(20):
+    if draw.percent(20):
         # The day starts overdrawn, or is not funded in full.
         opening = draw.sign() * (cushion // 100)
     return Statement(

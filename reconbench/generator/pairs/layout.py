@@ -1,11 +1,18 @@
 """A task's formats and the fields that they carry, which decide the faults that it can hold."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
 
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.pairs.options import PairOptions
+from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.drawing.vocabulary import load_vocabulary
+from reconbench.generator.pairs.places import places_of
+from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.writers import STATEMENT_FORMATS
 from reconbench.generator.writers.formats import Dialect, StatementFormat
+from reconbench.generator.writers.ledgers import LEDGER_FORMATS
 from reconbench.generator.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.writers.own_dialect import own_dialect
 
 
 @dataclass(slots=True)
@@ -39,48 +46,92 @@ class TaskLayout:
     def compares_banks(self) -> bool:
         return self.ledger_bank and self.entry_bank
 
-    def is_among(self, names: frozenset[str]) -> bool:
-        statement = self.statement_format.name
-        own = self.ledger_format.name, statement, f"{statement}.{self.dialect.name}"
-        return bool(self.ledger_dialect) or not names.isdisjoint(own)
 
-    def occurs(self) -> bool:
-        """Whether a bank would send this statement to such an owner."""
-        if self.ledger_format.is_company_row:
-            return not self.statement_format.is_interbank
-        return not self.dialect.is_retail
+class Layouts:
+    """The formats and dialects of one recipe, and which of them go together."""
+
+    def __init__(self, recipe: PairRecipe) -> None:
+        self._recipe = recipe
+        self._held_out = frozenset(recipe.held_out.layouts)
+        self.ledger_formats = Weighted(
+            (LEDGER_FORMATS[name], weight) for name, weight in recipe.ledger_formats.items()
+        )
+        self.statement_formats = Weighted(
+            (STATEMENT_FORMATS[name], weight) for name, weight in recipe.statement_formats.items()
+        )
+        self._dialects: dict[StatementFormat, Weighted[Dialect]] = {}
+        self._held_out_dialects: dict[StatementFormat, list[Dialect]] = {}
+        for statement in self.statement_formats.options:
+            dialects = list(statement.dialects)
+            if recipe.own_dialect and statement.name == "MT940":
+                dialects.append(own_dialect(recipe.own_dialect, 0))
+            named = {one: f"{statement.name}.{one.name}" for one in dialects}
+            weights = {one: recipe.dialects.get(name, 0) for one, name in named.items()}
+            # A format with one dialect needs no weight.
+            self._dialects[statement] = Weighted(
+                weights.items() if len(dialects) > 1 else [(dialects[0], 1)]
+            )
+            self._held_out_dialects[statement] = [
+                one for one, name in named.items() if name in self._held_out
+            ]
+
+    def format_pairs(self) -> list[tuple[LedgerFormat, StatementFormat]]:
+        return list(product(self.ledger_formats.options, self.statement_formats.options))
+
+    def draw(
+        self, draw: Draw, ledger: LedgerFormat, statement: StatementFormat, held_out: bool
+    ) -> TaskLayout | None:
+        """Return None if no account has the layout drawn, or if it is of the wrong split.
+
+        With `held_out`, each side takes a dialect that is held out, if it has one.
+        """
+        names, ledger_dialect, dialects = self._held_out, "", None
+        if held_out:
+            ledgers = [one for one in ledger.dialects if f"{ledger.name}.{one}" in names]
+            ledger_dialect = draw.pick(ledgers or [""])
+            dialects = self._held_out_dialects[statement]
+        dialect = draw.pick(dialects) if dialects else self._dialects[statement].pick(draw)
+        layout = _draw_fields(
+            draw, ledger, ledger_dialect, statement, dialect, self._recipe.conversion_rate
+        )
+        is_held_out = (
+            bool(ledger_dialect)
+            or ledger.name in names
+            or statement.name in names
+            or dialect in self._held_out_dialects[statement]
+        )
+        return layout if is_held_out == held_out and self._occurs(layout) else None
+
+    def _occurs(self, layout: TaskLayout) -> bool:
+        """Whether a bank would send this statement to one of the recipe's owners."""
+        if layout.ledger_format.is_company_row:
+            if layout.statement_format.is_interbank:
+                return False
+        elif layout.dialect.is_retail:
+            return False
+        if country := layout.dialect.country:
+            vocabulary = load_vocabulary(self._recipe.vocabulary_folder, "test")
+            return places_of(self._recipe, vocabulary).serves(country)
+        return True
 
 
-def _held_out_dialects(
-    draw: Draw, ledger: LedgerFormat, statement: StatementFormat, names: frozenset[str]
-) -> tuple[str, Dialect | None]:
-    ledgers = [name for name in ledger.dialects if f"{ledger.name}.{name}" in names]
-    dialects = [each for each in statement.dialects if f"{statement.name}.{each.name}" in names]
-    return draw.pick(ledgers or [""]), draw.pick(dialects) if dialects else None
+layouts_of = lru_cache(maxsize=32)(Layouts)
 
 
-def draw_layout(
+def _draw_fields(
     draw: Draw,
     ledger_format: LedgerFormat,
+    ledger_dialect: str,
     statement: StatementFormat,
-    options: PairOptions,
-    held_out: bool = False,
+    dialect: Dialect,
+    conversion_percent: int,
 ) -> TaskLayout:
-    """With `held_out`, each side takes a dialect that is held out, if it has one."""
-    ledger_dialect, dialect, practice = "", None, options.practice
-    if held_out:
-        ledger_dialect, dialect = _held_out_dialects(
-            draw, ledger_format, statement, options.held_out
-        )
-    dialect = dialect or statement.draw_dialect(draw)
     shown, word = dialect.shown, draw.word
     name, account = word() % 100 < shown.name, word() % 100 < shown.account
     bank, original = word() % 100 < shown.bank, word() % 100 < shown.conversion
-    treasury, converted = ledger_format.treasury, ledger_format.conversion_percent
+    treasury = ledger_format.treasury
     credit = draw.percent(ledger_format.credit_percent)
-    if options.conversion_percent is not None and not treasury:
-        converted = options.conversion_percent
-    conversion = draw.percent(converted)
+    conversion = draw.percent(100 * ledger_format.is_deal if treasury else conversion_percent)
     ledger_name = ledger_account = not treasury
     ledger_bank = True
     if ledger_format.is_company_row:
@@ -103,7 +154,7 @@ def draw_layout(
         account and name,
         bank,
         # The correspondent that books one leg of a deal never sees the other.
-        original and not (practice.exact_settlement and ledger_format.is_deal),
-        statement.has_pending and not (practice.booked_statements and statement.is_final),
+        original and not ledger_format.is_deal,
+        statement.has_pending and not statement.is_final,
         ledger_dialect,
     )

@@ -24,8 +24,6 @@ def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenL
         account.plain_names,
         account.difficulty,
         layout.ledger_dialect,
-        account.options.practice.app_headers,
-        account.options.practice.ordinary_ibans,
     )
     conversion = None
     if layout.conversion:
@@ -38,8 +36,8 @@ def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenL
         number = national_number(number)
     elif account.lower_case_accounts:
         number = number.lower()
-    text = payment.remittance
-    if payment.token and not account.is_company and account.words(False):
+    text = ""
+    if not account.is_company:
         text = remittance(account, payment.locale.country, payment.token, False)
     amount, charges = payment.settlement(account)
     instruction = Instruction(

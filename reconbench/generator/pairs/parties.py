@@ -11,7 +11,6 @@ from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.drawing.names import (
     SHORTEST_CUT,
     cut_early,
-    shortened,
     shortened_by_clerk,
     split_name,
 )
@@ -82,7 +81,7 @@ def _stock(locale: Locale) -> _Stock:
 
 def _confusable(draw: Draw, account: TaskAccount, locale: Locale) -> tuple[str, str, int] | None:
     """Two names that a careless comparison takes for one. Either is as likely to come first."""
-    near, stock, plain = account.options.near_misses, _stock(locale), account.plain_names
+    near, stock, plain = account.near, _stock(locale), account.plain_names
     tails, chance = stock.plain_tails if plain else stock.tails, draw.below(100) - near.word_order
     if chance >= near.first_letter + near.letter_order or not (tails and stock.surnames):
         return None
@@ -113,23 +112,18 @@ def _confusable(draw: Draw, account: TaskAccount, locale: Locale) -> tuple[str, 
 
 
 def short_form(draw: Draw, account: TaskAccount, name: str, head: int = 0) -> str:
-    options, parts = account.options, split_name(name, account.visible_name_length)
-    chance = options.near_misses.early_cut
-    if chance and draw.percent(chance) and (cut := cut_early(draw, parts)):
+    parts = split_name(name, account.visible_name_length)
+    if draw.percent(account.near.early_cut) and (cut := cut_early(draw, parts)):
         return cut
-    if options.practice.clerks_names:
-        return shortened_by_clerk(draw, parts, _abbreviations(), 2 if head else 1)
-    return shortened(draw, parts)
+    return shortened_by_clerk(draw, parts, _abbreviations(), 2 if head else 1)
 
 
 def draw_party(draw: Draw, account: TaskAccount, locale: Locale, short: bool) -> PartyName:
-    near, head = account.options.near_misses, 0
-    accented = near.accented_name and not account.plain_names and _stock(locale).accented
+    near, head = account.near, 0
+    accented = not account.plain_names and _stock(locale).accented
     if accented and draw.percent(near.accented_name):
         name, look_alike = draw.pick(accented)[:: draw.sign()]
-    elif (near.word_order or near.first_letter or near.letter_order) and (
-        pair := _confusable(draw, account, locale)
-    ):
+    elif pair := _confusable(draw, account, locale):
         name, look_alike, head = pair
     else:
         name, look_alike = locale.draw_names(draw, account.plain_names)

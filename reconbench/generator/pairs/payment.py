@@ -14,9 +14,7 @@ from reconbench.generator.pairs.references import Serial, draw_uetr
 
 # Indexes into TaskAccount.days. Half of all payments have value on the booking date, so that
 # moving a date on or off it leaves the mix unchanged.
-_OTHER_DAYS = Weighted([(2, 2), (3, 5), (5, 3)])
 _EARLIER_DAYS = Weighted([(2, 1), (3, 5)])
-_TEXTS = ("Invoice", "Inv", "Order", "Contract", "Delivery note", "Statement", "Credit memo")
 
 
 @dataclass(slots=True)
@@ -36,10 +34,8 @@ class Payment:
     branch: str
     bank_code: int
     account: str
-    # Unless the recipe has texts of its own.
-    remittance: str
-    # Any large number, from which wording.py makes its texts. 0 where the recipe needs none.
-    token: int = 0
+    # Any large number, from which wording.py makes its texts.
+    token: int
     inverted: bool = False
     # A field's name, and the impossible text that is written in its place.
     damage: tuple[str, str] = ("", "")
@@ -89,8 +85,7 @@ _all_fields = attrgetter(*Payment.__dataclass_fields__)
 
 
 def draw_other_value_day(draw: Draw, account: TaskAccount) -> date:
-    due = account.options.practice.due_dates
-    return account.days[(_EARLIER_DAYS if due else _OTHER_DAYS).pick(draw)]
+    return account.days[_EARLIER_DAYS.pick(draw)]
 
 
 def party_odds(account: TaskAccount, conversion: bool) -> Weighted[Locale]:
@@ -112,19 +107,14 @@ def draw_payment(
 
     This runs for every entry, so it reduces words itself, as Draw's methods would.
     """
-    layout, options, vocabulary = account.layout, account.options, account.vocabulary
-    word, pool, practice = draw.word, vocabulary.pool, options.practice
+    layout, word, pool = account.layout, draw.word, account.vocabulary.pool
+    spread = account.recipe.spread_ppm
     currency = account.foreign if conversion else account.currency
     if locale is None:
-        if practice.trade_routes or options.party_countries:
-            locale = party_odds(account, conversion).pick(draw)
-        else:
-            at_home = vocabulary.home_locales[currency]
-            locales = at_home if at_home and word() % 100 < 60 else vocabulary.locales
-            locale = locales[word() % len(locales)]
+        locale = party_odds(account, conversion).pick(draw)
     size, adjustment = account.amounts.sizes.pick(draw), 0
-    chance = options.near_misses.senders_charges
-    if layout.ledger_format.has_charges and draw.when_hard(chance, account.difficulty):
+    chance = account.near.senders_charges
+    if layout.ledger_format.has_charges and draw.perhaps(chance, account.difficulty):
         adjustment = draw.sign() * amounts.draw_charge(draw, account.currency)
     party, bank, branch, bank_code, number = NOBODY, "", "", 0, ""
     if not layout.treasury and (not decoy or layout.dialect.has_narrative):
@@ -134,15 +124,14 @@ def draw_payment(
         # Five in nine, which the fault in partial.py keeps.
         branch = banks.draw_branch(draw) if word() % 9 < 5 else ""
     if not layout.treasury and (not decoy or layout.entry_account):
-        bank_code = banks.outside_qr_range(word()) if practice.ordinary_ibans else word()
+        bank_code = banks.outside_qr_range(word())
         number = banks.draw_account_number(draw, pool, bank, bank_code)
-    has_text = not (layout.treasury or practice.local_texts)
     return Payment(
         account.references.fresh(draw),
         draw_uetr(draw) if not decoy or layout.dialect.has_uetr else "",
         size,
         account.amounts.draw_amount(draw, size, currency),
-        word() % (2 * options.spread_ppm) - options.spread_ppm if conversion else None,
+        word() % (2 * spread) - spread if conversion else None,
         adjustment,
         account.days[4] if word() % 100 < 50 else draw_other_value_day(draw, account),
         locale,
@@ -151,6 +140,5 @@ def draw_payment(
         branch,
         bank_code,
         number,
-        f"{_TEXTS[word() % len(_TEXTS)]} {1000 + word() % 999_000}" if has_text else "",
-        (word() or 1) if options.worded else 0,
+        word(),
     )

@@ -9,12 +9,11 @@ from reconbench.generator.drawing.countries import CENTRES, COUNTRIES, pair_book
 from reconbench.generator.drawing.currencies import (
     CURRENCIES,
     CURRENCY_BY_CODE,
-    FOREIGN_CURRENCIES,
     Currency,
 )
 from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
-from reconbench.generator.pairs.options import PairOptions
+from reconbench.generator.pairs.recipe import PairRecipe
 
 T = TypeVar("T")
 
@@ -41,6 +40,10 @@ def in_sepa(country: str) -> bool:
 
 def floats_against(one: Currency, other: Currency) -> bool:
     return one is not other and one.peg != other.code and other.peg != one.code
+
+
+def _by_currency(weights: dict[str, int]) -> dict[Currency, int]:
+    return {CURRENCY_BY_CODE[code]: weight for code, weight in weights.items()}
 
 
 def _first_possible(options: Iterable[T], *weights: Callable[[T], int]) -> Weighted[T]:
@@ -72,10 +75,10 @@ class Places:
     depends on which. So a payment can be booked on the wrong one without a trace.
     """
 
-    def __init__(self, options: PairOptions, vocabulary: Vocabulary) -> None:
-        self._options, self._locales = options, vocabulary.locales
-        self._routes = options.practice.trade_routes
-        self._weights = dict(options.currencies.items())
+    def __init__(self, recipe: PairRecipe, vocabulary: Vocabulary) -> None:
+        self._recipe, self._locales = recipe, vocabulary.locales
+        self._weights = _by_currency(recipe.currencies)
+        self._foreign_weights = _by_currency(recipe.foreign_currencies or {})
         self.currencies, self.homes = cache(self._currencies), cache(self._homes)
         self.foreign, self.parties = cache(self._foreign), cache(self._parties)
 
@@ -90,7 +93,7 @@ class Places:
         ]
 
     def _owners(self) -> list[Locale]:
-        given = self._options.countries
+        given = self._recipe.countries
         return [one for one in self._locales if given is None or one.country in given]
 
     def serves(self, country: str) -> bool:
@@ -112,8 +115,8 @@ class Places:
         sister = _SISTERS.get(currency)
         if sister is None or sister not in self._weights:
             return None
-        given = self._options.foreign_currencies
-        if given and all(one.peg for one in given.options):
+        given = self._foreign_weights
+        if given and all(one.peg for one in given):
             return None
         share = self._weights[sister] * (_COMPANIES_WITH_BOTH if company else 100)
         most = 100 * max(self._weights[sister], self._weights[currency])
@@ -123,7 +126,7 @@ class Places:
         self, currency: Currency, sister: Currency | None, company: bool, country: str | None
     ) -> Weighted[Locale]:
         owners = [one for one in self._owners() if country in (None, one.country)]
-        given, own = self._options.countries, (currency, sister or currency)
+        given, own = self._recipe.countries, (currency, sister or currency)
 
         def weight(locale: Locale) -> int:
             return given[locale.country] if given else _CENTRES.get(locale.country, 0)
@@ -135,19 +138,15 @@ class Places:
         def abroad(locale: Locale) -> int:
             return weight(locale) * (currency in _SISTERS or not local(locale))
 
-        if not self._routes:
-            return _first_possible(owners, weight)
         return _first_possible(owners, local if company else abroad, weight)
 
     def _foreign(
-        self, currency: Currency, sister: Currency | None, company: bool, home: str | None
+        self, currency: Currency, sister: Currency | None, company: bool, home: str
     ) -> Weighted[Currency]:
         """A company is billed in its partners' currencies. A bank's customer pays in its own."""
-        given = self._options.foreign_currencies
-        if not (given or home):
-            return FOREIGN_CURRENCIES[currency]
-        weights = dict(given.items()) if given else {one: one.foreign for one in CURRENCIES}
-        if home and not given:
+        given = self._foreign_weights
+        weights = dict(given) if given else {one: one.foreign for one in CURRENCIES}
+        if not given:
             for one in weights:
                 if company:
                     trade = sum(_trade(home, c) for c in COUNTRIES if currency_of(c) is one)
@@ -167,7 +166,7 @@ class Places:
         self, currency: Currency, sister: Currency | None, company: bool, home: str
     ) -> Weighted[Locale]:
         """Who is paid in `currency`, or pays in it."""
-        if given := self._options.party_countries:
+        if given := self._recipe.party_countries:
             return _first_possible(self._locales, lambda locale: given.get(locale.country, 0))
         worldwide = currency in _SISTERS
 
@@ -189,6 +188,4 @@ class Places:
         return _first_possible(self._everywhere, of_a_company if company else of_a_bank)
 
 
-@lru_cache(maxsize=32)
-def places_of(options: PairOptions, vocabulary: Vocabulary) -> Places:
-    return Places(options, vocabulary)
+places_of = lru_cache(maxsize=32)(Places)

@@ -1,189 +1,184 @@
-"""What a dataset of pair tasks is made of. docs/recipes.md describes the keys."""
+"""The keys of a recipe of pair tasks. seeds/default.toml has their defaults."""
 
-import tomllib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.draw import HARDEST, Weighted
-from reconbench.generator.drawing.vocabulary import load_vocabulary, vocabulary_sha256
-from reconbench.generator.pairs.faults import FAULTS
-from reconbench.generator.pairs.layout import TaskLayout
-from reconbench.generator.pairs.option_keys import (
-    LATER_KEYS,
-    OWN_DIALECT,
-    options_of,
+from reconbench.generator.drawing.amounts import COMMERCIAL, TREASURY, AmountMix
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, MILLION
+from reconbench.generator.drawing.draw import Weighted
+from reconbench.generator.drawing.pools import POOLS
+from reconbench.generator.pairs.near_misses import NearMisses
+from reconbench.generator.recipe import Recipe, Sizes
+from reconbench.generator.recipe_keys import (
+    UNIT,
+    Day,
+    ListOf,
+    Number,
+    Range,
+    Record,
+    Switch,
+    Table,
+    Value,
+    Weights,
+    Whole,
 )
-from reconbench.generator.pairs.options import PairOptions
-from reconbench.generator.pairs.places import places_of
-from reconbench.generator.pairs.recipe_checks import check_recipe
-from reconbench.generator.recipe import UNIT, Recipe, scaled
-from reconbench.generator.recipe_files import RecipeReader, RecipeSource
 from reconbench.generator.writers import STATEMENT_FORMATS
-from reconbench.generator.writers.formats import StatementFormat
 from reconbench.generator.writers.ledgers import LEDGER_FORMATS
-from reconbench.generator.writers.ledgers.instruction import LedgerFormat
-from reconbench.generator.writers.own_dialect import OWN, own_dialect, writable_part
-from reconbench.resources import SEEDS
-from reconbench.storage.toml import parse_toml
+from reconbench.generator.writers.own_dialect import OWN, writable_part
 from reconbench.task import SPLITS
-from reconbench.taxonomy import MATCH
+from reconbench.taxonomy import EXCEPTIONS, MATCH
 
-_TABLES: dict[str, Collection[str]] = {
-    "classes": FAULTS,
-    "ledger_formats": LEDGER_FORMATS,
-    "statement_formats": STATEMENT_FORMATS,
-}
+OWN_DIALECT = f"MT940.{OWN}"
+_DIALECTS = [
+    *(f"{name}.{one.name}" for name, each in STATEMENT_FORMATS.items() for one in each.dialects),
+    OWN_DIALECT,
+]
+_LAYOUTS = [
+    *LEDGER_FORMATS,
+    *(f"{name}.{one}" for name, each in LEDGER_FORMATS.items() for one in each.dialects),
+    *STATEMENT_FORMATS,
+    *_DIALECTS,
+]
+_LONGEST_TEXT = 80
+_TEXT_FIELDS = ("ref", "number", "order", "date", "month")
+_TEXT_FIELD = re.compile(r"\{(\w*)\}")
+_SMALLEST_SPREAD_PPM = 12_000
 
 
-# What `based_on` may name.
-_BASES = ("default", "small", "hard", "realistic")
-_FORMAT_KEYS = {"ledger_formats", "statement_formats", "dialects", "dialect_file", "own_dialect"}
-# These tables change the base recipe's key by key, and all others replace it.
-_MERGED = ("practice", "near_misses", "dates", "amounts", "remittance")
+def format_of(dialect: str) -> str:
+    """Return "camt.053" for "camt.053.02"."""
+    return dialect.rpartition(".")[0]
 
 
-class Mix(NamedTuple):
-    labels: Weighted[str]
-    exceptions: Weighted[str]
-    ledger_formats: Weighted[LedgerFormat]
-    statement_formats: Weighted[StatementFormat]
-    options: PairOptions
+class _DialectWeights(Weights):
+    """A format of which the recipe weighs no dialect keeps its inherited weights."""
+
+    def read(self, name: str, given: Any, inherited: Any = None) -> dict[str, int]:
+        weights = super().read(name, given)
+        named = set(map(format_of, weights))
+        kept = {key: one for key, one in (inherited or {}).items() if format_of(key) not in named}
+        return kept | weights
+
+
+class _OwnDialect(Value):
+    def read(self, name: str, given: Any, inherited: Any = None) -> dict[str, Any]:
+        if not isinstance(given, Mapping):
+            raise InputError(f"{name} must be a table with the keys of a dialect file")
+        return writable_part(given)
+
+
+class _AmountRange(Range):
+    def read(self, name: str, given: Any, inherited: Any = None) -> tuple[int, int]:
+        smallest, largest = super().read(name, given)
+        if largest < 10 * smallest:
+            raise InputError(f"{name} must end at ten times its start or more, not {given}")
+        return smallest, largest
+
+
+class _LayoutSet(ListOf):
+    def read(self, name: str, given: Any, inherited: Any = None) -> tuple[str, ...]:
+        return tuple(sorted(set(super().read(name, given))))
+
+
+def _layout(name: Any) -> str:
+    if name not in _LAYOUTS:
+        raise InputError(f"there is no layout {name!r:.80}, only {', '.join(_LAYOUTS)}")
+    return str(name)
+
+
+def _remittance_text(text: object) -> str:
+    if not isinstance(text, str) or not text.isprintable() or len(text) > _LONGEST_TEXT:
+        raise InputError(
+            f"a text is one line of up to {_LONGEST_TEXT} characters, not {text!r:.99}"
+        )
+    unknown = set(_TEXT_FIELD.findall(text)) - set(_TEXT_FIELDS)
+    if unknown or re.search("[{}]", _TEXT_FIELD.sub("", text)):
+        known = ", ".join(f"{{{name}}}" for name in _TEXT_FIELDS)
+        raise InputError(f"{text!r} has braces other than {known}")
+    if re.search(r"[^ (:.#]\{ref\}|\{ref\}[^ ),.]|\{ref\}.*\{ref\}", text):
+        raise InputError(f"{{ref}} must stand once and apart from its neighbours, unlike {text!r}")
+    return text
+
+
+_PERCENT = Number(0, 1, 100, exact=True)
+_AMOUNTS = _AmountRange(Number(1, 10**9, 100, exact=True))
+# The frozen calendars reach a year further on both sides.
+_DAYS = Range(Day(date(2016, 1, 1), date(2034, 12, 31)))
+_TEXTS = ListOf(_remittance_text, "Invoice {ref}")
+
+Ends = tuple[int, int]
+Shares = dict[str, int]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Formats and dialects that only test and contrast have, and their share there in per cent."""
+
+    share: Annotated[int, _PERCENT]
+    layouts: Annotated[tuple[str, ...], _LayoutSet(_layout, "MT940.cntp")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class PairRecipe(Recipe):
+    """Money is in US cents, and rates are in millionths. A key that is None or empty is unset."""
+
     kind = "pair"
     splits = SPLITS
 
-    exception_rate: int
-    classes: dict[str, int]
-    ledger_formats: dict[str, int]
-    statement_formats: dict[str, int]
-    # Those of LATER_KEYS that the recipe gives.
-    later: dict[str, Any] = field(default_factory=dict)
+    sizes: Annotated[dict[str, int], Sizes(SPLITS)]
+    annotations: Annotated[bool, Switch()]
+    exception_rate: Annotated[int, Number(0, 1, UNIT)]
+    # An account's references are numbered to a thousand, and near ones need gaps.
+    entries: Annotated[Ends, Range(Whole(4, 500))]
+    conversion_rate: Annotated[int, _PERCENT]
+    amount_tolerance: Annotated[Ends, Range(Number(0, 10**9, 100, exact=True))]
+    fx_tolerance: Annotated[Ends, Range(Number(0.0001, 0.05, MILLION))]
+    classes: Annotated[Shares, Weights(EXCEPTIONS)]
+    ledger_formats: Annotated[Shares, Weights(LEDGER_FORMATS)]
+    statement_formats: Annotated[Shares, Weights(STATEMENT_FORMATS)]
+    dialects: Annotated[Shares, _DialectWeights(_DIALECTS)]
+    own_dialect: Annotated[dict[str, Any] | None, _OwnDialect()] = None
+    held_out: Annotated[HeldOut, Record(HeldOut)]
+    currencies: Annotated[Shares, Weights(CURRENCY_BY_CODE)]
+    foreign_currencies: Annotated[Shares | None, Weights(CURRENCY_BY_CODE)] = None
+    # Where the account's owner is, and the other side. The vocabulary says which there are.
+    countries: Annotated[Shares | None, Weights()] = None
+    party_countries: Annotated[Shares | None, Weights()] = None
+    amounts: Annotated[dict[str, Ends], Table({"customer": _AMOUNTS, "treasury": _AMOUNTS})]
+    dates: Annotated[dict[str, tuple[date, date]], Table(dict.fromkeys(POOLS, _DAYS))]
+    remittance: Annotated[
+        dict[str, tuple[str, ...]], Table({"payments": _TEXTS, "receipts": _TEXTS})
+    ] = field(default_factory=dict)
+    near_misses: Annotated[NearMisses, Record(NearMisses)] = field(default_factory=NearMisses)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A worker has the formats already, and its caches know them by identity.
-        return {name: value for name, value in vars(self).items() if name != "mix"}
-
-    @classmethod
-    def checked_size(cls, split: str, size: object) -> int:
-        size = super().checked_size(split, size)
-        if split == "contrast" and size % 2:
-            raise InputError(f"contrast holds pairs, so its size must be even, not {size}")
-        return size
-
-    def as_dict(self) -> dict[str, Any]:
-        content: dict[str, Any] = {
-            "name": self.name,
-            "sizes": dict(self.sizes),
-            "exception_rate": self.exception_rate / UNIT,
-            "difficulty": [level / HARDEST for level in self.difficulty],
-        }
-        for table in _TABLES:
-            content[table] = {key: weight / UNIT for key, weight in getattr(self, table).items()}
-        if self.vocabulary is not None:
-            content["vocabulary"] = self.vocabulary
-            content["vocabulary_sha256"] = vocabulary_sha256(self.vocabulary_folder)
-        return content | self.later
-
-    def _statement_format(self, name: str) -> StatementFormat:
-        weights = {
-            key.removeprefix(f"{name}."): round(weight * UNIT)
-            for key, weight in self.later.get("dialects", {}).items()
-            if key.startswith(f"{name}.")
-        }
-        statement = STATEMENT_FORMATS[name]
-        if "own_dialect" in self.later and OWN_DIALECT.startswith(f"{name}."):
-            own = own_dialect(self.later["own_dialect"], 0)
-            statement = replace(statement, dialects=(*statement.dialects, own))
-            if OWN not in weights and OWN_DIALECT not in self.later.get("held_out", {}).get(
-                "layouts", ()
-            ):
-                weights = {OWN: 1}
-        return statement.with_weights(weights) if weights else statement
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
     @cached_property
-    def mix(self) -> Mix:
+    def labels(self) -> Weighted[str]:
         clean = (UNIT - self.exception_rate) * sum(self.classes.values())
         faulty = [(label, weight * self.exception_rate) for label, weight in self.classes.items()]
-        return Mix(
-            Weighted([*faulty, (MATCH, clean)]),
-            Weighted(self.classes.items()),
-            Weighted((LEDGER_FORMATS[name], n) for name, n in self.ledger_formats.items()),
-            Weighted(
-                (self._statement_format(name), n) for name, n in self.statement_formats.items()
-            ),
-            options_of(self.later),
-        )
+        return Weighted([*faulty, (MATCH, clean)])
 
-    def allows(self, layout: TaskLayout, held_out: bool) -> bool:
-        options = self.mix.options
-        if options.held_out and layout.is_among(options.held_out) != held_out:
-            return False
-        if not options.practice.trade_routes:
-            return True
-        if not (layout.occurs() and layout.dialect.country):
-            return layout.occurs()
-        vocabulary = load_vocabulary(
-            self.vocabulary_folder, "test", options.practice.bank_calendars
-        )
-        return places_of(options, vocabulary).serves(layout.dialect.country)
+    @cached_property
+    def exceptions(self) -> Weighted[str]:
+        return Weighted(self.classes.items())
 
+    @cached_property
+    def customer_amounts(self) -> AmountMix:
+        return COMMERCIAL.between(*self.amounts["customer"])
 
-def _take_base(reader: RecipeReader) -> None:
-    content = dict(reader.content)
-    with reader.at("based_on"):
-        if (name := content.pop("based_on", "default")) not in _BASES:
-            raise InputError(f"based_on must be one of {', '.join(_BASES)}, not {name!r:.80}")
-    base = tomllib.loads((SEEDS / f"{name}.toml").read_text("utf-8"))
-    del base["name"]
-    if not _FORMAT_KEYS.isdisjoint(content):
-        # Who chooses formats wants no others in test.
-        base.pop("held_out", None)
-    for table in _MERGED:
-        if table in base and isinstance(content.get(table), Mapping):
-            content[table] = {**base[table], **content[table]}
-    reader.content = base | content
+    @cached_property
+    def treasury_amounts(self) -> AmountMix:
+        ends = self.amounts.get("treasury")
+        return TREASURY.between(*ends) if ends else TREASURY
 
-
-def dialect_path(reader: RecipeReader) -> Path | None:
-    written = reader.text("dialect_file")
-    return None if written is None else (reader.path.parent if reader.path else Path()) / written
-
-
-def _read_dialect_file(path: Path) -> dict[str, Any]:
-    try:
-        return writable_part(parse_toml(path.read_bytes(), path)[0])
-    except OSError as error:
-        raise InputError(f"can't read this dialect ({error.strerror})", path) from None
-
-
-def read_recipe(reader: RecipeReader) -> PairRecipe:
-    _take_base(reader)
-    if path := dialect_path(reader):
-        with reader.at("dialect_file"):
-            reader.content["own_dialect"] = _read_dialect_file(path)
-    keys = ("based_on", "dialect_file", "exception_rate", *_TABLES, *LATER_KEYS)
-    shared = reader.begin(PairRecipe, keys, defaults="default")
-    with reader.at("exception_rate"):
-        exception_rate = scaled(reader.content["exception_rate"], "exception_rate", UNIT, 1)
-    tables: dict[str, Any] = {
-        name: reader.weights(name, list(keys)) for name, keys in _TABLES.items()
-    }
-    later = {key: read(reader) for key, read in LATER_KEYS.items() if key in reader.content}
-    recipe = PairRecipe(**shared, later=later, exception_rate=exception_rate, **tables)
-    check_recipe(reader, recipe)
-    return recipe
-
-
-def load_recipe(source: RecipeSource = "default") -> PairRecipe:
-    return read_recipe(RecipeReader.open(source))
-
-
-def recipe_from_dict(content: Mapping[str, Any]) -> PairRecipe:
-    return read_recipe(RecipeReader(content))
+    @cached_property
+    def spread_ppm(self) -> int:
+        """Dealt rates lie this close to the mid rate. A stale one needs twice the tolerance."""
+        return max(_SMALLEST_SPREAD_PPM, self.fx_tolerance[1] * 12 // 5)

@@ -13,15 +13,9 @@ from typing import Literal
 from reconbench.generator.drawing.currencies import MILLION
 from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
-from reconbench.generator.pairs.options import NearMisses
 from reconbench.generator.pairs.payment import Payment, draw_payment
 
 Fate = Literal["booked", "twice", "reversed", "pending", "fee only"]
-# In the order of their draw. Each is a field of NearMisses, which has its weight.
-_EXTRAS = (
-    *("fee_line", "rebooked", "included_charges", "batched", "resent"),
-    *("repeat_reversed", "reversed_late", "reversal_first", "pending_first", "pending_reversal"),
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -85,9 +79,9 @@ class Scenario:
 
 @lru_cache(maxsize=256)
 def _extras(
-    near: NearMisses, charges: bool, batches: bool, balances: bool, pending: bool
+    extras: tuple[str, ...], charges: bool, batches: bool, balances: bool, pending: bool
 ) -> list[str]:
-    """Each as often as its weight."""
+    """Return those of the extra bookings that such a statement can have."""
     possible = {
         "included_charges": charges,
         "batched": batches,
@@ -96,35 +90,39 @@ def _extras(
         "pending_first": pending,
         "pending_reversal": pending,
     }
-    return [one for one in _EXTRAS if possible.get(one, True) for _ in range(getattr(near, one))]
+    return [one for one in extras if possible.get(one, True)]
 
 
 def _draw_extra(draw: Draw, account: TaskAccount, credit: bool, percent: int) -> str:
-    has_extra = draw.when_hard(percent, account.difficulty)
-    layout, near = account.layout, account.options.near_misses
-    if not (has_extra or (credit and percent and near.receipt_charges)):
+    has_extra = draw.perhaps(percent, account.difficulty)
+    layout, near = account.layout, account.near
+    if not (has_extra or (credit and percent)):
         return ""
-    ordinary = not (layout.treasury and account.settles_exactly)
+    ordinary = not layout.treasury
     charges = layout.dialect.declares_charges and ordinary
     if credit and charges and draw.perhaps(near.receipt_charges, account.difficulty):
         return "included_charges"
     batches = layout.dialect.lists_batches and ordinary
     extras = _extras(
-        near, charges, batches, layout.statement_format.has_balances, layout.has_pending
+        near.extra_bookings,
+        charges,
+        batches,
+        layout.statement_format.has_balances,
+        layout.has_pending,
     )
     return draw.pick(extras) if has_extra and extras else ""
 
 
 def _stray_within_tolerance(draw: Draw, scenario: Scenario) -> None:
     account, ledger, posting = scenario.account, scenario.ledger, scenario.ours.payment
-    near = account.options.near_misses
-    to_the_limit = draw.when_hard(
+    near = account.near
+    to_the_limit = draw.perhaps(
         near.at_amount_limit if ledger.spread_ppm is None else near.at_fx_limit, account.difficulty
     )
     if ledger.spread_ppm is not None:
         limit = account.fx_tolerance_ppm
         step = draw.sign() * (limit if to_the_limit else draw.between(1, limit))
-        if abs(ledger.spread_ppm + step) >= account.options.spread_ppm:
+        if abs(ledger.spread_ppm + step) >= account.recipe.spread_ppm:
             step = -step
         posting.spread_ppm = ledger.spread_ppm + step
         while step and scenario.past_tolerance():
@@ -138,8 +136,7 @@ def _stray_within_tolerance(draw: Draw, scenario: Scenario) -> None:
 
 
 def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario:
-    layout, difficulty, options = account.layout, account.difficulty, account.options
-    near = options.near_misses
+    layout, difficulty, near = account.layout, account.difficulty, account.near
 
     def slot(credit: bool, fate: Fate, extra_percent: int) -> Slot:
         payment = draw_payment(draw, account, layout.conversion, decoy=True)
@@ -150,19 +147,19 @@ def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario
     ours = Slot(ledger.copy(), layout.credit, "booked", extra)
     doubled = slot(layout.credit, "twice", near.extra_booking * 5 // 13)
     opposite = slot(not layout.credit, "booked", near.extra_booking * 3 // 13)
-    if options.practice.payer_references and not layout.ledger_format.is_deal:
+    if not layout.ledger_format.is_deal:
         # In some conversions, the direction is all that an amount fault can change.
         needed = not layout.entry_original or ledger.size.roundness != "exact"
         opposite.refund = draw.percent(25) or (layout.conversion and needed)
     slots = [ours, doubled, opposite]
     void = None
-    if draw.percent(15) or draw.when_hard(30, difficulty):
+    if draw.percent(15) or draw.perhaps(30, difficulty):
         fates: tuple[Fate, ...] = ("reversed", "reversed", "reversed", "fee only")
         if layout.has_pending:
             fates += ("pending",) * 4
         void = slot(layout.credit, draw.pick(fates), 0)
         slots.append(void)
-    if draw.when_hard(near.near_reference, difficulty):
+    if draw.perhaps(near.near_reference, difficulty):
         draw.pick([ours, ours, ours, *slots]).shadowed = True
     elif draw.percent(20):
         conversion = layout.ledger_format.is_deal
@@ -170,10 +167,10 @@ def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario
             Slot(draw_payment(draw, account, conversion, decoy=True), draw.percent(40), "booked")
         )
     scenario = Scenario(account, account, ledger, slots, ours, doubled, opposite, void, paired)
-    while options.may_round_past and layout.conversion and scenario.past_tolerance():
+    # With a small amount, rounding alone could pass the tolerance.
+    while layout.conversion and scenario.past_tolerance():
         ledger.principal = ours.payment.principal = ledger.principal + 1
-    if not account.settles_exactly and draw.when_hard(near.inside_tolerance, difficulty):
+    if not account.settles_exactly and draw.perhaps(near.inside_tolerance, difficulty):
         _stray_within_tolerance(draw, scenario)
-    if options.entries:
-        scenario.entries = draw.between(*options.entries)
+    scenario.entries = draw.between(*account.recipe.entries)
     return scenario

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reconbench.generator.drawing.currencies import decimal_text
 from reconbench.generator.pairs import wording
 from reconbench.generator.pairs.account import TaskAccount
-from reconbench.generator.pairs.codes import Booking, pair_code, route_between, routed_code
+from reconbench.generator.pairs.codes import Booking, route_between, routed_code
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.scenario import Slot
 from reconbench.generator.writers.codes import TransactionCode
@@ -17,25 +17,19 @@ _TRANSFER_RETURNS = ("AC01", "AC04", "AC04", "AC06", "AG01", "MS02", "MS03", "RC
 def code_of(
     account: TaskAccount, slot: Slot, payment: Payment, booking: Booking, credit: bool
 ) -> TransactionCode:
-    layout, practice = account.layout, account.options.practice
-    euro = account.currency.code == "EUR"
-    if practice.route_codes:
-        euro = euro and account.is_company and payment.spread_ppm is None
-        route = route_between(account.servicer[4:6], payment.locale.country, euro)
-        return routed_code(booking, credit, layout.ledger_format, route, slot.collected)
-    code = pair_code(booking, credit, layout.ledger_format, euro, layout.dialect.over_fin)
-    # The text may be all that holds the ledger's reference.
-    return code._replace(replaces_remittance=False) if practice.payer_references else code
+    euro = account.currency.code == "EUR" and account.is_company and payment.spread_ppm is None
+    route = route_between(account.servicer[4:6], payment.locale.country, euro)
+    return routed_code(booking, credit, account.layout.ledger_format, route, slot.collected)
 
 
 def _reword(
     account: TaskAccount, slot: Slot, payment: Payment, transaction: Transaction, fee: bool
 ) -> None:
     """The owner's reference stands in a field only where the owner gave the instruction."""
-    layout, practice = account.layout, account.options.practice
+    layout = account.layout
     country, token, company = payment.locale.country, payment.token, account.is_company
     quoted = ""
-    if practice.payer_references and not layout.ledger_format.is_deal:
+    if not layout.ledger_format.is_deal:
         if slot.credit or layout.credit:
             if slot.credit == layout.credit or slot.refund:
                 quoted = transaction.quoted = transaction.reference
@@ -49,10 +43,7 @@ def _reword(
         if company and not slot.credit:
             transaction.end_to_end = transaction.reference
     if fee:
-        if quoted or practice.local_texts:
-            transaction.remittance = (
-                f"{wording.bank_language(account).transfer_fee} {quoted}".rstrip()
-            )
+        transaction.remittance = f"{wording.bank_language(account).transfer_fee} {quoted}".rstrip()
     elif quoted and slot.refund:
         transaction.remittance = wording.refund(account, country, token, quoted)
     elif slot.collected:
@@ -61,7 +52,7 @@ def _reword(
         transaction.reference, transaction.quoted = "", ""
         transaction.end_to_end = wording.payers_reference(account, token)
         transaction.mandate = f"M{token % 10**8:08}"
-    elif quoted or account.words(slot.credit):
+    else:
         transaction.remittance = wording.remittance(account, country, token, slot.credit, quoted)
 
 
@@ -79,7 +70,6 @@ def transaction_of(
     if not fee:
         is_plain = payment.spread_ppm is None and not payment.adjustment
         transaction.amount = payment.principal if is_plain else payment.settlement(account)[0]
-        transaction.remittance = payment.remittance
         if layout.entry_name or layout.dialect.names_in_text:
             transaction.party = payment.party.name
         if layout.entry_account:
@@ -94,8 +84,7 @@ def transaction_of(
             transaction.party_bank = payment.written("bank", transaction.party_bank)
             transaction.currency_code = payment.written("currency", "")
             transaction.impossible_original = payment.written("original", "")
-    if payment.token:
-        _reword(account, slot, payment, transaction, fee)
+    _reword(account, slot, payment, transaction, fee)
     return transaction
 
 

@@ -13,7 +13,6 @@ from reconbench.generator.drawing.currencies import TWO_DIGITS
 if TYPE_CHECKING:
     from reconbench.generator.pairs.account import TaskAccount
 
-TEXT_FIELDS = ("ref", "number", "order", "date", "month")
 _PAYER_PREFIXES = ("", "", "E2E", "PMT-", "TRF", "AP-", "DOC", "P", "ERP", "OP")
 _BANK_PREFIXES = ("FT", "TR", "S", "IB", "PAY", "C", "OT", "GTS")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
@@ -103,13 +102,13 @@ def remittance(
     account: "TaskAccount", country: str, token: int, credit: bool, quoted: str = ""
 ) -> str:
     """What the payer writes. `country` is the other side's, and `quoted` must stand in it."""
-    options, day = account.options, account.days[4]
+    day = account.days[4]
     if account.layout.treasury:
         texts = _interbank(account.layout.ledger_format.is_deal)
         return _filled(texts[token % len(texts)], "", token, day, "%d%b%y")
     language = _spoken(account, country, token)
-    choices = options.receipt_texts if credit else options.payment_texts
-    if (token >> 1) % 100 < options.near_misses.fee_words:
+    choices = account.recipe.remittance.get("receipts" if credit else "payments")
+    if (token >> 1) % 100 < account.near.fee_words:
         text = language.fee_words[(token >> 8) % len(language.fee_words)]
     elif choices:
         text = choices[(token >> 8) % len(choices)]

@@ -1,14 +1,12 @@
 """A period's month: its business days, and its policy's window. Days are date ordinals."""
 
-import json
 from bisect import bisect_left, bisect_right
 from datetime import date
 from functools import cache
 from pathlib import Path
 
-from reconbench.generator.drawing.calendars import Calendar
+from reconbench.generator.drawing.calendars import Calendar, load_calendars
 from reconbench.generator.drawing.draw import Draw
-from reconbench.resources import SEEDS
 
 # Whole months inside each pool's dates, with room before them for rows brought forward.
 _MONTHS = {
@@ -17,18 +15,6 @@ _MONTHS = {
     "test": [(2025, month) for month in range(6, 11)],
 }
 _DAYS_BEFORE = 45
-
-
-@cache
-def _calendars(folder: Path) -> dict[str, Calendar]:
-    own = folder / "calendars.json"
-    path = own if folder != SEEDS and own.is_file() else SEEDS / "bank_calendars.json"
-    return {
-        code: Calendar(
-            tuple(entry["weekend"]), frozenset(map(date.fromisoformat, entry["closed_days"]))
-        )
-        for code, entry in json.loads(path.read_bytes())["calendars"].items()
-    }
 
 
 @cache
@@ -48,7 +34,7 @@ class Month:
     """
 
     def __init__(self, draw: Draw, pool: str, folder: Path, currency: str, window: tuple[int, int]):
-        calendar = _calendars(folder)[currency]
+        calendar = load_calendars(folder)[currency]
         self.year, self.number = draw.pick(_MONTHS[pool])
         first = date(self.year, self.number, 1).toordinal()
         last = date(self.year + self.number // 12, self.number % 12 + 1, 1).toordinal() - 1

@@ -15,7 +15,7 @@ from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.cases.payments import LAST_ITEM, PLAIN_TRANSFER
 from reconbench.generator.periods.parties import Party, PartyType, draw_party
 from reconbench.generator.periods.party_names import UniqueNames, never_agree
-from reconbench.generator.recipe import UNIT
+from reconbench.generator.recipe_keys import UNIT
 
 _NEW_PARTY_PERCENT = 22
 _TRIES = 6

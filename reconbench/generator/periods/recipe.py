@@ -1,32 +1,22 @@
-"""What a dataset of period tasks is made of. docs/period-generator.md describes the keys."""
+"""The keys of a recipe of period tasks. seeds/periods.toml has their defaults."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from reconbench.arguments import as_whole_number
-from reconbench.errors import InputError
 from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
 from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
-from reconbench.generator.drawing.vocabulary import vocabulary_sha256
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.channels import DIALECTS, PROFILES, Channel
-from reconbench.generator.recipe import UNIT, Difficulty, Recipe
-from reconbench.generator.recipe_files import RecipeReader
+from reconbench.generator.recipe import Difficulty, Recipe, Sizes
+from reconbench.generator.recipe_files import RecipeReader, bundled_recipe
+from reconbench.generator.recipe_keys import Range, RecipeKeyError, Weights, Whole
 
-FEWEST_ITEMS, MOST_ITEMS = 20, 100_000
-
-# The first four are in the order of a Channel's fields.
-_TABLES = {
-    "profiles": PROFILES,
-    "currencies": tuple(CURRENCY_BY_CODE),
-    "statement_formats": tuple(DIALECTS),
-    "dialects": tuple(name for names in DIALECTS.values() for name in names if name),
-    "cases": tuple(FAMILIES),
-}
-_CHANNEL_TABLES = tuple(_TABLES)[:4]
+# In the order of a Channel's fields.
+_CHANNEL_TABLES = ("profiles", "currencies", "statement_formats", "dialects")
+_DIALECTS = [name for names in DIALECTS.values() for name in names if name]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,28 +26,15 @@ class PeriodRecipe(Recipe):
     kind = "period"
     splits = ("train", "validation", "test")
 
+    sizes: Annotated[dict[str, int], Sizes(splits)]
     # The fewest and the most rows and lines of a period, together.
-    items: tuple[int, int]
-    profiles: dict[str, int]
-    currencies: dict[str, int]
-    statement_formats: dict[str, int]
-    dialects: dict[str, int]
-    cases: dict[str, int]
-
-    def as_dict(self) -> dict[str, Any]:
-        content: dict[str, Any] = {
-            "kind": self.kind,
-            "name": self.name,
-            "sizes": dict(self.sizes),
-            "difficulty": [level / HARDEST for level in self.difficulty],
-            "items": list(self.items),
-        }
-        for table in _TABLES:
-            content[table] = {key: weight / UNIT for key, weight in getattr(self, table).items()}
-        if self.vocabulary is not None:
-            content["vocabulary"] = self.vocabulary
-            content["vocabulary_sha256"] = vocabulary_sha256(self.vocabulary_folder)
-        return content
+    items: Annotated[tuple[int, int], Range(Whole(20, 100_000))]
+    profiles: Annotated[dict[str, int], Weights(sorted(PROFILES))]
+    currencies: Annotated[dict[str, int], Weights(sorted(CURRENCY_BY_CODE))]
+    statement_formats: Annotated[dict[str, int], Weights(sorted(DIALECTS))]
+    # A recipe of MT950s alone needs no dialects.
+    dialects: Annotated[dict[str, int], Weights(sorted(_DIALECTS), may_be_empty=True)]
+    cases: Annotated[dict[str, int], Weights(sorted(FAMILIES), may_be_empty=True)]
 
     def with_difficulty(self, difficulty: Difficulty) -> Self:
         """Cases that can no longer happen give way, or the manifest's recipe would be refused."""
@@ -92,27 +69,6 @@ class PeriodRecipe(Recipe):
         return channels[0]
 
 
-def _item_range(given: object) -> tuple[int, int]:
-    is_range = isinstance(given, list | tuple) or bool(getattr(given, "ndim", 0))
-    ends: Any = given if is_range else (given, given)
-    counts = [as_whole_number("items", end) for end in ends]
-    if len(counts) != 2 or counts[0] > counts[1]:
-        raise InputError(f"items must be one number or [fewest, most], not {given}")
-    if counts[0] < FEWEST_ITEMS or counts[1] > MOST_ITEMS:
-        raise InputError(f"a period has {FEWEST_ITEMS} to {MOST_ITEMS:,} items, not {given}")
-    return counts[0], counts[1]
-
-
-def _weights(reader: RecipeReader, table: str) -> dict[str, int]:
-    """A recipe can do without cases, and one of MT950s alone without dialects."""
-    keys = _TABLES[table]
-    if table in ("cases", "dialects") and all(
-        weight == 0 and weight is not False for weight in reader.table(table, keys).values()
-    ):
-        return {}
-    return dict(sorted(reader.weights(table, keys).items()))
-
-
 def _has_cases(recipe: PeriodRecipe, family: str, difficulty: int) -> bool:
     return any(
         case.can_happen(*account, difficulty)
@@ -143,9 +99,7 @@ def _why_not(recipe: PeriodRecipe, table: str, key: str) -> str:
     return f"{' or '.join(formats)} needs one of the [dialects] {needed}"
 
 
-def _without_the_impossible(
-    reader: RecipeReader, recipe: PeriodRecipe, written: set[str]
-) -> PeriodRecipe:
+def _without_the_impossible(recipe: PeriodRecipe, written: Collection[str]) -> PeriodRecipe:
     """What the user wrote must be possible. What came from the bundled recipe gives way."""
     channels = recipe.channels
     possible = {
@@ -159,18 +113,13 @@ def _without_the_impossible(
         kept[table] = {key: weight for key, weight in weights.items() if key in possible[table]}
         for key in weights:
             if table in written and key not in kept[table]:
-                with reader.at(table, key):
-                    raise InputError(_why_not(recipe, table, key))
+                raise RecipeKeyError(_why_not(recipe, table, key), table, key)
     if not channels:
-        with reader.at("dialects"):
-            raise InputError("[dialects] needs a weight above 0")
+        raise RecipeKeyError("[dialects] needs a weight above 0", "dialects")
     return replace(recipe, **kept)
 
 
 def read_recipe(reader: RecipeReader) -> PeriodRecipe:
-    written = set(reader.content)
-    shared = reader.begin(PeriodRecipe, ("items", *_TABLES), defaults="periods")
-    with reader.at("items"):
-        items = _item_range(reader.content["items"])
-    tables: dict[str, Any] = {table: _weights(reader, table) for table in _TABLES}
-    return _without_the_impossible(reader, PeriodRecipe(**shared, items=items, **tables), written)
+    recipe = reader.read(bundled_recipe(PeriodRecipe, "periods"))
+    with reader.at():
+        return _without_the_impossible(recipe, reader.content)

@@ -7,7 +7,8 @@ from typing import Any
 
 from reconbench.dataset.task_maker import Objection, TaskMaker, Twin, Validation
 from reconbench.generator import GENERATOR_VERSION, draw_task
-from reconbench.generator.pairs.recipe import PairRecipe, read_recipe
+from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.pairs.recipe_reading import read_recipe
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.kinds.pair.card import CARD, card_rows
 from reconbench.registry import Row
@@ -27,7 +28,7 @@ class PairMaker(TaskMaker):
 
     def read_recipe(self, reader: RecipeReader) -> PairRecipe:
         recipe = read_recipe(reader)
-        if "own_dialect" in recipe.later:
+        if recipe.own_dialect:
             from reconbench.kinds.pair.own_dialect import check_own_dialect
 
             check_own_dialect(reader, recipe)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from reconbench.dataset.task_maker import Objection
 from reconbench.errors import InputError
 from reconbench.generator import draw_task
-from reconbench.generator.pairs.option_keys import OWN_DIALECT
-from reconbench.generator.pairs.recipe import PairRecipe, dialect_path
+from reconbench.generator.pairs.recipe import OWN_DIALECT, HeldOut, PairRecipe
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.kinds.pair.checks import admit
 from reconbench.readers.dialects import read_dialect
@@ -15,13 +14,14 @@ _TRIALS = 150
 
 
 def check_own_dialect(reader: RecipeReader, recipe: PairRecipe) -> None:
-    path = dialect_path(reader)
-    later = {key: one for key, one in recipe.later.items() if key not in ("held_out", "entries")}
+    path = reader.path_of("dialect_file")
     trial = replace(
         recipe,
         exception_rate=0,
         statement_formats={"MT940": 1},
-        later=later | {"dialects": {OWN_DIALECT: 1}},
+        dialects={OWN_DIALECT: 1},
+        held_out=HeldOut(0, ()),
+        entries=(4, 4),
     )
     with reader.at("dialect_file" if path else "own_dialect"):
         read_dialect(path or reader.content["own_dialect"])

@@ -74,9 +74,9 @@ def test_a_recipe_reads_back_from_its_manifest():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"items": 19}, "20 to 100,000 items"),
-        ({"items": [20, 100_001]}, "20 to 100,000 items"),
-        ({"items": [50, 30]}, r"\[fewest, most\]"),
+        ({"items": 19}, "from 20 to 100000"),
+        ({"items": [20, 100_001]}, "from 20 to 100000"),
+        ({"items": [50, 30]}, r"\[lowest, highest\]"),
         ({"items": 30.5}, "whole number"),
         ({"sizes": {"contrast": 2}}, "no key 'contrast'"),
         ({"cases": {"crowd": 1}}, "did you mean crowds"),

@@ -46,20 +46,6 @@ FAULTS: dict[str, Fault] = {
 }
 
 _STACKING_PERCENT = (60, 25)
-# Each of these takes a draw in a shuffle even at weight 0, and released recipes depend on that.
-# Never add to it: a later label then takes a draw only where a recipe asks for it.
-_ALWAYS_SHUFFLED = frozenset(
-    {
-        taxonomy.FIELD_CORRUPTION,
-        taxonomy.AMOUNT_MISMATCH,
-        taxonomy.FX_CONVERSION_ERROR,
-        taxonomy.DUPLICATE,
-        taxonomy.BENEFICIARY_MISMATCH,
-        taxonomy.COUNTERPARTY_MISMATCH,
-        taxonomy.PARTIAL_MATCH,
-        taxonomy.VALUE_DATE_MISMATCH,
-    }
-)
 
 
 def _inject_first_possible(draw: Draw, scenario: Scenario, labels: Iterable[str]) -> bool:
@@ -79,7 +65,7 @@ def _stackable(draw: Draw, scenario: Scenario, allowed: Collection[str]) -> Sequ
         # Corruption shows from one side, so it only joins a null statement, which shows too.
         stacks = not scenario.arrived and last == taxonomy.MISSING_MESSAGE
         return [taxonomy.FIELD_CORRUPTION] if stacks else []
-    labels = [label for label in FAULTS if label in allowed or label in _ALWAYS_SHUFFLED]
+    labels = [label for label in FAULTS if label in allowed]
     later = labels[labels.index(last) + 1 :]
     # Favouring the next rule makes the order of each neighbouring pair decide some labels.
     return later if draw.percent(60) else draw.shuffled(later)
@@ -90,7 +76,7 @@ def inject_faults(draw: Draw, scenario: Scenario, label: str, allowed: Collectio
     scenario.stackable = () if scenario.paired else allowed
     _inject_first_possible(draw, scenario, [label])
     for percent in () if scenario.paired else _STACKING_PERCENT:
-        if not draw.when_hard(percent, scenario.account.difficulty):
+        if not draw.perhaps(percent, scenario.account.difficulty):
             return
         candidates = [later for later in _stackable(draw, scenario, allowed) if later in allowed]
         if not _inject_first_possible(draw, scenario, candidates):

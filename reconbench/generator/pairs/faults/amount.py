@@ -33,7 +33,7 @@ def _set_principal(draw: Draw, scenario: Scenario, wrong: Callable[[int], int]) 
 def _just_past_tolerance(draw: Draw, scenario: Scenario) -> bool:
     account = scenario.account
     tolerance = 0 if account.layout.conversion else account.amount_tolerance
-    by_one = draw.percent(account.options.near_misses.one_unit_past)
+    by_one = draw.percent(account.near.one_unit_past)
     gap = tolerance + (1 if by_one else draw.between(2, 2 * tolerance + 20))
     return scenario.ledger.size.roundness == "exact" and _set_principal(
         draw, scenario, lambda right: right + draw.sign() * gap
@@ -72,7 +72,7 @@ def _wrong_direction(draw: Draw, scenario: Scenario) -> bool:
     if "direction" in scenario.taken or (layout.credit and layout.ledger_name):
         return False
     # Only a refund runs the other way under the ledger's reference.
-    if scenario.account.options.practice.payer_references and not layout.ledger_format.is_deal:
+    if not layout.ledger_format.is_deal:
         if not (scenario.opposite.refund or layout.conversion):
             return False
         scenario.opposite.refund = True
@@ -82,7 +82,7 @@ def _wrong_direction(draw: Draw, scenario: Scenario) -> bool:
 
 
 def _in_conversion(draw: Draw, scenario: Scenario) -> bool:
-    account, near = scenario.account, scenario.account.options.near_misses
+    account, near = scenario.account, scenario.account.near
     if account.sister and draw.percent(near.wrong_currency) and wrong_currency(draw, scenario):
         return True
     return (
@@ -99,12 +99,10 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     if "amount" in scenario.taken:
         return False
     account, hard = scenario.account, scenario.account.difficulty
-    near = account.options.near_misses
+    near = account.near
     if account.layout.conversion:
         return _in_conversion(draw, scenario)
-    # A sister account is always at hand, and a look-alike currency seldom.
-    chance = near.wrong_currency // (5 if account.sister else 1)
-    if draw.percent(chance) and wrong_currency(draw, scenario):
+    if draw.percent(near.wrong_currency // 5) and wrong_currency(draw, scenario):
         return True
     # Where no clean task comes near the limit, a fault near it would need no policy.
     just_past = 0 if account.settles_exactly else near.past_amount_limit

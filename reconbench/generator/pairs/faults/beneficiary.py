@@ -20,7 +20,7 @@ def _other_party(draw: Draw, scenario: Scenario, kept: Payment) -> PartyName:
     short = name != full_name
     if swapped := with_other_head(party):
         return swapped
-    if draw.when_hard(account.options.near_misses.look_alike, account.difficulty):
+    if draw.perhaps(account.near.look_alike, account.difficulty):
         form = short_form(draw, account, look_alike) if short else look_alike
         party = PartyName(form, look_alike, full_name)
     while not clearly_differ(name, party.name):
@@ -36,7 +36,7 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     accounts = account.layout.compares_accounts and "account" not in scenario.taken
     # A national number is not compared with an IBAN.
     accounts = accounts and not account.national_accounts
-    account_alone = accounts and draw.percent(account.options.near_misses.other_account)
+    account_alone = accounts and draw.percent(account.near.other_account)
     if account_alone or (accounts and draw.percent(25)):
         while changed.account == kept.account:
             changed.account = draw_account_number(

@@ -18,7 +18,7 @@ def fits(layout: TaskLayout) -> bool:
 
 def _fields(account: TaskAccount, payment: Payment, on_ledger: bool, extra: str) -> list[str]:
     """Each as often as its weight. `extra` is what else the bank booked for the payment."""
-    layout, near = account.layout, account.options.near_misses
+    layout, near = account.layout, account.near
     ledger_format = layout.ledger_format
     fields = ["value_date"] * near.corrupt_date
     if layout.ledger_bank if on_ledger else layout.entry_bank:
@@ -69,7 +69,7 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     payment = scenario.sides(draw)[0] if scenario.arrived else scenario.ledger
     on_ledger = payment is scenario.ledger
     can_repeat = not on_ledger and DUPLICATE in scenario.stackable
-    if can_repeat and draw.perhaps(account.options.near_misses.corrupt_repeat):
+    if can_repeat and draw.perhaps(account.near.corrupt_repeat):
         scenario.move_to(scenario.doubled)
         scenario.ours.first_is_sound, scenario.implied = True, DUPLICATE
     field = draw.pick(_fields(account, payment, on_ledger, scenario.ours.extra))

@@ -21,7 +21,7 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     spelled = bool(kept.account) and country in banks.LETTERED_IBANS
     if spelled and account.layout.compares_accounts:
         changed.bank = banks.other_location(draw, kept.bank)
-    elif draw.when_hard(account.options.near_misses.near_bic, account.difficulty):
+    elif draw.perhaps(account.near.near_bic, account.difficulty):
         changed.bank = draw.pick((banks.other_location, banks.other_last_letter))(draw, kept.bank)
     while changed.bank == kept.bank:
         changed.bank = banks.draw_bank(draw, pool, country)

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from reconbench.generator.drawing.calendars import holidays_around
 from reconbench.generator.drawing.currencies import MILLION, Currency, mid_rate
 from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.pairs.account import (
-    TaskAccount,
     draw_account_number,
     servicer_country,
 )
@@ -19,31 +17,17 @@ def _same_scale(one: Currency, other: Currency) -> bool:
     return (one.minor_units, one.extra_digits) == (other.minor_units, other.extra_digits)
 
 
-def _look_alike(draw: Draw, account: TaskAccount) -> Currency | None:
-    """Another currency with amounts and a policy like the account's."""
-    other = account.options.currencies.pick(draw)
-    calendar, day = account.vocabulary.calendars[other], account.booking_date
-    alike = (
-        other is not account.currency
-        and _same_scale(other, account.currency)
-        and calendar.weekend == account.calendar.weekend
-        and holidays_around(day, calendar) == holidays_around(day, account.calendar)
-    )
-    return other if alike else None
-
-
 def wrong_currency(draw: Draw, scenario: Scenario) -> bool:
     """Booked on the owner's account in another currency, at the same bank."""
     account = scenario.account
-    on_routes = account.options.practice.trade_routes
-    other = account.sister if on_routes else _look_alike(draw, account)
+    other = account.sister
     # A row's rate would explain it.
     if other is None or account.unused_rate:
         return False
     servicer = account.servicer
-    if not (on_routes and account.is_company):
+    if not account.is_company:
         servicer = servicer[:4] + servicer_country(draw, account.layout, other) + servicer[6:]
-    number = draw_account_number(draw, account.options, account.vocabulary.pool, servicer)
+    number = draw_account_number(draw, account.vocabulary.pool, servicer)
     booked = replace(account, currency=other, servicer=servicer, number=number)
     if account.layout.conversion:
         booked.foreign = account.currency if account.foreign is other else account.foreign
@@ -56,8 +40,6 @@ def wrong_currency(draw: Draw, scenario: Scenario) -> bool:
 def _foreign_odds(scenario: Scenario) -> dict[Currency, int]:
     """How likely each is, for all else that the ledger shows."""
     account, places = scenario.account, scenario.account.places
-    if not account.options.practice.trade_routes:
-        return dict(places.foreign(account.currency, None, False, None).items())
     home = account.home.country
     odds = dict(places.foreign(account.currency, account.sister, account.is_company, home).items())
     for currency in odds if account.is_company else ():

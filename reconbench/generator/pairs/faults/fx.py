@@ -24,13 +24,13 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     if "amount" in scenario.taken:
         return False
     account = scenario.account
-    near, spread = account.options.near_misses, account.options.spread_ppm
+    near, spread = account.near, account.recipe.spread_ppm
     if draw.percent(near.inverted_rate) and _inverted(scenario):
         return True
     changed, kept = scenario.sides(draw)
     gap, sign = account.fx_tolerance_ppm, draw.sign()
     # Where no clean task comes near the limit, a fault near it would need no policy.
-    if not draw.when_hard(near.just_past_fx_limit, account.difficulty) or account.settles_exactly:
+    if not draw.perhaps(near.just_past_fx_limit, account.difficulty) or account.settles_exactly:
         gap = draw.between(2 * gap, spread)
     while True:
         # Wrapping round keeps the wrong rate evenly spread over the band of right ones.

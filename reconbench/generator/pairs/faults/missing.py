@@ -13,15 +13,14 @@ def fits(layout: TaskLayout) -> bool:
 
 def inject(draw: Draw, scenario: Scenario) -> bool:
     account = scenario.account
-    near = account.options.near_misses
+    near = account.near
     if not scenario.paired and draw.percent(near.no_statement):
         scenario.arrived = False
     elif scenario.void and (
-        draw.percent(near.void_booking // 3)
-        or draw.when_hard(near.void_booking, account.difficulty)
+        draw.percent(near.void_booking // 3) or draw.perhaps(near.void_booking, account.difficulty)
     ):
         scenario.move_to(scenario.void)
-    elif draw.when_hard(2 * near.near_reference, account.difficulty):
+    elif draw.perhaps(2 * near.near_reference, account.difficulty):
         changed, kept = scenario.sides(draw)
         changed.serial = account.references.near(draw, kept.serial)
         changed.uetr = draw_uetr(draw)

@@ -27,9 +27,9 @@ def inject(draw: Draw, scenario: Scenario) -> bool:
     account = scenario.account
     changed, kept = scenario.sides(draw)
     # A closed day shows from one side, so it would give away a fault stacked above it.
-    chance = account.options.near_misses.closed_day
+    chance = account.near.closed_day
     if not scenario.faults and (
-        draw.percent(chance // 5) or draw.when_hard(chance, account.difficulty)
+        draw.percent(chance // 5) or draw.perhaps(chance, account.difficulty)
     ):
         changed.value_date = _closed_day(draw, account)
         if draw.percent(80):

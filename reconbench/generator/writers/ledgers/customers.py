@@ -33,5 +33,5 @@ def draw_address(draw: Draw, owner: Owner, locale: Locale) -> Address:
 def draw_customer(draw: Draw, owner: Owner) -> tuple[str, str]:
     """The name and account number of a customer of the ledger's owner."""
     name, _ = owner.home.draw_names(draw, owner.plain_names)
-    code = banks.outside_qr_range(draw.word()) if owner.avoids_qr_ibans else draw.word()
+    code = banks.outside_qr_range(draw.word())
     return name, banks.draw_account_number(draw, owner.vocabulary.pool, owner.bank, code)

@@ -30,8 +30,6 @@ class Owner:
     difficulty: int
     # One of its format's `dialects`, or none.
     dialect: str = ""
-    app_header: bool = False
-    avoids_qr_ibans: bool = False
 
 
 @dataclass(slots=True)

@@ -40,9 +40,7 @@ def _opening(
         f"<IntrBkSttlmDt>{value_date}</IntrBkSttlmDt>",
     ]
     references = list(filter(None, (payment.reference, payment.end_to_end, payment.uetr)))
-    header = None
-    if owner.app_header:
-        header = iso.AppHeader(owner.bank, owner.servicer, number, created)
+    header = iso.AppHeader(owner.bank, owner.servicer, number, created)
     return parts, WrittenLedger("", references, amount, value_date, None), header
 
 

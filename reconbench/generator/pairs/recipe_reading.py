@@ -1,0 +1,195 @@
+"""Reads a pair recipe, and makes sure that its keys leave tasks to draw when taken together.
+
+A setting that the recipe inherits gives way to those that its user gave. Only a clash between
+the user's own settings, or with what banks do, is an error.
+"""
+
+import warnings
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import timedelta
+from itertools import pairwise
+from typing import Any
+
+from reconbench.arguments import as_choice
+from reconbench.errors import InputError
+from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
+from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.drawing.pools import POOLS
+from reconbench.generator.drawing.vocabulary import load_vocabulary
+from reconbench.generator.pairs.faults import FAULTS
+from reconbench.generator.pairs.layout import Layouts
+from reconbench.generator.pairs.places import floats_against
+from reconbench.generator.pairs.recipe import OWN_DIALECT, PairRecipe, format_of
+from reconbench.generator.recipe_files import RecipeReader, RecipeSource, bundled_recipe
+from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
+from reconbench.generator.writers.own_dialect import writable_part
+from reconbench.storage.toml import parse_toml
+from reconbench.taxonomy import MATCH
+
+_BASES = ("default", "small", "hard", "realistic")
+_FORMAT_KEYS = ("ledger_formats", "statement_formats", "dialects", "dialect_file", "own_dialect")
+# Beyond this many cents, a balance could outgrow the 14 digits of a message.
+_LARGEST_TURNOVER = 5 * 10**12
+# Value dates stray by some days from their statement's.
+_BETWEEN_SPLITS = timedelta(14)
+
+Given = Mapping[str, Any]
+
+
+def load_recipe(source: RecipeSource = "default") -> PairRecipe:
+    return read_recipe(RecipeReader.open(source))
+
+
+def read_recipe(reader: RecipeReader) -> PairRecipe:
+    given = reader.content
+    _drop_practice(reader)
+    with reader.at("based_on"):
+        base = as_choice("based_on", given.get("based_on", "default"), _BASES)
+    if path := reader.path_of("dialect_file"):
+        with reader.at("dialect_file"):
+            try:
+                given["own_dialect"] = writable_part(parse_toml(path.read_bytes(), path)[0])
+            except OSError as error:
+                raise InputError(f"can't read this dialect ({error.strerror})", path) from None
+    recipe = reader.read(bundled_recipe(PairRecipe, base, "default"), ("based_on", "dialect_file"))
+    with reader.at():
+        _check_countries(recipe)
+        for fit in (_fit_dates, _fit_amounts, _fit_currencies, _fit_own_dialect, _fit_layouts):
+            recipe = fit(recipe, given)
+    return recipe
+
+
+def _drop_practice(reader: RecipeReader) -> None:
+    """Migrate a recipe of generator version 1, whose [practice] switched realistic behaviour on."""
+    switches = reader.content.get("practice")
+    if isinstance(switches, Mapping):
+        del reader.content["practice"]
+        if off := [str(name) for name, value in switches.items() if not value]:
+            warnings.warn(
+                f"{reader.path or 'the recipe'}: [practice] switches off {', '.join(off)}, but "
+                "that has no effect: every practice is always on. Delete the table.",
+                stacklevel=1,
+            )
+
+
+def _check_countries(recipe: PairRecipe) -> None:
+    for table in ("countries", "party_countries"):
+        for country in getattr(recipe, table) or ():
+            locales = load_vocabulary(recipe.vocabulary_folder, "test").locales
+            if country not in (known := sorted({locale.country for locale in locales})):
+                raise RecipeKeyError(
+                    f"there are no names from {country!r:.80}, only from {', '.join(known)}; "
+                    "`reconbench freeze` makes a vocabulary with others",
+                    table,
+                    country,
+                )
+
+
+def _fit_dates(recipe: PairRecipe, given: Given) -> PairRecipe:
+    """Keep the splits' dates in order, by shortening inherited ranges where that is enough."""
+    dates, own = dict(recipe.dates), given.get("dates", ())
+    for earlier, later in pairwise(POOLS):
+        (first, end), (start, last) = dates[earlier], dates[later]
+        if later not in own and end < last:
+            start = min(last, max(start, end + _BETWEEN_SPLITS))
+        elif earlier not in own and first < start:
+            end = max(first, min(end, start - _BETWEEN_SPLITS))
+        if end >= start:
+            raise RecipeKeyError(
+                f"{later} starts on {start}, so {earlier} must end before that, not on {end}",
+                "dates",
+                later if later in own else earlier,
+            )
+        dates[earlier], dates[later] = (first, end), (start, last)
+    return replace(recipe, dates=dates)
+
+
+def _fit_amounts(recipe: PairRecipe, given: Given) -> PairRecipe:
+    """Keep the tolerance within half of the smallest amount, and balances within their field."""
+    for kind, (_, largest) in recipe.amounts.items():
+        if recipe.entries[1] * largest > _LARGEST_TURNOVER:
+            cause = f"{recipe.entries[1]} entries of up to {largest // 100:,}"
+            raise RecipeKeyError(f"{cause} could outgrow a balance", "amounts", kind)
+    smallest = min(recipe.customer_amounts.smallest, recipe.treasury_amounts.smallest)
+    lowest, highest = recipe.amount_tolerance
+    if 2 * highest <= smallest:
+        return recipe
+    if "amount_tolerance" in given:
+        raise RecipeKeyError(
+            f"amounts start at {smallest / 100:.2f}, and amount_tolerance, which reaches "
+            f"{highest / 100:.2f}, must stay within half of that; change either",
+            "amounts" if "amounts" in given else "amount_tolerance",
+        )
+    return replace(recipe, amount_tolerance=(min(lowest, smallest // 2), smallest // 2))
+
+
+def _fit_currencies(recipe: PairRecipe, given: Given) -> PairRecipe:
+    """Keep the account currencies that can be converted into one of the foreign ones."""
+    if recipe.foreign_currencies is None:
+        return recipe
+    foreign = [CURRENCY_BY_CODE[code] for code in recipe.foreign_currencies]
+    kept = {}
+    for code, weight in recipe.currencies.items():
+        if any(floats_against(CURRENCY_BY_CODE[code], other) for other in foreign):
+            kept[code] = weight
+        elif "currencies" in given:
+            cause = f"[foreign_currencies] has none that floats against {code}"
+            raise RecipeKeyError(cause, "foreign_currencies")
+    return replace(recipe, currencies=kept)
+
+
+def _fit_own_dialect(recipe: PairRecipe, given: Given) -> PairRecipe:
+    """Write every MT940 in the user's dialect, unless the recipe weighs it or holds it out."""
+    places = {"dialects": recipe.dialects, "held_out": recipe.held_out.layouts}
+    named = [table for table, names in places.items() if OWN_DIALECT in names]
+    if recipe.own_dialect is None:
+        if named:
+            raise RecipeKeyError(f"{OWN_DIALECT} needs a dialect_file", named[0])
+        return recipe
+    if "MT940" not in recipe.statement_formats:
+        cause = "a dialect is written as MT940, so that format needs a weight"
+        raise RecipeKeyError(cause, "statement_formats")
+    if named:
+        return recipe
+    others = {name: one for name, one in recipe.dialects.items() if format_of(name) != "MT940"}
+    return replace(recipe, dialects=others | {OWN_DIALECT: UNIT})
+
+
+def _labels_without_layout(recipe: PairRecipe, held_out: bool) -> Collection[str]:
+    draw, layouts = Draw("layouts"), Layouts(recipe)
+    missing = [MATCH, *recipe.classes]
+    for formats in layouts.format_pairs() * 200:
+        if layout := layouts.draw(draw, *formats, held_out):
+            missing = [one for one in missing if one != MATCH and not FAULTS[one].fits(layout)]
+            if not missing:
+                break
+    return missing
+
+
+def _fit_layouts(recipe: PairRecipe, given: Given) -> PairRecipe:
+    """Make sure that each class has formats to be drawn on, in train and in held-out layouts."""
+    chosen = [key for key in given if key in _FORMAT_KEYS]
+    if chosen and "held_out" not in given:
+        # A user who chooses formats wants no others in test.
+        recipe = replace(recipe, held_out=replace(recipe.held_out, layouts=()))
+    if missing := _labels_without_layout(recipe, held_out=False):
+        table = "classes" if "classes" in given else next(iter(chosen), "held_out")
+        if MATCH in missing:
+            raise RecipeKeyError(
+                "no account has these formats, unless they are held out: an MT950 goes to banks, "
+                "version 02 of camt to companies, and MT940.german to a company's euro "
+                "account in DE",
+                table,
+            )
+        raise RecipeKeyError(
+            f"these formats lack the fields for {', '.join(missing)}; "
+            "add formats, or list the other classes under [classes]",
+            table,
+        )
+    if recipe.held_out.layouts and (missing := _labels_without_layout(recipe, held_out=True)):
+        cause = f"these layouts lack the fields for {', '.join(missing)}; hold out another too"
+        if MATCH in missing:
+            cause = "none of these layouts belongs to a format of this recipe"
+        raise RecipeKeyError(cause, "held_out", "layouts")
+    return recipe
