@@ -10,8 +10,6 @@ from typing import Annotated, Any, ClassVar, Self
 
 from reconbench.arguments import as_mapping, as_whole_number
 from reconbench.errors import InputError
-from reconbench.generator.drawing.draw import HARDEST
-from reconbench.generator.drawing.vocabulary import vocabulary_sha256
 from reconbench.generator.recipe_keys import (
     Number,
     Range,
@@ -22,6 +20,8 @@ from reconbench.generator.recipe_keys import (
     refuse_unknown,
     under,
 )
+from reconbench.generator.sampling.draw import HARDEST
+from reconbench.generator.sampling.vocabulary import vocabulary_sha256
 from reconbench.resources import SEEDS
 from reconbench.task import SPLITS
 

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 from reconbench.arguments import as_mapping, as_path, is_path
 from reconbench.errors import InputError
-from reconbench.generator.drawing.pools import POOLS
-from reconbench.generator.drawing.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.generator.recipe import Recipe
 from reconbench.generator.recipe_keys import RecipeKeyError, Record, Text, refuse_unknown, under
+from reconbench.generator.sampling.pools import POOLS
+from reconbench.generator.sampling.vocabulary import load_vocabulary, vocabulary_sha256
 from reconbench.resources import BUNDLED_RECIPES, SEEDS
 from reconbench.storage.toml import line_of, parse_toml
 

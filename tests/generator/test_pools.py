@@ -3,8 +3,8 @@ from itertools import combinations
 
 import pytest
 
-from reconbench.generator.drawing.names import pool_of_name, to_ascii
-from reconbench.generator.drawing.pools import POOLS
+from reconbench.generator.sampling.names import pool_of_name, to_ascii
+from reconbench.generator.sampling.pools import POOLS
 from reconbench.resources import SEEDS
 from tests.generator.corpus import corpus, sound
 

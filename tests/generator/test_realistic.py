@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 
 from reconbench.generator import draw_task, load_recipe
-from reconbench.generator.drawing.countries import COUNTRIES
-from reconbench.generator.drawing.vocabulary import load_vocabulary
+from reconbench.generator.sampling.countries import COUNTRIES
+from reconbench.generator.sampling.vocabulary import load_vocabulary
 from reconbench.resources import SEEDS
 from reconbench.verifier.pairs.postings import postings
 from tests.generator.corpus import corpus

@@ -9,11 +9,11 @@ from typing import get_args
 import mt940
 import pytest
 
-from reconbench.generator.drawing.currencies import CURRENCIES, Rate
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import draw_spelling
+from reconbench.generator.sampling.currencies import CURRENCIES, Rate
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers import STATEMENT_FORMATS
 from reconbench.generator.writers.codes import RETURN_REASONS, Operation, Route, transaction_code
+from reconbench.generator.writers.spelling import draw_spelling
 from reconbench.generator.writers.statement import (
     BankAccount,
     Conversion,

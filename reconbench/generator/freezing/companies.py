@@ -10,8 +10,8 @@ from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.draw import Draw, Weighted
-from reconbench.generator.drawing.names import clearly_differ, pool_of_name, to_ascii
+from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.names import clearly_differ, pool_of_name, to_ascii
 from reconbench.resources import SEEDS
 
 _PAIRS = {"train": 1150, "validation": 200, "test": 400}

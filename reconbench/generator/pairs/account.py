@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from reconbench.generator.drawing import banks
-from reconbench.generator.drawing.amounts import AmountMix
-from reconbench.generator.drawing.calendars import (
+from reconbench.generator.pairs.layout import TaskLayout
+from reconbench.generator.pairs.near_misses import NearMisses
+from reconbench.generator.pairs.places import Places, places_of
+from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.pairs.references import References
+from reconbench.generator.pairs.wording import sales_prefix
+from reconbench.generator.sampling import banks
+from reconbench.generator.sampling.amounts import AmountMix
+from reconbench.generator.sampling.calendars import (
     Calendar,
     holidays_around,
     iso_day,
@@ -13,21 +19,15 @@ from reconbench.generator.drawing.calendars import (
     open_days_around,
     weekday_holidays,
 )
-from reconbench.generator.drawing.currencies import (
+from reconbench.generator.sampling.currencies import (
     Currency,
     Rate,
     decimal_text,
     mid_rate,
 )
-from reconbench.generator.drawing.draw import HARDEST, Draw
-from reconbench.generator.drawing.names import Spelling, draw_spelling
-from reconbench.generator.drawing.vocabulary import Locale, Vocabulary, home_countries
-from reconbench.generator.pairs.layout import TaskLayout
-from reconbench.generator.pairs.near_misses import NearMisses
-from reconbench.generator.pairs.places import Places, places_of
-from reconbench.generator.pairs.recipe import PairRecipe
-from reconbench.generator.pairs.references import References
-from reconbench.generator.pairs.wording import sales_prefix
+from reconbench.generator.sampling.draw import HARDEST, Draw
+from reconbench.generator.sampling.vocabulary import Locale, Vocabulary, home_countries
+from reconbench.generator.writers.spelling import Spelling, draw_spelling
 from reconbench.task import Policy
 
 _PAR = Rate(1, 0, False)
@@ -137,7 +137,7 @@ def _draw_tolerances(draw: Draw, recipe: PairRecipe, currency: Currency) -> tupl
     """Draw tolerances that are not round, or a round gap would show that it is the limit."""
     scale: int = 10**currency.extra_digits
     lowest, highest = recipe.amount_tolerance
-    return draw.widely(lowest * scale, highest * scale), draw.widely(*recipe.fx_tolerance)
+    return draw.log_uniform(lowest * scale, highest * scale), draw.log_uniform(*recipe.fx_tolerance)
 
 
 def draw_account(

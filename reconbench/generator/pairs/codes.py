@@ -5,7 +5,7 @@ from typing import Literal
 
 from reconbench.generator.pairs.places import in_sepa
 from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
-from reconbench.generator.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.writers.ledger import LedgerFormat
 
 Booking = Literal["payment", "fee", "reversal", "return"]
 

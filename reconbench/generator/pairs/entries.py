@@ -2,9 +2,6 @@
 
 from operator import itemgetter
 
-from reconbench.generator.drawing import amounts
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment, draw_payment
 from reconbench.generator.pairs.places import currency_of
@@ -16,6 +13,9 @@ from reconbench.generator.pairs.transactions import (
     transaction_of,
 )
 from reconbench.generator.pairs.wording import bank_language
+from reconbench.generator.sampling import amounts
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.codes import transaction_code
 from reconbench.generator.writers.statement import (
     BankAccount,

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from reconbench.generator.drawing.draw import Draw, Weighted
-from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.pairs.places import places_of
 from reconbench.generator.pairs.recipe import PairRecipe
-from reconbench.generator.writers import STATEMENT_FORMATS
-from reconbench.generator.writers.formats import Dialect, StatementFormat
-from reconbench.generator.writers.ledgers import LEDGER_FORMATS
-from reconbench.generator.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.vocabulary import load_vocabulary
+from reconbench.generator.writers import LEDGER_FORMATS, STATEMENT_FORMATS
+from reconbench.generator.writers.ledger import LedgerFormat
 from reconbench.generator.writers.own_dialect import own_dialect
+from reconbench.generator.writers.statement import Dialect, StatementFormat
 
 
 @dataclass(slots=True)
@@ -64,7 +63,7 @@ class Layouts:
         for statement in self.statement_formats.options:
             dialects = list(statement.dialects)
             if recipe.own_dialect and statement.name == "MT940":
-                dialects.append(own_dialect(recipe.own_dialect, 0))
+                dialects.append(own_dialect(recipe.own_dialect))
             named = {one: f"{statement.name}.{one.name}" for one in dialects}
             weights = {one: recipe.dialects.get(name, 0) for one, name in named.items()}
             # A format with one dialect needs no weight.

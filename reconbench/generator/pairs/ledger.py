@@ -1,12 +1,12 @@
 """Hands the ledger's payment to the writer of its format."""
 
-from reconbench.generator.drawing.banks import national_number
-from reconbench.generator.drawing.currencies import mid_rate
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.wording import remittance
-from reconbench.generator.writers.ledgers.instruction import Instruction, Owner, WrittenLedger
+from reconbench.generator.sampling.banks import national_number
+from reconbench.generator.sampling.currencies import mid_rate
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.writers.ledger import Instruction, Owner, WrittenLedger
 from reconbench.generator.writers.statement import Conversion
 
 

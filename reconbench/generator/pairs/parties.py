@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from reconbench.generator.drawing.countries import pair_book
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import (
+from reconbench.generator.pairs.account import TaskAccount
+from reconbench.generator.sampling.countries import pair_book
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import (
     SHORTEST_CUT,
     cut_early,
     shortened_by_clerk,
     split_name,
 )
-from reconbench.generator.drawing.vocabulary import Locale
-from reconbench.generator.pairs.account import TaskAccount
+from reconbench.generator.sampling.vocabulary import Locale
 from reconbench.resources import SEEDS
 
 _SYLLABLES = re.compile(r"[A-Z][^aeiouy]*[aeiouy]*[^aeiouy]+(?:[aeiouy]+[^aeiouy]+)?(?=[a-z]{3})")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
 
-from reconbench.generator.drawing import amounts, banks
-from reconbench.generator.drawing.currencies import MILLION, Rate
-from reconbench.generator.drawing.draw import Draw, Weighted
-from reconbench.generator.drawing.vocabulary import Locale
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.parties import NOBODY, PartyName, draw_party
 from reconbench.generator.pairs.references import Serial, draw_uetr
+from reconbench.generator.sampling import amounts, banks
+from reconbench.generator.sampling.currencies import MILLION, Rate
+from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.vocabulary import Locale
 
 # Indexes into TaskAccount.days. Half of all payments have value on the booking date, so that
 # moving a date on or off it leaves the mix unchanged.

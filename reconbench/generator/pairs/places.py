@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
-from reconbench.generator.drawing.countries import CENTRES, COUNTRIES, pair_book
-from reconbench.generator.drawing.currencies import (
+from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.sampling.countries import CENTRES, COUNTRIES, pair_book
+from reconbench.generator.sampling.currencies import (
     CURRENCIES,
     CURRENCY_BY_CODE,
     Currency,
 )
-from reconbench.generator.drawing.draw import Draw, Weighted
-from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
-from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.vocabulary import Locale, Vocabulary
 
 T = TypeVar("T")
 

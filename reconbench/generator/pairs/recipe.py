@@ -8,10 +8,6 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.amounts import COMMERCIAL, TREASURY, AmountMix
-from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, MILLION
-from reconbench.generator.drawing.draw import Weighted
-from reconbench.generator.drawing.pools import POOLS
 from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.generator.recipe import Recipe, Sizes
 from reconbench.generator.recipe_keys import (
@@ -27,8 +23,11 @@ from reconbench.generator.recipe_keys import (
     Weights,
     Whole,
 )
-from reconbench.generator.writers import STATEMENT_FORMATS
-from reconbench.generator.writers.ledgers import LEDGER_FORMATS
+from reconbench.generator.sampling.amounts import COMMERCIAL, TREASURY, AmountMix
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, MILLION
+from reconbench.generator.sampling.draw import Weighted
+from reconbench.generator.sampling.pools import POOLS
+from reconbench.generator.writers import LEDGER_FORMATS, STATEMENT_FORMATS
 from reconbench.generator.writers.own_dialect import OWN, writable_part
 from reconbench.task import SPLITS
 from reconbench.taxonomy import EXCEPTIONS, MATCH

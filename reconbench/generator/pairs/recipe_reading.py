@@ -13,16 +13,16 @@ from typing import Any
 
 from reconbench.arguments import as_choice
 from reconbench.errors import InputError
-from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.pools import POOLS
-from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.pairs.faults import FAULTS
 from reconbench.generator.pairs.layout import Layouts
 from reconbench.generator.pairs.places import floats_against
 from reconbench.generator.pairs.recipe import OWN_DIALECT, PairRecipe, format_of
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource, bundled_recipe
 from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.pools import POOLS
+from reconbench.generator.sampling.vocabulary import load_vocabulary
 from reconbench.generator.writers.own_dialect import writable_part
 from reconbench.storage.toml import parse_toml
 from reconbench.taxonomy import MATCH

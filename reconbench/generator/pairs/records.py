@@ -4,10 +4,10 @@ Values come from the scenario. The writers say only which of them were printed, 
 an impossible value was spelled. docs/rules.md describes each key.
 """
 
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.currencies import TWO_DIGITS, Rate, decimal_text
 from reconbench.generator.pairs.scenario import Scenario
-from reconbench.generator.writers.ledgers.instruction import WrittenLedger
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import TWO_DIGITS, Rate, decimal_text
+from reconbench.generator.writers.ledger import WrittenLedger
 from reconbench.generator.writers.statement import Printed
 from reconbench.task import Record
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-from reconbench.generator.drawing.currencies import TWO_DIGITS
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.writers.ledgers.instruction import LedgerFormat
+from reconbench.generator.sampling.currencies import TWO_DIGITS
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.writers.ledger import LedgerFormat
 
 _END_TO_END_PREFIXES = ("E2E", "PO-", "ORD", "REQ-", "ERP", "")
 _TAILS = ("-1", "-2", "1", "2", "7")

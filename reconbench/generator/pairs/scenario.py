@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from reconbench.generator.drawing.currencies import MILLION
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment, draw_payment
+from reconbench.generator.sampling.currencies import MILLION
+from reconbench.generator.sampling.draw import Draw
 
 Fate = Literal["booked", "twice", "reversed", "pending", "fee only"]
 

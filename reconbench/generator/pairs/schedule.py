@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.sampling.draw import Draw, Weighted
 
 _ROUND = 90
 

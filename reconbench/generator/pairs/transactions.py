@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from reconbench.generator.drawing.currencies import decimal_text
 from reconbench.generator.pairs import wording
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.codes import Booking, route_between, routed_code
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.scenario import Slot
+from reconbench.generator.sampling.currencies import decimal_text
 from reconbench.generator.writers.codes import TransactionCode
 from reconbench.generator.writers.statement import NOT_PROVIDED, Conversion, Transaction
 

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from reconbench.generator.drawing.countries import COUNTRIES, pair_book, phrase_book
-from reconbench.generator.drawing.currencies import TWO_DIGITS
+from reconbench.generator.sampling.countries import COUNTRIES, pair_book, phrase_book
+from reconbench.generator.sampling.currencies import TWO_DIGITS
 
 if TYPE_CHECKING:
     from reconbench.generator.pairs.account import TaskAccount

@@ -4,9 +4,13 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reconbench.generator.drawing.amounts import draw_charge
-from reconbench.generator.drawing.banks import draw_account_number, draw_bank
-from reconbench.generator.drawing.countries import (
+from reconbench.generator.periods.channels import Channel
+from reconbench.generator.periods.month import Month
+from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
+from reconbench.generator.recipe import Recipe
+from reconbench.generator.sampling.amounts import draw_charge
+from reconbench.generator.sampling.banks import draw_account_number, draw_bank
+from reconbench.generator.sampling.countries import (
     CENTRES,
     COUNTRIES,
     HOME_CURRENCIES,
@@ -15,12 +19,8 @@ from reconbench.generator.drawing.countries import (
     homes,
     phrase_book,
 )
-from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, Currency, decimal_text
-from reconbench.generator.drawing.draw import Draw, Weighted
-from reconbench.generator.periods.channels import Channel
-from reconbench.generator.periods.month import Month
-from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
-from reconbench.generator.recipe import Recipe
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, Currency, decimal_text
+from reconbench.generator.sampling.draw import Draw, Weighted
 from reconbench.task import PeriodPolicy
 
 # From this difficulty on, a crowded party is as hard as the rules allow.

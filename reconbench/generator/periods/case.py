@@ -5,10 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import HARDEST, Weighted
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.parties import EITHER, SPECIAL_TYPES, TRADING_TYPES, PartyType
 from reconbench.generator.periods.simulator import Simulator
+from reconbench.generator.sampling.draw import HARDEST, Weighted
 
 # As `Case.per_items`: never twice in a period, whatever its weight.
 MONTHLY = 10**9

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from reconbench.generator.drawing.countries import COUNTRIES, HOME_CURRENCIES
+from reconbench.generator.sampling.countries import COUNTRIES, HOME_CURRENCIES
 from reconbench.generator.writers import STATEMENT_FORMATS
-from reconbench.generator.writers.formats import Dialect
+from reconbench.generator.writers.statement import Dialect
 
 PROFILES = ("company", "nostro")
 # By format: a recipe's name for each dialect, and the writer's. An MT950 has no choice of them.

@@ -5,8 +5,8 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from reconbench.generator.drawing.calendars import Calendar, load_calendars
-from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.sampling.calendars import Calendar, load_calendars
+from reconbench.generator.sampling.draw import Draw
 
 # Whole months inside each pool's dates, with room before them for rows brought forward.
 _MONTHS = {

@@ -4,18 +4,18 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reconbench.generator.drawing.banks import draw_bank
-from reconbench.generator.drawing.countries import (
+from reconbench.generator.periods.business import Business, draw_account
+from reconbench.generator.periods.party_names import Name, UniqueNames, without_legal_form
+from reconbench.generator.periods.unique_numbers import Series
+from reconbench.generator.sampling.banks import draw_bank
+from reconbench.generator.sampling.countries import (
     CENTRES,
     COUNTRIES,
     Country,
     Phrases,
     phrase_book,
 )
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.periods.business import Business, draw_account
-from reconbench.generator.periods.party_names import Name, UniqueNames, without_legal_form
-from reconbench.generator.periods.unique_numbers import Series
+from reconbench.generator.sampling.draw import Draw
 
 # The direction of money, as the business sees it.
 IN, OUT, EITHER = 1, -1, 0
@@ -167,7 +167,7 @@ def draw_party(
     payment_prefix = draw.pick(_BANK_PREFIXES if business.is_nostro else _PAYMENT_PREFIXES)
     bic = draw_bank(draw, business.pool, country.code)
     pays_late = role in ("customer", "foreign_customer")
-    careless = draw.percent(10) or draw.when_hard(50, business.difficulty)
+    careless = draw.percent(10) or draw.perhaps(50, business.difficulty)
     return Party(
         key=key,
         type=party_type,

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from reconbench.generator.drawing.countries import Country, phrase_book
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import clearly_differ, to_ascii
-from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
+from reconbench.generator.sampling.countries import Country, phrase_book
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import clearly_differ, to_ascii
+from reconbench.generator.sampling.vocabulary import Locale, Vocabulary
 
 _WORD = re.compile(r"[^ ,-]+")
 _TWO_WORDS = re.compile(r"[^ ,-]+[ ,&-]+[^ ,-]+")

@@ -7,8 +7,6 @@ case finds its party in the same way, so how often a party recurs says nothing a
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
-from reconbench.generator.drawing.vocabulary import Vocabulary
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import MONTHLY, Case, party_types
 from reconbench.generator.periods.cases import FAMILIES
@@ -16,6 +14,8 @@ from reconbench.generator.periods.cases.payments import LAST_ITEM, PLAIN_TRANSFE
 from reconbench.generator.periods.parties import Party, PartyType, draw_party
 from reconbench.generator.periods.party_names import UniqueNames, never_agree
 from reconbench.generator.recipe_keys import UNIT
+from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
+from reconbench.generator.sampling.vocabulary import Vocabulary
 
 _NEW_PARTY_PERCENT = 22
 _TRIES = 6

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from reconbench.generator.drawing.banks import draw_bank
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import Business, draw_account
 from reconbench.generator.periods.history import REVERSAL, History, Line, Match, Row
 from reconbench.generator.periods.parties import IN, Party, reference_runs
 from reconbench.generator.periods.unique_numbers import Series
+from reconbench.generator.sampling.banks import draw_bank
+from reconbench.generator.sampling.draw import Draw
 
 _MT950_TEXT_WIDTH = 34
 _REMITTANCE_WIDTH = 140

@@ -8,12 +8,12 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import draw_spelling
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.history import REVERSAL, Line
 from reconbench.generator.periods.month import iso_date
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
+from reconbench.generator.writers.spelling import draw_spelling
 from reconbench.generator.writers.statement import (
     NOT_PROVIDED,
     BankAccount,

@@ -3,18 +3,19 @@
 from functools import cache, partial
 from typing import NamedTuple
 
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import NameField
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers import iso
-from reconbench.generator.writers.formats import Dialect, Shown
-from reconbench.generator.writers.remittance import spelled
+from reconbench.generator.writers.spelling import NameField, spelled
 from reconbench.generator.writers.statement import (
     NOT_PROVIDED,
     BankAccount,
+    Dialect,
     Entry,
     Printed,
+    Shown,
     Statement,
+    StatementFormat,
     Transaction,
     WrittenStatement,
 )
@@ -32,10 +33,9 @@ class CamtMessage(NamedTuple):
     earliest_hour: int = 17
 
 
-def version_02(message: CamtMessage, weight: int) -> Dialect:
+def version_02(message: CamtMessage) -> Dialect:
     return Dialect(
         "02",
-        weight,
         partial(_write, message, True),
         NameField((35, 70, 140), accents=True, ampersand=True),
         Shown(name=95, account=80, bank=85, conversion=70),
@@ -44,10 +44,9 @@ def version_02(message: CamtMessage, weight: int) -> Dialect:
     )
 
 
-def version_08(message: CamtMessage, weight: int) -> Dialect:
+def version_08(message: CamtMessage) -> Dialect:
     return Dialect(
         "08",
-        weight,
         partial(_write, message, False),
         NameField((35, 140, 140), accents=True, ampersand=True),
         Shown(name=95, account=85, bank=90, conversion=75),
@@ -239,3 +238,28 @@ def _write(message: CamtMessage, old: bool, draw: Draw, statement: Statement) ->
     if account.app_header and not old:
         header = iso.AppHeader(account.servicer, account.receiver, number, time)
     return WrittenStatement([iso.document(name, message.root, parts, header)], printed)
+
+
+_STATEMENT = CamtMessage("camt.053", "BkToCstmrStmt", "Stmt", balances=("OPBD", "CLBD"))
+_NOTIFICATION = CamtMessage("camt.054", "BkToCstmrDbtCdtNtfctn", "Ntfctn", balances=())
+_INTRADAY_REPORT = CamtMessage(
+    "camt.052", "BkToCstmrAcctRpt", "Rpt", balances=("OPBD", "ITBD"), earliest_hour=11
+)
+
+CAMT_052 = StatementFormat(
+    "camt.052", (version_08(_INTRADAY_REPORT),), has_pending=True, has_entry_currency=True
+)
+CAMT_053 = StatementFormat(
+    "camt.053",
+    (version_02(_STATEMENT), version_08(_STATEMENT)),
+    has_pending=True,
+    is_final=True,
+    has_entry_currency=True,
+)
+CAMT_054 = StatementFormat(
+    "camt.054",
+    (version_08(_NOTIFICATION), version_02(_NOTIFICATION)),
+    has_balances=False,
+    has_pending=True,
+    has_entry_currency=True,
+)

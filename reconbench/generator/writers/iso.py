@@ -3,10 +3,10 @@
 from datetime import date
 from typing import NamedTuple
 
-from reconbench.generator.drawing.banks import is_iban
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.currencies import TWO_DIGITS, Currency, decimal_text
-from reconbench.generator.drawing.draw import Draw
+from reconbench.generator.sampling.banks import is_iban
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import TWO_DIGITS, Currency, decimal_text
+from reconbench.generator.sampling.draw import Draw
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 

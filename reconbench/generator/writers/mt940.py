@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import SHORTEST_CUT, NameField
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import SHORTEST_CUT
 from reconbench.generator.writers import fin
 from reconbench.generator.writers.codes import RETURN_REASONS
-from reconbench.generator.writers.formats import Dialect, Shown, StatementFormat
-from reconbench.generator.writers.mt_statement import ID_PREFIXES, REFERENCE_WIDTH, write_statement
-from reconbench.generator.writers.remittance import spelled
+from reconbench.generator.writers.mt950 import ID_PREFIXES, REFERENCE_WIDTH, write_statement
+from reconbench.generator.writers.spelling import NameField, spelled
 from reconbench.generator.writers.statement import (
     NOT_PROVIDED,
     BankAccount,
     Conversion,
+    Dialect,
     Printed,
+    Shown,
     Statement,
+    StatementFormat,
     Style,
     Transaction,
     WrittenStatement,
@@ -221,26 +223,23 @@ def writer(layout: _Field86) -> Callable[[Draw, Statement], WrittenStatement]:
 
 
 def draw_style(draw: Draw, difficulty: int) -> Style:
-    return Style(draw.percent(20), draw.when_hard(35, difficulty), draw.pick(ID_PREFIXES))
+    return Style(draw.percent(20), draw.perhaps(35, difficulty), draw.pick(ID_PREFIXES))
 
 
-FORMAT = StatementFormat(
+MT940 = StatementFormat(
     "MT940",
     (
         Dialect(
             "slash",
-            40,
             writer(_slash_codes),
             # The slash of "A/S" would read as a code.
             NameField((35, 35, 70), punctuation=False),
             Shown(name=100, conversion=70),
             draw_style,
             declares_charges=True,
-            over_fin=True,
         ),
         Dialect(
             "german",
-            38,
             writer(_german),
             NameField((SHORTEST_CUT, 54, 54)),
             Shown(name=100, account=90, bank=92, conversion=50),
@@ -250,23 +249,19 @@ FORMAT = StatementFormat(
         ),
         Dialect(
             "text",
-            22,
             writer(_free_text),
             NameField((35,)),
             Shown(),
             draw_style,
             names_in_text=True,
-            over_fin=True,
         ),
         Dialect(
             "cntp",
-            0,
             writer(_counterparty_code),
             NameField((35, 50), punctuation=False),
             Shown(name=100, account=95, bank=95, conversion=70),
             draw_style,
             declares_charges=True,
-            over_fin=True,
         ),
     ),
     has_return_type=True,

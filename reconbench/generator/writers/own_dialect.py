@@ -7,13 +7,15 @@ from textwrap import wrap
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import SHORTEST_CUT, NameField
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import SHORTEST_CUT
 from reconbench.generator.writers import mt940
-from reconbench.generator.writers.formats import Dialect, Shown
+from reconbench.generator.writers.spelling import NameField
 from reconbench.generator.writers.statement import (
     BankAccount,
+    Dialect,
     Printed,
+    Shown,
     Statement,
     Transaction,
     WrittenStatement,
@@ -138,7 +140,7 @@ def _write(codes: Codes, draw: Draw, statement: Statement) -> WrittenStatement:
     return mt940.writer(partial(_field_86, codes))(draw, statement)
 
 
-def own_dialect(codes: Codes, weight: int) -> Dialect:
+def own_dialect(codes: Codes) -> Dialect:
     """`codes` is a file's `writable_part`."""
     widths = (35,)
     if codes["layout"] == "subfields":
@@ -146,7 +148,6 @@ def own_dialect(codes: Codes, weight: int) -> Dialect:
     name, account, bank = (100 * (key in codes) for key in ("name", "account", "bank"))
     return Dialect(
         OWN,
-        weight,
         partial(_write, codes),
         NameField(widths, punctuation=codes["layout"] == "subfields"),
         Shown(name, account, bank, conversion=70),

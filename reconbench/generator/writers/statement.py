@@ -4,14 +4,15 @@ Amounts are unsigned minor units, and absent text is "". References are in Swift
 most 35 long. Names and remittance texts are given whole: a writer spells and cuts them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
-from reconbench.generator.drawing.currencies import Currency, Rate
-from reconbench.generator.drawing.names import Spelling
+from reconbench.generator.sampling.currencies import Currency, Rate
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.codes import UNDOING, TransactionCode
+from reconbench.generator.writers.spelling import NameField, Spelling
 
 # What a payer who has no end-to-end id sends in its place.
 NOT_PROVIDED = "NOTPROVIDED"
@@ -187,3 +188,55 @@ class WrittenStatement(NamedTuple):
     @property
     def text(self) -> str:
         return "\r\n".join(self.pages)
+
+
+class Shown(NamedTuple):
+    """How many banks in a hundred give each of these in a field of its own."""
+
+    name: int = 0
+    account: int = 0
+    bank: int = 0
+    conversion: int = 0
+
+
+def _one_style(draw: Draw, difficulty: int) -> Style:
+    return Style()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Dialect:
+    """One way in which banks write a format: a version, or a layout of field 86."""
+
+    name: str
+    write: Callable[[Draw, Statement], WrittenStatement]
+    names: NameField
+    shown: Shown
+    draw_style: Callable[[Draw, int], Style] = _one_style
+    # Where the account's servicer must be.
+    country: str | None = None
+    # Whether an entry has room for more than a reference, and whether names stand in free text.
+    has_narrative: bool = True
+    names_in_text: bool = False
+    has_uetr: bool = False
+    declares_charges: bool = False
+    lists_batches: bool = False
+    # Banks send it to their customers, and not to each other.
+    is_retail: bool = False
+    # Of a user's own dialect: what a reader must be told.
+    codes: Mapping[str, object] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class StatementFormat:
+    name: str
+    dialects: tuple[Dialect, ...]
+    has_balances: bool = True
+    has_pending: bool = False
+    # Its standard means it for booked entries alone, though its schema allows others.
+    is_final: bool = False
+    # Only banks receive it.
+    is_interbank: bool = False
+    # Whether each entry names its currency, or only the balances do.
+    has_entry_currency: bool = False
+    # Whether a return is a transaction type of its own (NRTI).
+    has_return_type: bool = False

@@ -5,9 +5,9 @@ from datetime import date
 import pytest
 
 from reconbench.clauses import SWITCHES
-from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE
 from reconbench.generator.periods import draw_period
 from reconbench.generator.periods.cases import FAMILIES
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
 from reconbench.verifier.periods import read_period, settle
 from tests.generator.periods.drafts import cases, drawn, items, published, recipe_of
 

@@ -13,15 +13,15 @@ import numpy as np
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.countries import COUNTRIES
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import pool_of_name
-from reconbench.generator.drawing.pools import POOLS
-from reconbench.generator.drawing.vocabulary import load_vocabulary
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.party_names import UniqueNames, never_agree, without_legal_form
 from reconbench.generator.recipe_files import RecipeReader
+from reconbench.generator.sampling.countries import COUNTRIES
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import pool_of_name
+from reconbench.generator.sampling.pools import POOLS
+from reconbench.generator.sampling.vocabulary import load_vocabulary
 from reconbench.resources import SEEDS
 from reconbench.verifier.names import likeness
 from tests.generator.periods.drafts import drawn, items, published, recipe_of

@@ -7,9 +7,9 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from reconbench.generator.drawing.countries import phrase_book
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.periods.business import draw_account
+from reconbench.generator.sampling.countries import phrase_book
+from reconbench.generator.sampling.draw import Draw
 from reconbench.readers import read_messages
 from reconbench.verifier.validation import validate_message
 from tests.generator.periods.drafts import drawn, published

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from reconbench import taxonomy
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.faults import (
     amount,
     beneficiary,
@@ -22,6 +21,7 @@ from reconbench.generator.pairs.faults import (
 )
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.draw import Draw
 
 
 class Fault(Protocol):

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from reconbench.generator.drawing import amounts
-from reconbench.generator.drawing.draw import HARDEST, Draw, Weighted
 from reconbench.generator.pairs.faults.currency import wrong_currency, wrong_original_currency
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling import amounts
+from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
 
 _TRIES = 200
 

@@ -1,12 +1,12 @@
 """Another party, a look-alike, or the right name on another account at the same bank."""
 
-from reconbench.generator.drawing.banks import draw_account_number
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import clearly_differ
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.parties import PartyName, draw_party, short_form, with_other_head
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.banks import draw_account_number
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import clearly_differ
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -2,13 +2,13 @@
 
 from datetime import date
 
-from reconbench.generator.drawing.banks import is_iban
-from reconbench.generator.drawing.currencies import decimal_text
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.banks import is_iban
+from reconbench.generator.sampling.currencies import decimal_text
+from reconbench.generator.sampling.draw import Draw
 from reconbench.taxonomy import DUPLICATE
 
 

@@ -1,9 +1,9 @@
 """Another bank, or one whose BIC differs in a single character."""
 
-from reconbench.generator.drawing import banks
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling import banks
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from reconbench.generator.drawing.currencies import MILLION, Currency, mid_rate
-from reconbench.generator.drawing.draw import Draw, Weighted
 from reconbench.generator.pairs.account import (
     draw_account_number,
     servicer_country,
 )
 from reconbench.generator.pairs.payment import party_odds
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.currencies import MILLION, Currency, mid_rate
+from reconbench.generator.sampling.draw import Draw, Weighted
 from reconbench.taxonomy import FX_CONVERSION_ERROR
 
 

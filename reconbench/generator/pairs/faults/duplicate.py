@@ -1,8 +1,8 @@
 """The payment that the statement books twice is the ledger's."""
 
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -1,8 +1,8 @@
 """A conversion at a stale rate, or at the inverse of the right one."""
 
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -1,10 +1,10 @@
 """No statement; a payment that is pending, reversed or only charged for; or no such reference."""
 
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.payment import draw_payment
 from reconbench.generator.pairs.references import draw_uetr
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -1,10 +1,10 @@
 """One side has a shortened name, or another branch of the same bank."""
 
-from reconbench.generator.drawing.banks import draw_branch
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.parties import PartyName, short_form
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.banks import draw_branch
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

@@ -2,11 +2,11 @@
 
 from datetime import date, timedelta
 
-from reconbench.generator.drawing.draw import Draw
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.layout import TaskLayout
 from reconbench.generator.pairs.payment import draw_other_value_day
 from reconbench.generator.pairs.scenario import Scenario
+from reconbench.generator.sampling.draw import Draw
 
 
 def fits(layout: TaskLayout) -> bool:

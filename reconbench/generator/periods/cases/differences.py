@@ -4,13 +4,13 @@ from datetime import date
 from fractions import Fraction
 from math import floor, isqrt
 
-from reconbench.generator.drawing.amounts import draw_charge
-from reconbench.generator.drawing.currencies import Rate, mid_rate
 from reconbench.generator.periods.case import MONTHLY, Case, Families, PartyFilter
 from reconbench.generator.periods.cases.payments import QUOTING_PAYER, UNQUOTING_PAYER
 from reconbench.generator.periods.history import ForeignAmount, Line, Row
 from reconbench.generator.periods.parties import IN, OUT
 from reconbench.generator.periods.simulator import Simulator
+from reconbench.generator.sampling.amounts import draw_charge
+from reconbench.generator.sampling.currencies import Rate, mid_rate
 
 FAMILIES: Families = {}
 
@@ -95,7 +95,7 @@ def _less_discount_and_more(sim: Simulator, size: int) -> None:
 
 def _within_tolerance(sim: Simulator, size: int) -> None:
     draw, tolerance = sim.draw, sim.limits.tolerance
-    at_limit = draw.percent(20) or draw.when_hard(60, sim.business.difficulty)
+    at_limit = draw.percent(20) or draw.perhaps(60, sim.business.difficulty)
     difference = draw.sign() * (tolerance if at_limit else draw.between(1, tolerance))
     row, line = _either_side_off_by(sim, difference)
     if sim.party.type.quotes:
@@ -234,7 +234,7 @@ def _within_fx_tolerance(sim: Simulator, row: Row, line: Line) -> bool:
 
 
 def _near_our_rate(sim: Simulator, size: int) -> None:
-    close_call = sim.draw.when_hard(50, sim.business.difficulty)
+    close_call = sim.draw.perhaps(50, sim.business.difficulty)
     while True:
         row, line = _converted_payment(sim, 93 if close_call else 0, 100)
         if _within_fx_tolerance(sim, row, line):
@@ -243,7 +243,7 @@ def _near_our_rate(sim: Simulator, size: int) -> None:
 
 
 def _far_from_our_rate(sim: Simulator, size: int) -> None:
-    close_call = sim.draw.when_hard(60, sim.business.difficulty)
+    close_call = sim.draw.perhaps(60, sim.business.difficulty)
     while True:
         row, line = _converted_payment(sim, 101, 107 if close_call else 400)
         is_a_fee = abs(line.amount - row.amount) in sim.limits.fees

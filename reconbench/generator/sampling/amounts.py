@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from reconbench.generator.drawing.currencies import POWERS_OF_TEN, Currency
-from reconbench.generator.drawing.draw import Draw, Weighted
+from reconbench.generator.sampling.currencies import POWERS_OF_TEN, Currency
+from reconbench.generator.sampling.draw import Draw, Weighted
 
 Roundness = Literal["exact", "whole", "round"]
 

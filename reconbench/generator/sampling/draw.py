@@ -58,15 +58,11 @@ class Draw:
     def percent(self, chance: int) -> bool:
         return self.word() % 100 < chance
 
-    def when_hard(self, chance: int, difficulty: int) -> bool:
-        """Never at difficulty 0, rising to `chance` per cent at the hardest."""
-        return self.word() % (100 * HARDEST) < chance * difficulty
-
     def perhaps(self, chance: int, difficulty: int = HARDEST) -> bool:
         """Return true `chance` times in a hundred at the hardest, and never at difficulty 0."""
         return self.word() % (100 * HARDEST) < chance * difficulty
 
-    def widely(self, low: int, high: int) -> int:
+    def log_uniform(self, low: int, high: int) -> int:
         """About as often in each doubling between the two, and evenly within one."""
         if high < 2 * low:
             return self.between(low, high)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from reconbench.generator.drawing.currencies import CURRENCY_BY_CODE, Currency
-from reconbench.generator.drawing.draw import Weighted
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, Currency
+from reconbench.generator.sampling.draw import Weighted
 from reconbench.resources import SEEDS
 
 Phrases = dict[str, Any]

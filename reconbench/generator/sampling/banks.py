@@ -5,9 +5,9 @@ from functools import cache
 from operator import mul
 from string import ascii_uppercase
 
-from reconbench.generator.drawing.currencies import POWERS_OF_TEN, TWO_DIGITS
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.pools import POOLS, pool_of_number
+from reconbench.generator.sampling.currencies import POWERS_OF_TEN, TWO_DIGITS
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.pools import POOLS, pool_of_number
 
 _STEM_LIST = (
     "ALD ARV BEL BOR BRA BRE CAL CED COR DAL DEL DOR ELM EST FAL FEN FOR GAL GRA HAL "

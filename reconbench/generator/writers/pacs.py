@@ -1,19 +1,20 @@
 """pacs.008 and pacs.009, one transaction each, as cross-border payments are sent."""
 
-from reconbench.generator.drawing.banks import draw_bank
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.currencies import decimal_text
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import NameField
+from reconbench.generator.sampling.banks import draw_bank
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import decimal_text
+from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers import iso
-from reconbench.generator.writers.ledgers.customers import Address, draw_address, draw_customer
-from reconbench.generator.writers.ledgers.instruction import (
+from reconbench.generator.writers.ledger import (
+    Address,
     Instruction,
     LedgerFormat,
     Owner,
     WrittenLedger,
+    draw_address,
+    draw_customer,
 )
-from reconbench.generator.writers.remittance import spelled
+from reconbench.generator.writers.spelling import NameField, spelled
 from reconbench.generator.writers.statement import NOT_PROVIDED
 
 _PAYMENT_TYPE = "<PmtTpInf><InstrPrty>NORM</InstrPrty><SvcLvl><Cd>G001</Cd></SvcLvl></PmtTpInf>"
@@ -118,18 +119,17 @@ def _write_bank_transfer(draw: Draw, owner: Owner, payment: Instruction) -> Writ
     return shown
 
 
-CUSTOMER_TRANSFER = LedgerFormat(
+PACS_008 = LedgerFormat(
     "pacs.008",
     _write_customer_transfer,
     ("PAY", "FT", "OP", "CT", "TX", "PMT", "XB"),
     NameField((140,), ampersand=True),
-    conversion_percent=22,
     has_uetr=True,
     has_end_to_end=True,
     has_charges=True,
     dialects=("full",),
 )
-BANK_TRANSFER = LedgerFormat(
+PACS_009 = LedgerFormat(
     "pacs.009",
     _write_bank_transfer,
     ("FT", "FI", "MM", "TR", "LQ"),

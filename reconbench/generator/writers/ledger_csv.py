@@ -1,16 +1,16 @@
 """A row of a company's own ledger, as CSV under its header."""
 
-from reconbench.generator.drawing.banks import is_iban
-from reconbench.generator.drawing.calendars import iso_day
-from reconbench.generator.drawing.currencies import decimal_text
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import NameField
-from reconbench.generator.writers.ledgers.instruction import (
+from reconbench.generator.sampling.banks import is_iban
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import decimal_text
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.writers.ledger import (
     Instruction,
     LedgerFormat,
     Owner,
     WrittenLedger,
 )
+from reconbench.generator.writers.spelling import NameField
 
 _HEADER = (
     "reference,amount,currency,value_date,beneficiary,beneficiary_account,counterparty,fx_rate"
@@ -39,7 +39,7 @@ def _write(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
         own_name, _ = owner.home.draw_names(draw, owner.plain_names)
         name, number = name and own_name, number and owner.account
     name = owner.spelling.fitted(name)
-    if draw.when_hard(30, owner.difficulty) and is_iban(number):
+    if draw.perhaps(30, owner.difficulty) and is_iban(number):
         number = " ".join(number[start : start + 4] for start in range(0, len(number), 4))
     amount = payment.written("amount", decimal_text(units, currency.minor_units))
     value_date = payment.written("value_date", iso_day(payment.value_date))
@@ -67,13 +67,12 @@ def _write(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
     )
 
 
-FORMAT = LedgerFormat(
+INTERNAL = LedgerFormat(
     "INTERNAL",
     _write,
     ("AP", "GL", "DOC", "ZV", "PV", "BK", "JE"),
     NameField((35, 40, 80, 140), accents=True, ampersand=True),
     credit_percent=30,
-    conversion_percent=30,
     is_company_row=True,
     dialects=("export",),
 )

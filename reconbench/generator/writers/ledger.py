@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from reconbench.generator.drawing.currencies import Currency, Rate
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import NameField, Spelling
-from reconbench.generator.drawing.vocabulary import Locale, Vocabulary
+from reconbench.generator.sampling import banks
+from reconbench.generator.sampling.currencies import Currency, Rate
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.vocabulary import Locale, Vocabulary
+from reconbench.generator.writers.spelling import NameField, Spelling
 from reconbench.generator.writers.statement import Conversion
 
 _ANY_NAME = NameField((140,))
@@ -88,9 +89,8 @@ class LedgerFormat:
     name_line: int | None = None
     # Between banks, with no customer on either side.
     treasury: bool = False
-    # How many records in a hundred are receipts, and conversions.
+    # How many records in a hundred are receipts.
     credit_percent: int = 0
-    conversion_percent: int = 0
     has_uetr: bool = False
     has_end_to_end: bool = False
     has_charges: bool = False
@@ -103,3 +103,32 @@ class LedgerFormat:
     mt_type: str = "NTRF"
     # Its other layouts, which a recipe can hold out for test.
     dialects: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Address:
+    street: str
+    building: int
+    town: str
+    country: str
+
+    @property
+    def line(self) -> str:
+        number_first = self.country in ("AU", "CA", "FR", "GB", "IE", "JP", "US")
+        return (
+            f"{self.building} {self.street}" if number_first else f"{self.street} {self.building}"
+        )
+
+
+def draw_address(draw: Draw, owner: Owner, locale: Locale) -> Address:
+    spell = owner.spelling.whole
+    streets, towns, word = locale.streets, locale.towns, draw.word
+    street, town = spell(streets[word() % len(streets)]), spell(towns[word() % len(towns)])
+    return Address(street, 1 + word() % 180, town, locale.country)
+
+
+def draw_customer(draw: Draw, owner: Owner) -> tuple[str, str]:
+    """The name and account number of a customer of the ledger's owner."""
+    name, _ = owner.home.draw_names(draw, owner.plain_names)
+    code = banks.outside_qr_range(draw.word())
+    return name, banks.draw_account_number(draw, owner.vocabulary.pool, owner.bank, code)

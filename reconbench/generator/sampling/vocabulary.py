@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.generator.drawing.calendars import Calendar, load_calendars, own_calendar_file
-from reconbench.generator.drawing.currencies import CURRENCIES, Currency
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.names import SHORTEST_CUT
+from reconbench.generator.sampling.calendars import Calendar, load_calendars, own_calendar_file
+from reconbench.generator.sampling.currencies import CURRENCIES, Currency
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.names import SHORTEST_CUT
 from reconbench.resources import SEEDS
 
 # A name that every format writes unchanged.

@@ -5,10 +5,9 @@ import unicodedata
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from reconbench.generator.drawing.draw import Draw
-from reconbench.generator.drawing.pools import pool_of_number
+from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.pools import pool_of_number
 
 # A name cut after this many characters is still the same name.
 SHORTEST_CUT = 27
@@ -31,68 +30,6 @@ _STOP = re.compile("[./]")
 _EXPANDING = re.compile("[ÄÖÜØÅäöüøåß]")
 _WORD = re.compile(r"[^ ,-]+")
 _WORD_AND_GAP = re.compile(f"({_WORD.pattern})")
-
-
-@dataclass(slots=True)
-class Spelling:
-    """How one system writes every name."""
-
-    upper: bool
-    accents: bool
-    expands_umlauts: bool
-    ampersand: bool
-    punctuation: bool
-    width: int
-    closing_plus: bool
-    # It writes "S.A." as "S A".
-    spaces_stops: bool = False
-
-    def whole(self, name: str) -> str:
-        if not self.accents and not name.isascii():
-            name = to_ascii(name, expand=self.expands_umlauts)
-        if not self.ampersand:
-            name = name.replace("&", "and")
-        if self.spaces_stops:
-            name = name.replace(". ", " ").replace(".", " ").replace("/", " ").rstrip()
-        if not self.punctuation:
-            name = name.replace("-", " ").replace(".", "").replace(",", "").replace("/", "")
-        return name.upper() if self.upper else name
-
-    def fitted(self, name: str) -> str:
-        name = self.whole(name)
-        if len(name) <= self.width:
-            return name
-        if self.closing_plus:
-            return name[: self.width - 1].rstrip() + "+"
-        kept = name[: self.width].rstrip()
-        # A cut that ends in a space would fall short, and turn the name partial.
-        return kept if len(kept) >= SHORTEST_CUT else name[: self.width + 1]
-
-
-class NameField(NamedTuple):
-    """What a format's field for a name can hold. `widths` are those at which systems cut it."""
-
-    widths: tuple[int, ...]
-    accents: bool = False
-    ampersand: bool = False
-    punctuation: bool = True
-
-
-def draw_spelling(
-    draw: Draw, field: NameField, plain: bool, upper: bool, expands_umlauts: bool
-) -> Spelling:
-    """`plain` is for names of letters, spaces and full stops, which keep their stops."""
-    word = draw.word
-    width = field.widths[word() % len(field.widths)]
-    return Spelling(
-        upper,
-        field.accents and word() % 100 < 70,
-        expands_umlauts,
-        field.ampersand and word() % 100 < 80,
-        plain or (field.punctuation and word() % 100 < 70),
-        width,
-        width == 35 and word() % 100 < 50,
-    )
 
 
 def to_ascii(text: str, *, expand: bool = False) -> str:
