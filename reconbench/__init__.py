@@ -26,7 +26,7 @@ _HOME = {
     "read_batch": "runner",
     "skill_reward": "integrations.trl_reward",
     "Desk": "kinds.period.desk",
-    "export_dataset": "export",
+    "export_dataset": "export.exporting",
     "measure_contamination": "contamination.measure",
     "score": "scoring.scorecard",
     "generate": "dataset.generation",
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from reconbench.dataset.verification import verify as verify
     from reconbench.errors import InputError as InputError
     from reconbench.errors import ReconbenchError as ReconbenchError
-    from reconbench.export import export_dataset as export_dataset
+    from reconbench.export.exporting import export_dataset as export_dataset
     from reconbench.generator.freezing import freeze as freeze
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.integrations.trl_reward import skill_reward as skill_reward

@@ -46,6 +46,11 @@ def check_jobs(jobs: int | None) -> int:
     return core_count() if jobs is None else as_whole_number("jobs", jobs, least=1)
 
 
+def jobs_for(tasks: int, shard_size: int, jobs: int | None) -> int:
+    """Return the workers for so many tasks. One shard takes as long as starting them."""
+    return 1 if jobs is None and tasks <= shard_size else check_jobs(jobs)
+
+
 def ordered_map(
     function: Callable[[Item], Result],
     items: Iterable[Item],

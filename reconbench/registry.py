@@ -4,7 +4,7 @@ A kind is a package under `reconbench.kinds`, named in `KINDS`. Every other pack
 the one part that it needs, and never tests which kind it has.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reconbench.audit.study import AuditKind
     from reconbench.contamination.scan import ParsedTask
     from reconbench.dataset.task_maker import TaskMaker
+    from reconbench.export.card import Card
     from reconbench.prompts.prompting import Prompting
     from reconbench.scoring.grader import Grader
     from reconbench.storage.rows import Column
@@ -38,10 +39,16 @@ class Kind:
     # The columns that state the task, and the one that answers it.
     question_columns: Sequence[str]
     answer_column: str
+    # What a task's answer is counted as: its label, or the class of each of its cases.
+    classes: Callable[[Any], Iterable[str]]
 
     @cached_property
     def maker(self) -> "TaskMaker":
         return cast("TaskMaker", self._part("making", "MAKER"))
+
+    @cached_property
+    def card(self) -> "Card":
+        return cast("Card", self._part("card", "CARD"))
 
     @cached_property
     def prompting(self) -> "Prompting":
@@ -81,6 +88,10 @@ def kind_named(name: object = None) -> Kind:
     if name is not None and (not isinstance(name, str) or name not in KINDS):
         raise InputError(f"there is no kind of task {name!r:.60}; the kinds are {', '.join(KINDS)}")
     return _load(name or KINDS[0])
+
+
+def all_kinds() -> list[Kind]:
+    return list(map(_load, KINDS))
 
 
 @cache

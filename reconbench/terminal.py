@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +30,8 @@ class Printing:
 
     score: Callable[[Any], None]
     comparison: Callable[[Any], None]
+    # Prints the whole result of `show`.
+    task: Callable[[Any], None]
 
 
 def printable(text: str, *, keep_newlines: bool = False) -> str:
@@ -55,6 +57,13 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def say_task_heading(task: Mapping[str, Any], *more_columns: str) -> None:
+    """Print a task's id, and those of its short columns that have a value."""
+    columns = ("split", "difficulty", *more_columns)
+    facts = [f"{name} {task[name]}" for name in columns if task.get(name) is not None]
+    say(printable(", ".join([f"Task {task['id']}", *facts])))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from reconbench.scoring.baselines import build_baseline, run_baseline
 from reconbench.scoring.grader import UnavailableError
 from reconbench.scoring.inputs import TaskSet, read_run
 from reconbench.scoring.predictions import Predictions
-from reconbench.storage.atomic import staged_folder
+from reconbench.storage.folders import Output, staged_folder
 from reconbench.storage.jsonl import encode_object, read_object, read_rows
 from reconbench.storage.manifest import MANIFEST, file_sha256
 from reconbench.storage.rows import rows_sha256
@@ -89,9 +89,15 @@ def _manifest_sha256(tasks: TaskSet) -> str | None:
     return file_sha256(path) if path and path.is_file() else None
 
 
+def _saved_files(folder: Path) -> list[str]:
+    rows = [file.name for file in folder.glob("*.jsonl")]
+    return [RECORD, *rows] if (folder / RECORD).is_file() else []
+
+
 def save_fitted(tasks: TaskSet, out: Path, **stated: str) -> None:
     """Fit and time everything, and write what a later audit can't cheaply or exactly redo."""
-    with staged_folder(out, ours=lambda folder: (folder / RECORD).is_file()) as folder:
+    output = Output("a fit", RECORD, r"fitted\.json|[\w-]+\.jsonl", _saved_files)
+    with staged_folder(out, output) as folder:
         fitted, known = fit(tasks), tasks.grader.baselines
         for reason in fitted.absent.values():
             raise InputError(reason)

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import click
 
 from reconbench.cli.run_options import prompt_options
+from reconbench.errors import InputError
+from reconbench.registry import kind_of
 from reconbench.resources import BUNDLED_RECIPES
 from reconbench.task import SPLITS
 from reconbench.terminal import (
@@ -32,7 +34,7 @@ def _sizes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 
 
 @click.command("generate")
-@click.option("--seed", type=int, help="The same seed gives the same bytes.")
+@click.option("--seed", type=int, help="With the recipe and generator version, fixes the bytes.")
 @click.option(
     "--secret",
     type=click.Path(path_type=Path),
@@ -80,6 +82,7 @@ def generate(
     from reconbench.dataset import generation
     from reconbench.storage.manifest import kind_in
 
+    replaced = _other_version_in(out)
     try:
         with progress_bar("Generating") as progress:
             result = generation.generate(
@@ -107,14 +110,27 @@ def generate(
             say(f"Keep {secret} safe. Publish only its SHA-256: {result['secret_sha256']}")
         if result["resumed"]:
             say(f"{result['resumed']:,} of them were kept from a run that had stopped.")
+        if replaced:
+            say(f"The tasks that were there before were others: {replaced}.")
         redrawn = (
             f"{kind_in(result).maker.redrawn_part.capitalize()} redrawn: {result['redraws']:,}"
         )
         say(f"The verifier agrees on every task. {redrawn}.")
-    if excess := generation.redraw_excess(result):
+    if excess := generation.too_many_redraws(result):
         bug = "The answers hold, but the mix may be skewed; this is a bug in reconbench."
         say(f"FAILED: {excess}. {bug}", err=True)
         raise SystemExit(1)
+
+
+def _other_version_in(folder: Path) -> str | None:
+    """Say which reconbench made the dataset in a folder, unless it has our generator version."""
+    from reconbench.storage.manifest import kind_in, read_manifest
+
+    try:
+        manifest = read_manifest(folder)
+        return kind_in(manifest).maker.other_version(manifest["generator_version"])
+    except InputError:
+        return None
 
 
 _SHOWN = 200
@@ -221,65 +237,11 @@ def show(tasks: Path, task_id: str, as_json: bool) -> None:
     """Print one task, with the evidence for its answer."""
     from reconbench.dataset import reading
 
-    task: Any = reading.show(tasks, task_id)
+    task = reading.show(tasks, task_id)
     if as_json:
         say_json(task)
-        return
-
-    keys = ("split", "difficulty", "twin", "layout")
-    facts = [f"{key} {task[key]}" for key in keys if task.get(key) is not None]
-    say(printable(", ".join([f"Task {task['id']}", *facts])))
-    (_say_period if "verified_answer" in task else _say_pair)(task)
-
-
-def _say_period(task: dict[str, Any]) -> None:
-    from reconbench.verifier.periods.rendering import report_lines
-
-    kind = printable(task.get("statement_format") or "")
-    say(f"{len(task['statements']):,} {kind} statements; --json prints them, and the ledger.\n")
-    say("\n".join(map(printable, report_lines(task["evidence"]))))
-    if task.get("answer", task["verified_answer"]) != task["verified_answer"]:
-        say("\nThe stored answer is another, which the text does not support.")
-
-
-def _say_pair(task: dict[str, Any]) -> None:
-    for side in ("ledger", "statement"):
-        kind = task.get(f"{side}_format")
-        say(f"\n{side.capitalize()}" + (f" ({printable(kind)})" if kind else ""))
-        say((task[side] or "Nothing arrived.").rstrip())
-
-    say("\nPolicy")
-    for key in ("amount_tolerance", "fx_tolerance"):
-        say(f"  {key}: {task['policy'][key]}")
-    for key in ("weekend", "closed_days"):
-        say(f"  {key}: {', '.join(task['policy'][key]) or 'none'}")
-
-    say(f"\nLabel: {task['verified_label']}")
-    if task.get("label", task["verified_label"]) != task["verified_label"]:
-        say(printable(f"The stored label is {task['label']}, which the text does not support."))
-    for evidence in task["evidence"]:
-        _say_evidence(evidence)
-    _say_clauses(task)
-
-
-def _say_clauses(task: dict[str, Any]) -> None:
-    from reconbench.verifier.pairs.clauses import CLAUSES
-
-    if labels := task["label_without"]:
-        say("\nDecided by")
-    for name, label in labels.items():
-        say(f"  {name}: a solver that {CLAUSES[name]} answers {label}")
-    if task.get("decided_by") not in (None, list(labels)):
-        stored = ", ".join(task["decided_by"]) or "none"
-        say(printable(f"The stored clauses are {stored}, which the text does not support."))
-
-
-def _say_evidence(evidence: dict[str, Any]) -> None:
-    entry = "" if evidence["entry"] is None else f", entry {evidence['entry'] + 1}"
-    say(printable(f"  {evidence['rule']}{entry}: {evidence['detail']}"))
-    for side in ("ledger", "statement"):
-        if (value := evidence[f"{side}_value"]) is not None:
-            say(printable(f"    {side:<9}  {evidence['field'] or 'value'}: {value}"))
+    else:
+        kind_of(task).printing.task(task)
 
 
 _TRL_LENGTH = 1024
@@ -324,7 +286,7 @@ _TRL_LENGTH = 1024
 @json_option
 def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Export a dataset for Hugging Face, for fine-tuning, or for a matching engine."""
-    from reconbench.export import export_dataset
+    from reconbench.export.exporting import export_dataset
 
     with progress_bar("Exporting") as progress:
         record = export_dataset(dataset, out, progress=progress, **options)

@@ -1,20 +1,66 @@
 """The gate: a drawn task counts only when the verifier, from its text alone, agrees with it."""
 
+import hashlib
 import operator
+import os
+import re
+import secrets
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, overload
 
-from reconbench.arguments import as_whole_number
-from reconbench.dataset.seeds import Seed, resolve_seed
-from reconbench.dataset.task_maker import Objection
-from reconbench.errors import ReconbenchError
+from reconbench.arguments import as_path, as_whole_number
+from reconbench.dataset.task_maker import Rejection
+from reconbench.errors import InputError, ReconbenchError
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource
 from reconbench.registry import Kind, kind_named
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import PeriodTask, Task
+
+# A shorter secret could be found by trying, from the hash or from any task's id.
+_SECRET = re.compile(rb"[0-9a-f]{32,128}")
+
+
+@dataclass(frozen=True, repr=False)
+class Seed:
+    """`sha256` commits to a secret, and is None for a public seed."""
+
+    number: int
+    sha256: str | None = None
+
+    def __repr__(self) -> str:
+        return "a secret seed" if self.sha256 else f"seed {self.number}"
+
+
+def resolve_seed(seed: object, secret: StrPath | None, *, create: bool = False) -> Seed:
+    if (seed is None) == (secret is None):
+        raise InputError("give a seed or a secret, and not both")
+    if secret is None:
+        return Seed(as_whole_number("the seed", seed, 0, 2**64 - 1))
+    path = as_path("secret", secret)
+    try:
+        if create and not os.path.lexists(path):
+            _write_secret(path)
+        digits = path.read_bytes().strip().removeprefix(b"\xef\xbb\xbf").lower()
+    except OSError as error:
+        raise InputError(f"the secret can't be read or made: {error.strerror}", path) from None
+    if not _SECRET.fullmatch(digits) or len(set(digits)) < 8:
+        cause = "a secret is 32 to 128 random hexadecimal digits; name a new file, and one is made"
+        raise InputError(cause, path)
+    # The leading 1 keeps it apart from every public seed. The hash is that of our own file.
+    return Seed(int(b"1" + digits, 16), hashlib.sha256(digits + b"\n").hexdigest())
+
+
+def _write_secret(path: Path) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(secrets.token_hex(32).encode("ascii") + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
 
 # Disagreement is rare by design, so this many in a row is a bug and not bad luck.
 MAX_ATTEMPTS = 20
@@ -52,7 +98,7 @@ class GatedSplit:
 
     @cached_property
     def together(self) -> int:
-        return self.kind.maker.drawn_together(self.split)
+        return 2 if self.split == self.kind.maker.twin_split else 1
 
     def task(self, index: int) -> Any:
         place = index % self.together
@@ -76,17 +122,17 @@ class GatedSplit:
         redraws: dict[str, int] = {}
         for _ in range(MAX_ATTEMPTS):
             judged = list(map(self.kind.maker.admit, drafts))
-            objections = [one for one in judged if isinstance(one, Objection)]
-            if not objections:
+            rejections = [one for one in judged if isinstance(one, Rejection)]
+            if not rejections:
                 return judged, sum(redraws.values())
-            if not all(one.parts for one in objections):
+            if not all(one.parts for one in rejections):
                 break
-            for part in sorted({part for one in objections for part in one.parts}):
+            for part in sorted({part for one in rejections for part in one.parts}):
                 redraws[part] = redraws.get(part, 0) + 1
             drafts = self._drafts(first, redraws)
         raise GateError(
             f"task {first} of {self.split}, {self.seed}, failed the gate: "
-            f"{objections[-1].reason}. This is a bug in reconbench"
+            f"{rejections[-1].reason}. This is a bug in reconbench"
         )
 
 

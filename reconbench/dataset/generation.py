@@ -5,38 +5,55 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from reconbench.arguments import Progress, as_path, as_progress
-from reconbench.dataset.gate import GatedSplit, resolve_recipe
+from reconbench.dataset.gate import GatedSplit, Seed, resolve_recipe, resolve_seed
 from reconbench.dataset.results import GenerateResult
-from reconbench.dataset.seeds import Seed, resolve_seed
-from reconbench.dataset.workspace import Workspace
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeSource
-from reconbench.parallel import check_jobs, ordered_map
+from reconbench.parallel import jobs_for, ordered_map
 from reconbench.registry import kind_named
-from reconbench.storage.atomic import open_for_replace, write_bytes
-from reconbench.storage.atomic import resolved as resolved_path
-from reconbench.storage.jsonl import StrPath, read_object
-from reconbench.storage.manifest import Manifest, Shard, file_sha256, kind_in, shard_name
+from reconbench.storage.atomic import open_for_replace, resolved, write_bytes
+from reconbench.storage.folders import LEFT_ALONE, Output, claim_folder
+from reconbench.storage.jsonl import StrPath, encode_object, read_object
+from reconbench.storage.manifest import (
+    MANIFEST,
+    Manifest,
+    Shard,
+    file_sha256,
+    kind_in,
+    read_manifest,
+    shard_name,
+)
 from reconbench.storage.rows import encode_task
+from reconbench.storage.tasks import export_views, split_files
 from reconbench.task import FORMAT_VERSION, SPLITS
 
+# A draft holds the shards, a receipt for each finished one, and at last the manifest.
+_DRAFT_FILES = rf"manifest\.json|({'|'.join(SPLITS)})-[0-9]{{5,}}\.(jsonl|done)"
 
-@dataclass(frozen=True)
-class _Generation:
+
+class _Run(NamedTuple):
+    """What each worker is sent once."""
+
     seed: Seed
     recipe: Recipe
-    folder: Path
+    draft: Path
     generator_version: int
 
 
-@dataclass(frozen=True)
-class _Filled:
+class _PlannedShard(NamedTuple):
+    split: str
+    number: int
+    start: int
+    stop: int
+
+
+class _FilledShard(NamedTuple):
     shard: Shard
     redraws: int
     resumed: bool
@@ -62,38 +79,40 @@ def generate(
 
     In place of `seed`, `secret` names a file with a secret one, which is made if it is not there.
     """
-    folder, report = as_path("out", out), as_progress(progress)
-    resolved = resolve_recipe(recipe, difficulty, sizes)
-    kind = kind_named(resolved.kind)
-    counts = {split: size for split in SPLITS if (size := resolved.sizes.get(split, 0))}
+    path, report = as_path("out", out), as_progress(progress)
+    chosen = resolve_recipe(recipe, difficulty, sizes)
+    maker = kind_named(chosen.kind).maker
+    counts = {split: size for split in SPLITS if (size := chosen.sizes.get(split, 0))}
     if not counts:
         raise InputError("every split has size 0, so there is nothing to generate")
-    total, shard_size = sum(counts.values()), kind.maker.shard_size(resolved)
+    total, shard_size = sum(counts.values()), maker.shard_size(chosen.as_dict())
     jobs = jobs_for(total, shard_size, jobs)
-    if secret is not None and resolved_path(as_path("secret", secret)).is_relative_to(
-        resolved_path(folder)
-    ):
+    if secret is not None and resolved(as_path("secret", secret)).is_relative_to(resolved(path)):
         raise InputError("keep the secret outside the dataset's folder", secret)
-    own = resolve_seed(seed, secret, create=True)
+    own_seed = resolve_seed(seed, secret, create=True)
     manifest = Manifest(
         format_version=FORMAT_VERSION,
-        generator_version=kind.maker.generator_version,
-        seed=None if own.sha256 else own.number,
-        recipe=resolved.as_dict(),
+        generator_version=maker.generator_version,
+        seed=None if own_seed.sha256 else own_seed.number,
+        recipe=chosen.as_dict(),
         counts=counts,
         redraws=0,
         shards=[],
     )
-    if own.sha256:
-        manifest["secret_sha256"] = own.sha256
-    workspace = Workspace(folder)
-    with workspace.claim() as recovered:
-        workspace.refuse_another_seal(own.sha256)
-        if recovered and {**recovered, "redraws": 0, "shards": []} == manifest:
-            return _result(recovered, resumed=total)
-        identity = repr((FORMAT_VERSION, kind.maker.generator_version, own.number, resolved.digest))
-        shards = workspace.shard_folder(hashlib.sha256(identity.encode()).hexdigest()[:32])
-        fill = partial(_fill, _Generation(own, resolved, shards, kind.maker.generator_version))
+    if own_seed.sha256:
+        manifest["secret_sha256"] = own_seed.sha256
+
+    check = partial(_refuse_other_data, manifest)
+    output = Output("a dataset", MANIFEST, _DRAFT_FILES, _written_files, check)
+    with claim_folder(path, output) as folder:
+        if folder.recovered:
+            found = read_manifest(path)
+            if {**found, "redraws": 0, "shards": []} == manifest:
+                return _result(found, resumed=total)
+        # The sizes are left out, so that a run of other sizes keeps the shards that fit.
+        identity = repr((FORMAT_VERSION, maker.generator_version, own_seed.number, chosen.digest))
+        draft = folder.draft(hashlib.sha256(identity.encode()).hexdigest()[:32])
+        fill = partial(_fill, _Run(own_seed, chosen, draft, maker.generator_version))
         plan = _plan(counts, shard_size)
         done = resumed = 0
         try:
@@ -105,7 +124,8 @@ def generate(
                     done += filled.shard["tasks"]
                     resumed += filled.shard["tasks"] * filled.resumed
                     report(done, total)
-            workspace.publish(shards, manifest)
+            write_bytes(draft / MANIFEST, encode_object(manifest))
+            folder.publish(draft)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
@@ -114,39 +134,69 @@ def generate(
     return _result(manifest, resumed)
 
 
-def jobs_for(tasks: int, shard_size: int, jobs: int | None) -> int:
-    """A shard's worth of tasks is done in about the time that workers take to start."""
-    return 1 if jobs is None and tasks <= shard_size else check_jobs(jobs)
-
-
-def redraw_excess(manifest: Manifest) -> str | None:
+def too_many_redraws(manifest: Manifest) -> str | None:
+    """Say so if a dataset of today's generator needed more redraws than chance explains."""
+    maker, redraws = kind_in(manifest).maker, manifest["redraws"]
     tasks = sum(shard["tasks"] for shard in manifest["shards"])
-    return kind_in(manifest).maker.redraw_excess(manifest["redraws"], tasks, manifest["recipe"])
+    limit = maker.redraw_limit(manifest["recipe"], tasks)
+    if redraws <= limit:
+        return None
+    return f"{redraws:,} {maker.redrawn_part} were redrawn, and the limit at this size is {limit:,}"
 
 
 def _result(manifest: Manifest, resumed: int) -> GenerateResult:
     tasks = sum(manifest["counts"].values())
-    return {"ok": not redraw_excess(manifest), "tasks": tasks, "resumed": resumed, **manifest}
+    return {"ok": not too_many_redraws(manifest), "tasks": tasks, "resumed": resumed, **manifest}
 
 
-def _plan(counts: Mapping[str, int], shard_size: int) -> Iterator[tuple[str, int, int, int]]:
-    """Yield (split, shard number, start, stop)."""
+def _written_files(folder: Path) -> set[str]:
+    if not (folder / MANIFEST).exists():
+        return set()
+    try:
+        return {MANIFEST, *(shard["name"] for shard in read_manifest(folder)["shards"])}
+    except InputError as error:
+        raise InputError(f"{error.cause}; {LEFT_ALONE}", error.path, error.line) from None
+
+
+def _refuse_other_data(new: Manifest, folder: Path) -> None:
+    """Refuse a folder whose tasks must not be replaced, or would mix with the new ones."""
+    ours = _written_files(folder)
+    for file in split_files(folder, "jsonl"):
+        if file.name not in ours:
+            cause = "is named like a shard, but is not in the folder's manifest; move it away"
+            raise InputError(cause, file)
+    if not ours:
+        return
+    if export_views(folder):
+        raise InputError(f"this is an export; {LEFT_ALONE}", folder)
+    # A sealed test set is replaced only by a run that could make it again.
+    old = read_manifest(folder)
+    if "secret_sha256" not in old:
+        return
+    if old["secret_sha256"] != new.get("secret_sha256"):
+        raise InputError(f"this dataset is sealed with another secret; {LEFT_ALONE}", folder)
+    if advice := kind_in(old).maker.other_version(old["generator_version"]):
+        cause = f"these tasks are sealed, and can't be drawn again: {advice}"
+        raise InputError(f"{cause}. Choose a new folder for the new ones", folder)
+
+
+def _plan(counts: Mapping[str, int], shard_size: int) -> Iterator[_PlannedShard]:
     for split, count in counts.items():
         for number, start in enumerate(range(0, count, shard_size)):
-            yield split, number, start, min(start + shard_size, count)
+            yield _PlannedShard(split, number, start, min(start + shard_size, count))
 
 
-def _fill(run: _Generation, part: tuple[str, int, int, int]) -> _Filled:
+def _fill(run: _Run, planned: _PlannedShard) -> _FilledShard:
     """Write one shard and its receipt, unless an earlier run left both in good order."""
     if run.generator_version != (own := kind_named(run.recipe.kind).maker.generator_version):
         raise ReconbenchError(
             f"a worker has generator version {own}, not {run.generator_version}; "
             "install the same reconbench on every worker"
         )
-    if not run.folder.is_dir():
-        raise InputError("a worker can't see this folder, which all must share", run.folder)
-    split, number, start, stop = part
-    path = run.folder / shard_name(split, number)
+    if not run.draft.is_dir():
+        raise InputError("a worker can't see this folder, which all must share", run.draft)
+    split, number, start, stop = planned
+    path = run.draft / shard_name(split, number)
     receipt = path.with_suffix(".done")
     shard = Shard(name=path.name, split=split, tasks=stop - start, sha256="")
 
@@ -154,7 +204,7 @@ def _fill(run: _Generation, part: tuple[str, int, int, int]) -> _Filled:
         earlier = read_object(receipt)
         shard["sha256"] = file_sha256(path)
         if earlier.get("shard") == shard:
-            return _Filled(shard, earlier["redraws"], resumed=True)
+            return _FilledShard(shard, earlier["redraws"], resumed=True)
 
     digest, redraws = hashlib.sha256(), 0
     with open_for_replace(path) as file:
@@ -165,4 +215,4 @@ def _fill(run: _Generation, part: tuple[str, int, int, int]) -> _Filled:
                 file.write(line)
     shard["sha256"] = digest.hexdigest()
     write_bytes(receipt, json.dumps({"shard": shard, "redraws": redraws}).encode("ascii"))
-    return _Filled(shard, redraws, resumed=False)
+    return _FilledShard(shard, redraws, resumed=False)

@@ -48,7 +48,7 @@ def show(tasks: StrPath | Iterable[Mapping[str, Any]], id: str) -> ShowResult:
 def _candidates(tasks: Any, id: str) -> Iterator[Found]:
     """The rows that may be the task. Looking for its id first is far quicker than decoding."""
     if not is_path(tasks):
-        rows = [tasks] if isinstance(tasks, Mapping) and "ledger" in tasks else tasks
+        rows = [tasks] if isinstance(tasks, Mapping) and "id" in tasks else tasks
         yield from ((None, line, row) for line, row in numbered_rows(rows))
         return
     has_one_spelling = json.dumps(id) == f'"{id}"' and "/" not in id

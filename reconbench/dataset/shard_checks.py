@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reconbench.dataset.gate import GatedSplit, GateError
-from reconbench.dataset.seeds import Seed
+from reconbench.dataset.gate import GatedSplit, GateError, Seed
 from reconbench.dataset.task_maker import Twin, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
@@ -187,7 +186,7 @@ class Checker:
         for check, detail in kind.maker.check(task, found.tally, validation):
             found.add(Problem(id, name, line, check, detail))
         found.tally["tasks"] += 1
-        for counted in kind.maker.classes(task):
+        for counted in kind.classes(task):
             found.classes[split, counted] += 1
         found.seen.append(SeenTask(id, kind.maker.twin(task), name, line))
 

@@ -1,9 +1,9 @@
-"""What `generate`, `verify` and `export` need of a kind of task."""
+"""A kind's `maker` part: what `generate`, `verify`, `show` and `export` ask of a kind of task."""
 
 import reprlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,9 +14,16 @@ if TYPE_CHECKING:
     from reconbench.generator.recipe import Recipe
     from reconbench.generator.recipe_files import RecipeReader
 
+_ABSENT = object()
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 80
 
-class Objection(NamedTuple):
-    """Why the verifier rejects a draw, and the parts to draw again: none, if that is no cure."""
+
+class Rejection(NamedTuple):
+    """Why the verifier rejects a draft, and which parts of it to draw again.
+
+    With no parts the run stops, since drawing again would only hide a bug.
+    """
 
     reason: str
     parts: Collection[str]
@@ -31,101 +38,86 @@ class Validation:
 
 
 class Twin(NamedTuple):
-    """A task's twin, and its own count of faults. The two counts must add up to one."""
+    """The id of a task's twin, and the task's own count of faults. Two twins hold one fault."""
 
     id: str | None
     faults: int
 
 
-@dataclass(frozen=True)
-class CardText:
-    """What a dataset card says of a kind. `tables` maps each heading to its usual rows."""
-
-    summary: str
-    task_category: str
-    split_notes: Mapping[str, str]
-    counting: str
-    tables: Mapping[str, Sequence[str]]
-    # The headings of those that count answers.
-    answer_tables: Sequence[str]
-    rules: str
-    rule_table: Sequence[Sequence[object]]
-    metrics: Sequence[str]
-    skill: str
-    similarity: str
-    # From the count of each of the tables' rows, which is empty where answers are withheld.
-    limits: Callable[[Counter[str]], Sequence[str]]
-
-
 class TaskMaker(ABC):
+    """Joins a kind's generator to its verifier. A kind must write the six abstract methods."""
+
+    # Manifests record it. With a seed and a recipe, it fixes a dataset's bytes.
     generator_version: int
-    # What one redraw draws again.
-    redrawn_part: str
+    # By each earlier generator version, the last commit that has it.
+    older_generators: Mapping[int, str] = {}
+    # A regular expression for the names that `as_files` gives.
+    file_names: str
+    # What a redraw draws again, for messages.
+    redrawn_part = "tasks"
+    # In this split, tasks 2k and 2k + 1 are twins, which pass the gate together.
+    twin_split: str | None = None
     # Drafting some tasks before any is verified keeps each half's code in the processor's cache.
     drafted_ahead = 1
-    card: CardText
 
     @abstractmethod
-    def read_recipe(self, reader: "RecipeReader") -> "Recipe": ...
-
-    @abstractmethod
-    def shard_size(self, recipe: Any) -> int:
-        """As many tasks as make about a second of work and some megabytes."""
-
-    def drawn_together(self, split: str) -> int:
-        """So many tasks in a row pass the gate together, or are redrawn together."""
-        return 1
+    def read_recipe(self, reader: "RecipeReader") -> "Recipe":
+        """Return the recipe that a file or a dict describes, or raise InputError."""
 
     @abstractmethod
     def draft(
         self, seed: int, recipe: Any, split: str, index: int, redraws: Mapping[str, int]
     ) -> Any:
-        """What the generator makes. `redraws` counts the objections to each part so far."""
+        """Draw one task. `redraws` counts how often each of its parts has been rejected."""
 
     @abstractmethod
-    def admit(self, draft: Any) -> dict[str, Any] | Objection:
-        """The whole row, if the verifier finds in its text what the generator meant."""
-
-    @abstractmethod
-    def redraw_excess(self, redraws: int, tasks: int, recipe: Row) -> str | None:
-        """In words, if so many redraws mean a bug. `recipe` is as a manifest holds it."""
+    def admit(self, draft: Any) -> dict[str, Any] | Rejection:
+        """Return the whole row, if the verifier finds in its text what the generator meant."""
 
     @abstractmethod
     def check(
         self, task: Any, tally: Counter[str], validation: Validation
     ) -> Iterable[tuple[str, str]]:
-        """Yield (check, detail) for each way in which the text does not bear out the row.
+        """Yield (check, detail) for each way in which a stored task's text contradicts its row.
 
-        `tally` counts `agreed`, `messages_validated` and `second_opinions`.
+        The task may be of any generator version. The method adds to `tally`'s counts of `agreed`,
+        `messages_validated` and `second_opinions`.
         """
 
     @abstractmethod
-    def classes(self, task: Any) -> Iterable[str]:
-        """What the stored answer is counted as."""
+    def explain(self, task: Any) -> dict[str, Any]:
+        """Return the verifier's own answer and its evidence, as keys for the result of `show`."""
+
+    @abstractmethod
+    def as_files(self, task: Any) -> dict[str, str]:
+        """Return the question as the files that a bank and an accounting system would give."""
+
+    def shard_size(self, recipe: Row) -> int:
+        """Return how many tasks make about a second of work, for a recipe as manifests hold it."""
+        return 1000
+
+    def redraw_limit(self, recipe: Row, tasks: int) -> int:
+        """Return the most redraws that chance explains in so many tasks. More mean a bug."""
+        # One redraw is always allowed, as it says nothing of a rate.
+        return max(1, tasks // 1000)
 
     def twin(self, task: Any) -> Twin:
         return Twin(None, 0)
 
-    @abstractmethod
-    def explain(self, task: Any) -> dict[str, Any]:
-        """The verifier's own answer, with its evidence."""
-
-    @abstractmethod
-    def as_files(self, task: Any) -> dict[str, str]:
-        """The question as the files that a bank and an accounting system would give, by name."""
-
-    @abstractmethod
-    def card_rows(self, task: Any) -> Iterable[tuple[str, str]]:
-        """The (heading, row) of each table of the card in which the task counts."""
-
-
-_ABSENT = object()
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = 80
+    def other_version(self, version: int) -> str | None:
+        """Say how to draw the tasks of a generator version, or return None if it is our own."""
+        if version == self.generator_version:
+            return None
+        made = f"generator version {version} made them, and this is {self.generator_version}"
+        if version > self.generator_version:
+            return f"{made}; upgrade reconbench"
+        if commit := self.older_generators.get(version):
+            return f"{made}; use commit {commit} of reconbench, which has that version"
+        return f"{made}; no release of reconbench has that version"
 
 
 def first_difference(path: str, stored: Any, right: Any, source: str) -> str:
-    """Say where two unequal JSON values first part, as in `fields.entries[2].amount`."""
+    """Say where two unequal JSON values first differ, as in `fields.entries[2].amount`."""
     if isinstance(stored, dict) and isinstance(right, dict):
         for key in right | stored:
             if (ours := stored.get(key, _ABSENT)) != (theirs := right.get(key, _ABSENT)):

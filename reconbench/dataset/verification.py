@@ -1,22 +1,32 @@
 """Check a dataset, an export or one file of rows against its own text and its manifest."""
 
+import pickle
+import tempfile
+import zlib
+from array import array
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from typing import IO, Any, Literal, cast, get_args
 
 from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progress, is_path
-from reconbench.dataset.gate import resolve_recipe
-from reconbench.dataset.generation import jobs_for, redraw_excess
-from reconbench.dataset.id_checks import SeenTasks
+from reconbench.dataset.gate import Seed, resolve_recipe, resolve_seed
+from reconbench.dataset.generation import too_many_redraws
 from reconbench.dataset.results import ReportedProblem, VerifyResult
-from reconbench.dataset.seeds import Seed, resolve_seed
-from reconbench.dataset.shard_checks import Checker, Findings, Problem, RawRow, ShardFile, raw_rows
+from reconbench.dataset.shard_checks import (
+    Checker,
+    Findings,
+    Problem,
+    RawRow,
+    SeenTask,
+    ShardFile,
+    raw_rows,
+)
 from reconbench.dataset.task_maker import Validation
 from reconbench.errors import InputError
 from reconbench.generator.recipe import Recipe
-from reconbench.parallel import ordered_map
+from reconbench.parallel import jobs_for, ordered_map
 from reconbench.registry import Kind
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, Manifest, kind_in, read_manifest
@@ -74,7 +84,7 @@ def verify(
         files = list(_shard_files(path, manifest))
         findings.tally["shards"] = sum(file.shard is not None for file in files)
         sizes = [file.shard["tasks"] if file.shard else 0 for file in files]
-        jobs = jobs_for(sum(sizes), kind.maker.shard_size(origin[1]) if origin else 0, jobs)
+        jobs = jobs_for(sum(sizes), kind.maker.shard_size(manifest["recipe"]), jobs)
         parts = ordered_map(checker.check_file, files, jobs=jobs, scheduler=scheduler)
     elif regenerate or secret:
         raise InputError("only a folder has the manifest that regenerating needs", path)
@@ -114,7 +124,10 @@ def _batches(rows: Iterator[RawRow]) -> Iterator[list[RawRow]]:
     batch, size = list[RawRow](), 0
     for line, row in rows:
         batch.append((line, row))
-        size += len(row) if isinstance(row, str) else len(str(row.get("ledger"))) * 10
+        if isinstance(row, str):
+            size += len(row)
+        else:  # A row's texts are a small part of it, and quicker to measure than the whole.
+            size += 5 * sum(len(value) for value in row.values() if isinstance(value, str))
         if len(batch) == _BATCH_ROWS or size > _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
@@ -126,44 +139,47 @@ def _check_manifest(manifest: Manifest, findings: Findings) -> None:
     listed: Counter[str] = Counter()
     for shard in manifest["shards"]:
         listed[shard["split"]] += shard["tasks"]
+    sizes = manifest["recipe"].get("sizes")
     for split in SPLITS:
-        if (count := manifest["counts"].get(split, 0)) != listed[split]:
-            detail = f"it counts {count:,} {split} tasks, and its shards hold {listed[split]:,}"
+        count = manifest["counts"].get(split, 0)
+        counted = f"it counts {count:,} {split} tasks"
+        if count != listed[split]:
+            detail = f"{counted}, and its shards hold {listed[split]:,}"
             findings.add(Problem(None, MANIFEST, None, "count", detail))
-    if excess := redraw_excess(manifest):
+        if isinstance(sizes, dict) and count != (size := sizes.get(split, 0)):
+            detail = f"{counted}, and its recipe says {size!r:.40}"
+            findings.add(Problem(None, MANIFEST, None, "count", detail))
+    # Each generator version has its own limit, and only today's is known here.
+    is_ours = manifest["generator_version"] == kind_in(manifest).maker.generator_version
+    if is_ours and (excess := too_many_redraws(manifest)):
         findings.add(Problem(None, MANIFEST, None, "redraws", excess))
 
 
 def _origin(
     manifest: Manifest, secret: StrPath | None, needed: bool, findings: Findings, notes: list[str]
 ) -> tuple[Seed, Recipe] | None:
-    """The manifest's seed and recipe, if this reconbench draws the same tasks from them."""
+    """Return the manifest's seed and recipe, if this reconbench draws the same tasks from them."""
     seed = None if secret is None else resolve_seed(None, secret)
     if seed and seed.sha256 != manifest.get("secret_sha256"):
         findings.add(Problem(None, MANIFEST, None, "manifest", "it commits to another secret"))
         return None
+    maker = kind_in(manifest).maker
     try:
+        if advice := maker.other_version(manifest["generator_version"]):
+            raise InputError(advice)
         if seed is None and manifest["seed"] is None:
             raise InputError("their seed is a secret, which --secret gives")
-        kind, version = kind_in(manifest), manifest["generator_version"]
-        if version != (own := kind.maker.generator_version):
-            raise InputError(f"generator version {version} made them; this is {own}")
-        seed = seed or resolve_seed(manifest["seed"], None)
         recipe = resolve_recipe(manifest["recipe"])
-        most = kind.maker.shard_size(recipe)
+        most = maker.shard_size(recipe.as_dict())
         if not all(0 < shard["tasks"] <= most for shard in manifest["shards"]):
             raise InputError(f"the generator writes 1 to {most:,} tasks to a shard")
+        return seed or resolve_seed(manifest["seed"], None), recipe
     except InputError as error:
         cause = f"the tasks can't be drawn again: {error.cause}"
         if needed:
             raise InputError(cause) from None
         notes.append(f"{cause}. A failed hash may name only its shard.")
         return None
-    for split in SPLITS:
-        if (size := recipe.sizes.get(split, 0)) != (count := manifest["counts"].get(split, 0)):
-            detail = f"it counts {count:,} {split} tasks, and its recipe says {size:,}"
-            findings.add(Problem(None, MANIFEST, None, "count", detail))
-    return seed, recipe
 
 
 def _export_prompt(folder: Path, kind: Kind, notes: list[str]) -> str | None:
@@ -210,3 +226,72 @@ def _report(findings: Findings, notes: list[str]) -> VerifyResult:
         "notes": notes,
     }
     return cast(VerifyResult, report)
+
+
+_BUCKETS = 256
+_HELD = 10_000
+
+
+def _problem(task: SeenTask, check: str, detail: str) -> Problem:
+    return Problem(task.id, task.file, task.line, check, detail)
+
+
+def _bucket(id: str) -> int:
+    return zlib.crc32(id.encode()) % _BUCKETS
+
+
+class SeenTasks:
+    def __init__(self) -> None:
+        self._held: list[list[SeenTask]] = [[] for _ in range(_BUCKETS)]
+        self._count = 0
+        self._spill: IO[bytes] | None = None
+        self._offsets = [array("q") for _ in range(_BUCKETS)]
+
+    def add(self, tasks: Iterable[SeenTask]) -> None:
+        for task in tasks:
+            # A row goes to its twin's bucket too, where the two can be compared.
+            for bucket in {_bucket(task.id), _bucket(task.twin.id or task.id)}:
+                self._held[bucket].append(task)
+            self._count += 1
+        if self._count >= _HELD:
+            self._spill = self._spill or tempfile.TemporaryFile()  # noqa: SIM115 (see close)
+            for held, offsets in zip(self._held, self._offsets, strict=True):
+                offsets.append(self._spill.tell())
+                pickle.dump(held, self._spill)
+                held.clear()
+            self._count = 0
+
+    def close(self) -> None:
+        if self._spill:
+            self._spill.close()
+
+    def _read(self, bucket: int) -> Iterator[SeenTask]:
+        if self._spill:
+            for offset in self._offsets[bucket]:
+                self._spill.seek(offset)
+                yield from pickle.load(self._spill)
+        yield from self._held[bucket]
+
+    def problems(self, *, whole: bool) -> Iterator[Problem]:
+        """`whole` says that every twin must be present, which a selection of rows need not be."""
+        for bucket in range(_BUCKETS):
+            tasks = list(self._read(bucket))
+            by_id: dict[str, SeenTask] = {}
+            for task in tasks:
+                if _bucket(task.id) != bucket:
+                    continue
+                if (first := by_id.setdefault(task.id, task)) is not task:
+                    yield _problem(task, "id", f"the id is also at {first.file}, line {first.line}")
+            for task in tasks:
+                if task.twin.id and _bucket(task.twin.id) == bucket:
+                    yield from _twin_problems(task, by_id.get(task.twin.id), whole)
+
+
+def _twin_problems(task: SeenTask, twin: SeenTask | None, whole: bool) -> Iterator[Problem]:
+    if twin is None:
+        if whole:
+            yield _problem(task, "twin", f"its twin {task.twin.id} is missing")
+    elif twin.twin.id != task.id:
+        yield _problem(task, "twin", f"its twin is {twin.id}, whose own twin is {twin.twin.id}")
+    elif task.twin.faults + twin.twin.faults != 1:
+        yield _problem(task, "twin", f"it and {twin.id} do not hold just one fault between them")

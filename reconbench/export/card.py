@@ -1,14 +1,51 @@
 """The dataset card. Every figure on it was measured on the exported tasks."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from reconbench.export.source import Contents, ExportOptions, StoredDataset
-from reconbench.registry import Kind, kind_named
+from reconbench.registry import Kind
 from reconbench.storage.manifest import Manifest, kind_in, seed_in_words
 from reconbench.storage.rows import Column
+from reconbench.taxonomy import MATCH
+
+
+class CountTable(NamedTuple):
+    """A table of counts by split. `rows_of` names the rows in which one task counts."""
+
+    heading: str
+    rows_of: Callable[[Any], Iterable[str]]
+    # These come first, and are shown even where their count is 0.
+    usual_rows: Sequence[str] = ()
+    # An export without answers leaves such a table out.
+    shows_answers: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """A kind's `card` part: what a dataset card says of its tasks. The texts are Markdown."""
+
+    title: str
+    summary: str
+    # One of the Hub's task categories.
+    task_category: str
+    split_notes: Mapping[str, str] = field(default_factory=dict)
+    # How the tables count, if that needs saying.
+    counting: str = ""
+    tables: Sequence[CountTable]
+    rules: str
+    # Its first row is the header.
+    rule_table: Sequence[Sequence[object]]
+    # The figures that are shown for each baseline, and a definition of the first.
+    metrics: Sequence[str]
+    skill: str
+    # Completes "a near-duplicate has a similarity of ... or more, by".
+    similarity: str
+    # `{exception_share}` in one of them stands for the share of answers that are not MATCH.
+    limits: Sequence[str]
+
 
 MESSAGES = Column(
     "messages", "The system and user messages to send; the answer is not in them", stored_as="chat"
@@ -83,26 +120,27 @@ def card(
     kind, manifest = source.kind, source.manifest
     scoring = _WITH_ANSWERS.format(kind.answer_column) if options.answers else _WITHOUT_ANSWERS
     secret = re.sub(r"\W", "", manifest.get("secret_sha256", ""))
-    rows: Counter[str] = Counter()
-    for (_, _, row), count in contents.rows.items() if options.answers else ():
-        rows[row] += count
+    exceptions = 1 - contents.classes[MATCH] / max(1, contents.classes.total())
+    share = f"{exceptions:.0%}" if options.answers else "Some"
     sections = [
         _front_matter(kind, columns, title_of(manifest), contents, digests),
         f"# {title_of(manifest)}",
-        kind.maker.card.summary,
+        kind.card.summary,
         _USE.format(
             prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name["name"]), scoring=scoring
         ),
         *_example(source, options),
         *_composition(kind, columns, manifest, contents, options.answers),
+        "## Drawing these tasks again",
+        _same_bytes(kind, manifest),
         "## Rules",
-        kind.maker.card.rules,
-        _table(kind.maker.card.rule_table[0], kind.maker.card.rule_table[1:]),
+        kind.card.rules,
+        _table(kind.card.rule_table[0], kind.card.rule_table[1:]),
         *_lengths(record["prompt_lengths"]),
         *(_baselines(kind, record["baselines"]) if options.answers else ()),
         *_contamination(kind, record["contamination"], contents),
         _LIMITS.format(
-            own="\n".join(f"- {limit}" for limit in kind.maker.card.limits(rows)),
+            own="\n".join(f"- {one.format(exception_share=share)}" for one in kind.card.limits),
             secrecy=_SEALED.format(secret) if secret else _PUBLIC,
         ),
         _LICENCE,
@@ -113,10 +151,7 @@ def card(
 
 
 def title_of(manifest: Manifest) -> str:
-    kind = kind_in(manifest)
-    return (
-        f"reconbench{'' if kind is kind_named() else f' {kind.name}s'}, {seed_in_words(manifest)}"
-    )
+    return f"{kind_in(manifest).card.title}, {seed_in_words(manifest)}"
 
 
 def citation(manifest: Manifest) -> str:
@@ -124,7 +159,8 @@ def citation(manifest: Manifest) -> str:
     return (
         "@misc{reconbench,\n"
         "  title = {reconbench: a bank reconciliation benchmark with verified answers},\n"
-        f"  note = {{Recipe {recipe}, {seed_in_words(manifest)}}}\n}}"
+        f"  note = {{Recipe {recipe}, {seed_in_words(manifest)}, "
+        f"generator version {manifest['generator_version']}}}\n}}"
     )
 
 
@@ -165,7 +201,7 @@ def _front_matter(
         f"pretty_name: {title}",
         "license: apache-2.0",
         "language: [en]",
-        f"task_categories: [{kind.maker.card.task_category}]",
+        f"task_categories: [{kind.card.task_category}]",
         "annotations_creators: [machine-generated]",
         f"size_categories: [{size}]",
         "tags: [finance, reconciliation, swift, iso20022, synthetic]",
@@ -174,7 +210,7 @@ def _front_matter(
     for view, digest in digests.items():
         # Without a digest here, `datasets` serves its cached rows after the files have changed.
         lines += [f"- config_name: {view}", f"  description: The {view} view, content {digest}"]
-        lines += ["  default: true"] if view == "wire" else []
+        lines += ["  default: true"] if view == next(iter(digests)) else []
         lines.append("  data_files:")
         for split in contents.tasks:
             lines += [f"  - split: {split}", f"    path: {view}/{split}-*.parquet"]
@@ -200,8 +236,8 @@ def _composition(
 ) -> list[str]:
     splits = list(contents.tasks)
     tables = []
-    for heading, usual in kind.maker.card.tables.items():
-        if heading in kind.maker.card.answer_tables and not answers:
+    for heading, _, usual, shows_answers in kind.card.tables:
+        if shows_answers and not answers:
             continue
         others = sorted({row for _, table, row in contents.rows if table == heading} - set(usual))
         rows = [
@@ -209,22 +245,29 @@ def _composition(
             for row in (*usual, *others)
         ]
         tables.append(_table([heading, *splits], rows))
-    notes = [
-        kind.maker.card.split_notes[split]
-        for split in splits
-        if split in kind.maker.card.split_notes
-    ]
+    notes = [kind.card.split_notes[split] for split in splits if split in kind.card.split_notes]
     if "train" in splits and len(splits) > 1:
         notes.insert(0, "Train shares no party, bank, account or date with another split.")
     return [
         "## Composition",
-        f"Generator version {manifest['generator_version']}, with {manifest['redraws']:,} "
-        f"{kind.maker.redrawn_part} redrawn at the verifier's gate. `manifest.json` holds the "
-        "recipe and each shard's hash. "
-        f"{' '.join([*notes, kind.maker.card.counting])}".rstrip(),
+        f"{kind.maker.redrawn_part.capitalize()} redrawn at the verifier's gate: "
+        f"{manifest['redraws']:,}. {' '.join([*notes, kind.card.counting])}".rstrip(),
         *tables,
         _table(["Column", "Holds"], [(f"`{column.name}`", column.holds) for column in columns]),
     ]
+
+
+def _same_bytes(kind: Kind, manifest: Manifest) -> str:
+    version, seed = manifest["generator_version"], "secret" if manifest["seed"] is None else "seed"
+    if commit := kind.maker.older_generators.get(version):
+        where = f"Commit `{commit}` of reconbench has that version."
+    else:
+        where = "A reconbench with a later version names the commit that has this one."
+    return (
+        f"Generator version {version} drew these tasks. With that version, the same {seed} and the "
+        "recipe in `manifest.json`, `reconbench generate` writes shards with the same bytes. "
+        f"Another version draws other tasks. {where}"
+    )
 
 
 def _lengths(lengths: Mapping[str, Any]) -> list[str]:
@@ -252,7 +295,7 @@ def _baselines(kind: Kind, measured: Mapping[str, Any] | None) -> list[str]:
     return [
         "## Baselines",
         f"Measured on {_some(measured['test_tasks'], measured['of'])} test tasks, with 95% "
-        f"intervals. {kind.maker.card.skill}",
+        f"intervals. {kind.card.skill}",
         _table(["Baseline", "What it is", *(f"`{metric}`" for metric in metrics)], rows),
         *(f"Not measured: {why}." for why in measured["absent"].values()),
     ]
@@ -284,7 +327,7 @@ def _contamination(kind: Kind, report: Mapping[str, Any] | None, contents: Conte
         f"Held-out tasks against {_some(report['train']['tasks'], contents.tasks['train'])} "
         "training tasks, recomputed from the message text. An exact copy has the same SHA-256 of "
         f"its fields. A near-duplicate has a similarity of {report['threshold']} "
-        f"or more, by {kind.maker.card.similarity}."
+        f"or more, by {kind.card.similarity}."
         + (" `reconbench contamination FOLDER` checks every task." if bounded else ""),
         _table(["Split", "Tasks checked", "Exact", "Near", "Highest similarity"], rows),
     ]

@@ -1,6 +1,5 @@
 """`export_dataset`: check the options, build the export aside, swap it in, and push it."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,8 @@ from reconbench.export.source import ExportOptions, StoredDataset
 from reconbench.export.training import GRPO, TRAINING_FORMATS
 from reconbench.parallel import check_jobs
 from reconbench.prompts.wording import wording_of
-from reconbench.storage.atomic import resolved, staged_folder
+from reconbench.storage.atomic import resolved
+from reconbench.storage.folders import staged_folder
 from reconbench.storage.jsonl import StrPath, encode_object
 from reconbench.storage.tasks import EXPORT_RECORD
 
@@ -56,12 +56,12 @@ def export_dataset(
     as_choice("format", format, FORMATS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)
     public, tools = as_flag("public", public), as_flag("tools", tools)
-    is_training = format in TRAINING_FORMATS
+    is_training, has_own_prompt = format in TRAINING_FORMATS, prompt != "default" or costs
     if format == "hf" and (splits or view or rationale):
         raise InputError(
             "--split, --view and --rationale are for --format sft; hf holds every split and view"
         )
-    if format == "files" and (view or rationale or tokenizer or push or prompt != "default"):
+    if format == "files" and (view or rationale or tokenizer or push or has_own_prompt):
         raise InputError("--format files holds no prompts and is not pushed: it takes only --split")
     if is_training and not answers:
         raise InputError(f"--format {format} is made of answers, so it can't go without")
@@ -77,21 +77,18 @@ def export_dataset(
     source, target = StoredDataset.open(as_path("dataset", dataset)), as_path("out", out)
     if source.folder.resolve().is_relative_to(resolved(target)):
         raise InputError("the dataset itself lies here; export to another folder", out)
-    kind = source.kind
-    views = (
-        list(kind.prompting.views) if format == "hf" else [view or next(iter(kind.prompting.views))]
-    )
-    wordings = [wording_of(kind, each, prompt, costs, at_desk=tools) for each in views]
-    wordings = [] if format == "files" else wordings
+    wordings = []
+    if format != "files":
+        views = list(source.kind.prompting.views)
+        views = views if format == "hf" else [view or views[0]]
+        wordings = [wording_of(source.kind, each, prompt, costs, at_desk=tools) for each in views]
     chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
     counter = token_counter(tokenizer)
     options = ExportOptions(
         chosen, wordings, rationale, answers, *counter, jobs, as_progress(progress)
     )
 
-    replaced: set[str] = set()
-    with staged_folder(target, ours=_may_hold, keep=lambda old: old.name not in replaced) as folder:
-        ours = ownership.written_files(target)
+    with staged_folder(target, ownership.EXPORT) as folder:
         record = {
             "reconbench_export": ownership.EXPORT_VERSION,
             "format": format,
@@ -101,15 +98,9 @@ def export_dataset(
             **FORMATS[format](source, folder, options),
         }
         (folder / EXPORT_RECORD).write_bytes(encode_object(record))
-        files = list(ownership.files_under(folder, os.listdir(folder))) if push else []
-        ours |= ownership.stale_reports(target, folder)
-        ownership.carry_over(target, folder, ours)
-        replaced.update(name.partition("/")[0] for name in ours)
     if push is not None:
-        pushed = ownership.PUSHED_NAMES[format]
-        record["commit_url"] = hub.push(
-            target, files, push, public=public, ours=lambda name: bool(pushed.fullmatch(name))
-        )
+        files, replaced = sorted(ownership.written_files(target)), ownership.TASK_FILES[format]
+        record["commit_url"] = hub.push(target, files, push, public=public, replaced=replaced)
     return cast(ExportResult, record)
 
 
@@ -128,9 +119,3 @@ def _chosen_splits(
         cause = f"has no train or validation split; choose one of {present} with --split"
         raise InputError(cause, source.folder)
     return chosen
-
-
-def _may_hold(folder: Path) -> bool:
-    """An earlier export, or only hidden files, as in a fresh clone of an empty repository."""
-    is_export = ownership.earlier_record(folder) is not None
-    return is_export or all(entry.name.startswith(".") for entry in folder.iterdir())

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from reconbench.contamination.measure import compare_shards
 from reconbench.contamination.results import ContaminationReport
 from reconbench.export.card import MESSAGES, card, citation, title_of
-from reconbench.export.ownership import CARD, card_sha256
+from reconbench.export.ownership import CARD, CROISSANT, card_sha256
 from reconbench.export.source import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.prompts.wording import Wording
@@ -24,7 +24,7 @@ from reconbench.registry import Kind
 from reconbench.scoring.baselines import baseline_scores
 from reconbench.scoring.grader import UnavailableError
 from reconbench.storage.jsonl import encode_object
-from reconbench.storage.manifest import MANIFEST, encode_manifest
+from reconbench.storage.manifest import MANIFEST
 from reconbench.storage.rows import Column, rows_sha256
 from reconbench.storage.tasks import split_sha256
 
@@ -62,7 +62,7 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
     columns.append(MESSAGES)
     text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
     (folder / CARD).write_bytes(text)
-    (folder / "croissant.json").write_bytes(encode_object(croissant(source, columns)))
+    (folder / CROISSANT).write_bytes(encode_object(croissant(source, columns)))
     (folder / MANIFEST).write_bytes(_manifest(source, options.answers, hashes))
     return record | {"card_sha256": card_sha256(text)}
 
@@ -73,7 +73,7 @@ def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
     manifest, shards = source.manifest.copy(), source.manifest["shards"]
     manifest["shards"] = [{**one, "sha256": new} for one, new in zip(shards, hashes, strict=True)]
     manifest["split_sha256"] = {name: split_sha256(source.folder, name) for name in source.splits}
-    return encode_manifest(manifest)
+    return encode_object(manifest)
 
 
 def _digest(wording: Wording, hashes: list[str]) -> str:
@@ -86,7 +86,11 @@ def _convert(
 ) -> tuple[Contents, str]:
     """Returns what the shard holds, and the hash of the rows that were written."""
     tasks, contents = shard.read(), Contents()
-    contents.count(kind, shard.split, tasks)
+    contents.tasks[shard.split] = len(tasks)
+    for task in tasks:
+        contents.classes.update(kind.classes(task))
+        for table in kind.card.tables:
+            contents.rows.update((shard.split, table.heading, row) for row in table.rows_of(task))
     arrays = {}
     for column in (one for one in kind.columns if one.name in names):
         values = [task[column.name] for task in tasks]
@@ -141,7 +145,7 @@ def croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": "-".join(re.findall(r"\w+", title_of(manifest))),
         "citeAs": citation(manifest),
-        "description": kind.maker.card.summary,
+        "description": kind.card.summary,
         "license": "https://www.apache.org/licenses/LICENSE-2.0",
         "version": f"{manifest['format_version']}.{manifest['generator_version']}.0",
         "keywords": ["bank reconciliation", "SWIFT MT", "ISO 20022", "synthetic"],
@@ -218,7 +222,7 @@ def baselines(source: StoredDataset) -> dict[str, Any] | None:
         "test_tasks": len(test),
         "of": sum(shard.tasks for shard in source.of("test")),
         "scores": {
-            name: {metric: scores[name]["metrics"][metric] for metric in kind.maker.card.metrics}
+            name: {metric: scores[name]["metrics"][metric] for metric in kind.card.metrics}
             for name in kind.grader.baselines
             if name in scores
         },

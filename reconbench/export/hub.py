@@ -1,5 +1,6 @@
 """Upload an export to the Hugging Face Hub, in one commit."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import sleep
@@ -26,10 +27,11 @@ def check_repo(repo: str) -> None:
         raise InputError(f"{repo!r} is not a repository name such as user/name: {error}") from None
 
 
-def push(
-    folder: Path, files: Sequence[str], repo: str, *, public: bool, ours: Callable[[str], bool]
-) -> str:
-    """Commit `files`, remove the files of an earlier export that are left, and return the URL."""
+def push(folder: Path, files: Sequence[str], repo: str, *, public: bool, replaced: str) -> str:
+    """Commit `files` and return the commit's URL.
+
+    The same commit removes the repository's other files whose names match the pattern `replaced`.
+    """
     hub = import_extra("huggingface_hub", "hub")
     api = hub.HfApi()
 
@@ -41,7 +43,7 @@ def push(
 
     try:
         repo_id, present = _prepare(api, repo, public)
-        stale = sorted(name for name in set(present) - set(files) if ours(name))
+        stale = sorted(name for name in set(present) - set(files) if re.fullmatch(replaced, name))
         return str(_retried(lambda: commit(repo_id, stale)).commit_url)
     except Exception as error:  # The client lets its HTTP and JSON libraries' errors through.
         status = _status(error)

@@ -90,15 +90,15 @@ class Contents:
     tasks: Counter[str] = field(default_factory=Counter)
     # By split, and by the heading and the row of one of the card's tables.
     rows: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    # The classes of all answers, whatever their split.
+    classes: Counter[str] = field(default_factory=Counter)
+    # By view and split.
     lengths: dict[tuple[str, str], Lengths] = field(default_factory=lambda: defaultdict(Lengths))
-
-    def count(self, kind: Kind, split: str, tasks: Sequence[Any]) -> None:
-        self.tasks[split] += len(tasks)
-        self.rows.update((split, *row) for task in tasks for row in kind.maker.card_rows(task))
 
     def merge(self, other: "Contents") -> None:
         self.tasks.update(other.tasks)
         self.rows.update(other.rows)
+        self.classes.update(other.classes)
         for key, lengths in other.lengths.items():
             self.lengths[key].merge(lengths)
 

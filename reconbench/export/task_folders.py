@@ -36,14 +36,17 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
 
 
 def _convert(kind: Kind, folder: Path, shard: StoredShard) -> list[dict[str, Any]]:
+    # Scoring needs the policy, and none of the messages.
+    kept = set(kind.column_names) - (set(kind.question_columns) - {"policy"})
     rows = []
     for task in shard.read():
         if not _SAFE_NAME.fullmatch(task["id"]):
             raise InputError(f"the id {task['id']!r:.60} can't name a folder", shard.path)
         for name, text in kind.maker.as_files(task).items():
+            # A file of another name would not be taken for the export's own.
+            assert re.fullmatch(kind.maker.file_names, name), name
             file = folder / shard.split / task["id"] / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text.encode("utf-8"))
-        messages = set(kind.question_columns) - {"policy"}
-        rows.append({key: task[key] for key in task.keys() - messages})
+        rows.append({name: task[name] for name in kept if name in task})
     return rows

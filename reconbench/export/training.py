@@ -56,7 +56,7 @@ def _convert(
 ) -> tuple[bytes, Contents, Longest, Longest]:
     tasks, contents, lines = shard.read(), Contents(), []
     examples, replies = Longest(), Longest()
-    contents.count(wording.kind, shard.split, tasks)
+    contents.tasks[shard.split] = len(tasks)
     for task in tasks:
         prompt = wording.messages(task)
         contents.lengths[wording.view, shard.split].add(prompt, sample=shard.is_first)

@@ -37,7 +37,7 @@ def choose_examples(wording: Wording, train: Iterable[Row], shots: int, seed: in
 
 
 def _classes(wording: Wording, task: Row) -> list[str]:
-    return sorted(set(wording.kind.maker.classes(task)))
+    return sorted(set(wording.kind.classes(task)))
 
 
 def refuse_overlap(wording: Wording, examples: Sequence[Row], asked: Iterable[Row]) -> None:

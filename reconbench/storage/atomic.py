@@ -1,13 +1,12 @@
-"""Writes that leave either the old content or the new, never a part."""
+"""Write one file so that it holds the old content or the new, and lock out other runs."""
 
 import errno
-import json
 import os
 import shutil
 import stat
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -15,12 +14,9 @@ from typing import BinaryIO
 from reconbench.errors import InputError
 from reconbench.storage.jsonl import StrPath
 
-# Starts the names of what `staged_folder` keeps beside or in its target.
-_ASIDE = ".reconbench-"
-
 
 def resolved(path: StrPath) -> Path:
-    """The absolute path, with its symbolic links followed. A loop among them is bad input."""
+    """Return the absolute path with its links followed. A loop among them is bad input."""
     try:
         os.stat(path)
     except OSError as error:
@@ -30,7 +26,7 @@ def resolved(path: StrPath) -> Path:
 
 
 def _own_output(path: StrPath) -> int | None:
-    """The descriptor of standard output or error, if `path` leads to the same place."""
+    """Return the descriptor of standard output or error, if `path` leads to the same place."""
     # By name too, since macOS gives these a device of their own.
     for descriptor, name in ((1, "/dev/stdout"), (2, "/dev/stderr")):
         with suppress(OSError):
@@ -42,7 +38,7 @@ def _own_output(path: StrPath) -> int | None:
 
 
 def is_stream(path: StrPath) -> bool:
-    """A pipe, a device, or the file that our own output goes to: written to, never replaced."""
+    """Tell whether a path is a pipe, a device or our own output, which is never replaced."""
     return not stat.S_ISREG(os.stat(path).st_mode) or _own_output(path) is not None
 
 
@@ -84,92 +80,12 @@ def write_bytes(path: StrPath, data: bytes) -> None:
         file.write(data)
 
 
-def _is_hidden(entry: Path) -> bool:
-    return entry.name.startswith(".")
-
-
-def _entries(folder: Path) -> list[Path]:
-    return [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(_ASIDE)]
-
-
-@contextmanager
-def staged_folder(
-    out: StrPath, *, ours: Callable[[Path], bool], keep: Callable[[Path], bool] = _is_hidden
-) -> Iterator[Path]:
-    """Yield an empty folder, whose content becomes that of `out` when the block ends well.
-
-    A folder that is not empty is replaced only if `ours(out)`. Its top-level entries for which
-    `keep` holds (by default the hidden ones, such as `.git`) stay, unless they are written anew.
-    """
-    target = resolved(out)
-    if target.exists() and not target.is_dir():
-        raise InputError("this is a file, and a folder is needed", out)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # Renaming the whole folder is one step, but it can't be done to a mount point, and it would
-    # strand a shell that stands in the folder. There the entries are moved one by one.
-    in_place = target.is_dir() and (
-        os.path.ismount(target) or target == Path.cwd() or not os.access(target.parent, os.W_OK)
-    )
-    home = target if in_place else target.parent
-    ends = ("new", "old", "plan", "lock")
-    new, old, plan, lock = (home / f"{_ASIDE}{target.name}.{end}" for end in ends)
-
-    with exclusive(lock, Path(out)):
-        if old.exists():
-            # An earlier run was killed while it swapped, so its new content is complete.
-            if not plan.exists():
-                _write_plan(plan, old, keep)
-            _swap(target, new, old, in_place, plan)
-        if target.exists() and _entries(target) and not ours(target):
-            cause = "the folder holds other files, and is left alone; choose a new or empty one"
-            raise InputError(cause, out)
-        shutil.rmtree(new, ignore_errors=True)
-        new.mkdir()
-        try:
-            yield new
-        except BaseException:
-            shutil.rmtree(new, ignore_errors=True)
-            raise
-        _write_plan(plan, target, keep)
-        _swap(target, new, old, in_place, plan)
-
-
-def _write_plan(plan: Path, folder: Path, keep: Callable[[Path], bool]) -> None:
-    """Name the entries that go. After a kill, the next run could no longer tell them."""
-    entries = _entries(folder) if folder.exists() else []
-    plan.write_text(json.dumps([one.name for one in entries if not keep(one)]), encoding="ascii")
-
-
-def _swap(target: Path, new: Path, old: Path, in_place: bool, plan: Path) -> None:
-    """Move `target` to `old` and `new` to `target`. It can be run again after a kill."""
-    dropped = set(json.loads(plan.read_bytes()))
-    if in_place:
-        old.mkdir(exist_ok=True)
-        if new.exists():
-            for entry in _entries(target):
-                if entry.name in dropped and not os.path.lexists(old / entry.name):
-                    entry.rename(old / entry.name)
-            for entry in _entries(new):
-                if os.path.lexists(target / entry.name):
-                    (target / entry.name).rename(old / entry.name)
-                entry.rename(target / entry.name)
-            new.rmdir()
-    elif new.exists():
-        if target.exists():
-            shutil.copymode(target, new)
-            target.rename(old)
-        new.rename(target)
-    if old.exists():
-        for entry in _entries(old):
-            if entry.name not in dropped and not os.path.lexists(target / entry.name):
-                entry.rename(target / entry.name)
-        shutil.rmtree(old)
-    plan.unlink()
-
-
 @contextmanager
 def exclusive(lock: Path, target: Path) -> Iterator[None]:
-    """Hold the file `lock` while writing `target`; refuse at once if another run holds it."""
+    """Hold the file `lock` while writing `target`, or refuse at once if another run holds it.
+
+    The operating system releases the lock when its process ends, however it ends.
+    """
     # FileLock itself leaves its file behind, and may fall back on a lock that outlives a kill.
     from filelock import lock_descriptor
 

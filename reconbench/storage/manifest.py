@@ -7,12 +7,12 @@ from typing import Any, NotRequired, TypedDict, cast
 
 from reconbench.errors import InputError
 from reconbench.registry import Kind, kind_named
-from reconbench.storage.jsonl import StrPath, encode_object, read_object
+from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.schemas import check_against
 from reconbench.task import FORMAT_VERSION, SPLITS
 
 MANIFEST = "manifest.json"
-# Where `generate` keeps its shards until all are there.
+# Where a folder's new files are kept until all are there. See folders.py.
 UNFINISHED = ".unfinished"
 
 SHARD_NAME = re.compile(rf"({'|'.join(SPLITS)})-([0-9]{{5,}})\.jsonl")
@@ -54,10 +54,6 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def encode_manifest(manifest: Manifest) -> bytes:
-    return encode_object(manifest)
-
-
 def read_manifest(folder: StrPath) -> Manifest:
     """The checked manifest of a dataset or of an export."""
     path = Path(folder) / MANIFEST
@@ -93,7 +89,7 @@ def kind_in(manifest: Manifest) -> Kind:
 def refuse_unfinished(folder: Path) -> None:
     if (folder / UNFINISHED).is_dir() and not (folder / MANIFEST).exists():
         raise InputError(
-            "not a dataset yet: `generate` has not finished here. "
-            "If it was stopped, the same command resumes it",
+            "not a dataset yet: `generate` or `export` has not finished here. "
+            "If it was stopped, run the same command again",
             folder,
         )

@@ -1,4 +1,4 @@
-"""The reports that are kept beside a dataset's shards."""
+"""Report files, which replace only an earlier report of their own sort."""
 
 import codecs
 import errno
@@ -14,7 +14,8 @@ from typing import BinaryIO
 
 from reconbench.errors import InputError
 from reconbench.storage.atomic import is_stream, open_for_replace
-from reconbench.storage.jsonl import StrPath
+from reconbench.storage.jsonl import StrPath, read_object
+from reconbench.storage.manifest import MANIFEST
 
 _HEAD = 4096
 
@@ -98,10 +99,15 @@ CONTAMINATION = ReportFile.json("contamination report", "format_version", "leaks
 _USUAL_NAMES = {"verification.json": VERIFICATION, "contamination.json": CONTAMINATION}
 
 
-def reports_in(folder: Path) -> Iterator[Path]:
-    """The reports on a folder's tasks, which must go when those are replaced."""
+def stale_reports(folder: Path, draft: Path) -> Iterator[str]:
+    """Name the reports on the tasks in `folder` that would pass for ones on those in `draft`."""
+    old, new = folder / MANIFEST, draft / MANIFEST
+    if not old.is_file():
+        return
+    with suppress(InputError):
+        if read_object(old) == read_object(new):
+            return
     for name, report in _USUAL_NAMES.items():
         with suppress(InputError):  # The file is the user's own.
             report.check(folder / name)
-            if (folder / name).is_file():
-                yield folder / name
+            yield name

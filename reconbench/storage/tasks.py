@@ -114,8 +114,9 @@ def _require_listed(
     for stem in listed:
         if stem not in present:
             seed = "secret" if manifest["seed"] is None else f"seed ({manifest['seed']})"
-            again = f"`reconbench generate` with the manifest's {seed}"
-            advice = f"{again} and recipe writes it" if suffix == ".jsonl" else "download it"
+            origin = f"{seed}, recipe and generator version ({manifest['generator_version']})"
+            again = f"`reconbench generate` with the manifest's {origin} writes it"
+            advice = again if suffix == ".jsonl" else "download it"
             raise InputError(f"the shard {stem}{suffix} is missing; {advice} again", folder)
     for file in files:
         if file.stem not in listed:

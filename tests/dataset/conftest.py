@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import reconbench
-from reconbench.kinds import pair
+from reconbench.kinds.pair.making import MAKER
 from tests.dataset.helpers import only
 
 
@@ -24,4 +24,4 @@ def copy(tiny, tmp_path):
 @pytest.fixture
 def small_shards(monkeypatch):
     """Ten tasks to a shard, so that a test of many shards is quick."""
-    monkeypatch.setattr(pair, "SHARD_SIZE", 10)
+    monkeypatch.setattr(MAKER, "shard_size", lambda recipe: 10)

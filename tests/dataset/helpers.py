@@ -6,7 +6,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from reconbench.cli import main
-from reconbench.storage.manifest import encode_manifest, file_sha256, read_manifest
+from reconbench.storage.jsonl import encode_object
+from reconbench.storage.manifest import file_sha256, read_manifest
 from reconbench.storage.rows import encode_task
 from reconbench.task import SPLITS
 
@@ -41,7 +42,7 @@ def write_shard(shard, rows):
 
 
 def edit_manifest(folder, **changes):
-    (folder / "manifest.json").write_bytes(encode_manifest(read_manifest(folder) | changes))
+    (folder / "manifest.json").write_bytes(encode_object(read_manifest(folder) | changes))
 
 
 def rehash(folder):

@@ -5,8 +5,7 @@ import pytest
 import reconbench
 from reconbench.dataset import gate
 from reconbench.generator import draw_task, load_recipe
-from reconbench.kinds import pair
-from reconbench.kinds.pair import checks
+from reconbench.kinds.pair import checks, making
 from reconbench.verifier import read_fields
 from tests.dataset.helpers import cli, only, size_options
 
@@ -26,7 +25,7 @@ def spoil(monkeypatch):
             task = draw_task(seed, recipe, split, index, attempt)
             return task | SPOILERS[how](task) if is_spoilt(index, attempt) else task
 
-        monkeypatch.setattr(pair, "draw_task", draw)
+        monkeypatch.setattr(making, "draw_task", draw)
 
     return install
 
@@ -62,15 +61,14 @@ def test_too_many_redraws_fail_generate_and_verify(spoil, tmp_path):
     spoil(lambda index, attempt: index < 2 and attempt == 0)
     made = cli("generate", "--seed", 7, "--out", tmp_path, *size_options(only(test=4)), "--json")
     assert (made.exit_code, json.loads(made.stdout)["redraws"]) == (1, 2)
-    assert "more than 0.1%" in made.stderr
+    assert "2 tasks were redrawn, and the limit at this size is 1" in made.stderr
     problems = reconbench.verify(tmp_path, second_opinion="none")["problems"]
     assert [problem["check"] for problem in problems] == ["redraws"]
 
 
 def test_the_limit_is_a_thousandth():
     for tasks, limit in ((10, 1), (1999, 1), (13_000, 13)):
-        assert pair.KIND.maker.redraw_excess(limit, tasks, {}) is None
-        assert "more than 0.1%" in pair.KIND.maker.redraw_excess(limit + 1, tasks, {})
+        assert making.MAKER.redraw_limit({}, tasks) == limit
 
 
 def test_a_reader_that_zeroes_every_decoy_fails_generate_and_verify(copy, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 import reconbench
 from reconbench.dataset.gate import GateError
 from reconbench.kinds import period
-from reconbench.kinds.period import checks
+from reconbench.kinds.period import checks, making
 from reconbench.registry import kind_named
 from tests.dataset.helpers import cli, contents, rows_of, write_shard
 from tests.dataset.test_format import validator
@@ -50,7 +50,7 @@ def test_tasks_are_lazy_endless_and_the_datasets_own(periods):
 
 
 def test_the_kind_sets_the_size_of_a_shard_and_workers_change_no_byte(tmp_path, monkeypatch):
-    monkeypatch.setattr(period, "SHARD_ITEMS", 180)
+    monkeypatch.setattr(making, "SHARD_ITEMS", 180)
     for jobs in (1, 2):
         made = reconbench.generate(tmp_path / str(jobs), seed=7, recipe=RECIPE, jobs=jobs)
     assert [shard["tasks"] for shard in made["shards"]] == [3, 1, 3, 3, 3, 3]
@@ -97,7 +97,7 @@ def test_the_gate_redraws_only_the_party_that_it_objects_to(tmp_path, monkeypatc
             spoilt.append((draft, draft.party_of[group["ledger"][0]]))
         return draft
 
-    monkeypatch.setattr(period, "draw_period", spoiling)
+    monkeypatch.setattr(making, "draw_period", spoiling)
     made = reconbench.generate(tmp_path, seed=7, recipe=RECIPE, sizes={"train": 0, "test": 1})
     ((first, party),), (task,) = spoilt, reconbench.load(tmp_path)
     assert (made["redraws"], task["id"]) == (1, first.row["id"])
@@ -123,8 +123,8 @@ def test_a_reader_that_loses_a_value_fails_the_gate(monkeypatch):
 
 def test_too_many_parties_redrawn_mean_a_bug():
     recipe = {"items": [20, 300]}
-    assert period.KIND.maker.redraw_excess(100, 1400, recipe) is None
-    assert "parties redrawn" in period.KIND.maker.redraw_excess(1400, 1400, recipe)
+    assert making.MAKER.redraw_limit(recipe, 1400) == 10 + 420
+    assert making.MAKER.redraw_limit({"items": "edited"}, 100) == 10
 
 
 def test_show_gives_evidence_for_every_item(periods, task):

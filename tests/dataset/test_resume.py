@@ -14,7 +14,7 @@ SIZES = only(train=4, validation=40, contrast=20)
 COMMAND = """
 import os, signal, time
 from reconbench.cli import datasets, main
-from reconbench.kinds import pair
+from reconbench.kinds.pair.making import MAKER
 from contextlib import nullcontext
 
 def pause(done, total):
@@ -23,7 +23,7 @@ def pause(done, total):
         time.sleep(3600)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-pair.SHARD_SIZE = 10
+MAKER.shard_size = lambda recipe: 10
 datasets.progress_bar = lambda label: nullcontext(pause)
 main()
 """
@@ -139,15 +139,15 @@ def test_a_shard_damaged_meanwhile_is_written_again(whole, tmp_path):
 
 @pytest.mark.parametrize("moves", [0, 3, 7])
 def test_a_run_stopped_while_it_moves_its_shards_in_resumes(copy, whole, monkeypatch, moves):
-    replace, count = Path.replace, itertools.count()
+    rename, count = Path.rename, itertools.count()
 
-    def replace_then_stop(source, target):
+    def rename_then_stop(source, target):
         if target.parent == copy and next(count) == moves:
             raise KeyboardInterrupt
-        return replace(source, target)
+        return rename(source, target)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "replace", replace_then_stop)
+        patch.setattr(Path, "rename", rename_then_stop)
         generate(copy)
     with pytest.raises(reconbench.InputError, match="has not finished"):
         reconbench.load(copy)

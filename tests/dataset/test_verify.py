@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import reconbench
-from reconbench.dataset import id_checks, shard_checks
+from reconbench.dataset import shard_checks, verification
 from reconbench.verifier import read_fields
 from reconbench.verifier.pairs.fields import signature
 from tests.dataset.helpers import cli, edit_manifest, rehash, rows_of, write_shard
@@ -190,7 +190,7 @@ def test_twins_must_name_each_other(copy, tmp_path):
 
 
 def test_ids_are_compared_after_they_spill_to_disk(copy, monkeypatch):
-    monkeypatch.setattr(id_checks, "_HELD", 5)
+    monkeypatch.setattr(verification, "_HELD", 5)
     assert problems(copy) == set()
     row = rows_of(copy / "train-00000.jsonl")[2]
     write_shard(copy / "train-00001.jsonl", [row])

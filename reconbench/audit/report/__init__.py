@@ -11,7 +11,7 @@ from reconbench.audit.report.page import html_report
 from reconbench.audit.results import AuditResult
 from reconbench.audit.study import Study
 from reconbench.errors import InputError
-from reconbench.storage.atomic import staged_folder
+from reconbench.storage.folders import Output, staged_folder
 from reconbench.storage.jsonl import read_object
 
 JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
@@ -19,14 +19,17 @@ JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
 
 def report_folder(out: str | PathLike[str]) -> AbstractContextManager[Path]:
     """A new or empty folder, or an earlier report's, where any other files stay."""
-    return staged_folder(out, ours=_holds_a_report, keep=lambda _: True)
+    return staged_folder(
+        out, Output("an audit report", JSON, r"audit\.(json|md|html)", _report_files)
+    )
 
 
-def _holds_a_report(folder: Path) -> bool:
+def _report_files(folder: Path) -> tuple[str, ...]:
     try:
-        return read_object(folder / JSON).keys() >= {"checks", "leaderboard"}
+        is_ours = read_object(folder / JSON).keys() >= {"checks", "leaderboard"}
     except InputError:
-        return False
+        return ()
+    return (JSON, MARKDOWN, HTML) if is_ours else ()
 
 
 def write_report(folder: Path, result: AuditResult, study: Study) -> None:

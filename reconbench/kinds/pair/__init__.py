@@ -9,4 +9,5 @@ KIND = Kind(
     telling_columns=("label", "statement", "ledger_format"),
     question_columns=("ledger", "statement", "policy"),
     answer_column="label",
+    classes=lambda task: [task["label"]],
 )

@@ -1,25 +1,27 @@
 """What a dataset card says of pair tasks."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from reconbench.dataset.task_maker import CardText
+from reconbench.export.card import Card, CountTable
 from reconbench.task import Task
 from reconbench.taxonomy import LABELS, MATCH, RULES
 
-_ALL, _STACKED, _NONE = "All", "With two or more faults", "No statement"
+_ALL, _STACKED = "All", "With two or more faults"
 
 
-def _limits(rows: Counter[str]) -> list[str]:
-    share = f"{1 - rows[f'`{MATCH}`'] / rows[_ALL]:.0%}" if rows else "Some"
-    return [
-        f"{share} of these tasks are exceptions. Where they are rarer, precision is lower: "
-        "`reconbench score --exception-rate` reweights to your own rate.",
-        "Each task has one ledger record. Nothing asks to split or net payments across records.",
-    ]
+def _label_rows(task: Task) -> Iterator[str]:
+    yield f"`{task['label']}`"
+    yield _ALL
+    if len(task["faults"]) > 1:
+        yield _STACKED
 
 
-CARD = CardText(
+def _statement_rows(task: Task) -> list[str]:
+    return [f"`{task['statement_format']}`" if task["statement"] else "No statement"]
+
+
+CARD = Card(
+    title="reconbench",
     summary="Synthetic bank reconciliation tasks in SWIFT MT and ISO 20022 messages. Each holds a "
     "ledger record, a bank statement and an account's policy. The answer is MATCH or one of nine "
     "exceptions, and an independent verifier has confirmed it from the message text.",
@@ -27,13 +29,16 @@ CARD = CardText(
     split_notes={
         "contrast": "`contrast` holds twins: a task with one fault, and the same without it."
     },
-    counting="",
-    tables={
-        "Label": [*(f"`{label}`" for label in LABELS), _ALL, _STACKED],
-        "Ledger format": [],
-        "Statement format": [],
-    },
-    answer_tables=("Label",),
+    tables=[
+        CountTable(
+            "Label",
+            _label_rows,
+            usual_rows=[*(f"`{label}`" for label in LABELS), _ALL, _STACKED],
+            shows_answers=True,
+        ),
+        CountTable("Ledger format", lambda task: [f"`{task['ledger_format']}`"]),
+        CountTable("Statement format", _statement_rows),
+    ],
     rules="A posting is a booked entry that carries one of the ledger's references, and is neither "
     "a fee, a reversal nor reversed. The first rule that fires gives the label. The default prompt "
     "defines every term.",
@@ -51,14 +56,9 @@ CARD = CardText(
     "flags and missed exceptions.",
     similarity="the weighted Jaccard similarity of its payment, or by more shared amounts, "
     "parties and references than chance would give",
-    limits=_limits,
+    limits=(
+        "{exception_share} of these tasks are exceptions. Where they are rarer, precision is "
+        "lower: `reconbench score --exception-rate` reweights to your own rate.",
+        "Each task has one ledger record. Nothing asks to split or net payments across records.",
+    ),
 )
-
-
-def card_rows(task: Task) -> Iterator[tuple[str, str]]:
-    yield "Label", f"`{task['label']}`"
-    yield "Label", _ALL
-    if len(task["faults"]) > 1:
-        yield "Label", _STACKED
-    yield "Ledger format", f"`{task['ledger_format']}`"
-    yield "Statement format", f"`{task['statement_format']}`" if task["statement"] else _NONE

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from reconbench.dataset.task_maker import Objection, Validation, first_difference
+from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
@@ -20,11 +20,11 @@ def _read(task: Mapping[str, Any]) -> Fields:
     return read_fields(task["ledger"], task["statement"], dialect=task["policy"].get("dialect"))
 
 
-def admit(draft: dict[str, Any]) -> dict[str, Any] | Objection:
+def admit(draft: dict[str, Any]) -> dict[str, Any] | Rejection:
     try:
         fields = _read(draft)
     except InputError as error:
-        return Objection(f"the verifier can't read it: {error}", ["task"])
+        return Rejection(f"the verifier can't read it: {error}", ["task"])
     # An ablation judges the task on its way, which spares judging it twice.
     verdict = (Ablation if "decided_by" in draft else judge)(fields, draft["policy"])
     if verdict.label != draft["label"] or list(verdict.fired) != draft["faults"]:
@@ -32,12 +32,12 @@ def admit(draft: dict[str, Any]) -> dict[str, Any] | Objection:
             f"{draft['label']} {draft['faults']}",
             f"{verdict.label} {list(verdict.fired)}",
         )
-        return Objection(f"the generator says {ours}, the verifier {theirs}", ["task"])
+        return Rejection(f"the generator says {ours}, the verifier {theirs}", ["task"])
     if fields != draft["fields"]:
         # No redraw: it would hide the bug, and change the bytes of a released recipe.
         # But a user's dialect is read with guesses, such as that a text holds an IBAN.
         parts = ["task"] if "dialect" in draft["policy"] else []
-        return Objection(first_difference("fields", draft["fields"], fields, "the text"), parts)
+        return Rejection(first_difference("fields", draft["fields"], fields, "the text"), parts)
     draft["signature"] = signature(fields)
     if isinstance(verdict, Ablation):
         draft["decided_by"] = list(verdict.deciding())

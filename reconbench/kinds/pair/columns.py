@@ -1,4 +1,4 @@
-"""The columns of a pair task. docs/data-format.md describes them."""
+"""The columns of a pair task. docs/datasets.md describes them."""
 
 from typing import Any
 

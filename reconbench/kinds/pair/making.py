@@ -1,78 +1,49 @@
-"""Draws, checks and exports pair tasks."""
+"""The pair kind's `maker` part: it draws tasks, and writes one as files."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
-from reconbench.dataset.task_maker import Objection, TaskMaker, Twin, Validation
+from reconbench.dataset.task_maker import Rejection, TaskMaker, Twin
+from reconbench.errors import InputError
 from reconbench.generator import GENERATOR_VERSION, draw_task
-from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.pairs.recipe import OWN_DIALECT, HeldOut, PairRecipe
 from reconbench.generator.pairs.recipe_reading import read_recipe
 from reconbench.generator.recipe_files import RecipeReader
-from reconbench.kinds.pair.card import CARD, card_rows
-from reconbench.registry import Row
+from reconbench.kinds.pair import checks
+from reconbench.readers.dialects import read_dialect
 from reconbench.task import Task
 from reconbench.taxonomy import MATCH
 
-# About 6 MB. It is even, so that twins share a shard.
-SHARD_SIZE = 1000
+_DIALECT_TRIALS = 150
 
 
 class PairMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
-    redrawn_part = "tasks"
+    older_generators = MappingProxyType({1: "431156c"})
+    file_names = r"ledger\.(csv|fin|xml)|policy\.json|dialect\.toml|statements/001\.(sta|xml)"
+    twin_split = "contrast"
     drafted_ahead = 32
-    card = CARD
-    card_rows = staticmethod(card_rows)
+
+    admit = staticmethod(checks.admit)
+    check = staticmethod(checks.problems)
+    explain = staticmethod(checks.explain)
 
     def read_recipe(self, reader: RecipeReader) -> PairRecipe:
         recipe = read_recipe(reader)
         if recipe.own_dialect:
-            from reconbench.kinds.pair.own_dialect import check_own_dialect
-
-            check_own_dialect(reader, recipe)
+            _check_own_dialect(reader, recipe)
         return recipe
-
-    def shard_size(self, recipe: PairRecipe) -> int:
-        return SHARD_SIZE
-
-    def drawn_together(self, split: str) -> int:
-        return 2 if split == "contrast" else 1
 
     def draft(
         self, seed: int, recipe: PairRecipe, split: str, index: int, redraws: Mapping[str, int]
     ) -> dict[str, Any]:
         return draw_task(seed, recipe, split, index, redraws.get("task", 0))
 
-    def admit(self, draft: dict[str, Any]) -> dict[str, Any] | Objection:
-        from reconbench.kinds.pair import checks
-
-        return checks.admit(draft)
-
-    def redraw_excess(self, redraws: int, tasks: int, recipe: Row) -> str | None:
-        # One redraw is always allowed, as it says nothing of a rate.
-        if redraws <= max(1, tasks // 1000):
-            return None
-        return f"{redraws:,} redraws in {tasks:,} tasks is more than 0.1%"
-
-    def check(
-        self, task: Task, tally: Counter[str], validation: Validation
-    ) -> Iterable[tuple[str, str]]:
-        from reconbench.kinds.pair import checks
-
-        return checks.problems(task, tally, validation)
-
-    def classes(self, task: Task) -> Iterable[str]:
-        return [task["label"]]
-
     def twin(self, task: Task) -> Twin:
         return Twin(task["twin"], len(task["faults"]) or int(task["label"] != MATCH))
-
-    def explain(self, task: Task) -> dict[str, Any]:
-        from reconbench.kinds.pair import checks
-
-        return checks.explain(task)
 
     def as_files(self, task: Task) -> dict[str, str]:
         ending = {"<": "xml", "{": "fin"}.get(task["ledger"][:1], "csv")
@@ -87,6 +58,28 @@ class PairMaker(TaskMaker):
         if statement := task["statement"]:
             files[f"statements/001.{'xml' if statement[0] == '<' else 'sta'}"] = statement
         return files
+
+
+def _check_own_dialect(reader: RecipeReader, recipe: PairRecipe) -> None:
+    """Refuse a recipe whose own dialect is malformed, or does not read back as it is written."""
+    path = reader.path_of("dialect_file")
+    trial = replace(
+        recipe,
+        exception_rate=0,
+        statement_formats={"MT940": 1},
+        dialects={OWN_DIALECT: 1},
+        held_out=HeldOut(0, ()),
+        entries=(4, 4),
+    )
+    with reader.at("dialect_file" if path else "own_dialect"):
+        read_dialect(path or reader.content["own_dialect"])
+        judged = (
+            checks.admit(draw_task(0, trial, "train", index)) for index in range(_DIALECT_TRIALS)
+        )
+        rejections = [one for one in judged if isinstance(one, Rejection)]
+        # One may be chance, which the gate redraws.
+        if len(rejections) > 1:
+            raise InputError(f"this dialect does not read back as written: {rejections[0].reason}")
 
 
 MAKER = PairMaker()

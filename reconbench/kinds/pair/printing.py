@@ -1,6 +1,7 @@
-"""What `score` and `compare` print for pair tasks."""
+"""What `score`, `compare` and `show` print for pair tasks."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from reconbench.scoring.printing import (
     in_full,
@@ -18,7 +19,7 @@ from reconbench.scoring.results import (
     PairedAccuracy,
     ScoreResult,
 )
-from reconbench.terminal import Printing, printable, say, say_table
+from reconbench.terminal import Printing, printable, say, say_table, say_task_heading
 
 _BY_SLICE = ("accuracy", "operational_cost", "ece", "relative_error")
 _BY_CLASS = ("skill", "accuracy", "severity_weighted_recall")
@@ -170,4 +171,45 @@ def _say_curves(result: ScoreResult) -> None:
     )
 
 
-PRINTING = Printing(score=_say_score, comparison=_say_comparison)
+def _say_task(task: Mapping[str, Any]) -> None:
+    say_task_heading(task, "twin", "layout")
+    for side in ("ledger", "statement"):
+        format = task.get(f"{side}_format")
+        say(f"\n{side.capitalize()}" + (f" ({printable(format)})" if format else ""))
+        say((task[side] or "Nothing arrived.").rstrip())
+
+    say("\nPolicy")
+    for key in ("amount_tolerance", "fx_tolerance"):
+        say(f"  {key}: {task['policy'][key]}")
+    for key in ("weekend", "closed_days"):
+        say(f"  {key}: {', '.join(task['policy'][key]) or 'none'}")
+
+    say(f"\nLabel: {task['verified_label']}")
+    if task.get("label", task["verified_label"]) != task["verified_label"]:
+        say(printable(f"The stored label is {task['label']}, which the text does not support."))
+    for evidence in task["evidence"]:
+        _say_evidence(evidence)
+    _say_deciding_clauses(task)
+
+
+def _say_deciding_clauses(task: Mapping[str, Any]) -> None:
+    from reconbench.verifier.pairs.clauses import CLAUSES
+
+    if labels := task["label_without"]:
+        say("\nDecided by")
+    for name, label in labels.items():
+        say(f"  {name}: a solver that {CLAUSES[name]} answers {label}")
+    if task.get("decided_by") not in (None, list(labels)):
+        stored = ", ".join(task["decided_by"]) or "none"
+        say(printable(f"The stored clauses are {stored}, which the text does not support."))
+
+
+def _say_evidence(evidence: Mapping[str, Any]) -> None:
+    entry = "" if evidence["entry"] is None else f", entry {evidence['entry'] + 1}"
+    say(printable(f"  {evidence['rule']}{entry}: {evidence['detail']}"))
+    for side in ("ledger", "statement"):
+        if (value := evidence[f"{side}_value"]) is not None:
+            say(printable(f"    {side:<9}  {evidence['field'] or 'value'}: {value}"))
+
+
+PRINTING = Printing(score=_say_score, comparison=_say_comparison, task=_say_task)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from reconbench.dataset.task_maker import Objection, Validation, first_difference
+from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.generator.periods import Draft
 from reconbench.task import PeriodAnswer, PeriodTask
@@ -18,34 +18,34 @@ from reconbench.verifier.validation import examine_message
 _SAMPLED = 2
 
 
-def admit(draft: Draft) -> dict[str, Any] | Objection:
+def admit(draft: Draft) -> dict[str, Any] | Rejection:
     row: dict[str, Any] = dict(draft.row)
     try:
         fields: Any = read_period(row["ledger"], row["statements"])
     except InputError as error:
-        return Objection(f"the verifier can't read it: {error}", ())
+        return Rejection(f"the verifier can't read it: {error}", ())
     if fields != row["fields"]:
         ours, theirs = (
             {one["id"]: one for one in each["rows"] + each["lines"]}
             for each in (row["fields"], fields)
         )
-        return _objection(
+        return _rejection(
             draft, first_difference("fields", row["fields"], fields, "the text"), ours, theirs
         )
     settlement = settle(fields, row["policy"])
     if settlement.answer != row["answer"]:
         ours, theirs = _cases(row["answer"]), _cases(settlement.answer)
-        return _objection(draft, _first_case_apart(row["answer"], settlement.answer), ours, theirs)
+        return _rejection(draft, _first_case_apart(row["answer"], settlement.answer), ours, theirs)
     if settlement.warnings:
-        return Objection(f"the verifier warns: {settlement.warnings[0]}", ())
+        return Rejection(f"the verifier warns: {settlement.warnings[0]}", ())
     return row | {"signature": period_signature(fields)}
 
 
-def _objection(
+def _rejection(
     draft: Draft, reason: str, ours: dict[str, Any], theirs: dict[str, Any]
-) -> Objection:
+) -> Rejection:
     apart = (id for id in ours if ours[id] != theirs.get(id))
-    return Objection(reason, {draft.party_of[id] for id in apart})
+    return Rejection(reason, {draft.party_of[id] for id in apart})
 
 
 def _cases(answer: PeriodAnswer) -> dict[str, Any]:

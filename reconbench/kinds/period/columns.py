@@ -1,6 +1,6 @@
-"""The columns of a period task. docs/data-format.md describes them."""
+"""The columns of a period task. docs/datasets.md describes them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from reconbench.storage.rows import (
@@ -20,7 +20,8 @@ from reconbench.storage.rows import (
     text,
     tolerances,
 )
-from reconbench.task import FLAGS, REASONS
+from reconbench.task import FLAGS, REASONS, PeriodTask
+from reconbench.taxonomy import MATCH
 
 Fits = Callable[[Any], bool]
 Keys = Mapping[str, tuple[Fits, str]]
@@ -115,6 +116,13 @@ def true_answer(value: Any) -> dict[str, Any]:
     if len(set(ids)) < len(ids):
         raise BadValueError("holds an id twice")
     return answer
+
+
+def classes(task: PeriodTask) -> Iterator[str]:
+    """Yield each group's flags, or MATCH for a clean group, and each open item's reason."""
+    for group in task["answer"]["groups"]:
+        yield from group["flags"] or [MATCH]
+    yield from (item["reason"] for item in task["answer"]["open"])
 
 
 COLUMNS = (

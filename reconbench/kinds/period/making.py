@@ -1,10 +1,9 @@
-"""Draws, checks and exports period tasks."""
+"""The period kind's `maker` part: it draws tasks, and writes one as files."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any
+import json
+from collections.abc import Mapping
 
-from reconbench.dataset.task_maker import Objection, TaskMaker, Validation
+from reconbench.dataset.task_maker import TaskMaker
 from reconbench.generator.periods import (
     GENERATOR_VERSION,
     Draft,
@@ -12,64 +11,60 @@ from reconbench.generator.periods import (
     draw_period,
     read_recipe,
 )
-from reconbench.kinds.period.card import CARD, card_rows, classes
+from reconbench.kinds.period import checks
+from reconbench.kinds.period.tables import lines_csv
+from reconbench.readers import read_messages
 from reconbench.registry import Row
 from reconbench.task import PeriodTask
+from reconbench.verifier.periods.lines import bank_lines
 
 # Rows and lines in a shard, at most: about 10 MB.
 SHARD_ITEMS = 15_000
 # A sum can have a second explanation by chance, so a party is redrawn now and then.
-_ITEMS_A_REDRAW = 1000
+_FREE_REDRAWS, _ITEMS_PER_REDRAW = 10, 1000
 
 
 class PeriodMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
+    file_names = r"ledger\.csv|policy\.json|statements(-csv)?/[0-9]{3,}\.(sta|xml|csv)"
     redrawn_part = "parties"
-    card = CARD
 
     read_recipe = staticmethod(read_recipe)
-    classes = staticmethod(classes)
-    card_rows = staticmethod(card_rows)
-
-    def shard_size(self, recipe: PeriodRecipe) -> int:
-        return max(1, SHARD_ITEMS // recipe.items[1])
+    admit = staticmethod(checks.admit)
+    check = staticmethod(checks.problems)
+    explain = staticmethod(checks.explain)
 
     def draft(
         self, seed: int, recipe: PeriodRecipe, split: str, index: int, redraws: Mapping[str, int]
     ) -> Draft:
         return draw_period(seed, recipe, split, index, redraws)
 
-    def admit(self, draft: Draft) -> dict[str, Any] | Objection:
-        from reconbench.kinds.period import checks
+    def shard_size(self, recipe: Row) -> int:
+        return max(1, SHARD_ITEMS // _most_items(recipe))
 
-        return checks.admit(draft)
-
-    def redraw_excess(self, redraws: int, tasks: int, recipe: Row) -> str | None:
-        sizes = recipe.get("items")
-        most = sizes[-1] if isinstance(sizes, list) and sizes and type(sizes[-1]) is int else 0
-        if redraws <= 10 + tasks * most // _ITEMS_A_REDRAW:
-            return None
-        return (
-            f"{redraws:,} parties redrawn in {tasks:,} periods is more than one for each "
-            f"{_ITEMS_A_REDRAW:,} items"
-        )
-
-    def check(
-        self, task: PeriodTask, tally: Counter[str], validation: Validation
-    ) -> Iterable[tuple[str, str]]:
-        from reconbench.kinds.period import checks
-
-        return checks.problems(task, tally, validation)
-
-    def explain(self, task: PeriodTask) -> dict[str, Any]:
-        from reconbench.kinds.period import checks
-
-        return checks.explain(task)
+    def redraw_limit(self, recipe: Row, tasks: int) -> int:
+        return _FREE_REDRAWS + tasks * _most_items(recipe) // _ITEMS_PER_REDRAW
 
     def as_files(self, task: PeriodTask) -> dict[str, str]:
-        from reconbench.kinds.period.files import as_files
+        # The CSV copies lie apart, so that an engine that reads a folder finds no line twice.
+        files = {"ledger.csv": task["ledger"], "policy.json": json.dumps(task["policy"]) + "\n"}
+        currency, lines = task["fields"]["currency"], iter(task["fields"]["lines"])
+        digits = max(3, len(str(len(task["statements"]))))
+        for number, text in enumerate(task["statements"], 1):
+            name = f"{number:0{digits}}"
+            files[f"statements/{name}.{'xml' if text.startswith('<') else 'sta'}"] = text
+            messages = [(name, message) for message in read_messages(text, detailed=True).messages]
+            own = [next(lines) for _ in bank_lines(messages, currency)]
+            files[f"statements-csv/{name}.csv"] = lines_csv(own, currency)
+        return files
 
-        return as_files(task)
+
+def _most_items(recipe: Row) -> int:
+    """Return the size of the largest period. A manifest's recipe may hold anything."""
+    match recipe.get("items"):
+        case [*_, int(most)] if most > 0:
+            return most
+    return 1
 
 
 MAKER = PeriodMaker()

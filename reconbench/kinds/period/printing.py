@@ -1,4 +1,7 @@
-"""What `score` and `compare` print for period tasks."""
+"""What `score`, `compare` and `show` print for period tasks."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from reconbench.kinds.period.marking import VERDICTS
 from reconbench.scoring.printing import (
@@ -10,7 +13,7 @@ from reconbench.scoring.printing import (
     with_interval,
 )
 from reconbench.scoring.results import CompareResult, ScoreResult
-from reconbench.terminal import Printing, printable, say, say_table
+from reconbench.terminal import Printing, printable, say, say_table, say_task_heading
 
 _BY_SLICE = ("case_accuracy", "skill", "match_rate", "closed")
 _BY_CLASS = ("skill", "case_accuracy", "mismatch_rate")
@@ -70,4 +73,15 @@ def _say_if_few(periods: int) -> None:
         say(f"Intervals are over periods, so {periods} can give only wide ones, however large.")
 
 
-PRINTING = Printing(score=_say_score, comparison=_say_comparison)
+def _say_task(task: Mapping[str, Any]) -> None:
+    from reconbench.verifier.periods.rendering import report_lines
+
+    say_task_heading(task)
+    format = printable(task.get("statement_format") or "")
+    say(f"{len(task['statements']):,} {format} statements; --json prints them, and the ledger.\n")
+    say("\n".join(map(printable, report_lines(task["evidence"]))))
+    if task.get("answer", task["verified_answer"]) != task["verified_answer"]:
+        say("\nThe stored answer is another, which the text does not support.")
+
+
+PRINTING = Printing(score=_say_score, comparison=_say_comparison, task=_say_task)

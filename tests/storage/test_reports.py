@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from reconbench.errors import InputError
-from reconbench.storage.atomic import staged_folder, write_bytes
+from reconbench.storage.atomic import write_bytes
+from reconbench.storage.folders import staged_folder
 from reconbench.storage.reports import ReportFile
+from tests.storage.test_folders import OUTPUT
 
 ROOT = Path(__file__).parents[2]
 JSON = ReportFile.json("verification report", "ok", "agreed", "messages_validated")
@@ -81,7 +83,7 @@ def test_a_loop_of_links_is_bad_input(tmp_path):
             JSON.check(path)
         with pytest.raises(InputError, match="loop"):
             write_bytes(path, b"new")
-        with pytest.raises(InputError, match="loop"), staged_folder(path, ours=bool):
+        with pytest.raises(InputError, match="loop"), staged_folder(path, OUTPUT):
             pass
 
 
