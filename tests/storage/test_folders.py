@@ -87,7 +87,8 @@ def test_a_kill_at_any_step_leaves_the_old_files_the_new_ones_or_no_record(tmp_p
             left = {name: data for name, data in contents(out).items() if ".unfin" not in name}
         assert left in (old, new) or "record" not in left
         with claim_folder(out, OUTPUT) as folder:
-            assert contents(out) == (new if folder.recovered else old)
+            expected = new if folder.recovered else old
+        assert contents(out) == expected
     assert kill_at > len(OLD) + len(NEW)
 
 
