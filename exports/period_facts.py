@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reconbench.audit.report.tables import ReportTable
 from reconbench.clauses import CLAUSES
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
 from reconbench.scoring.inputs import TaskSet
 from reconbench.storage.atomic import write_bytes
 from reconbench.storage.jsonl import encode_object, read_object

@@ -20,7 +20,7 @@ from reconbench.audit.report.tables import ReportTable, compact_leaderboard, pro
 from reconbench.audit.results import AuditResult
 from reconbench.errors import InputError
 from reconbench.kinds.pair.probes import probe_results
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
 from reconbench.scoring.inputs import TaskSet, read_task_set
 from reconbench.scoring.intervals import wilson
 from reconbench.scoring.printing import in_full, with_interval

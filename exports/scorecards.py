@@ -8,6 +8,7 @@ from reconbench.audit.report.tables import ReportTable, compact_leaderboard
 from reconbench.audit.results import AuditResult
 from reconbench.scoring.baselines import run_baseline
 from reconbench.scoring.inputs import TaskSet, read_run
+from reconbench.scoring.scorecard import scorecard
 from reconbench.storage.rows import rows_sha256
 
 SEED = 7
@@ -31,7 +32,7 @@ def cards_of(tasks: TaskSet, runs: Path, fitted: Path | None = None) -> list[Car
             "role": role,
             "record": run.record if role == "reference" else {},
             "subset": len(rows) < len(tasks.rows),
-            **grader.scorecard(rows, run, grader.options(), None, [grader.right_metric]),
+            **scorecard(rows, run, grader.options(), None, [grader.right_metric]),
         }
         for role, run, rows in systems
     ]

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reconbench.kinds.pair.baselines import magnitude
-from reconbench.kinds.pair.features import as_matrix
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.money import MINOR_UNITS
+from reconbench.registry import Row
 from reconbench.scoring import learning
-from reconbench.scoring.grader import Row
+from reconbench.scoring.learning import as_matrix, magnitude
 from reconbench.task import Record
 from reconbench.taxonomy import EXCEPTIONS, FIELD_CORRUPTION, MATCH
 from reconbench.verifier.pairs.postings import net_amount, postings

@@ -27,11 +27,12 @@ from reconbench.audit.results import (
 from reconbench.audit.study import Pairing, Run, RunSources, Study, System, graded, read_systems
 from reconbench.errors import InputError
 from reconbench.registry import kind_named
-from reconbench.scoring.comparison import mcnemar
-from reconbench.scoring.grader import ScoringOptions
+from reconbench.scoring.figures import mcnemar
 from reconbench.scoring.inputs import RESULT_FORMAT_VERSION, TaskSet, TaskSource, read_task_set
 from reconbench.scoring.intervals import Sampling, estimate, figure, mean
+from reconbench.scoring.outcomes import ScoringOptions
 from reconbench.scoring.results import Scorecard
+from reconbench.scoring.scorecard import scorecard
 from reconbench.storage.manifest import MANIFEST, read_manifest, seed_in_words
 
 _SHOWN_OF_RECORD = ("model", "group", "train_seed", "view", "prompt", "stated", "description")
@@ -118,7 +119,7 @@ def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> St
     for name, predictions in fitted.baselines.items():
         run, baseline = graded(predictions, tasks.rows, tasks, options), grader.baselines[name]
         baselines[name] = System(name, [run], is_baseline=True)
-        scores = grader.scorecard(tasks.rows, predictions, options, None, kind.sliced_for_baselines)
+        scores = scorecard(tasks.rows, predictions, options, None, kind.sliced_for_baselines)
         role: Role = (
             "trivial" if baseline.trivial else "ceiling" if baseline.ceiling else "baseline"
         )
@@ -147,7 +148,7 @@ def with_systems(study: Study, systems: Sequence[System], plan: Preregistration 
     against = usual.runs[0].predictions if usual else None
     for place, system in enumerate(systems):
         for run in system.runs:
-            scores = grader.scorecard(run.tasks, run.predictions, study.options, against)
+            scores = scorecard(run.tasks, run.predictions, study.options, against)
             cards[run.name] = _card(run, system, "reference" if place else "candidate", scores)
     references = list(systems[1:])
     named = plan and plan.reference

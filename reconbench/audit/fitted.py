@@ -106,7 +106,11 @@ def save_fitted(tasks: TaskSet, out: Path, **stated: str) -> None:
             if known[name].train_size:
                 descriptions[name] = (run.record or {})["description"]
                 rows = (
-                    {"id": task_id, "label": row.label, "confidence": row.confidence}
+                    {
+                        "id": task_id,
+                        tasks.grader.answer_key: row.answer,
+                        "confidence": row.confidence,
+                    }
                     for task_id, row in run.rows.items()
                 )
                 _write_rows(folder / f"{name}.jsonl", rows)

@@ -13,9 +13,11 @@ from reconbench.arguments import as_text
 from reconbench.audit.results import AuditFinding, LeaderboardRow, ProbeResult
 from reconbench.contamination.results import Neighbour
 from reconbench.errors import InputError
-from reconbench.scoring.grader import Grader, Outcomes, Row, ScoringOptions
+from reconbench.registry import Row
+from reconbench.scoring.grader import Grader
 from reconbench.scoring.inputs import TaskSet, read_run
 from reconbench.scoring.intervals import Mask, Sampling, figure, point
+from reconbench.scoring.outcomes import Outcomes, ScoringOptions
 from reconbench.scoring.prediction_files import PredictionSource
 from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import Figure

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from reconbench.prompts.parts import Prompt, TaskText, chat, chats_sha256
 from reconbench.prompts.replies import answer_texts, is_cut_off, majority
 from reconbench.registry import Row
-from reconbench.scoring.grader import Grader, Outcomes
+from reconbench.scoring.grader import Grader
+from reconbench.scoring.outcomes import Outcomes
 from reconbench.scoring.predictions import Prediction, Predictions
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Running the built-in baselines on a set of tasks."""
+"""Runs a kind's built-in baselines on a set of tasks."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,31 +6,42 @@ from itertools import islice
 
 from reconbench.arguments import as_choice
 from reconbench.errors import InputError, MissingExtraError
-from reconbench.scoring.grader import Predictor, Row, UnavailableError
+from reconbench.registry import Row
+from reconbench.scoring.grader import Predictor, UnavailableError
 from reconbench.scoring.inputs import TaskSet, TaskSource, read_run, read_task_set
 from reconbench.scoring.intervals import estimate
 from reconbench.scoring.prediction_files import PredictionSource
 from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import BaselineScore
 
+_FEWEST_TRAIN_TASKS = 20
+
 
 def build_baseline(name: str, tasks: TaskSet) -> tuple[Predictor, str]:
-    """A baseline that is ready to answer, and its description."""
+    """Return a baseline that is fitted and ready to answer, and its description."""
     baseline = tasks.grader.baselines[name]
     if baseline.train_size and tasks.split == "train":
         raise UnavailableError(f"{name} would be fitted on the tasks that it is scored on")
     train = list(islice(tasks.of_split("train"), baseline.train_size))
+    rows = [*tasks.rows, *train]
     for column in baseline.columns:
-        if not all(column in task for task in (*tasks.rows, *train)):
+        if not all(column in task for task in rows):
             raise UnavailableError(f"{name} needs the tasks' {column} column")
-    tasks.grader.check_inputs(name, tasks.rows, train)
+    if baseline.check_rows:
+        baseline.check_rows(rows)
     if not baseline.train_size:
         return baseline.build(train), baseline.description
+    answers = [task[tasks.grader.answer_key] for task in train]
+    if len(train) < _FEWEST_TRAIN_TASKS or all(answer == answers[0] for answer in answers):
+        raise UnavailableError(
+            f"{name} needs a train split of {_FEWEST_TRAIN_TASKS} tasks or more, in two classes "
+            f"or more, and there are {len(train)}"
+        )
     try:
         predictor = baseline.build(train)
     except MissingExtraError as error:
         raise UnavailableError(f"{name}: {error}") from error
-    return predictor, f"{baseline.description}, fitted on the first {len(train):,} of train"
+    return predictor, f"{baseline.description}, fitted on the first {len(train):,} tasks of train"
 
 
 def run_baseline(name: str, tasks: TaskSet, rows: Sequence[Row]) -> Predictions:
@@ -42,7 +53,7 @@ def run_baseline(name: str, tasks: TaskSet, rows: Sequence[Row]) -> Predictions:
 def baseline_predictions(
     baseline: PredictionSource | None, tasks: TaskSet, rows: Sequence[Row]
 ) -> tuple[Predictions | None, str | None]:
-    """What to measure error against, or why there is nothing."""
+    """Return the predictions that `score` measures a run against, or why there are none."""
     name = baseline if isinstance(baseline, str) else None
     if baseline is None or name == "none":
         return None, "none was asked for"
@@ -70,7 +81,7 @@ def baseline_predictions(
 def baseline_scores(
     tasks: TaskSource, *, split: str | None = None, names: Iterable[str] | None = None
 ) -> dict[str, BaselineScore]:
-    """Each named baseline's figures under the default costs; by default, those with no training."""
+    """Score the named baselines at the default costs. The default is all that need no fitting."""
     task_set = read_task_set(tasks, split)
     grader, rows = task_set.grader, task_set.rows
     options = grader.options()

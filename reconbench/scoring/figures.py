@@ -1,12 +1,15 @@
-"""Error as a multiple of a baseline's error. Error is the share of tasks that are not right."""
+"""Figures that every kind has: slices, errors beside a baseline's, McNemar's test and usage."""
 
-from collections.abc import Callable, Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reconbench.scoring.grader import Outcomes, Row
+from reconbench.arguments import is_number
+from reconbench.registry import Row
 from reconbench.scoring.intervals import (
     Floats,
     Mask,
@@ -18,12 +21,59 @@ from reconbench.scoring.intervals import (
     ratio,
     stack,
 )
+from reconbench.scoring.outcomes import Outcomes
 from reconbench.scoring.predictions import REQUEST_NUMBERS, Prediction, Predictions
-from reconbench.scoring.results import AgainstBaseline, RiskPoint
-from reconbench.scoring.slices import Slices
+from reconbench.scoring.results import AgainstBaseline, McNemar, RiskPoint
+
+BANDS = ("0.0-0.2", "0.2-0.4", "0.4-0.6", "0.6-0.8", "0.8-1.0")
+
+
+Slices = dict[str, dict[str, Mask]]
+# Below this many disagreements, the chi-squared approximation is poor.
+_EXACT_BELOW = 25
+_PRICED = {"input_per_million": "prompt_tokens", "output_per_million": "completion_tokens"}
+
+
+def _text(value: Any) -> str:
+    return "none" if value is None else str(value)
+
+
+class Slicing(NamedTuple):
+    """A way to divide tasks by one column. `slice_of` names the slice that a value falls in."""
+
+    column: str
+    order: Sequence[str]
+    slice_of: Callable[[Any], str] = _text
+
+
+def _band(difficulty: Any) -> str:
+    if not is_number(difficulty, 0, 1):
+        return "none"
+    return BANDS[bisect_right((0.2, 0.4, 0.6, 0.8), difficulty)]
+
+
+BY_DIFFICULTY = Slicing("difficulty", BANDS, _band)
+
+
+def slices_of(
+    tasks: Sequence[Row], slicings: Mapping[str, Slicing]
+) -> tuple[Slices, dict[str, str]]:
+    """Return the tasks in each slice of each slicing, and why any slicing is absent."""
+    slices: Slices = {}
+    absent = {}
+    for name, (column, order, slice_of) in slicings.items():
+        if not any(column in task for task in tasks):
+            absent[f"slices by {name}"] = f"the tasks have no {column} column"
+            continue
+        values = [slice_of(task.get(column)) for task in tasks]
+        present, array = set(values), np.array(values)
+        ordered = [value for value in order if value in present] + sorted(present - set(order))
+        slices[name] = {value: array == value for value in ordered}
+    return slices, absent
 
 
 def error_ratio(wrong: Mask, baseline_wrong: Mask) -> Statistic:
+    """Return a run's error as a multiple of a baseline's. Error is the share of tasks not right."""
     return Statistic(
         stack(wrong, baseline_wrong), lambda totals: divide(totals[:, 0], totals[:, 1]), len(wrong)
     )
@@ -45,7 +95,7 @@ def _mean_of_ratios(totals: Floats) -> Floats:
 def against_baseline(
     outcomes: Outcomes, baseline: Outcomes, source: Predictions, slices: Slices, sampling: Sampling
 ) -> AgainstBaseline:
-    """Raw scores, errors and their ratio, and the ratio's unweighted mean over each slicing."""
+    """Compare errors with a baseline's, overall and as a plain mean over each slicing."""
     overall = {
         "accuracy": proportion(outcomes.right),
         "baseline_accuracy": proportion(baseline.right),
@@ -74,13 +124,35 @@ def against_baseline(
     }
 
 
+def mcnemar(a_right: Mask, b_right: Mask) -> McNemar:
+    """Test whether A and B are equally often the only one that gets a task right."""
+    b, c = int((a_right & ~b_right).sum()), int((~a_right & b_right).sum())
+    n = b + c
+    chi2 = (abs(b - c) - 1) ** 2 / n if n else None
+    if chi2 is None or n < _EXACT_BELOW:
+        p_value = min(1.0, 2 * sum(math.comb(n, k) for k in range(min(b, c) + 1)) / (1 << n))
+    else:
+        p_value = math.erfc(math.sqrt(chi2 / 2))
+    return {
+        "b": b,
+        "c": c,
+        "n": n,
+        "chi2": chi2,
+        "p_value": p_value,
+        "method": "exact" if n < _EXACT_BELOW else "continuity-corrected",
+    }
+
+
 def risk_curve(
     ranks: Floats,
     most_points: int,
     coverage_and_risk: Callable[[float], tuple[Statistic, Statistic]],
     sampling: Sampling,
 ) -> list[RiskPoint]:
-    """`ranks` are the answers' confidences, with a negative one for an answer that has none."""
+    """Return risk against coverage, as the threshold of confidence falls.
+
+    `ranks` are the answers' confidences, with a negative number for an answer that has none.
+    """
     ranked = np.sort(ranks)[::-1]
     thresholds = np.unique(ranked)[::-1]
     if len(thresholds) > most_points:
@@ -100,11 +172,8 @@ def risk_curve(
     ]
 
 
-_PRICED = {"input_per_million": "prompt_tokens", "output_per_million": "completion_tokens"}
-
-
-def per_task(tasks: Sequence[Row], run: Predictions) -> dict[str, Floats]:
-    """NaN where a task does not report the quantity."""
+def usage_per_task(tasks: Sequence[Row], run: Predictions) -> dict[str, Floats]:
+    """Return each task's time, tokens and steps, with NaN where the run did not record one."""
     rows = [run.rows.get(task["id"]) for task in tasks]
     spent = {key: [_total(row, key) for row in rows] for key in REQUEST_NUMBERS}
     spent["steps"] = [row.steps if row else None for row in rows]
@@ -112,9 +181,9 @@ def per_task(tasks: Sequence[Row], run: Predictions) -> dict[str, Floats]:
 
 
 def usage_of(tasks: Sequence[Row], run: Predictions, seed: int) -> dict[str, Any]:
-    """Means over the tasks that report each quantity. Money needs the user's own prices."""
+    """Return mean usage over the tasks that record it. Money needs prices in the run's record."""
     rows = [run.rows.get(task["id"]) for task in tasks]
-    spent = per_task(tasks, run)
+    spent = usage_per_task(tasks, run)
     prices = (run.record or {}).get("prices") or {}
     money_total = None
     if all(prices.get(price) is not None for price in _PRICED):

@@ -1,4 +1,4 @@
-"""Tasks and runs, read and checked against each other."""
+"""Reads tasks and runs, and checks that they belong together."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,8 +9,9 @@ from typing import Any
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError, name_some
-from reconbench.registry import Kind, kind_of
-from reconbench.scoring.grader import Grader, Row, ScoringOptions
+from reconbench.registry import Kind, Row, kind_of
+from reconbench.scoring.grader import Grader
+from reconbench.scoring.outcomes import ScoringOptions
 from reconbench.scoring.prediction_files import PredictionSource, read_predictions
 from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import ResultHeader, ScoredSplit
@@ -33,13 +34,17 @@ class TaskSet:
     source: Path | Sequence[Row]
 
     @property
+    def kind(self) -> Kind:
+        return kind_of(self.rows[0])
+
+    @property
     def grader(self) -> Grader[Any]:
-        return kind_of(self.rows[0]).grader
+        return self.kind.grader
 
     def header(self, scored: Sequence[Row], options: ScoringOptions) -> ResultHeader:
         return {
             "format_version": RESULT_FORMAT_VERSION,
-            "kind": self.grader.kind,
+            "kind": self.kind.name,
             "dataset": self.as_dict(),
             "subset": len(scored) < len(self.rows),
             "settings": options.as_dict(),
@@ -49,23 +54,23 @@ class TaskSet:
         return {"split": self.split, "sha256": self.sha256, "n": len(self.rows)}
 
     def of_split(self, split: str) -> Iterator[Row]:
-        """Another split of the same source, which may have none."""
+        """Return another split of the same source, which may be empty."""
         if not isinstance(self.source, Path):
             return (row for row in self.source if row.get("split") == split)
         if split not in map(split_of, task_files(self.source)):
             return iter(())
-        return read_tasks(self.source, split, required=_needed)
+        return read_tasks(self.source, split, required=_needed_columns)
 
 
 def read_task_set(tasks: TaskSource, split: str | None = None) -> TaskSet:
-    """With no `split`: test, or the only split that a file or some rows hold."""
+    """Read one split: by default test, or the only split that a file or some rows hold."""
     split = None if split is None else as_text("split", split)
     path = as_path("tasks", tasks) if isinstance(tasks, str | PathLike) else None
     source: Path | Sequence[Row]
     rows: Sequence[Row]
     if path is not None and path.is_dir():
         source, split = path, split or DEFAULT_SPLIT
-        rows = list(read_tasks(path, split, required=_needed))
+        rows = list(read_tasks(path, split, required=_needed_columns))
     else:
         source = list(_every_row(tasks))
         split, rows = _choose_split(source, split, path)
@@ -75,18 +80,18 @@ def read_task_set(tasks: TaskSource, split: str | None = None) -> TaskSet:
     return TaskSet(rows, split, rows_sha256(rows) if is_whole else None, source)
 
 
-def _needed(kind: Kind) -> Sequence[str]:
-    return kind.grader.columns
+def _needed_columns(kind: Kind) -> Sequence[str]:
+    return ("id", kind.answer_column)
 
 
 def _every_row(tasks: TaskSource) -> Iterator[Row]:
     if isinstance(tasks, str | PathLike):
-        yield from read_tasks(tasks, required=_needed)
+        yield from read_tasks(tasks, required=_needed_columns)
         return
     kind = None
     for number, row in numbered_rows(tasks):
         kind = kind or kind_of(row)
-        yield as_task(row, None, number, required=_needed(kind), kind=kind)
+        yield as_task(row, None, number, required=_needed_columns(kind), kind=kind)
 
 
 def _choose_split(
@@ -106,9 +111,9 @@ def _choose_split(
 def read_run(
     source: PredictionSource, tasks: TaskSet, *, name: str = "predictions"
 ) -> tuple[Predictions, Sequence[Row]]:
-    """A run, and the tasks that it was given: all of them, or the ids that it records."""
+    """Return a run, and the tasks that it was given: all, or those that its record lists."""
     known = {row["id"] for row in tasks.rows}
-    run = read_predictions(source, tasks.grader, known, name=name)
+    run = read_predictions(source, tasks.grader.answers, known, name=name)
     record = run.record or {}
     made_on = record.get("dataset") or {}
     split, sha256 = made_on.get("split"), made_on.get("sha256")
@@ -136,16 +141,16 @@ def read_run(
         cause = f"ids outside the subset in the run's record: {name_some(extra)}"
         raise InputError(cause, run.path)
     rows = [row for row in tasks.rows if row["id"] in given]
-    if warning := subset_warning(run.name, rows, tasks):
+    if warning := _subset_warning(run.name, rows, tasks):
         run = replace(run, warnings=[warning, *run.warnings])
     return run, rows
 
 
-def subset_warning(name: str, rows: Sequence[Row], tasks: TaskSet) -> str | None:
-    """The first tasks are a fair sample. Others may have been picked for their answers."""
+def _subset_warning(name: str, rows: Sequence[Row], tasks: TaskSet) -> str | None:
+    """Warn of any subset but the first tasks, since it may have been picked by result."""
     if all(row["id"] == first["id"] for row, first in zip(rows, tasks.rows, strict=False)):
         return None
     return (
         f"{name} is scored on {len(rows):,} chosen tasks of {len(tasks.rows):,}, which are not the "
-        "first ones; its figures say nothing of the rest, and choosing can raise them at will"
+        "first ones. Its figures say nothing about the rest, and picking tasks can give any score"
     )

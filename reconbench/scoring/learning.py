@@ -1,13 +1,23 @@
-"""The two models that baselines and probes fit, through scikit-learn (the extra `audit`)."""
+"""The two models that baselines and probes fit with scikit-learn, and their inputs."""
 
+import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any
+
+import numpy as np
 
 from reconbench.errors import import_extra
 from reconbench.scoring.predictions import Prediction
+
+# Named numbers that describe one example.
+Features = dict[str, Any]
+
+# Trees get this in place of NaN, since a column that is all NaN can't be binned.
+ABSENT = -1e6
 
 # Words, and numbers whole. Closing tags repeat what opening ones said.
 _CLOSING_TAG = re.compile(r"</\w+>")
@@ -16,7 +26,7 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 
 @contextmanager
 def fitting() -> Iterator[None]:
-    """One thread: sums then add up in one order, and small fits run faster on a busy machine."""
+    """Fit on one thread, so that sums add up in one order and results repeat exactly."""
     for module in ("sklearn.ensemble", "sklearn.linear_model"):
         import_extra(module, "audit")
     with import_extra("threadpoolctl", "audit").threadpool_limits(1), warnings.catch_warnings():
@@ -51,7 +61,19 @@ def boosted_trees(rounds: int) -> Any:
 
 
 def most_likely(model: Any, features: Any) -> list[Prediction]:
+    """Predict the likeliest class of each row, with its probability as the confidence."""
     return [
         Prediction(str(model.classes_[chances.argmax()]), confidence=round(float(chances.max()), 3))
         for chances in model.predict_proba(features)
     ]
+
+
+def magnitude(value: Decimal | None) -> float:
+    """Return log10 of an amount's size. Zero comes out below every real amount."""
+    return ABSENT if value is None else math.log10(float(abs(value)) + 1e-12)
+
+
+def as_matrix(rows: Sequence[Features]) -> Any:
+    """Return a row for each example and a column for each feature, in order of name."""
+    names = sorted({name for row in rows for name in row})
+    return np.array([[row.get(name, ABSENT) for name in names] for row in rows], dtype=np.float64)

@@ -1,4 +1,4 @@
-"""Predictions as users bring them: a file, a run's folder, a harness's log, or rows in memory."""
+"""Reads predictions from a file, a run's folder, a harness's log, or rows in memory."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -10,10 +10,15 @@ from typing import Any
 from reconbench.arguments import as_path, is_number
 from reconbench.errors import InputError, name_some
 from reconbench.prompts.replies import is_cut_off, provider_failed
-from reconbench.scoring.answer_files import NumberedRows, answer_rows, folder_files, rows_of_object
-from reconbench.scoring.grader import Grader
 from reconbench.scoring.harness_logs import read_log
-from reconbench.scoring.predictions import REQUEST_NUMBERS, Prediction, Predictions, read_confidence
+from reconbench.scoring.predictions import (
+    REQUEST_NUMBERS,
+    AnswerReader,
+    NumberedRows,
+    Prediction,
+    Predictions,
+    read_confidence,
+)
 from reconbench.storage import runs
 from reconbench.storage.jsonl import read_rows
 
@@ -24,7 +29,7 @@ PredictionSource = str | PathLike[str] | Mapping[str, Any] | Iterable[Mapping[st
 
 def read_predictions(
     source: PredictionSource,
-    grader: Grader[Any],
+    reader: AnswerReader,
     task_ids: Collection[str],
     *,
     name: str = "predictions",
@@ -33,78 +38,64 @@ def read_predictions(
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         source = _rows_of_frame(source)
     if isinstance(source, Mapping):
-        source = _rows_by_id(source, grader, task_ids)
+        source = reader.rows_of_dict(source, task_ids)
     if not isinstance(source, str | PathLike):
         if isinstance(source, bytes) or not isinstance(source, Iterable):
             raise InputError(f"predictions must be a path, rows or a dict, not {source!r:.60}")
-        return Predictions(name, _collect(enumerate(source, 1), grader, None))
+        return Predictions(name, _collect(enumerate(source, 1), reader, None))
 
     path = as_path("predictions", source)
     if path.is_dir():
-        return _read_folder(path, grader, task_ids)
+        return _read_folder(path, reader, task_ids)
     if not path.exists():
         raise InputError("no such file or folder", path)
     if log := read_log(path):
-        return Predictions(path.stem, _collect(enumerate(log[1], 1), grader, path), log[0], path)
+        return Predictions(path.stem, _collect(enumerate(log[1], 1), reader, path), log[0], path)
     # A pipe can be read only once, so it can't be looked into for its format.
-    is_any_format = grader.answers_are_links and path.is_file()
-    numbered = answer_rows(path, task_ids) if is_any_format else read_rows(path)
-    rows = _collect(numbered, grader, path)
+    numbered = reader.rows_of_file(path, task_ids) if path.is_file() else read_rows(path)
+    rows = _collect(numbered, reader, path)
     if path.name == runs.PREDICTIONS and (record := runs.read_record(path.parent)) is not None:
         return Predictions(path.resolve().parent.name, rows, record, path)
     return Predictions(path.stem, rows, None, path)
 
 
 def _rows_of_frame(frame: Any) -> list[Mapping[str, Any]]:
-    """A pandas frame yields its column names, and writes NaN for null."""
+    """Convert a pandas frame, which iterates over its column names and writes NaN for null."""
     return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
 
-def _rows_by_id(
-    answers: Mapping[str, Any], grader: Grader[Any], task_ids: Collection[str]
-) -> list[Mapping[str, Any]]:
-    if grader.answers_are_links:
-        return rows_of_object(answers, task_ids)
-    return [
-        {**one, "id": task_id}
-        if isinstance(one, Mapping)
-        else {"id": task_id, grader.answer_key: one}
-        for task_id, one in answers.items()
-    ]
-
-
-def _read_folder(folder: Path, grader: Grader[Any], task_ids: Collection[str]) -> Predictions:
+def _read_folder(folder: Path, reader: AnswerReader, task_ids: Collection[str]) -> Predictions:
     name, journal = folder.resolve().name, folder / runs.PREDICTIONS
     if journal.is_file():
-        rows = _collect(read_rows(journal), grader, journal)
+        rows = _collect(read_rows(journal), reader, journal)
         return Predictions(name, rows, runs.read_record(folder), journal)
-    if not grader.answers_are_links:
-        raise InputError(f"not a run's folder: it has no {runs.PREDICTIONS}", folder)
-    files, unread = folder_files(folder, task_ids)
+    files, unread = reader.files_in(folder, task_ids)
     rows = {}
     for file in files:
-        of_file = _collect(answer_rows(file, task_ids), grader, file)
+        of_file = _collect(reader.rows_of_file(file, task_ids), reader, file)
         if twice := [task_id for task_id in of_file if task_id in rows]:
             raise InputError(f"another file answers the task {twice[0]} too", file)
         rows |= of_file
-    skipped = f"in {name}, what is no task's answer is not read: {name_some(unread)}"
+    skipped = (
+        f"these files in {name} are not named after a task, and were not read: {name_some(unread)}"
+    )
     return Predictions(name, rows, runs.read_record(folder), folder, [skipped] if unread else [])
 
 
-def read_id(value: object) -> str | None:
-    """An id as text. Tools that write tables turn ids made of digits into numbers."""
+def _read_id(value: object) -> str | None:
+    """Return an id as text. Tools that write tables turn ids made of digits into numbers."""
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         return None
     return str(value).strip() or None
 
 
-def _collect(rows: NumberedRows, grader: Grader[Any], path: Path | None) -> dict[str, Prediction]:
+def _collect(rows: NumberedRows, reader: AnswerReader, path: Path | None) -> dict[str, Prediction]:
     found: dict[str, Prediction] = {}
     repeated: Counter[str] = Counter()
     first_repeat = None
     for line, row in rows:
         try:
-            task_id, prediction = _read_row(row, grader)
+            task_id, prediction = _read_row(row, reader)
         except InputError as error:
             raise InputError(error.cause, path, line) from None
         if task_id in found:
@@ -116,7 +107,7 @@ def _collect(rows: NumberedRows, grader: Grader[Any], path: Path | None) -> dict
     return found
 
 
-def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
+def _read_row(written: Any, reader: AnswerReader) -> tuple[str, Prediction]:
     if not isinstance(written, Mapping):
         raise InputError(f"a prediction must be an object with an id, not {written!r:.60}")
     row = {str(key).strip().lower(): value for key, value in written.items()}
@@ -126,21 +117,16 @@ def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
             f"the predictions have format version {version}, and this reconbench reads up to "
             f"{PREDICTIONS_FORMAT_VERSION}: upgrade reconbench"
         )
-    if "custom_id" in row and not row.keys() & {
-        grader.answer_key,
-        "output",
-        "requests",
-        "groups",
-        "open",
-    }:
+    key = reader.key
+    if key not in row and not row.keys().isdisjoint(reader.inline_keys):
+        row[key] = written
+    has_content = not row.keys().isdisjoint((key, "output", "requests"))
+    if "custom_id" in row and not has_content:
         raise InputError("this is a batch file: `reconbench batch read` makes a run of its output")
-    task_id = read_id(row.get("id", row.get("task")))
+    task_id = _read_id(row.get("id", row.get("task")))
     if task_id is None:
         raise InputError(f'"id" must be a task\'s id, not {row.get("id")!r:.60}')
-    key = grader.answer_key
-    if grader.answers_are_links and key not in row and row.keys() & {"groups", "open"}:
-        row[key] = written
-    if not row.keys() & {key, "output", "requests"}:
+    if not has_content:
         raise InputError(f'{task_id} has neither "{key}" nor "output"; its keys are {list(row)}')
     answer, output = row.get(key), row.get("output")
     if output is not None and not isinstance(output, str):
@@ -150,15 +136,13 @@ def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
     errors = list(map(_error_of, made))
     # Of several samples, `output` is the one that won the vote.
     own = [request for request in made if request.get("output", output) == output] or [row]
-    is_label = answer is not None and not grader.answers_are_links
     return task_id, Prediction(
-        label=str(answer).strip() or None if is_label else None,
+        answer=answer,
         output=output,
         confidence=read_confidence(row.get("confidence")),
         requests=requests,
         decided=key in row and "requests" in row,
         error=str(errors[-1]) if errors and all(errors) else None,
-        answer=None if is_label else answer,
         cut_off=all(map(is_cut_off, own)),
         steps=row.get("steps") if is_number(row.get("steps"), 0, 1e15) else None,
         ended=row["ended"] if isinstance(row.get("ended"), str) else None,
@@ -166,7 +150,7 @@ def _read_row(written: Any, grader: Grader[Any]) -> tuple[str, Prediction]:
 
 
 def _error_of(request: Mapping[str, Any]) -> object:
-    """Version 0.1.0 stored a provider's failure inside a 200 as a reply."""
+    """Return why a request failed. Some stored runs hold a provider's failure as a reply."""
     ended = provider_failed(request) and f"finish_reason {request['finish_reason']}"
     return request.get("error") or ended
 

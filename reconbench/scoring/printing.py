@@ -1,13 +1,19 @@
-"""What `score` and `compare` print for every kind. The kind's `printing` part adds the rest."""
+"""Writes figures as text, and prints what `score` and `compare` show for every kind.
 
+A kind's `printing` part adds its own tables.
+"""
+
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reconbench.registry import kind_named
-from reconbench.scoring.results import CompareResult, Figure, ScoreResult
+from reconbench.scoring.results import CompareResult, Figure, OptionsUsed, ScoreResult
 from reconbench.terminal import printable, say, say_table
 
 UNDEFINED = "n/a"
+_WIDTH = 100
+_DISAGREEMENTS_SHOWN = 20
 
 
 def number(value: float | None, *, digits: int = 3, signed: bool = False) -> str:
@@ -36,24 +42,13 @@ def in_full(figure: Mapping[str, Any], *, signed: bool = False) -> str:
     return f"{with_interval(figure, signed=signed)} (n = {figure['n']:,})"
 
 
-def describe_settings(settings: Mapping[str, Any]) -> str:
+def describe_settings(kind: str, settings: OptionsUsed) -> str:
+    """Explain the costs and the intervals that a result's figures rest on."""
     costs = ", ".join(f"{name} {cost:g}" for name, cost in settings["costs"].items())
-    if "mismatched" in settings["costs"]:
-        return (
-            f"Costs for each case: {costs}. Intervals are 95%, over periods: Wilson for shares of "
-            f"periods, else {settings['resamples']:,} bootstrap resamples from seed "
-            f"{settings['seed']}, allowing for one period unlike those seen."
-        )
-    rate = settings["exception_rate"]
-    reweighted = "" if rate is None else f" Reweighted to an exception rate of {rate:g}."
-    return (
-        f"Costs: {costs} x weight.{reweighted} ECE uses {settings['bins']} equal bins. "
-        f"Intervals are 95%: Wilson for proportions, else {settings['resamples']:,} bootstrap "
-        f"resamples from seed {settings['seed']}."
-    )
-
-
-_DISAGREEMENTS_SHOWN = 20
+    note = kind_named(kind).grader.method_note.format_map({**settings, "costs": costs})
+    if (rate := settings["exception_rate"]) is not None:
+        note += f" Tasks are reweighted so that a share of {rate:g} are exceptions."
+    return note
 
 
 def _tasks(result: ScoreResult | CompareResult) -> str:
@@ -66,24 +61,23 @@ def _tasks(result: ScoreResult | CompareResult) -> str:
 
 def say_score(result: ScoreResult) -> None:
     say(f"{printable(result['name'])} on {_tasks(result)}\n")
-    figures = result["metrics"] | {
-        name: one for name, one in result["usage"].items() if not isinstance(one, str)
-    }
+    usage = {name: one for name, one in result["usage"].items() if not isinstance(one, str)}
     say_table(
         ("metric", "value", "95% interval", "n"),
-        [(name, number(one["value"]), interval(one), one["n"]) for name, one in figures.items()],
+        [
+            (name, number(one["value"]), interval(one), one["n"])
+            for name, one in (result["metrics"] | usage).items()
+        ],
     )
     kind_named(result["kind"]).printing.score(result)
-    say(f"\n{describe_settings(result['settings'])}")
-    for part, reason in result["absent"].items():
-        say(f"No {part}: {reason}.")
+    _say_notes(result)
 
 
 def say_comparison(result: CompareResult) -> None:
     a, b = result["a"], result["b"]
     say(f"A = {printable(a['name'])}, B = {printable(b['name'])}, on {_tasks(result)}\n")
     say_table(
-        ("metric", "A", "B", "A less B", "n"),
+        ("metric", "A", "B", "A minus B", "n"),
         [
             (
                 name,
@@ -95,9 +89,18 @@ def say_comparison(result: CompareResult) -> None:
         ],
     )
     kind_named(result["kind"]).printing.comparison(result)
-    say(f"\n{describe_settings(result['settings'])}")
+    _say_notes(result)
+
+
+def _say_notes(result: ScoreResult | CompareResult) -> None:
+    say_paragraph(describe_settings(result["kind"], result["settings"]))
     for part, reason in result.get("absent", {}).items():
-        say(f"No {part}: {reason}.")
+        say(f"Not shown: {part}, because {reason}.")
+
+
+def say_paragraph(text: str) -> None:
+    """Print a blank line, and then text that is wrapped to fit a terminal."""
+    say("\n" + textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False))
 
 
 def say_slices(
@@ -105,7 +108,7 @@ def say_slices(
     metrics: Sequence[str],
     counted: str = "n",
 ) -> None:
-    """A table for each slicing. Every slice has the first metric, whose n is shown."""
+    """Print a table for each slicing. Its count is the n of the first metric."""
     for name, groups in slices.items():
         shown = [metric for metric in metrics if any(metric in one for one in groups.values())]
         say()
@@ -118,18 +121,21 @@ def say_slices(
         )
 
 
-def say_mcnemar(result: CompareResult, succeeds: str) -> None:
+def say_mcnemar(result: CompareResult, success: str) -> None:
+    """Print McNemar's test. `success` words a count of right tasks, as "closes {} periods"."""
     test = result["mcnemar"]
-    say(
-        f"McNemar ({test['method']}): only A {succeeds.format(test['b'])} and only B "
-        f"{test['c']}; chi-squared {number(test['chi2'], digits=2)}, p = {test['p_value']:.3g}.\n"
+    say_paragraph(
+        f"A {success.format(test['b'])} that B does not, and B {success.format(test['c'])} that A "
+        f"does not. McNemar's test ({test['method']}) gives p = {test['p_value']:.3g}, with "
+        f"chi-squared {number(test['chi2'], digits=2)}."
     )
+    say()
 
 
 def say_margin_by_class(result: CompareResult, metrics: Sequence[str]) -> None:
     parts = result["margin_by_class"]
     say_table(
-        ("margin by class", "n", *metrics),
+        ("part of A minus B, by class", "n", *metrics),
         [
             (name, one["n"], *(with_interval(parts[each][name], signed=True) for each in metrics))
             for name, one in parts["skill"].items()
@@ -140,8 +146,10 @@ def say_margin_by_class(result: CompareResult, metrics: Sequence[str]) -> None:
 def say_disagreements(result: CompareResult, columns: Mapping[str, str]) -> None:
     if differing := result["disagreements"]:
         shown = differing[:_DISAGREEMENTS_SHOWN]
-        say(f"\nThe {len(shown)} costliest of {len(differing):,} disagreements (--json has all).")
-        say("Read one with: reconbench show TASKS ID")
+        say(
+            f"\nA and B disagree on {len(differing):,} tasks. These {len(shown)} differ most in cost."
+        )
+        say("--json lists them all, and `reconbench show TASKS ID` prints one.")
         cells = [[one.get(key) for key in columns] for one in shown]
         rows = [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in cells]
         say_table(list(columns.values()), rows)

@@ -1,11 +1,17 @@
-"""`score`: one run's figures."""
+"""`score`: the figures of one run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from reconbench.registry import Row, kind_of
 from reconbench.scoring.baselines import baseline_predictions
+from reconbench.scoring.figures import against_baseline, usage_of
+from reconbench.scoring.grader import ScoredRun
 from reconbench.scoring.inputs import TaskSource, read_run, read_task_set
+from reconbench.scoring.intervals import estimate
+from reconbench.scoring.outcomes import ScoringOptions
 from reconbench.scoring.prediction_files import PredictionSource
-from reconbench.scoring.results import ScoreResult
+from reconbench.scoring.predictions import Predictions, run_warnings
+from reconbench.scoring.results import Scorecard, ScoreResult
 
 
 def score(
@@ -33,8 +39,48 @@ def score(
     options = task_set.grader.options(costs, exception_rate, bins, seed)
     run, rows = read_run(predictions, task_set)
     reference, why_not = baseline_predictions(baseline, task_set, rows)
-    card = task_set.grader.scorecard(rows, run, options, reference)
-    task_set.grader.add_clause_slices(card, rows, run, options)
+    card = scorecard(rows, run, options, reference, with_clauses=True)
     if why_not:
         card["absent"]["baseline"] = why_not
     return {"name": run.name, **task_set.header(rows, options), **card}
+
+
+def scorecard(
+    tasks: Sequence[Row],
+    run: Predictions,
+    options: ScoringOptions,
+    baseline: Predictions | None = None,
+    sliced_metrics: Sequence[str] | None = None,
+    *,
+    with_clauses: bool = False,
+) -> Scorecard:
+    """Return a run's figures. Each slice shows `sliced_metrics`, or by default every metric."""
+    grader = kind_of(tasks[0]).grader
+    outcomes, sampling = grader.outcomes(tasks, run, options), grader.sampling(tasks, options)
+    slices, absent = grader.slices(tasks)
+    card: Scorecard = {
+        "n": len(tasks),
+        "metrics": estimate(grader.statistics([outcomes]), sampling),
+        "best_constant": grader.best_constant(outcomes, sampling),
+        "confusion": outcomes.confusion(),
+        "slices": {},
+        "risk_coverage": [],
+        "reliability": [],
+        "baseline": None,
+        "usage": usage_of(tasks, run, options.seed),
+        "absent": absent,
+        "warnings": run_warnings(tasks, run, options.costs)
+        + grader.answer_warnings(tasks, run, outcomes),
+    }
+    reference = None
+    if baseline is not None:
+        reference = grader.outcomes(tasks, baseline, options)
+        card["baseline"] = relative = against_baseline(
+            outcomes, reference, baseline, slices, sampling
+        )
+        card["metrics"]["relative_error"] = relative["relative_error"]
+    sliced = list(grader.metrics) if sliced_metrics is None else sliced_metrics
+    grader.add_to_scorecard(
+        card, ScoredRun(tasks, outcomes, reference, sampling, slices, sliced, with_clauses)
+    )
+    return card

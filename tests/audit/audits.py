@@ -10,6 +10,7 @@ from reconbench.audit.fitted import fit
 from reconbench.audit.preregistration import read_preregistration
 from reconbench.audit.study import read_systems
 from reconbench.scoring.inputs import read_task_set
+from reconbench.scoring.scorecard import scorecard
 from tests.scoring.cases import write_run
 
 SETTINGS = {
@@ -103,7 +104,7 @@ class Lab:
     def baseline(self, name):
         key = self.study.tasks.grader.answer_key
         rows = self.study.baselines[name].runs[0].predictions.rows
-        return [{"id": task_id, key: getattr(row, key)} for task_id, row in rows.items()]
+        return [{"id": task_id, key: row.answer} for task_id, row in rows.items()]
 
     def right_by(self, name):
         right = self.study.baselines[name].runs[0].outcomes.right
@@ -115,10 +116,10 @@ class Lab:
     def assert_verdicts(self, overall, expected):
         """A check that `expected` does not name must neither fail nor warn. A name may have
         several verdicts that would do."""
-        grader = self.study.tasks.grader
-        whole = grader.scorecard
         # No check reads a run's slices, and they are most of the work.
-        with mock.patch.object(grader, "scorecard", lambda *given: whole(*given[:3], None, ())):
+        with mock.patch(
+            "reconbench.audit.auditor.scorecard", lambda *given: scorecard(*given[:3], None, ())
+        ):
             result = audit(self.dataset, self.runs, plan=self.plan)
         found = {one["name"]: one["verdict"] for one in result["checks"]}
         wanted = dict.fromkeys(found, "pass|not measured") | expected

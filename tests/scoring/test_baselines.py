@@ -5,7 +5,8 @@ import pytest
 
 import reconbench
 from reconbench.cli.scoring import score as score_command
-from reconbench.kinds.pair.baselines import BASELINES, match_exactly
+from reconbench.kinds.pair.baselines import match_exactly
+from reconbench.kinds.pair.grader import GRADER
 from reconbench.registry import KINDS, kind_named
 from reconbench.scoring.baselines import baseline_scores
 from reconbench.storage.tasks import read_tasks
@@ -45,7 +46,7 @@ def test_the_naive_matcher_falls_steadily_with_difficulty():
 
 
 def test_the_baselines_rank_as_their_knowledge_does(dataset):
-    scores = baseline_scores(dataset, names=BASELINES)
+    scores = baseline_scores(dataset, names=GRADER.baselines)
     accuracy = {name: one["metrics"]["accuracy"]["value"] for name, one in scores.items()}
     assert accuracy["oracle"] == 1
     assert accuracy["trees"] > accuracy["naive"] > accuracy["stratified-random"] > 0.15
@@ -77,7 +78,7 @@ def test_a_one_sided_baseline_reads_only_its_side(dataset):
         swapped = [
             task | {"fields": task["fields"] | {other: tasks[0]["fields"][other]}} for task in tasks
         ]
-        predict = BASELINES[name].build([])
+        predict = GRADER.baselines[name].build([])
         assert predict(swapped) == predict(tasks)
 
 

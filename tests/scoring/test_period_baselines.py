@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from reconbench import InputError
-from reconbench.kinds.period.baselines import BASELINES
+from reconbench.kinds.period.grader import GRADER
 from reconbench.kinds.period.parties import PartyIndex, party_of
 from reconbench.scoring.baselines import baseline_scores
 from reconbench.verifier.periods import read_period, settle
@@ -31,7 +31,7 @@ def task_of(name):
 
 
 def answer_of(baseline, task):
-    return BASELINES[baseline].build([])([task])[0].answer
+    return GRADER.baselines[baseline].build([])([task])[0].answer
 
 
 def figures(tasks, name):
@@ -84,7 +84,7 @@ def test_it_finds_an_unquoted_sum_of_six_among_thirty():
 
 
 def test_the_baselines_rank_as_their_knowledge_does(months):
-    found = {name: figures(months, name) for name in BASELINES}
+    found = {name: figures(months, name) for name in GRADER.baselines}
     assert found["oracle"]["skill"] == 1
     assert 1 > found["perfect-links"]["skill"] > found["one-sided"]["skill"]
     assert found["one-sided"]["skill"] > found["statement-only"]["skill"] > 0
@@ -94,7 +94,7 @@ def test_the_baselines_rank_as_their_knowledge_does(months):
     assert 0.3 < found["amount-and-date"]["match_rate"] < 0.8
 
 
-@pytest.mark.parametrize("name", [name for name, one in BASELINES.items() if one.trivial])
+@pytest.mark.parametrize("name", [name for name, one in GRADER.baselines.items() if one.trivial])
 def test_a_trivial_baseline_never_compares_the_sides(months, name):
     for task in months:
         alone = (task | {"fields": task["fields"] | {side: []}} for side in ("lines", "rows"))

@@ -89,7 +89,7 @@ TABLE = {
 
 @pytest.mark.parametrize(("answer", "expected"), TABLE.values(), ids=TABLE)
 def test_the_cost_table(answer, expected):
-    run = Predictions("run", {"p1": Prediction(None, answer=answer)})
+    run = Predictions("run", {"p1": Prediction(answer)})
     outcomes = PERIOD_GRADER.outcomes([TASK], run, PERIOD_GRADER.options())
     assert (outcomes.cost.tolist(), outcomes.right.tolist()) == ([expected], [expected == 0])
 
@@ -150,7 +150,7 @@ def test_adding_junk_never_helps_a_case_that_is_answered_wrongly(key, junk):
     wrong = instead("L1 L5 L13", [group("L1 L13", "B1"), group("L5", "B3")], L12="OUTSTANDING")
 
     def marks(answer):
-        run = Predictions("run", {"p1": Prediction(None, answer=answer)})
+        run = Predictions("run", {"p1": Prediction(answer)})
         return PERIOD_GRADER.outcomes([TASK], run, PERIOD_GRADER.options()).cases["verdict"]
 
     assert (marks(wrong | {key: [*wrong[key], junk]}) >= marks(wrong)).all()

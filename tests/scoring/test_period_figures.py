@@ -158,11 +158,7 @@ def test_intervals_cover_when_errors_come_a_period_at_a_time():
     """A tenth of periods are lost whole, so that a third of these samples hold none of them."""
     tasks, random, covered = plain_periods(10, 5), np.random.default_rng(0), 0
     for _ in range(100):
-        rows = {
-            one["id"]: Prediction(None, answer=one["answer"])
-            for one in tasks
-            if random.random() > 0.1
-        }
+        rows = {one["id"]: Prediction(one["answer"]) for one in tasks if random.random() > 0.1}
         outcomes = PERIOD_GRADER.outcomes(tasks, Predictions("run", rows), PERIOD_GRADER.options())
         low, high = figure(PERIOD_GRADER.statistics([outcomes], ["skill"])["skill"], Sampling())[
             "ci"
@@ -215,10 +211,10 @@ def test_the_commands_print_periods(tmp_path):
     a = str(write_rows(tmp_path / "a.jsonl", [{"id": "p1", "answer": ANSWER}]))
     b = str(write_rows(tmp_path / "b.jsonl", [{"id": "p1", "output": json.dumps(perfect())}]))
     printed = CliRunner().invoke(main, ["score", tasks, a, "--baseline", b]).stdout
-    assert "the margin in skill is -3.000" in printed
-    assert "No figures by amount" in printed
+    assert "skill minus the baseline's is -3.000" in " ".join(printed.split())
+    assert "Not shown: figures by amount" in printed
     printed = CliRunner().invoke(main, ["compare", tasks, a, b]).stdout
-    assert "only A closes 0 periods and only B 1" in printed
+    assert "A closes 0 periods that B does not, and B closes 1 " in printed
     result = json.loads(CliRunner().invoke(main, ["score", tasks, a, "--json"]).stdout)
     assert result["kind"] == "period"
     for one in figures_in(result):

@@ -11,8 +11,8 @@ from reconbench.audit.checks.subsets import reference_subsets
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding
 from reconbench.audit.results import AuditFinding, AuditVerdict
 from reconbench.audit.study import Pairing, Run, Study, System
-from reconbench.scoring.figures import per_task
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
+from reconbench.scoring.figures import usage_per_task
 from reconbench.scoring.intervals import Floats, Sampling, figure, ratio
 from reconbench.scoring.printing import number
 from reconbench.scoring.results import Figure
@@ -153,5 +153,5 @@ def _compared(pairing: Pairing, seed: int) -> Iterator[AuditFinding]:
 
 def _spent(system: System, tasks: Sequence[Row], keys: Sequence[str]) -> Floats:
     """For each task, the mean over the system's runs. NaN where one of them does not say."""
-    of_runs = (per_task(tasks, run.predictions) for run in system.runs)
+    of_runs = (usage_per_task(tasks, run.predictions) for run in system.runs)
     return np.asarray(np.mean([np.sum([one[key] for key in keys], 0) for one in of_runs], 0))

@@ -16,8 +16,8 @@ from reconbench.audit.findings import (
 from reconbench.audit.probes import band_of
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
 from reconbench.audit.study import NO_FIGURE, Run, Study, System
+from reconbench.scoring.figures import BANDS
 from reconbench.scoring.printing import in_full, number, with_interval
-from reconbench.scoring.slices import BANDS
 
 # A gain in skill that a few more tricks on one side of a task could give.
 SLIM_GAIN = 0.05

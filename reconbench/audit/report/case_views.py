@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reconbench.audit.study import Run, Study
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
 
 
 class CaseViews(ABC):

@@ -82,6 +82,6 @@ def _blocks(result: AuditResult) -> Iterator[str]:
         if table.rows:
             yield from (f"## {table.title}", markdown_table(table), table.note)
     yield "## Method"
-    yield describe_settings(result["settings"])
+    yield describe_settings(result["kind"], result["settings"])
     for card in result["leaderboard"]:
         yield from (f"Warning: {as_text(warning)}." for warning in card["warnings"])

@@ -92,7 +92,7 @@ def html_report(result: AuditResult, study: Study) -> str:
         grid_note=layout.confusion_note,
         grids=[_confusion(card) for card in shown],
         browser=spelled_out_within(browser_data(study, [card["name"] for card in shown])),
-        method=[describe_settings(result["settings"])],
+        method=[describe_settings(result["kind"], result["settings"])],
         style=Markup(style),
         style_hash=_source_hash(style),
         script=Markup(script),

@@ -10,8 +10,8 @@ from reconbench.audit.probes import LINK, band_of
 from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
 from reconbench.audit.report.tables import by_role, informative, seconds
 from reconbench.audit.results import AuditResult, LeaderboardRow
+from reconbench.scoring.figures import BANDS
 from reconbench.scoring.printing import in_full, number
-from reconbench.scoring.slices import BANDS
 
 _TOP, _RIGHT, _BOTTOM = 12, 20, 44
 

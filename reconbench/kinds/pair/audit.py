@@ -29,7 +29,7 @@ from reconbench.kinds.pair.outcomes import ANSWERS, PairOutcomes
 from reconbench.kinds.pair.probes import PROBED, ProbeScores, fit_probes, probe_results
 from reconbench.kinds.pair.prompts.render import VIEWS, prompt_hash
 from reconbench.kinds.pair.prompts.texts import PROMPTS
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
 from reconbench.scoring.inputs import TaskSet
 from reconbench.scoring.intervals import Mask, average, figure, point, proportion
 from reconbench.scoring.printing import in_full, number, with_interval

@@ -1,8 +1,11 @@
-"""The baselines. To add one, write a Baseline in a file of its own and list it here."""
+"""The baselines of pair tasks, from constant answers to boosted trees.
+
+They read values as a simple program would, so to them a corrupt value is just unreadable.
+To add one, list it in BASELINES at the end.
+"""
 
 import hashlib
 import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
@@ -14,31 +17,42 @@ import numpy as np
 
 from reconbench import taxonomy
 from reconbench.errors import InputError
+from reconbench.registry import Row
 from reconbench.scoring import learning
-from reconbench.scoring.grader import Baseline, Predictor, Row
+from reconbench.scoring.grader import Baseline, Predictor
 from reconbench.scoring.intervals import Floats
+from reconbench.scoring.learning import ABSENT, magnitude
 from reconbench.scoring.predictions import Prediction
 from reconbench.task import WEEKDAYS, Fields, Policy, Record
-from reconbench.taxonomy import AMOUNT_MISMATCH, ESCALATE, MATCH
-
-# Trees get this in place of NaN, since a column that is all NaN can't be binned.
-ABSENT = -1e6
-
 
 _TEXTS = (
     *("amount", "currency", "value_date", "beneficiary", "beneficiary_account", "counterparty"),
     *("fx_rate", "original_amount", "original_currency"),
 )
-_KINDS: dict[str, Any] = dict.fromkeys(_TEXTS, str | None) | {"references": list}
-_ENTRY_KINDS = _KINDS | dict.fromkeys(("status", "charges", "narrative"), str | None)
-_ENTRY_KINDS |= dict.fromkeys(("fee", "reversal"), bool)
+_LEDGER_TYPES: dict[str, Any] = dict.fromkeys(_TEXTS, str | None) | {"references": list}
+_ENTRY_TYPES = _LEDGER_TYPES | dict.fromkeys(("status", "charges", "narrative"), str | None)
+_ENTRY_TYPES |= dict.fromkeys(("fee", "reversal"), bool)
+_EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
+_COMPARED = {
+    "beneficiary": taxonomy.BENEFICIARY_MISMATCH,
+    "beneficiary_account": taxonomy.BENEFICIARY_MISMATCH,
+    "counterparty": taxonomy.COUNTERPARTY_MISMATCH,
+    "value_date": taxonomy.VALUE_DATE_MISMATCH,
+}
+_COMPARED_TEXTS = (
+    "currency",
+    "original_currency",
+    "beneficiary",
+    "beneficiary_account",
+    "counterparty",
+)
 
 
 def check_fields(tasks: Iterable[Mapping[str, Any]]) -> None:
-    """Baselines and probes trust the `fields` column, which a user may have edited."""
+    """Check the types in the `fields` column, which a user may have edited."""
     for task in tasks:
-        entries = ((entry, _ENTRY_KINDS) for entry in task["fields"]["entries"])
-        for record, kinds in ((task["fields"]["ledger"], _KINDS), *entries):
+        entries = ((entry, _ENTRY_TYPES) for entry in task["fields"]["entries"])
+        for record, kinds in ((task["fields"]["ledger"], _LEDGER_TYPES), *entries):
             wrong = [key for key, kind in kinds.items() if not isinstance(record.get(key, 0), kind)]
             if wrong or not all(isinstance(one, str) for one in record["references"]):
                 raise InputError(
@@ -62,17 +76,12 @@ def date_of(text: object) -> date | None:
         return None
 
 
-def magnitude(value: Decimal | None) -> float:
-    """log10 of the size, with zero below every real amount."""
-    return ABSENT if value is None else math.log10(float(abs(value)) + 1e-12)
-
-
 def decimals(text: object) -> int:
     return len(str(text or "").partition(".")[2])
 
 
-def carriers(fields: Fields) -> list[Record]:
-    """The entries in which a reference of the ledger occurs."""
+def _entries_with_reference(fields: Fields) -> list[Record]:
+    """Return the entries in which a reference of the ledger occurs."""
     references = fields["ledger"].get("references") or ()
     return [
         entry
@@ -85,25 +94,10 @@ def carriers(fields: Fields) -> list[Record]:
     ]
 
 
-def constant(answer: str) -> Baseline:
-    return Baseline(
-        f"Answers {answer} to every task",
-        lambda train: lambda tasks: [Prediction(answer)] * len(tasks),
-        trivial=True,
-    )
-
-
 def _draw_labels(tasks: Sequence[Row]) -> list[Prediction]:
     labels = sorted(task["label"] for task in tasks)
     draws = (hashlib.sha256(b"stratified:" + task["id"].encode()).digest() for task in tasks)
     return [Prediction(labels[int.from_bytes(draw[:8]) % len(labels)]) for draw in draws]
-
-
-STRATIFIED_RANDOM = Baseline(
-    "Draws each answer at random, as often as it is the true label",
-    lambda train: _draw_labels,
-    trivial=True,
-)
 
 
 def _is_closed(record: Record, policy: Policy) -> bool:
@@ -112,7 +106,8 @@ def _is_closed(record: Record, policy: Policy) -> bool:
     return day is not None and bool(closed & {WEEKDAYS[day.weekday()], day.isoformat()})
 
 
-def _answer(task: Row, sides: Sequence[str]) -> str:
+def _one_sided_label(task: Row, sides: Sequence[str]) -> str:
+    """Name a fault that shows without comparing the two sides, or else escalate."""
     # Imported late: scoring alone needs no XML library.
     from reconbench.verifier.pairs.case import impossible_values
 
@@ -128,34 +123,9 @@ def _answer(task: Row, sides: Sequence[str]) -> str:
     return taxonomy.ESCALATE
 
 
-def _reading(description: str, *sides: str) -> Baseline:
-    return Baseline(
-        description,
-        lambda train: lambda tasks: [Prediction(_answer(task, sides)) for task in tasks],
-        columns=("fields", "policy"),
-        trivial=True,
-    )
-
-
-LEDGER_ONLY = _reading(
-    "Names an impossible value or a closed value date in the ledger, and escalates the rest",
-    "ledger",
-)
-STATEMENT_ONLY = _reading("The same for the statement, and names a missing one", "statement")
-BOTH = _reading("Those two together; it never compares the sides", "ledger", "statement")
-
-
-_EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
-_COMPARED = {
-    "beneficiary": taxonomy.BENEFICIARY_MISMATCH,
-    "beneficiary_account": taxonomy.BENEFICIARY_MISMATCH,
-    "counterparty": taxonomy.COUNTERPARTY_MISMATCH,
-    "value_date": taxonomy.VALUE_DATE_MISMATCH,
-}
-
-
 def match_exactly(fields: Fields) -> str:
-    ledger, entries = fields["ledger"], carriers(fields)
+    """Compare values for equality. This knows no tolerance, calendar, name rule or fee."""
+    ledger, entries = fields["ledger"], _entries_with_reference(fields)
     if not entries:
         return taxonomy.MISSING_MESSAGE
     found = {taxonomy.DUPLICATE if len(entries) > 1 else taxonomy.MATCH}
@@ -185,14 +155,7 @@ def _compare_amounts(ledger: Record, entry: Record) -> str:
     return taxonomy.AMOUNT_MISMATCH if rate is None else taxonomy.FX_CONVERSION_ERROR
 
 
-NAIVE = Baseline(
-    "Finds the entries that carry the reference, and compares values for equality",
-    lambda train: lambda tasks: [Prediction(match_exactly(task["fields"])) for task in tasks],
-    columns=("fields",),
-)
-
-
-def _texts(tasks: Sequence[Row]) -> list[str]:
+def _whole_texts(tasks: Sequence[Row]) -> list[str]:
     return [
         f"{task['ledger']}\n{task['statement'] or 'NOSTATEMENT'}\n{json.dumps(task['policy'])}"
         for task in tasks
@@ -200,28 +163,12 @@ def _texts(tasks: Sequence[Row]) -> list[str]:
 
 
 def _fit_tfidf(train: Sequence[Row]) -> Predictor:
+    """Fit a bag of words. It can't compare the sides, so it shows what wording gives away."""
     with learning.fitting():
         words = learning.vectorizer()
         model = learning.logistic_regression()
-        model.fit(words.fit_transform(_texts(train)), [task["label"] for task in train])
-    return lambda tasks: learning.most_likely(model, words.transform(_texts(tasks)))
-
-
-TFIDF = Baseline(
-    "TF-IDF of the wire text and policy, with logistic regression",
-    _fit_tfidf,
-    columns=("ledger", "statement", "policy"),
-    train_size=2000,
-)
-
-
-_COMPARED_TEXTS = (
-    "currency",
-    "original_currency",
-    "beneficiary",
-    "beneficiary_account",
-    "counterparty",
-)
+        model.fit(words.fit_transform(_whole_texts(train)), [task["label"] for task in train])
+    return lambda tasks: learning.most_likely(model, words.transform(_whole_texts(tasks)))
 
 
 def _amount_features(ledger: Record, entry: Record, policy: Policy) -> list[float]:
@@ -256,18 +203,19 @@ def _text_features(ours: str | None, theirs: str | None) -> list[float]:
 
 def _date_features(ledger: Record, entry: Record, policy: Policy) -> list[float]:
     ours, theirs = date_of(ledger.get("value_date")), date_of(entry.get("value_date"))
-    closed = {*policy["weekend"], *policy["closed_days"]}
     return [
         abs((ours - theirs).days) if ours and theirs else ABSENT,
-        *(
-            bool(closed & {WEEKDAYS[day.weekday()], day.isoformat()}) if day else ABSENT
-            for day in (ours, theirs)
-        ),
+        _is_closed(ledger, policy) if ours else ABSENT,
+        _is_closed(entry, policy) if theirs else ABSENT,
     ]
 
 
 def _task_features(task: Row) -> list[float]:
-    ledger, found, policy = task["fields"]["ledger"], carriers(task["fields"]), task["policy"]
+    ledger, found, policy = (
+        task["fields"]["ledger"],
+        _entries_with_reference(task["fields"]),
+        task["policy"],
+    )
     special = [
         [entry for entry in found if entry.get("fee")],
         [entry for entry in found if entry.get("reversal")],
@@ -293,6 +241,7 @@ def _features(tasks: Sequence[Row]) -> Floats:
 
 
 def _fit_trees(train: Sequence[Row]) -> Predictor:
+    """Fit boosted trees on differences between the ledger and the entries with its reference."""
     with learning.fitting():
         model = learning.boosted_trees(60).fit(_features(train), [task["label"] for task in train])
 
@@ -303,47 +252,60 @@ def _fit_trees(train: Sequence[Row]) -> Predictor:
     return predict
 
 
-TREES = Baseline(
-    "Boosted trees on engineered comparisons of the fields",
-    _fit_trees,
-    columns=("fields", "policy"),
-    train_size=8000,
-)
+def _constant(answer: str) -> Baseline:
+    return Baseline.from_rule(f"Answers {answer} to every task", lambda task: answer, trivial=True)
 
 
-def _apply_rules(tasks: Sequence[Row]) -> list[Prediction]:
-    # Imported late: scoring alone needs no XML library.
-    from reconbench.verifier import judge, read_fields
-
-    def answer(task: Row) -> str | None:
-        try:
-            dialect = task["policy"].get("dialect")
-            fields = read_fields(task["ledger"], task["statement"], dialect=dialect)
-            return judge(fields, task["policy"]).label
-        except InputError:
-            return None
-
-    return [Prediction(answer(task)) for task in tasks]
-
-
-ORACLE = Baseline(
-    "The verifier's rules on the wire text; perfect by construction",
-    lambda train: _apply_rules,
-    columns=("ledger", "statement", "policy"),
-    ceiling=True,
-)
+def _one_sided(description: str, *sides: str) -> Baseline:
+    return Baseline.from_rule(
+        description,
+        lambda task: _one_sided_label(task, sides),
+        columns=("fields", "policy"),
+        trivial=True,
+        check_rows=check_fields,
+    )
 
 
 BASELINES = {
-    "always-match": constant(MATCH),
-    "always-flag": constant(AMOUNT_MISMATCH),
-    "always-escalate": constant(ESCALATE),
-    "stratified-random": STRATIFIED_RANDOM,
-    "ledger-only": LEDGER_ONLY,
-    "statement-only": STATEMENT_ONLY,
-    "one-sided": BOTH,
-    "naive": NAIVE,
-    "tfidf": TFIDF,
-    "trees": TREES,
-    "oracle": ORACLE,
+    "always-match": _constant(taxonomy.MATCH),
+    "always-flag": _constant(taxonomy.AMOUNT_MISMATCH),
+    "always-escalate": _constant(taxonomy.ESCALATE),
+    "stratified-random": Baseline(
+        "Draws each answer at random, as often as it is the true label",
+        lambda train: _draw_labels,
+        trivial=True,
+    ),
+    "ledger-only": _one_sided(
+        "Names an impossible value or a closed value date in the ledger, and escalates the rest",
+        "ledger",
+    ),
+    "statement-only": _one_sided(
+        "Names a missing statement, or an impossible value or a closed value date in the "
+        "statement, and escalates the rest",
+        "statement",
+    ),
+    "one-sided": _one_sided(
+        "Combines ledger-only and statement-only, and never compares the two sides",
+        "ledger",
+        "statement",
+    ),
+    "naive": Baseline.from_rule(
+        "Finds the entries that carry the reference, and compares values for equality",
+        lambda task: match_exactly(task["fields"]),
+        columns=("fields",),
+        check_rows=check_fields,
+    ),
+    "tfidf": Baseline(
+        "TF-IDF of the wire text and policy, with logistic regression",
+        _fit_tfidf,
+        columns=("ledger", "statement", "policy"),
+        train_size=2000,
+    ),
+    "trees": Baseline(
+        "Boosted trees on engineered comparisons of the fields",
+        _fit_trees,
+        columns=("fields", "policy"),
+        train_size=8000,
+        check_rows=check_fields,
+    ),
 }

@@ -9,20 +9,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from reconbench.errors import InputError
-from reconbench.kinds.pair.baselines import (
-    ABSENT,
-    date_of,
-    decimal_of,
-    decimals,
-    magnitude,
-)
+from reconbench.kinds.pair.baselines import date_of, decimal_of, decimals
 from reconbench.readers import read_messages
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
+from reconbench.scoring.learning import ABSENT, Features, magnitude
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS, Policy, Record
 from reconbench.verifier.pairs.fields import read_ledger
 
@@ -92,8 +85,6 @@ def _around(quotes: list[_Quote], day: int, owner: str) -> list[float]:
     nearest = quotes[max(0, at - _QUOTES_EACH_WAY) : at + _QUOTES_EACH_WAY]
     return [quote.log_rate for quote in nearest if quote.owner != owner]
 
-
-Features = dict[str, Any]
 
 _REFERENCE = re.compile(r"(?=[A-Za-z-]*\d)[A-Za-z0-9-]{8,}")
 _FLAGS = ("fee", "reversal", "charges", "beneficiary", "counterparty", "original_amount")
@@ -167,11 +158,6 @@ def statement_features(task: Row, records: SeparateRecords, market: Market) -> F
     if rates := [rate for rate in map(implied_log_rate, entries) if rate is not None]:
         features["range of rates"] = max(rates) - min(rates)
     return features
-
-
-def as_matrix(rows: Sequence[Features]) -> Any:
-    names = sorted({name for row in rows for name in row})
-    return np.array([[row.get(name, ABSENT) for name in names] for row in rows], dtype=np.float64)
 
 
 def _shared(text: str, policy: Policy) -> Features:

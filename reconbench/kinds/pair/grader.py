@@ -1,27 +1,31 @@
-"""The grader of pair tasks: one label for each."""
+"""The grader of pair tasks, whose answer is one label."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from reconbench.kinds.pair.baselines import BASELINES, check_fields
+from reconbench.errors import InputError, name_some
+from reconbench.kinds.pair.baselines import BASELINES
 from reconbench.kinds.pair.metrics import METRICS, constant_costs, reliability, risk_coverage
 from reconbench.kinds.pair.outcomes import (
     ANSWERS,
     CODE,
     PairOutcomes,
     outcomes_of,
-    sampling_of,
-    twin_pairs,
-    warnings_for,
+    written_label,
 )
 from reconbench.kinds.pair.slices import SHARED, ClauseSlices, accuracy_gap, gap, layout_slices
-from reconbench.scoring.comparison import paired_figures
-from reconbench.scoring.figures import against_baseline, error_statistics, usage_of
-from reconbench.scoring.grader import Grader, Row, ScoringOptions, UnavailableError
+from reconbench.registry import Row
+from reconbench.scoring.figures import (
+    BY_DIFFICULTY,
+    Slices,
+    Slicing,
+)
+from reconbench.scoring.grader import Baseline, Grader, ScoredRun, UnavailableError
 from reconbench.scoring.intervals import (
+    Integers,
     Mask,
     Sampling,
     estimate,
@@ -31,19 +35,16 @@ from reconbench.scoring.intervals import (
     proportion,
     wilson,
 )
-from reconbench.scoring.predictions import Predictions
+from reconbench.scoring.outcomes import ScoringOptions
+from reconbench.scoring.predictions import AnswerReader, Predictions, canonical
 from reconbench.scoring.results import (
     BestConstant,
-    Disagreement,
     PairedAccuracy,
     PairedFigures,
     Scorecard,
 )
-from reconbench.scoring.slices import BY_DIFFICULTY, Slices, Slicing
 from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS
-from reconbench.taxonomy import DEFAULT_COSTS, LABELS
-
-FEWEST_TRAIN_TASKS = 20
+from reconbench.taxonomy import DEFAULT_COSTS, LABELS, MATCH
 
 _SLICINGS = {
     "class": Slicing("label", LABELS),
@@ -56,24 +57,81 @@ _ACROSS_CLASSES = ("skill", "macro_f1", "severity_weighted_recall", "flag_precis
 _BY_CLAUSE = "slices by clause"
 
 
+def _verifiers_label(task: Row) -> str | None:
+    # Imported late: scoring alone needs no XML library.
+    from reconbench.verifier import judge, read_fields
+
+    try:
+        dialect = task["policy"].get("dialect")
+        fields = read_fields(task["ledger"], task["statement"], dialect=dialect)
+        return judge(fields, task["policy"]).label
+    except InputError:
+        return None
+
+
+# The verifier approved every label, so it is a ceiling. The baselines that compete are apart.
+_ORACLE = Baseline.from_rule(
+    "The verifier's rules on the wire text; perfect by construction",
+    _verifiers_label,
+    columns=("ledger", "statement", "policy"),
+    ceiling=True,
+)
+
+
 class PairGrader(Grader[PairOutcomes]):
     kind = "pair"
-    answer_key = "label"
+    answers = AnswerReader("label")
     default_costs = DEFAULT_COSTS
+    baselines = BASELINES | {"oracle": _ORACLE}
     default_baseline = "tfidf"
     silence = "always-escalate"
-    baselines = BASELINES
     metrics = METRICS
     right_metric = "accuracy"
     slicings = _SLICINGS
+    method_note = (
+        "Costs, in reviews by a person: {costs}. The cost of a miss is multiplied by the "
+        "exception's weight. Intervals are 95%. Proportions have Wilson intervals, and other "
+        "figures come from {resamples:,} bootstrap resamples with seed {seed}. The calibration "
+        "error (ECE) uses {bins} equal bins."
+    )
 
-    def outcomes(
-        self, tasks: Sequence[Row], run: Predictions, options: ScoringOptions
-    ) -> PairOutcomes:
-        return outcomes_of(tasks, run, options)
+    outcomes = staticmethod(outcomes_of)
+
+    def answer_warnings(
+        self, tasks: Sequence[Row], run: Predictions, outcomes: PairOutcomes
+    ) -> list[str]:
+        labels = filter(None, map(written_label, run.rows.values()))
+        unknown = Counter(label for label in labels if canonical(label) not in CODE)
+        if not unknown:
+            return []
+        return [
+            f"{unknown.total()} predictions in {run.name} give no known label, "
+            f"and count as no answer: {name_some(list(unknown))}"
+        ]
+
+    def best_constant(self, outcomes: PairOutcomes, sampling: Sampling) -> BestConstant:
+        costs = [mean(column) for column in constant_costs(outcomes).T]
+        best = int(np.argmin([round(point(cost, sampling) or 0, 12) for cost in costs]))
+        return {"answer": ANSWERS[best], "operational_cost": figure(costs[best], sampling)}
+
+    def describe_outcome(self, outcomes: PairOutcomes, position: int) -> str:
+        return ANSWERS[int(outcomes.answer[position])]
 
     def sampling(self, tasks: Sequence[Row], options: ScoringOptions) -> Sampling:
-        return sampling_of(tasks, options)
+        """Resample twins together, and weight tasks to the chosen rate of exceptions."""
+        units = weights = None
+        if len(pairs := _twin_pairs(tasks)):
+            units = np.arange(len(tasks))
+            units[pairs[:, 1]] = pairs[:, 0]
+        if (rate := options.exception_rate) is not None:
+            exception = np.array([task["label"] != MATCH for task in tasks])
+            share = exception.mean()
+            if share in (0, 1):
+                raise InputError(
+                    "reweighting to an exception rate needs clean tasks and exceptions"
+                )
+            weights = np.where(exception, rate / share, (1 - rate) / (1 - share))
+        return Sampling(options.seed, weights, units)
 
     def slices(self, tasks: Sequence[Row]) -> tuple[Slices, dict[str, str]]:
         slices, absent = super().slices(tasks)
@@ -81,91 +139,43 @@ class PairGrader(Grader[PairOutcomes]):
             slices["layout"] = layouts
         return slices, absent
 
-    def check_inputs(self, name: str, tasks: Sequence[Row], train: Sequence[Row]) -> None:
-        baseline = self.baselines[name]
-        if "fields" in baseline.columns:
-            check_fields((*tasks, *train))
-        is_enough = len(train) >= FEWEST_TRAIN_TASKS and len({one["label"] for one in train}) > 1
-        if baseline.train_size and not is_enough:
-            raise UnavailableError(
-                f"{name} needs a train split of {FEWEST_TRAIN_TASKS} tasks or more, in two classes "
-                f"or more, and there are {len(train)}"
-            )
-
-    def scorecard(
-        self,
-        tasks: Sequence[Row],
-        run: Predictions,
-        options: ScoringOptions,
-        baseline: Predictions | None = None,
-        sliced_metrics: Sequence[str] | None = None,
-    ) -> Scorecard:
-        outcomes, sampling = outcomes_of(tasks, run, options), sampling_of(tasks, options)
-        reference = None if baseline is None else outcomes_of(tasks, baseline, options)
-        slices, absent = self.slices(tasks)
-
-        metrics = estimate(self.statistics([outcomes]), sampling)
-        if len(pairs := twin_pairs(tasks)):
+    def add_to_scorecard(self, card: Scorecard, scored: ScoredRun[PairOutcomes]) -> None:
+        outcomes, sampling = scored.outcomes, scored.sampling
+        if len(pairs := _twin_pairs(scored.tasks)):
             both_right = int(outcomes.right[pairs].all(axis=1).sum())
-            metrics["pair_accuracy"] = wilson(both_right, len(pairs))
-        if "ece" not in metrics:
-            absent["calibration"] = "no answer has a confidence"
-        relative = None
-        if baseline is not None and reference is not None:
-            relative = against_baseline(outcomes, reference, baseline, slices, sampling)
-            metrics["relative_error"] = relative["relative_error"]
+            card["metrics"]["pair_accuracy"] = wilson(both_right, len(pairs))
+        if "ece" not in card["metrics"]:
+            card["absent"]["calibration"] = "no answer has a confidence"
+        card["risk_coverage"] = risk_coverage(outcomes, sampling)
+        card["reliability"] = reliability(outcomes, sampling)
 
-        sliced: dict[str, Any] = {}
-        wanted = self.metrics if sliced_metrics is None else sliced_metrics
-        for name, groups in slices.items():
-            names = [one for one in wanted if name != "class" or one not in _ACROSS_CLASSES]
-            sliced[name] = {}
-            for key, inside in groups.items():
-                statistics = self.statistics([outcomes.only(inside)], names)
-                if reference is not None:
-                    statistics |= error_statistics(outcomes.only(inside), reference.only(inside))
-                sliced[name][key] = estimate(statistics, sampling.only(inside))
-
-        card: Scorecard = {
-            "n": len(tasks),
-            "metrics": metrics,
-            "best_constant": _best_constant(outcomes, sampling),
-            "confusion": _confusion(outcomes),
-            "slices": sliced,
-            "risk_coverage": risk_coverage(outcomes, sampling),
-            "reliability": reliability(outcomes, sampling),
-            "baseline": relative,
-            "usage": usage_of(tasks, run, options.seed),
-            "absent": absent,
-            "warnings": warnings_for(tasks, run, options),
-        }
-        if SHARED in (layouts := slices.get("layout", {})):
+        for slicing, masks in scored.slices.items():
+            left_out = _ACROSS_CLASSES if slicing == "class" else ()
+            names = [name for name in scored.sliced_metrics if name not in left_out]
+            card["slices"][slicing] = {
+                key: self.slice_figures(scored, inside, names, scored.baseline)
+                for key, inside in masks.items()
+            }
+        if SHARED in (layouts := scored.slices.get("layout", {})):
             of_all = self.statistics([outcomes], ("skill", "operational_cost"))
             card["held_out_gap"] = {
                 "accuracy": accuracy_gap(outcomes.right, layouts, sampling),
                 **estimate({name: gap(one, layouts) for name, one in of_all.items()}, sampling),
             }
-        return card
+        if scored.with_clauses:
+            try:
+                card["by_clause"] = ClauseSlices(scored.tasks).figures(outcomes, sampling)
+            except UnavailableError as error:
+                card["absent"][_BY_CLAUSE] = str(error)
 
-    def add_clause_slices(
-        self, card: Scorecard, tasks: Sequence[Row], run: Predictions, options: ScoringOptions
+    def add_to_comparison(
+        self, figures: PairedFigures, tasks: Sequence[Row], a: PairOutcomes, b: PairOutcomes
     ) -> None:
-        outcomes, sampling = outcomes_of(tasks, run, options), sampling_of(tasks, options)
-        try:
-            card["by_clause"] = ClauseSlices(tasks).figures(outcomes, sampling)
-        except UnavailableError as error:
-            card["absent"][_BY_CLAUSE] = str(error)
-
-    def comparison(
-        self, tasks: Sequence[Row], a: Predictions, b: Predictions, options: ScoringOptions
-    ) -> PairedFigures:
-        of_a, of_b = outcomes_of(tasks, a, options), outcomes_of(tasks, b, options)
-        sampling = sampling_of(tasks, options)
-        figures = paired_figures(self, (a.name, of_a), (b.name, of_b), sampling)
+        sampling = self.sampling(tasks, a.options)
 
         def accuracies(slices: Mapping[str, Mask]) -> dict[str, PairedAccuracy]:
             return {
-                name: _paired_accuracy(of_a.right[keep], of_b.right[keep], sampling.only(keep))
+                name: _paired_accuracy(a.right[keep], b.right[keep], sampling.only(keep))
                 for name, keep in slices.items()
             }
 
@@ -178,16 +188,20 @@ class PairGrader(Grader[PairOutcomes]):
             figures["by_layout"] = accuracies(layouts)
         if SHARED in layouts:
             figures["held_out_gap"] = {
-                "a": accuracy_gap(of_a.right, layouts, sampling),
-                "b": accuracy_gap(of_b.right, layouts, sampling),
-                "margin": figure(gap(mean(of_a.right * 1.0 - of_b.right), layouts), sampling),
+                "a": accuracy_gap(a.right, layouts, sampling),
+                "b": accuracy_gap(b.right, layouts, sampling),
+                "margin": figure(gap(mean(a.right * 1.0 - b.right), layouts), sampling),
             }
-        figures["disagreements"] = _disagreements(tasks, of_a, of_b)
-        figures["warnings"] = warnings_for(tasks, a, options) + warnings_for(tasks, b, options)
-        return figures
+        labels = {task["id"]: task["label"] for task in tasks}
+        for one in figures["disagreements"]:
+            one["label"] = labels[one["id"]]
 
 
-GRADER = PairGrader()
+def _twin_pairs(tasks: Sequence[Row]) -> Integers:
+    """Return the positions of each pair of twins that are both among `tasks`."""
+    position = {task["id"]: index for index, task in enumerate(tasks)}
+    twins = ((index, position.get(task.get("twin"), -1)) for index, task in enumerate(tasks))
+    return np.array([pair for pair in twins if pair[0] < pair[1]], dtype=np.int64).reshape(-1, 2)
 
 
 def _paired_accuracy(a: Mask, b: Mask, sampling: Sampling) -> PairedAccuracy:
@@ -200,33 +214,4 @@ def _paired_accuracy(a: Mask, b: Mask, sampling: Sampling) -> PairedAccuracy:
     }
 
 
-def _best_constant(outcomes: PairOutcomes, sampling: Sampling) -> BestConstant:
-    costs = [mean(column) for column in constant_costs(outcomes).T]
-    best = int(np.argmin([round(point(cost, sampling) or 0, 12) for cost in costs]))
-    return {"answer": ANSWERS[best], "operational_cost": figure(costs[best], sampling)}
-
-
-def _confusion(outcomes: PairOutcomes) -> dict[str, dict[str, int]]:
-    """confusion[true][answer] is a count of tasks, never reweighted."""
-    counts = np.zeros((len(LABELS), len(ANSWERS)), dtype=np.int64)
-    np.add.at(counts, (outcomes.truth, outcomes.answer), 1)
-    return {
-        label: dict(zip(ANSWERS, counts[CODE[label]].tolist(), strict=True)) for label in LABELS
-    }
-
-
-def _disagreements(tasks: Sequence[Row], a: PairOutcomes, b: PairOutcomes) -> list[Disagreement]:
-    """The tasks with different answers, the costliest difference first."""
-    cost_a, cost_b = a.cost, b.cost
-    return [
-        {
-            "id": tasks[index]["id"],
-            "label": tasks[index]["label"],
-            "a": ANSWERS[a.answer[index]],
-            "b": ANSWERS[b.answer[index]],
-            "cost_a": float(cost_a[index]),
-            "cost_b": float(cost_b[index]),
-        }
-        for index in np.argsort(-np.abs(cost_a - cost_b), kind="stable")
-        if a.answer[index] != b.answer[index]
-    ]
+GRADER = PairGrader()

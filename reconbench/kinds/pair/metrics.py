@@ -141,7 +141,8 @@ def parse_rate(outcomes: PairOutcomes) -> Statistic:
 
 
 def strict_parse_rate(outcomes: PairOutcomes) -> Statistic | None:
-    return None if np.isnan(outcomes.strict).all() else proportion(outcomes.strict == 1)
+    strict = outcomes.cases["strict"]
+    return None if np.isnan(strict).all() else proportion(strict == 1)
 
 
 def risk_coverage(outcomes: PairOutcomes, sampling: Sampling) -> list[RiskPoint]:

@@ -9,6 +9,7 @@ from reconbench.scoring.printing import (
     say_disagreements,
     say_margin_by_class,
     say_mcnemar,
+    say_paragraph,
     say_slices,
     with_interval,
 )
@@ -29,13 +30,16 @@ _CLAUSES_SHOWN = 15
 def _say_score(result: ScoreResult) -> None:
     best = result["best_constant"]
     cost = number(best["operational_cost"]["value"])
-    say(f"\nSkill is 1 - cost / {cost}, the cost of the best constant answer, {best['answer']}.")
+    say_paragraph(
+        f"Skill is 1 when every task is right. It is 0 at a cost of {cost} a task, which is what "
+        f"always answering {best['answer']} costs, and it is negative when a run costs more."
+    )
     if result["baseline"]:
         _say_baseline(result["baseline"])
     say_slices(result["slices"], _BY_SLICE)
     if gaps := result.get("held_out_gap"):
         each = (f"{name} {with_interval(one, signed=True)}" for name, one in gaps.items())
-        say(f"Held-out less shared: {', '.join(each)}.")
+        say(f"Held-out layouts minus shared ones: {', '.join(each)}.")
     if clauses := result.get("by_clause"):
         _say_clauses(clauses)
     _say_confusion(result["confusion"])
@@ -44,10 +48,11 @@ def _say_score(result: ScoreResult) -> None:
 
 def _say_comparison(result: CompareResult) -> None:
     points = 100 * (result["margins"]["accuracy"]["value"] or 0)
-    say(f"\nAccuracy differs by {number(points, digits=2, signed=True)} percentage points.")
+    margin = number(points, digits=2, signed=True)
+    say(f"\nA's accuracy minus B's is {margin} percentage points.")
     reduction = in_full(result["relative_error_reduction"])
-    say(f"Relative error reduction, 1 - A's error / B's error: {reduction}.")
-    say_mcnemar(result, "is right on {} tasks")
+    say(f"The relative error reduction, 1 - A's error / B's error, is {reduction}.")
+    say_mcnemar(result, "gets {} tasks right")
     say_margin_by_class(result, _BY_CLASS)
     _say_paired_slices(result)
     say_disagreements(result, {"id": "id", "label": "true label", "a": "A", "b": "B"})
@@ -58,15 +63,19 @@ def _say_clauses(clauses: Mapping[str, Mapping[str, Figure]]) -> None:
 
     failed = [name for name, one in clauses.items() if (one["accuracy"]["value"] or 0) < 1]
     if not failed:
-        say(f"\nEvery task is right under each of the {len(clauses)} clauses that decide any.")
+        say(f"\nThe run gets right every task that one of {len(clauses)} clauses decides.")
         return
     # By the interval's upper end, so that one error on a rare clause does not lead.
     failed.sort(key=lambda name: max(clauses[name]["accuracy"]["ci"] or [1]))
     shown = failed[:_CLAUSES_SHOWN]
-    say(f"\nThe {len(shown)} weakest of {len(clauses)} clauses, on the tasks that each decides.")
-    say("as_without is the share answered as by a solver without it. --json has all.")
+    say_paragraph(
+        f"A clause is one detail of the rules. These are the {len(shown)} of {len(clauses)} "
+        "clauses on which the run is weakest, each scored on the tasks whose label it decides. "
+        "as_without is the share of those tasks on which the run answered like a solver that "
+        "ignores the clause. --json lists every clause."
+    )
     say_table(
-        ("clause: a solver without it...", "n", "accuracy", "as_without"),
+        ("clause: a solver that ignores it...", "n", "accuracy", "as_without"),
         [
             (
                 f"{name}: {CLAUSES[name]}" if name in CLAUSES else name,
@@ -82,25 +91,25 @@ def _say_clauses(clauses: Mapping[str, Mapping[str, Figure]]) -> None:
 def _say_paired_slices(result: CompareResult) -> None:
     if layouts := result.get("by_layout"):
         say()
-        gap = {"held-out less shared": result["held_out_gap"]} if "held_out_gap" in result else {}
+        gap = {"held-out minus shared": result["held_out_gap"]} if "held_out_gap" in result else {}
         _say_paired("accuracy by layout", {**layouts, **gap})
     clauses = result.get("by_clause", {})
     if differing := [name for name, one in clauses.items() if one["margin"]["value"]]:
         differing.sort(key=lambda name: -_least_size(clauses[name]["margin"]))
         shown = differing[:_CLAUSES_SHOWN]
-        say(f"\nThe {len(shown)} of {len(clauses)} clauses that differ most (--json has all).")
+        say(f"\nA and B differ most on these {len(shown)} of {len(clauses)} clauses.")
         _say_paired("accuracy by clause", {name: clauses[name] for name in shown})
 
 
 def _least_size(margin: Figure) -> float:
-    """How far the interval lies from zero; negative if it holds zero."""
+    """Return how far an interval lies from zero, which is negative if it includes zero."""
     low, high = margin["ci"] or (0, 0)
     return max(low, -high)
 
 
 def _say_paired(heading: str, rows: Mapping[str, PairedAccuracy]) -> None:
     say_table(
-        (heading, "n", "A", "B", "A less B"),
+        (heading, "n", "A", "B", "A minus B"),
         [
             (
                 name,
@@ -158,7 +167,7 @@ def _say_curves(result: ScoreResult) -> None:
     )
     say()
     say_table(
-        ("confidence from", "n", "coverage", "risk"),
+        ("confidence at least", "n", "coverage", "share wrong"),
         [
             (
                 "any" if one["threshold"] is None else number(one["threshold"]),

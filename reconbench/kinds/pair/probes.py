@@ -12,14 +12,14 @@ from reconbench.audit.results import ProbeResult
 from reconbench.kinds.pair.baselines import check_fields
 from reconbench.kinds.pair.features import (
     Market,
-    as_matrix,
     ledger_features,
     owner_of,
     read_separately,
     statement_features,
 )
+from reconbench.registry import Row
 from reconbench.scoring import learning
-from reconbench.scoring.grader import Row
+from reconbench.scoring.learning import as_matrix
 from reconbench.verifier.pairs.postings import postings
 
 # Per task and fault, one score for each of PROBES. Higher means more likely faulty.

@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from reconbench.kinds.pair.outcomes import ANSWERS, PairOutcomes
-from reconbench.scoring.grader import Row, UnavailableError
+from reconbench.registry import Row
+from reconbench.scoring.grader import UnavailableError
 from reconbench.scoring.intervals import (
     Mask,
     Sampling,

@@ -24,8 +24,7 @@ from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED
 from reconbench.kinds.period.outcomes import PeriodOutcomes
 from reconbench.kinds.period.probes import fit_period_probes, period_probe_results
 from reconbench.prompts.parts import DESK
-from reconbench.registry import kind_named
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row, kind_named
 from reconbench.scoring.inputs import TaskSet
 from reconbench.scoring.intervals import Mask, average, figure
 from reconbench.scoring.printing import in_full, number, with_interval

@@ -1,22 +1,20 @@
-"""The baselines. To add one, write a function from Books to an answer and list it here."""
+"""The baselines of period tasks. Those of one rule are here, and `greedy` has its own module.
 
-from reconbench.errors import InputError
+To add one, write a function from Books to an answer and list it in BASELINES.
+"""
+
+from collections.abc import Callable
+
 from reconbench.kinds.period.books import (
     Books,
     Closing,
     ItemsByKey,
-    from_fields,
     link,
+    unsound_fields,
 )
-from reconbench.kinds.period.greedy import GREEDY, groups_by_reference
-from reconbench.scoring.grader import Baseline, Row
-from reconbench.scoring.predictions import Prediction
-
-SILENCE = Baseline(
-    "Leaves every item to a person",
-    lambda train: lambda tasks: [Prediction(None, answer={"groups": [], "open": []})] * len(tasks),
-    trivial=True,
-)
+from reconbench.kinds.period.greedy import greedy_answer, groups_by_reference
+from reconbench.registry import Row
+from reconbench.scoring.grader import Baseline
 
 
 def _statement_only(books: Books) -> Closing:
@@ -24,7 +22,7 @@ def _statement_only(books: Books) -> Closing:
 
 
 def _one_sided(books: Books) -> Closing:
-    """Most rows of the last days have been paid all the same, so calling them open would lose."""
+    """Leave open only rows that can't have been paid, since most late rows were paid too."""
     unpaid = (row for row in books.rows if row.type == "unpriced" or row.day > books.closing_day)
     return {"open": [*books.left_open(unpaid), *_statement_only(books)["open"]]}
 
@@ -43,57 +41,51 @@ def _by_amount_and_date(books: Books) -> Closing:
     return {"groups": groups}
 
 
-STATEMENT_ONLY = from_fields(
-    "Calls fee and interest lines BANK_ONLY", _statement_only, trivial=True
-)
-ONE_SIDED = from_fields(
-    "As statement-only, and leaves open the rows with no rate, or dated after the last statement",
-    _one_sided,
-    trivial=True,
-)
-REFERENCE_ONLY = from_fields("Links the rows and lines that share a reference", _by_reference)
-AMOUNT_AND_DATE = from_fields(
-    "Links each line to the oldest row of its amount in the window", _by_amount_and_date
-)
-
-
-def _true_links(task: Row) -> Prediction:
+def _true_links(task: Row) -> Closing:
     answer = task["answer"]
     groups = [{"ledger": one["ledger"], "bank": one["bank"]} for one in answer["groups"]]
-    return Prediction(None, answer={"groups": groups, "open": answer["open"]})
+    return {"groups": groups, "open": answer["open"]}
 
 
-def _apply_rules(task: Row) -> Prediction:
-    # Imported late: scoring alone needs no XML library.
-    from reconbench.verifier.periods import read_period, settle
+def _on_books(
+    description: str, rule: Callable[[Books], Closing], *, trivial: bool = False
+) -> Baseline:
+    def answer(task: Row) -> Closing:
+        try:
+            books = Books(task)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            raise unsound_fields(task) from None
+        return rule(books)
 
-    try:
-        fields = read_period(task["ledger"], task["statements"])
-        return Prediction(None, answer=settle(fields, task["policy"]).answer)
-    except InputError:
-        return Prediction(None)
-
-
-PERFECT_LINKS = Baseline(
-    "The true groups and open items with no flags: the best of an engine that knows none",
-    lambda train: lambda tasks: list(map(_true_links, tasks)),
-    ceiling=True,
-)
-ORACLE = Baseline(
-    "The verifier's rules on the files; perfect by construction",
-    lambda train: lambda tasks: list(map(_apply_rules, tasks)),
-    columns=("ledger", "statements", "policy"),
-    ceiling=True,
-)
+    return Baseline.from_rule(description, answer, columns=("fields", "policy"), trivial=trivial)
 
 
 BASELINES = {
-    "silence": SILENCE,
-    "statement-only": STATEMENT_ONLY,
-    "one-sided": ONE_SIDED,
-    "amount-and-date": AMOUNT_AND_DATE,
-    "reference-only": REFERENCE_ONLY,
-    "greedy": GREEDY,
-    "perfect-links": PERFECT_LINKS,
-    "oracle": ORACLE,
+    "silence": Baseline.from_rule(
+        "Leaves every item to a person", lambda task: {"groups": [], "open": []}, trivial=True
+    ),
+    "statement-only": _on_books(
+        "Calls fee and interest lines BANK_ONLY", _statement_only, trivial=True
+    ),
+    "one-sided": _on_books(
+        "Does what statement-only does, and leaves open the rows that have no rate or are dated "
+        "after the last statement",
+        _one_sided,
+        trivial=True,
+    ),
+    "amount-and-date": _on_books(
+        "Links each line to the oldest row of its amount in the window", _by_amount_and_date
+    ),
+    "reference-only": _on_books("Links the rows and lines that share a reference", _by_reference),
+    "greedy": _on_books(
+        "Applies rules in turn, oldest item first: reference; party and amount; sums; fees and "
+        "discounts; amount alone. Gives flags and reasons, and leaves ties to a person",
+        greedy_answer,
+    ),
+    "perfect-links": Baseline.from_rule(
+        "The true groups and open items with no flags, which is the best that an engine without "
+        "flags can do",
+        _true_links,
+        ceiling=True,
+    ),
 }

@@ -10,8 +10,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.kinds.period.parties import NameAndAccount, party_of
-from reconbench.scoring.grader import Baseline, Row
-from reconbench.scoring.predictions import Prediction
+from reconbench.registry import Row
 
 
 def in_account_currency(
@@ -37,40 +36,6 @@ def unsound_fields(task: Row) -> InputError:
         f"the fields or policy of task {task['id']} are not sound; "
         "`reconbench verify` compares them with the text"
     )
-
-
-def item_weights(tasks: Sequence[Row]) -> list[dict[str, float]] | None:
-    """Each item's unsigned amount, over the mean total of the periods in its currency.
-
-    Yen and euros can't be added, so each currency weighs as much as its number of periods.
-    """
-    if not all("fields" in task for task in tasks):
-        return None
-    amounts = [_unsigned_amounts(task) for task in tasks]
-    totals = defaultdict(list)
-    for task, each in zip(tasks, amounts, strict=True):
-        totals[task["fields"]["currency"]].append(sum(each.values(), Decimal(0)))
-    scale = {currency: len(each) / (sum(each) or Decimal(1)) for currency, each in totals.items()}
-    return [
-        {item: float(amount * scale[task["fields"]["currency"]]) for item, amount in each.items()}
-        for task, each in zip(tasks, amounts, strict=True)
-    ]
-
-
-def _unsigned_amounts(task: Row) -> dict[str, Decimal]:
-    try:
-        fields = task["fields"]
-        currency, unit = str(fields["currency"]), minor_unit(fields)
-        amounts = {line["id"]: abs(Decimal(line["amount"])) for line in fields["lines"]}
-        for row in fields["rows"]:
-            amounts[row["id"]] = abs(
-                in_account_currency(row, "amount", currency, unit) or Decimal(0)
-            )
-        if sum(amounts.values(), Decimal(0)) < 10**30:
-            return amounts
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
-        pass
-    raise unsound_fields(task)
 
 
 Closing = dict[str, list[dict[str, Any]]]
@@ -185,21 +150,3 @@ def link(items: Sequence[BookItem]) -> dict[str, Any]:
         "ledger": [item.id for item in items if item.is_row],
         "bank": [item.id for item in items if not item.is_row],
     }
-
-
-def from_fields(
-    description: str, close: Callable[[Books], Closing], *, trivial: bool = False
-) -> Baseline:
-    def predict(task: Row) -> Prediction:
-        try:
-            books = Books(task)
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
-            raise unsound_fields(task) from None
-        return Prediction(None, answer=close(books))
-
-    return Baseline(
-        description,
-        lambda train: lambda tasks: list(map(predict, tasks)),
-        columns=("fields", "policy"),
-        trivial=trivial,
-    )

@@ -13,8 +13,8 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from reconbench.errors import InputError
-from reconbench.kinds.pair.baselines import magnitude
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
+from reconbench.scoring.learning import Features, magnitude
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,6 @@ def _items(side: str, records: Sequence[Row], case_of: Mapping[str, Row]) -> lis
 
 
 Pair = tuple[ProbedItem, ProbedItem]
-Features = dict[str, Any]
 
 _NUMBER = re.compile(r"\d{1,15}")
 

@@ -16,7 +16,6 @@ from reconbench.kinds.period.books import (
     Closing,
     ItemsByKey,
     by_age,
-    from_fields,
     link,
 )
 from reconbench.kinds.period.parties import NOBODY, PartyIndex, agree, differ
@@ -26,6 +25,10 @@ _SHORTEST_REFERENCE = 4
 _SHORTEST_NUMBER = 5
 # A bare number shorter than this turns up by chance, so something else must fit too.
 _SHORTEST_SAFE_NUMBER = 8
+
+
+def greedy_answer(books: Books) -> Closing:
+    return _Waterfall(books).run()
 
 
 def _runs(text: object) -> list[str]:
@@ -352,10 +355,3 @@ def _sums(values: Sequence[int], total: int, most: int) -> Iterator[tuple[int, .
             yield from (
                 start + end for end in ends.get(total - sum(part), ()) if end[0] > start[-1]
             )
-
-
-GREEDY = from_fields(
-    "Rules in turn, the oldest first: reference; party and amount; sums; fees and discounts; "
-    "amount alone. Gives flags and reasons, and leaves the ties that it sees to a person",
-    lambda books: _Waterfall(books).run(),
-)

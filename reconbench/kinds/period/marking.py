@@ -7,7 +7,7 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.kinds.period.claims import ClaimedGroup, Claims
-from reconbench.scoring.grader import Row
+from reconbench.registry import Row
 from reconbench.task import FLAGS, REASONS
 
 RIGHT, LEFT_OUT, MISJUDGED, MISMATCHED = VERDICTS = ("right", "left_out", "misjudged", "mismatched")
@@ -65,10 +65,6 @@ class MarkedPeriod:
     cases: list[MarkedCase]
     wrong_groups: list[ClaimedGroup]
     claims: Claims
-
-    @property
-    def verdicts(self) -> list[str]:
-        return [case.verdict for case in self.cases]
 
 
 def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED, RIGHT
-from reconbench.kinds.period.outcomes import PeriodOutcomes, Records, usual_size
+from reconbench.kinds.period.outcomes import PeriodOutcomes, usual_size
 from reconbench.scoring.figures import risk_curve
 from reconbench.scoring.grader import Metric
 from reconbench.scoring.intervals import (
@@ -23,6 +23,7 @@ from reconbench.scoring.intervals import (
     ratio,
     stack,
 )
+from reconbench.scoring.outcomes import Records
 from reconbench.scoring.results import RiskPoint
 
 PRECISION = 0.998
@@ -74,9 +75,9 @@ def _best_rate(outcomes: PeriodOutcomes, case_weights: Floats, weights: Floats) 
     """The threshold is chosen anew in each resample, as it was on the sample."""
     cases, matches = outcomes.cases, outcomes.matches
     thresholds, case_rank, rank = _thresholds(matches, weights), _rank(cases), _rank(matches)
-    groups = outcomes.per_period(cases, case_weights * cases["is_group"])
+    groups = outcomes.per_task(cases, case_weights * cases["is_group"])
     columns = [
-        outcomes.per_period(table, values * (ranks >= threshold))
+        outcomes.per_task(table, values * (ranks >= threshold))
         for table, values, ranks in (
             (cases, case_weights * cases["linked"], case_rank),
             (matches, weights * matches["right"], rank),
@@ -121,7 +122,7 @@ def _of_cases(outcomes: PeriodOutcomes, hits: Mask, among: NDArray[Any] | None =
 
 
 def operational_cost(outcomes: PeriodOutcomes) -> Statistic:
-    cost, cases = outcomes.cost, outcomes.per_period(outcomes.cases)
+    cost, cases = outcomes.cost, outcomes.per_task(outcomes.cases)
     # The unseen periods cost one review a case more than this run does, and nothing.
     dear = cost.sum() / max(cases.sum(), 1) + outcomes.options.costs["review"]
     unseen = np.array([[dear, 1.0], [0.0, 1.0]]) * usual_size(cases)

@@ -1,17 +1,18 @@
-"""One run's marked periods, as arrays that metrics read."""
+"""Turns a run's marked periods into the tables that metrics read."""
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import compress
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reconbench.errors import name_some
-from reconbench.kinds.period.books import item_weights
+from reconbench.kinds.period.books import in_account_currency, minor_unit, unsound_fields
 from reconbench.kinds.period.claims import ClaimedGroup, claims_of
 from reconbench.kinds.period.marking import (
     CLASSES,
@@ -22,124 +23,120 @@ from reconbench.kinds.period.marking import (
     mark,
     verdict_costs,
 )
-from reconbench.scoring.grader import Outcomes, Row, ScoringOptions
-from reconbench.scoring.intervals import Floats, Integers, Mask, Statistic, ratio
-from reconbench.scoring.predictions import Predictions, run_warnings
-
-Records = NDArray[np.void]
-
-# `weight` is by amount, and `confidence` is NaN where none was given.
-_EVERY_TABLE = [("period", np.int64), ("weight", np.float64), ("confidence", np.float64)]
-# `of_class` indexes CLASSES, and `verdict` VERDICTS. `raised`: the system put a flag on it.
-_CASE = np.dtype(
-    [
-        *_EVERY_TABLE,
-        *[(name, np.int64) for name in ("of_class", "verdict")],
-        *[(name, np.bool_) for name in ("is_group", "linked", "raised")],
-    ]
+from reconbench.registry import Row
+from reconbench.scoring.intervals import Floats, Mask, Statistic, ratio
+from reconbench.scoring.outcomes import (
+    CASE_FIELDS,
+    Outcomes,
+    Records,
+    ScoringOptions,
+    rows_of_tasks,
 )
-_MATCH = np.dtype([*_EVERY_TABLE, ("right", np.bool_)])
+from reconbench.scoring.predictions import Predictions
+
+# `weight` is by amount, and `confidence` is NaN where the system gave none.
+_WEIGHED = [("weight", np.float64), ("confidence", np.float64)]
+# `linked`: the system found the whole group. `raised`: the system put a flag on it.
+_CASE = np.dtype(
+    [*CASE_FIELDS, *_WEIGHED, ("is_group", np.bool_), ("linked", np.bool_), ("raised", np.bool_)]
+)
+_MATCH = np.dtype([("task", np.int64), *_WEIGHED, ("right", np.bool_)])
 
 
 @dataclass(frozen=True)
 class PeriodOutcomes(Outcomes):
-    """`cases` has a row for each true case, and `matches` one for each group of the system.
+    """A case is a true group or open item. Its class is its first flag or its reason.
 
-    The pieces of an interchangeable group are one match, so that splitting it gains nothing.
+    `matches` has a row for each group that the system made. The pieces of an interchangeable
+    group are one match, so that splitting it gains nothing.
     """
 
+    CLASSES = CLASSES
+    OUTCOMES = VERDICTS
+
     periods: Sequence[MarkedPeriod]
-    cases: Records
     matches: Records
     has_amounts: bool
-    options: ScoringOptions
-
-    def __len__(self) -> int:
-        return len(self.periods)
-
-    def per_period(self, table: Records, values: NDArray[Any] | None = None) -> Floats:
-        """The sum of a value over each period's rows of a table; without one, their number."""
-        return np.bincount(table["period"], values, len(self)).astype(np.float64)
 
     def share(self, table: Records, hits: Mask, among: NDArray[Any] | None = None) -> Statistic:
-        """The share of a table's rows that are hits. `among` chooses rows, or weighs them."""
+        """Return the share of a table's rows that are hits. `among` selects or weights rows."""
         among = np.ones(len(table)) if among is None else among
-        below = self.per_period(table, among)
+        below = self.per_task(table, among)
         return replace(
-            ratio(self.per_period(table, among * hits), below),
+            ratio(self.per_task(table, among * hits), below),
             n=int(np.count_nonzero(among)),
             unseen=np.array([[0.0, 1.0], [1.0, 1.0]]) * usual_size(below),
         )
 
     def having(self, verdict: str) -> Mask:
-        return np.asarray(self.cases["verdict"] == VERDICTS.index(verdict))
+        return np.asarray(self.cases["outcome"] == VERDICTS.index(verdict))
 
-    @property
-    def right(self) -> Mask:
-        return np.asarray(self.per_period(self.cases, ~self.having(RIGHT)) == 0)
+    def only(self, keep: Mask) -> Self:
+        periods, matches = list(compress(self.periods, keep)), rows_of_tasks(self.matches, keep)
+        return replace(super().only(keep), periods=periods, matches=matches)
 
-    @property
-    def cost(self) -> Floats:
-        costs = np.array(list(verdict_costs(self.options.costs).values()))
-        return self.per_period(self.cases, costs[self.cases["verdict"]])
-
-    @property
-    def classes(self) -> dict[str, Integers]:
-        codes = self.cases["of_class"]
-        return {
-            CLASSES[code]: self.per_period(self.cases, codes == code).astype(np.int64)
-            for code in np.unique(codes)
-        }
-
-    @property
-    def mistakes(self) -> list[Hashable]:
-        return [_mistakes(period) for period in self.periods]
-
-    def only(self, keep: Mask) -> "PeriodOutcomes":
-        cases, matches = (table[keep[table["period"]]] for table in (self.cases, self.matches))
-        for table in (cases, matches):
-            table["period"] = (np.cumsum(keep) - 1)[table["period"]]
-        periods = list(compress(self.periods, keep))
-        return replace(self, periods=periods, cases=cases, matches=matches)
-
-    def of_cases(self, keep: Mask) -> "PeriodOutcomes":
-        """For the metrics that read `cases` alone."""
+    def of_cases(self, keep: Mask) -> Self:
+        """Keep only some cases. Only metrics that read `cases` alone hold for the result."""
         return replace(self, cases=self.cases[keep])
-
-    def within_class(self, name: str, elsewhere: "PeriodOutcomes") -> "PeriodOutcomes":
-        cases, inside = elsewhere.cases.copy(), self.cases["of_class"] == CLASSES.index(name)
-        cases[inside] = self.cases[inside]
-        return replace(self, cases=cases)
 
 
 def usual_size(sizes: Floats) -> float:
-    """The size of the period that a case is in, on average: the total over Kish's count."""
+    """Return the mean size of the period that a case is in, which favours large periods."""
     return float((sizes**2).sum() / sizes.sum()) if sizes.any() else 0.0
-
-
-def _mistakes(period: MarkedPeriod) -> Hashable:
-    wrong = tuple(
-        (at, case.verdict, frozenset(case.reasons), frozenset(one.flags for one in case.pieces))
-        for at, case in enumerate(period.cases)
-        if case.verdict != RIGHT
-    )
-    # Junk that touches no case must not make a copy of a run look like another run.
-    touching = {id(one): one for case in period.cases for one in case.wrong_groups}
-    return (wrong, frozenset(frozenset(one.ids) for one in touching.values())) if wrong else None
 
 
 def outcomes_of(tasks: Sequence[Row], run: Predictions, options: ScoringOptions) -> PeriodOutcomes:
     periods = [
         mark(task, claims_of(task["id"], run.rows.get(task["id"])), options.costs) for task in tasks
     ]
-    weights = item_weights(tasks)
-    cases, matches = [], []
+    weights = _item_weights(tasks)
+    costs, cases, matches = verdict_costs(options.costs), [], []
     for at, period in enumerate(periods):
         weight_of = weights[at] if weights else {}
-        cases += [(at, *_case_row(case, weight_of)) for case in period.cases]
+        cases += [(at, *_case_row(case, costs, weight_of)) for case in period.cases]
         matches += [(at, *row) for row in _match_rows(period, weight_of)]
-    tables = np.array(cases, dtype=_CASE), np.array(matches, dtype=_MATCH)
-    return PeriodOutcomes(periods, *tables, weights is not None, options)
+    return PeriodOutcomes(
+        size=len(tasks),
+        cases=np.array(cases, dtype=_CASE),
+        options=options,
+        periods=periods,
+        matches=np.array(matches, dtype=_MATCH),
+        has_amounts=weights is not None,
+    )
+
+
+def _item_weights(tasks: Sequence[Row]) -> list[dict[str, float]] | None:
+    """Divide each item's unsigned amount by the mean total of the periods in its currency.
+
+    Yen and euros can't be added, so each currency weighs as much as its number of periods.
+    """
+    if not all("fields" in task for task in tasks):
+        return None
+    amounts = [_unsigned_amounts(task) for task in tasks]
+    totals = defaultdict(list)
+    for task, each in zip(tasks, amounts, strict=True):
+        totals[task["fields"]["currency"]].append(sum(each.values(), Decimal(0)))
+    scale = {currency: len(each) / (sum(each) or Decimal(1)) for currency, each in totals.items()}
+    return [
+        {item: float(amount * scale[task["fields"]["currency"]]) for item, amount in each.items()}
+        for task, each in zip(tasks, amounts, strict=True)
+    ]
+
+
+def _unsigned_amounts(task: Row) -> dict[str, Decimal]:
+    try:
+        fields = task["fields"]
+        currency, unit = str(fields["currency"]), minor_unit(fields)
+        amounts = {line["id"]: abs(Decimal(line["amount"])) for line in fields["lines"]}
+        for row in fields["rows"]:
+            amounts[row["id"]] = abs(
+                in_account_currency(row, "amount", currency, unit) or Decimal(0)
+            )
+        if sum(amounts.values(), Decimal(0)) < 10**30:
+            return amounts
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        pass
+    raise unsound_fields(task)
 
 
 def _weight(ids: Sequence[str], weight_of: Mapping[str, float]) -> float:
@@ -151,12 +148,16 @@ def _least_confidence(groups: Sequence[ClaimedGroup]) -> float:
     return min(stated) if stated and len(stated) == len(groups) else math.nan
 
 
-def _case_row(case: MarkedCase, weight_of: Mapping[str, float]) -> tuple[Any, ...]:
+def _case_row(
+    case: MarkedCase, costs: Mapping[str, float], weight_of: Mapping[str, float]
+) -> tuple[Any, ...]:
     return (
-        _weight(case.ids, weight_of),
-        _least_confidence(case.pieces),
         CLASSES.index(case.of_class),
         VERDICTS.index(case.verdict),
+        case.verdict == RIGHT,
+        costs[case.verdict],
+        _weight(case.ids, weight_of),
+        _least_confidence(case.pieces),
         case.is_group,
         case.is_linked,
         any(piece.flags for piece in case.pieces),
@@ -172,8 +173,9 @@ def _match_rows(period: MarkedPeriod, weight_of: Mapping[str, float]) -> Iterato
         yield _weight(group.ids, weight_of), _least_confidence([group]), False
 
 
-def warnings_for(tasks: Sequence[Row], run: Predictions, outcomes: PeriodOutcomes) -> list[str]:
-    warnings = run_warnings([task["id"] for task in tasks], run, outcomes.options.costs)
+def answer_warnings(tasks: Sequence[Row], run: Predictions, outcomes: PeriodOutcomes) -> list[str]:
+    """Count each sort of malformed part in a run's answers, with examples."""
+    warnings = []
     seen_in: defaultdict[str, list[str]] = defaultdict(list)
     first_task: dict[str, str] = {}
     for task, period in zip(tasks, outcomes.periods, strict=True):

@@ -9,6 +9,7 @@ from reconbench.scoring.printing import (
     say_disagreements,
     say_margin_by_class,
     say_mcnemar,
+    say_paragraph,
     say_slices,
     with_interval,
 )
@@ -21,16 +22,19 @@ _FEW_PERIODS = 20
 
 
 def _say_score(result: ScoreResult) -> None:
-    say(
-        "\nA case is a true group or open item. Skill is 1 when every case is right, and 0 when "
-        "all are left to a person."
+    say_paragraph(
+        "A case is one true group or open item. Skill is 1 when every case is right, 0 when all "
+        "are left to a person, and negative when errors cost more than that. A period is closed "
+        "when all of its cases are right."
     )
     _say_if_few(result["n"])
     if baseline := result["baseline"]:
-        say(
+        say_paragraph(
             f"The baseline {printable(baseline['name'])} has skill "
-            f"{with_interval(baseline.get('baseline_skill'))} and closes "
-            f"{with_interval(baseline['baseline_accuracy'])}; the margin in skill is "
+            f"{with_interval(baseline.get('baseline_skill'))}, and the share of periods that it "
+            "closes is "
+            f"{with_interval(baseline['baseline_accuracy'])}. The run's skill minus "
+            "the baseline's is "
             f"{with_interval(baseline.get('skill_margin'), signed=True)}."
         )
     say()
@@ -46,7 +50,7 @@ def _say_score(result: ScoreResult) -> None:
     if result["risk_coverage"]:
         say()
         say_table(
-            ("confidence from", "groups", "match_rate", "share wrong"),
+            ("confidence at least", "groups", "match_rate", "share wrong"),
             [
                 (
                     "any" if one["threshold"] is None else number(one["threshold"]),
@@ -60,7 +64,6 @@ def _say_score(result: ScoreResult) -> None:
 
 
 def _say_comparison(result: CompareResult) -> None:
-    say()
     _say_if_few(result["n"])
     say_mcnemar(result, "closes {} periods")
     say_margin_by_class(result, _BY_CLASS)
@@ -70,7 +73,9 @@ def _say_comparison(result: CompareResult) -> None:
 
 def _say_if_few(periods: int) -> None:
     if periods < _FEW_PERIODS:
-        say(f"Intervals are over periods, so {periods} can give only wide ones, however large.")
+        say_paragraph(
+            f"With only {periods} periods the intervals are wide, however large the periods are."
+        )
 
 
 def _say_task(task: Mapping[str, Any]) -> None:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from reconbench.audit.probes import LINK, auc_over_tasks, tell_verdict
 from reconbench.audit.results import ProbeResult
-from reconbench.kinds.pair.features import as_matrix
 from reconbench.kinds.pair.probes import FEWEST_TASKS
 from reconbench.kinds.period.features import (
     LINK_PROBES,
@@ -16,8 +15,9 @@ from reconbench.kinds.period.features import (
     swapped_pairs,
     words_of,
 )
+from reconbench.registry import Row
 from reconbench.scoring import learning
-from reconbench.scoring.grader import Row
+from reconbench.scoring.learning import as_matrix
 from reconbench.task import REASONS
 
 # By period and probe, the scores of its true links or faulty items, and those of the others.

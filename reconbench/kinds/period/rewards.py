@@ -64,7 +64,7 @@ def _costs_and_cases(
             right = true_answer(truth)
         except BadValueError as error:
             raise InputError(f"the column `answer` {error}") from None
-        run = Predictions("reply", {"reply": Prediction(None, answer=answer)})
+        run = Predictions("reply", {"reply": Prediction(answer)})
         outcomes = GRADER.outcomes([{"id": "reply", "answer": right}], run, options)
         marked.append((float(outcomes.cost[0]), _cases(right)))
     return marked

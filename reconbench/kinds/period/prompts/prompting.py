@@ -39,7 +39,7 @@ class PeriodPrompting(Prompting):
         return Vote(reply.answer, None, reply.strict, output)
 
     def prediction(self, answer: dict[str, Any] | None) -> Prediction:
-        return Prediction(None, answer=answer)
+        return Prediction(answer)
 
     def right_reply(self, task: PeriodTask, asks: Collection[str] = ()) -> str:
         groups: list[dict[str, Any]] = [

@@ -1,29 +1,80 @@
-"""Answers that are objects, in the files that engines write: JSON, CSV, or a folder of them."""
+"""Reads answers to periods in the forms that engines write: JSON, CSV, or a folder of them."""
 
 import csv
 import io
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError, name_some
-from reconbench.scoring.predictions import read_confidence
+from reconbench.registry import Row
+from reconbench.scoring.predictions import AnswerReader, NumberedRows, read_confidence
 from reconbench.storage import runs
 from reconbench.storage.jsonl import read_lines, read_rows
-
-NumberedRows = Iterable[tuple[int | None, Any]]
 
 _SUFFIXES = (".json", ".csv", ".tsv")
 # In a folder for each task, these may lie beside the task's own files.
 _ANSWER_FILES = ("answer.json", "links.json", "links.csv")
+_COLUMNS = {
+    **{name: name for name in ("task", "group", "id", "flags", "reason", "confidence")},
+    **{"taskid": "task", "period": "task", "groupid": "group", "itemid": "id", "flag": "flags"},
+}
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_LINES = 20
+# What databases and data frames write for an empty cell.
+_EMPTY = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-"}
+_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.I)
+Cells = dict[str, str]
 
 
-def sole_task(task_ids: Collection[str], path: Path | None = None) -> str:
-    """The task of an answer that names none: that of its file or folder, or the only one."""
+class PeriodAnswerReader(AnswerReader):
+    inline_keys = ("groups", "open")
+
+    def rows_of_dict(self, answers: Mapping[str, Any], task_ids: Collection[str]) -> list[Row]:
+        return _rows_of_object(answers, task_ids)
+
+    def rows_of_file(self, path: Path, task_ids: Collection[str]) -> NumberedRows:
+        """Read rows from JSON Lines, one JSON value, or a CSV of links."""
+        first = [line for _, line in islice(read_lines(path), 2)]
+        if first and not first[0].startswith(("{", "[")):
+            return [
+                (None, {"id": task or _sole_task(task_ids, path), "answer": answer})
+                for task, answer in _read_link_table(path).items()
+            ]
+        # A first line that is one whole object, with more after it, can only be JSON Lines.
+        if not first or (len(first) > 1 and first[0].endswith("}") and first[1].startswith("{")):
+            return read_rows(path)
+        return _rows_of_json(path, task_ids)
+
+    def files_in(self, folder: Path, task_ids: Collection[str]) -> tuple[list[Path], list[str]]:
+        """Return the files `ID.json`, `ID.csv` and `ID/links.csv`, and the names of others."""
+        files, unread = [], []
+        for entry in sorted(folder.iterdir()):
+            if entry.is_dir():
+                inside = [entry / name for name in _ANSWER_FILES if (entry / name).is_file()]
+                found = inside if entry.name in task_ids else []
+            else:
+                found = (
+                    [entry] if entry.stem in task_ids and entry.suffix.lower() in _SUFFIXES else []
+                )
+            files += found
+            if not found and not entry.name.startswith(".") and entry.name != runs.RECORD:
+                unread.append(entry.name)
+        if not files:
+            raise InputError(
+                f"the folder holds neither a run's {runs.PREDICTIONS} nor answers named by the tasks' "
+                "ids, as ID.json, ID.csv or ID/links.csv",
+                folder,
+            )
+        return files, unread
+
+
+def _sole_task(task_ids: Collection[str], path: Path | None = None) -> str:
+    """Find the task of an answer that names none, by its file's or folder's name."""
     for name in (path.stem, path.resolve().parent.name) if path else ():
         if name in task_ids:
             return name
@@ -34,20 +85,6 @@ def sole_task(task_ids: Collection[str], path: Path | None = None) -> str:
         '"id" key, a task column, or the task\'s id as the name of the file',
         path,
     )
-
-
-def answer_rows(path: Path, task_ids: Collection[str]) -> NumberedRows:
-    """Rows of `id` and `answer` from JSON Lines, one JSON value, or a CSV of links."""
-    first = [line for _, line in islice(read_lines(path), 2)]
-    if first and not first[0].startswith(("{", "[")):
-        return [
-            (None, {"id": task or sole_task(task_ids, path), "answer": answer})
-            for task, answer in read_link_table(path).items()
-        ]
-    # A first line that is one whole object, with more after it, can only be JSON Lines.
-    if not first or (len(first) > 1 and first[0].endswith("}") and first[1].startswith("{")):
-        return read_rows(path)
-    return _rows_of_json(path, task_ids)
 
 
 def _rows_of_json(path: Path, task_ids: Collection[str]) -> NumberedRows:
@@ -69,60 +106,29 @@ def _rows_of_json(path: Path, task_ids: Collection[str]) -> NumberedRows:
         raise InputError("the JSON is nested too deeply, or has an endless number", path) from None
     if isinstance(value, list):
         return [(None, row) for row in value]
-    return [(None, row) for row in rows_of_object(value, task_ids, path)]
+    return [(None, row) for row in _rows_of_object(value, task_ids, path)]
 
 
-def rows_of_object(
+def _rows_of_object(
     value: Mapping[str, Any], task_ids: Collection[str], path: Path | None = None
-) -> list[Mapping[str, Any]]:
-    """One row, one answer, or answers by task id."""
+) -> list[Row]:
+    """Read a JSON object that is one row, one answer, or answers by task id."""
     keys = {str(key).strip().lower() for key in value}
     if keys & {"id", "task"}:
         return [value]
     if keys & {"groups", "open", "answer", "output"}:
-        return [{**value, "id": sole_task(task_ids, path)}]
+        return [{**value, "id": _sole_task(task_ids, path)}]
     return [
         {**one, "id": task_id} if isinstance(one, Mapping) else {"id": task_id, "answer": one}
         for task_id, one in value.items()
     ]
 
 
-def folder_files(folder: Path, task_ids: Collection[str]) -> tuple[list[Path], list[str]]:
-    """The files `<id>.json`, `<id>.csv` or `<id>/links.csv`, and the names of what is not read."""
-    files, unread = [], []
-    for entry in sorted(folder.iterdir()):
-        if entry.is_dir():
-            inside = [entry / name for name in _ANSWER_FILES if (entry / name).is_file()]
-            found = inside if entry.name in task_ids else []
-        else:
-            found = [entry] if entry.stem in task_ids and entry.suffix.lower() in _SUFFIXES else []
-        files += found
-        if not found and not entry.name.startswith(".") and entry.name != runs.RECORD:
-            unread.append(entry.name)
-    if not files:
-        raise InputError(
-            f"the folder holds neither a run's {runs.PREDICTIONS} nor answers named by the tasks' "
-            "ids, as ID.json, ID.csv or ID/links.csv",
-            folder,
-        )
-    return files, unread
+def _read_link_table(path: Path) -> dict[str | None, dict[str, Any]]:
+    """Read a CSV of `task, group, id, flags, reason`, as spreadsheets save it.
 
-
-_COLUMNS = {
-    **{name: name for name in ("task", "group", "id", "flags", "reason", "confidence")},
-    **{"taskid": "task", "period": "task", "groupid": "group", "itemid": "id", "flag": "flags"},
-}
-_DELIMITERS = ",;\t|"
-_MOST_TITLE_LINES = 20
-# What databases and data frames write for an empty cell.
-_EMPTY = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-"}
-_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.I)
-
-Cells = dict[str, str]
-
-
-def read_link_table(path: Path) -> dict[str | None, dict[str, Any]]:
-    """Each task's answer. Without a `task` column there is one, under None."""
+    Return each task's answer. Without a `task` column there is one answer, under None.
+    """
     # Imported late: scoring JSON needs no XML library.
     from reconbench.readers.decoding import errors_in, read_text
 
@@ -150,7 +156,7 @@ def _header(record: list[str]) -> list[str | None] | None:
 
 
 def _find_header(text: str) -> tuple[str, int]:
-    """The delimiter, and the header's line."""
+    """Return the delimiter, and the line number of the header."""
     for line, start in enumerate(islice(io.StringIO(text, newline=None), _MOST_TITLE_LINES), 1):
         for delimiter in _DELIMITERS:
             if _header(start.split(delimiter)):
@@ -190,7 +196,7 @@ def _named(names: list[str | None], record: list[str]) -> Cells:
 
 
 def _value(cell: str) -> str:
-    """Without the marks that keep a cell as text in a spreadsheet."""
+    """Strip the marks that keep a cell as text in a spreadsheet."""
     text = cell.strip()
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
@@ -214,7 +220,7 @@ def _check(cells: Cells, line: int) -> None:
 
 
 def _answer(rows: list[Cells]) -> dict[str, Any]:
-    """A row with neither a group nor a reason is left to a person."""
+    """Build one task's answer. A row with neither a group nor a reason is left to a person."""
     members = defaultdict(list)
     for row in rows:
         if row["group"]:
