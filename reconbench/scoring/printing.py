@@ -146,9 +146,7 @@ def say_margin_by_class(result: CompareResult, metrics: Sequence[str]) -> None:
 def say_disagreements(result: CompareResult, columns: Mapping[str, str]) -> None:
     if differing := result["disagreements"]:
         shown = differing[:_DISAGREEMENTS_SHOWN]
-        say(
-            f"\nA and B disagree on {len(differing):,} tasks. These {len(shown)} differ most in cost."
-        )
+        say(f"\nA and B disagree on {len(differing):,} tasks. The {len(shown)} costliest follow.")
         say("--json lists them all, and `reconbench show TASKS ID` prints one.")
         cells = [[one.get(key) for key in columns] for one in shown]
         rows = [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in cells]

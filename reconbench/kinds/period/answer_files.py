@@ -51,7 +51,7 @@ class PeriodAnswerReader(AnswerReader):
         return _rows_of_json(path, task_ids)
 
     def files_in(self, folder: Path, task_ids: Collection[str]) -> tuple[list[Path], list[str]]:
-        """Return the files `ID.json`, `ID.csv` and `ID/links.csv`, and the names of others."""
+        """Return each `ID.json`, `ID.csv` and `ID/links.csv`, and the other names."""
         files, unread = [], []
         for entry in sorted(folder.iterdir()):
             if entry.is_dir():
