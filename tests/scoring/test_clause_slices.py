@@ -103,8 +103,12 @@ def test_the_commands_print_the_weakest_clause_first(tasks, tmp_path):
         given = [{"id": key, "label": label} for key, label in answers.items()]
         paths.append(write_rows(tmp_path / f"{name}.jsonl", given))
     for command, heading, gap in (
-        (["score", *paths[:2]], "clause: a solver", "Held-out less shared: accuracy "),
-        (["compare", *paths], "accuracy by clause", "held-out less shared"),
+        (
+            ["score", *paths[:2]],
+            "clause: a solver",
+            "Held-out layouts minus shared ones: accuracy ",
+        ),
+        (["compare", *paths], "accuracy by clause", "held-out minus shared"),
     ):
         printed = CliRunner().invoke(main, list(map(str, command))).output
         assert printed.partition(heading)[2].splitlines()[1].startswith("fee_line")

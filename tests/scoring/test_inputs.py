@@ -117,7 +117,8 @@ def test_the_score_command(dataset, tmp_path):
     assert 0 < values(result)["relative_error"] < 1
     assert list(result["slices"]) == ["class", "ledger_format", "statement_format", "difficulty"]
     shown = cli("score", dataset, file, "--baseline", "naive", "--exception-rate", "0.02").stdout
-    assert all(text in shown for text in ("flag_precision", "10 equal bins", "rate of 0.02"))
+    for text in ("flag_precision", "10 equal bins", "a share of 0.02 are exceptions"):
+        assert text in " ".join(shown.split())
     assert cli("score", dataset, file, "--cost", "miss").exit_code == 2
     assert cli("score", dataset, tmp_path / "none.jsonl").exit_code == 2
 

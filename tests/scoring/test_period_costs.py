@@ -151,7 +151,7 @@ def test_adding_junk_never_helps_a_case_that_is_answered_wrongly(key, junk):
 
     def marks(answer):
         run = Predictions("run", {"p1": Prediction(answer)})
-        return PERIOD_GRADER.outcomes([TASK], run, PERIOD_GRADER.options()).cases["verdict"]
+        return PERIOD_GRADER.outcomes([TASK], run, PERIOD_GRADER.options()).cases["outcome"]
 
     assert (marks(wrong | {key: [*wrong[key], junk]}) >= marks(wrong)).all()
 

@@ -131,7 +131,7 @@ def test_a_folder_of_answers_by_task(tmp_path):
     (tmp_path / "p3.json").write_text("{}")
     result = score(TASKS, tmp_path, baseline=None)
     assert values(result)["skill"] == 1
-    assert result["warnings"][0].endswith("is not read: p3.json")
+    assert result["warnings"][0].endswith("were not read: p3.json")
     (tmp_path / "p2.json").write_text(json.dumps(BY_ID["p2"]))
     with pytest.raises(InputError, match="another file answers the task p2"):
         score(TASKS, tmp_path)

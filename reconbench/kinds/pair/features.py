@@ -107,7 +107,9 @@ def owner_of(task: Row) -> str:
 
 def read_separately(task: Row) -> SeparateRecords:
     try:
-        ledger, messages = read_ledger(task["ledger"]), read_messages(task["statement"]).messages
+        ledger = read_ledger(task["ledger"])
+        # Only a detailed reading has every format's balances.
+        messages = read_messages(task["statement"], detailed=True).messages
     except InputError as error:
         raise InputError(f"task {task['id']} can't be read: {error}") from error
     return SeparateRecords(

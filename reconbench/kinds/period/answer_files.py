@@ -66,8 +66,8 @@ class PeriodAnswerReader(AnswerReader):
                 unread.append(entry.name)
         if not files:
             raise InputError(
-                f"the folder holds neither a run's {runs.PREDICTIONS} nor answers named by the tasks' "
-                "ids, as ID.json, ID.csv or ID/links.csv",
+                f"the folder holds neither a run's {runs.PREDICTIONS} nor answers named by "
+                "the tasks' ids, as ID.json, ID.csv or ID/links.csv",
                 folder,
             )
         return files, unread
