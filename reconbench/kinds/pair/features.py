@@ -112,9 +112,10 @@ def read_separately(task: Row) -> SeparateRecords:
         messages = read_messages(task["statement"], detailed=True).messages
     except InputError as error:
         raise InputError(f"task {task['id']} can't be read: {error}") from error
+    entries = [entry for message in messages for entry in message.records]
     return SeparateRecords(
         ledger,
-        [record for message in messages for record in message.records],
+        [one for entry in entries for one in entry.get("transactions") or [entry]],
         decimal_of(messages[0].opening_balance),
         decimal_of(messages[-1].closing_balance),
     )
