@@ -1,4 +1,4 @@
-"""Pausing Python's cycle collector while a large file is worked on."""
+"""Pause Python's cycle collector during work that makes many objects and few cycles."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and searching ever more of them for some makes large files slower."""
+    """Pause the collector, whose searches of ever more records make large inputs slower."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

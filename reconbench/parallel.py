@@ -1,4 +1,10 @@
-"""Run a function over many items, in order: here, in worker processes, or on a Dask cluster."""
+"""Run a function over many items, in order: here, in worker processes, or on a Dask cluster.
+
+loky starts the worker processes, so there is no fork beside threads and no second import of the
+user's script. Each worker has a pipe of its own, in place of the queues that loky's executor shares
+among its workers. With those, a worker that is killed while it sends a result hangs the parent for
+good, and a parent that is killed leaves its workers running and its semaphores behind.
+"""
 
 import math
 import os
@@ -22,18 +28,20 @@ from typing import Any, TypeVar
 from reconbench.arguments import as_text, as_whole_number
 from reconbench.errors import InputError, WorkerError, import_extra
 
-__all__ = ["WorkerError", "check_jobs", "core_count", "ordered_map"]
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Items under way for each worker: enough to keep it busy, few enough to keep memory flat.
 _AHEAD = 3
 _CONNECT_SECONDS = 10
+# The workers fill the cores, so threads within each would only compete.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Starting a process also reaps those that have ended, so one thread at a time does either.
+_PROCESSES = threading.Lock()
 
 
 def core_count() -> int:
-    """The cores that this process may use, within a container's quota."""
+    """Count the cores that this process may use, within a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text("ascii").split()
@@ -42,7 +50,7 @@ def core_count() -> int:
 
 
 def check_jobs(jobs: int | None) -> int:
-    """The number of workers that `jobs` asks for."""
+    """Return the number of workers that `jobs` asks for."""
     return core_count() if jobs is None else as_whole_number("jobs", jobs, least=1)
 
 
@@ -86,17 +94,13 @@ def _on_this_machine(
 ) -> Generator[Result, None, None]:
     first = list(islice(items, jobs))
     items = chain(first, items)
-    if len(first) < 2 or _is_daemon():
+    # Python lets a worker of someone else's pool start no processes of its own.
+    if len(first) < 2 or current_process().daemon:
         yield from map(function, items)
         return
 
-    with pool(function, len(first)) as submit:
+    with _pool(function, len(first)) as submit:
         yield from _in_order(submit, items, lambda: _AHEAD * len(first))
-
-
-def _is_daemon() -> bool:
-    """A worker of someone else's pool, which Python allows no workers of its own."""
-    return current_process().daemon
 
 
 def _call_on_cluster(function: list[Callable[[Any], Result]], item: bytes) -> Result:
@@ -132,14 +136,8 @@ def _on_cluster(
             raise WorkerError(f"the cluster at {scheduler} did not finish: {error}") from None
 
 
-# The workers fill the cores, so threads within each would only compete.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# Starting a process also reaps those that have ended, so one thread at a time does either.
-_PROCESSES = threading.Lock()
-
-
 @contextmanager
-def pool(function: Callable[[Any], Any], size: int) -> Iterator[Callable[[Any], Future[Any]]]:
+def _pool(function: Callable[[Any], Any], size: int) -> Iterator[Callable[[Any], Future[Any]]]:
     """Yield `submit(item)`. Leaving the block ends the workers, whatever they are doing."""
     pickled = pickle.dumps(function)
     workers = [_Worker(pickled) for _ in range(size)]
@@ -166,7 +164,7 @@ def pool(function: Callable[[Any], Any], size: int) -> Iterator[Callable[[Any], 
 
 
 class _Worker:
-    """Starts on its first item, in a thread of the pool, where Ctrl-C can't break in."""
+    """One process. It starts on its first item, in a thread, where Ctrl-C can't break in."""
 
     def __init__(self, function: bytes) -> None:
         self.pipe, self._far_end = Pipe()
@@ -226,13 +224,13 @@ class _Worker:
 
 
 def _same_imports() -> dict[str, str]:
-    """A new interpreter is to find our modules, and not a `random.py` in the working folder."""
+    """Return settings with which a new interpreter finds our modules, and no local `random.py`."""
     return {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
 
 
 @cache
 def _start_trackers() -> None:
-    """loky's two helper processes, which take their environment from ours and no other way."""
+    """Start loky's two helper processes, which can only take their environment from ours."""
     from loky.backend import resource_tracker as loky_tracker
 
     before = {name: os.environ.get(name) for name in _same_imports()}
@@ -250,7 +248,7 @@ def _start_trackers() -> None:
 
 
 def _serve(pipe: Any) -> None:
-    """A worker's whole life: take the function, then answer each item."""
+    """Run a worker: take the function, then answer each item."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(OSError):
         os.dup2(2, 1)  # A stray print must not land in the parent's --json.

@@ -1,7 +1,8 @@
 """The kinds of task, and the parts that each one has.
 
 A kind is a package under `reconbench.kinds`, named in `KINDS`. Every other package asks a kind for
-the one part that it needs, and never tests which kind it has.
+the one part that it needs, and never tests which kind it has. A kind may lack the parts of the
+commands that are not used on it: tests/kinds/toy/ is a whole small one.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -34,7 +35,7 @@ class Kind:
 
     name: str
     columns: Sequence["Column"]
-    # Any of them shows that a row is of this kind.
+    # Any of them shows that a row without a `kind` column is of this kind.
     telling_columns: Sequence[str]
     # The columns that state the task, and the one that answers it.
     question_columns: Sequence[str]
@@ -78,6 +79,7 @@ class Kind:
         return tuple(column.name for column in self.columns)
 
     def is_whole(self, row: Row) -> bool:
+        """Tell whether a row has every column that is not optional."""
         return all(column.name in row or column.optional for column in self.columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -85,6 +87,7 @@ class Kind:
 
 
 def kind_named(name: object = None) -> Kind:
+    """Return the kind that a user or a file names. With no name, it is the first."""
     if name is not None and (not isinstance(name, str) or name not in KINDS):
         raise InputError(f"there is no kind of task {name!r:.60}; the kinds are {', '.join(KINDS)}")
     return _load(name or KINDS[0])
@@ -102,7 +105,7 @@ def _load(name: str) -> Kind:
 
 
 def kind_of(row: Mapping[str, Any]) -> Kind:
-    """A row's `kind`. Without one it is told by its columns, of which a user may keep a few."""
+    """Return the kind that a row names, or else the one that its columns show."""
     named = row.get("kind")
     if isinstance(named, str) and named in KINDS:
         return _load(named)

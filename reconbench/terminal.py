@@ -42,6 +42,7 @@ def printable(text: str, *, keep_newlines: bool = False) -> str:
 
 
 def say(text: str = "", *, err: bool = False) -> None:
+    """Print a line, spelling out control characters and any that the stream can't encode."""
     encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
     safe = printable(text, keep_newlines=True)
     click.echo(safe.encode(encoding, "backslashreplace").decode(encoding), err=err)

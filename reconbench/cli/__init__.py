@@ -1,11 +1,11 @@
 """The `reconbench` command. A subcommand's module is imported only when it is asked for."""
 
 from importlib import import_module
-from importlib.metadata import version
 from typing import Any
 
 import click
 
+from reconbench import __version__
 from reconbench.cli.exit_status import checked_output, exit_status
 
 # Each subcommand, in the order of --help, as "<module of this package>.<its click command>".
@@ -59,7 +59,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(version("reconbench"))
+@click.version_option(__version__)
 def main() -> None:
     """Generate, verify and score bank reconciliation tasks.
 

@@ -56,7 +56,7 @@ class _WholeWrites(io.FileIO):
 
 
 def _checked(stream: Any, descriptor: int) -> Any:
-    """`stream` as it is, unless it is the process's own and leads to a file or a pipe."""
+    """Wrap the process's own stream if it leads to a file or a pipe, and leave any other."""
     if stream is None:
         # Closed by the caller. Left so, the next file that we open would get its descriptor.
         return open(os.devnull, "w", encoding="utf-8")
@@ -69,6 +69,7 @@ def _checked(stream: Any, descriptor: int) -> Any:
 
 @contextmanager
 def checked_output() -> Iterator[None]:
+    """Make a short or failed write to standard output an error within the block."""
     before = sys.stdout, sys.stderr
     sys.stdout, sys.stderr = _checked(sys.stdout, 1), _checked(sys.stderr, 2)
     try:
@@ -121,6 +122,6 @@ def _fail(error: Exception) -> NoReturn:
 
 
 def _is_link_loop(error: Exception) -> bool:
-    """Before Python 3.13, `Path.resolve` wraps the system's error in a RuntimeError."""
+    """Recognise a loop of links, which `Path.resolve` wraps in a RuntimeError before 3.13."""
     cause = error.__context__
     return isinstance(error, RuntimeError) and getattr(cause, "errno", None) == errno.ELOOP

@@ -1,4 +1,7 @@
-"""The gate: a drawn task counts only when the verifier, from its text alone, agrees with it."""
+"""Draw verified tasks from a seed and a recipe, for `generate`, `verify` and `tasks`.
+
+Every task passes the gate: it counts only if the verifier, from its text alone, agrees with it.
+"""
 
 import hashlib
 import operator
@@ -23,11 +26,17 @@ from reconbench.task import PeriodTask, Task
 
 # A shorter secret could be found by trying, from the hash or from any task's id.
 _SECRET = re.compile(rb"[0-9a-f]{32,128}")
+# Disagreement is rare by design, so this many in a row is a bug and not bad luck.
+_MAX_ATTEMPTS = 20
+
+
+class GateError(ReconbenchError):
+    """The generator and the verifier disagree on a task, and drawing it again does not help."""
 
 
 @dataclass(frozen=True, repr=False)
 class Seed:
-    """`sha256` commits to a secret, and is None for a public seed."""
+    """A public number or a secret one. Of a secret, only the file's `sha256` is ever shown."""
 
     number: int
     sha256: str | None = None
@@ -37,6 +46,7 @@ class Seed:
 
 
 def resolve_seed(seed: object, secret: StrPath | None, *, create: bool = False) -> Seed:
+    """Return the public `seed`, or the one in the file `secret`, which `create` may make."""
     if (seed is None) == (secret is None):
         raise InputError("give a seed or a secret, and not both")
     if secret is None:
@@ -62,19 +72,12 @@ def _write_secret(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-# Disagreement is rare by design, so this many in a row is a bug and not bad luck.
-MAX_ATTEMPTS = 20
-
-
-class GateError(ReconbenchError):
-    """The generator and the verifier disagree on a task, and drawing it again does not help."""
-
-
 def resolve_recipe(
     source: RecipeSource,
     difficulty: Difficulty | None = None,
     sizes: Mapping[str, int] | None = None,
 ) -> Recipe:
+    """Read a recipe of any kind, and apply the caller's overrides."""
     reader = RecipeReader.open(source)
     with reader.at("kind"):
         kind = kind_named(reader.content.get("kind"))
@@ -86,7 +89,7 @@ def resolve_recipe(
 
 @dataclass(frozen=True)
 class GatedSplit:
-    """One split of one seed and recipe: a task for every index from 0 up."""
+    """One split of one seed and recipe, which has a verified task for every index from 0 up."""
 
     seed: Seed
     recipe: Recipe
@@ -97,30 +100,31 @@ class GatedSplit:
         return kind_named(self.recipe.kind)
 
     @cached_property
-    def together(self) -> int:
+    def batch_size(self) -> int:
+        """How many tasks in a row pass the gate together, or are redrawn together."""
         return 2 if self.split == self.kind.maker.twin_split else 1
 
     def task(self, index: int) -> Any:
-        place = index % self.together
+        place = index % self.batch_size
         first = index - place
-        return self._pass(first, self._drafts(first, {}))[0][place]
+        return self._through_gate(first, self._drafts(first, {}))[0][place]
 
-    def passes(self, start: int, stop: int) -> Iterator[tuple[list[Any], int]]:
-        """Yield (the tasks that passed together, their redraws). `start` is the first of such."""
-        firsts, ahead = range(start, stop, self.together), self.kind.maker.drafted_ahead
+    def batches(self, start: int, stop: int) -> Iterator[tuple[list[Any], int]]:
+        """Yield each batch's tasks and its count of redraws. `start` is the first of a batch."""
+        firsts, ahead = range(start, stop, self.batch_size), self.kind.maker.drafted_ahead
         for at in range(0, len(firsts), ahead):
             drafted = [(first, self._drafts(first, {})) for first in firsts[at : at + ahead]]
-            yield from [self._pass(*one) for one in drafted]
+            yield from [self._through_gate(*one) for one in drafted]
 
     def _drafts(self, first: int, redraws: Mapping[str, int]) -> list[Any]:
-        draft, indices = self.kind.maker.draft, range(first, first + self.together)
+        draft, indices = self.kind.maker.draft, range(first, first + self.batch_size)
         return [
             draft(self.seed.number, self.recipe, self.split, index, redraws) for index in indices
         ]
 
-    def _pass(self, first: int, drafts: list[Any]) -> tuple[list[Any], int]:
+    def _through_gate(self, first: int, drafts: list[Any]) -> tuple[list[Any], int]:
         redraws: dict[str, int] = {}
-        for _ in range(MAX_ATTEMPTS):
+        for _ in range(_MAX_ATTEMPTS):
             judged = list(map(self.kind.maker.admit, drafts))
             rejections = [one for one in judged if isinstance(one, Rejection)]
             if not rejections:
@@ -138,7 +142,7 @@ class GatedSplit:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TaskSequence(Sequence[Any]):
-    """Draws and verifies a task each time it is asked for. It can be pickled."""
+    """A sequence that draws and verifies a task each time it is asked for. It can be pickled."""
 
     _source: GatedSplit
     _indices: range
@@ -154,11 +158,11 @@ class TaskSequence(Sequence[Any]):
         return self._source.task(self._indices[index])
 
     def __iter__(self) -> Iterator[Any]:
-        indices, together = self._indices, self._source.together
-        if indices.step != 1 or indices.start % together or indices.stop % together:
+        indices, size = self._indices, self._source.batch_size
+        if indices.step != 1 or indices.start % size or indices.stop % size:
             return map(self._source.task, indices)
-        passes = self._source.passes(indices.start, indices.stop)
-        return (task for passed, _ in passes for task in passed)
+        batches = self._source.batches(indices.start, indices.stop)
+        return (task for batch, _ in batches for task in batch)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} {self._source.split} tasks of {self._source.seed}>"
@@ -205,7 +209,7 @@ def tasks(
     difficulty: Difficulty | None = None,
     size: int | None = None,
 ) -> Sequence[Any]:
-    """A lazy sequence of verified tasks: the rows that `generate` writes for these arguments.
+    """Return, as a lazy sequence, the verified tasks that `generate` writes for these arguments.
 
     Any index costs the same, and a slice is lazy too. `size` is by default the recipe's; a large
     one, such as 10**12, costs nothing and makes the data endless.

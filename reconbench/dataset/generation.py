@@ -13,6 +13,7 @@ from reconbench.arguments import Progress, as_path, as_progress
 from reconbench.dataset.gate import GatedSplit, Seed, resolve_recipe, resolve_seed
 from reconbench.dataset.results import GenerateResult
 from reconbench.errors import InputError, ReconbenchError
+from reconbench.gc_pause import collector_paused
 from reconbench.generator.recipe import Difficulty, Recipe
 from reconbench.generator.recipe_files import RecipeSource
 from reconbench.parallel import jobs_for, ordered_map
@@ -186,6 +187,7 @@ def _plan(counts: Mapping[str, int], shard_size: int) -> Iterator[_PlannedShard]
             yield _PlannedShard(split, number, start, min(start + shard_size, count))
 
 
+@collector_paused()
 def _fill(run: _Run, planned: _PlannedShard) -> _FilledShard:
     """Write one shard and its receipt, unless an earlier run left both in good order."""
     if run.generator_version != (own := kind_named(run.recipe.kind).maker.generator_version):
@@ -208,9 +210,9 @@ def _fill(run: _Run, planned: _PlannedShard) -> _FilledShard:
 
     digest, redraws = hashlib.sha256(), 0
     with open_for_replace(path) as file:
-        for passed, redrawn in GatedSplit(run.seed, run.recipe, split).passes(start, stop):
+        for batch, redrawn in GatedSplit(run.seed, run.recipe, split).batches(start, stop):
             redraws += redrawn
-            for line in map(encode_task, passed):
+            for line in map(encode_task, batch):
                 digest.update(line)
                 file.write(line)
     shard["sha256"] = digest.hexdigest()

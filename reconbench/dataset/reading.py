@@ -14,11 +14,11 @@ from reconbench.storage.jsonl import StrPath
 from reconbench.storage.rows import as_task, numbered_rows, own_columns
 from reconbench.storage.tasks import file_rows, listed_files, read_tasks
 
-Found = tuple[Path | None, int, dict[str, Any]]
+_NumberedRow = tuple[Path | None, int, dict[str, Any]]
 
 
 def load(tasks: StrPath, split: str | None = None) -> list[Any]:
-    """The tasks of a dataset folder, an export or one file of rows: one split's, or all.
+    """Return the tasks of a dataset folder, an export or one file of rows: one split's, or all.
 
     Each is a Task or a PeriodTask. A folder's files are checked against its manifest, and rows for
     their form. Whether they are true is for `verify` to say.
@@ -27,7 +27,7 @@ def load(tasks: StrPath, split: str | None = None) -> list[Any]:
 
 
 def show(tasks: StrPath | Iterable[Mapping[str, Any]], id: str) -> ShowResult:
-    """One task's columns, with the verifier's own answer and its evidence.
+    """Return one task's columns, with the verifier's own answer and its evidence.
 
     `tasks` is a dataset folder, an export, one file of rows, or tasks in memory.
     """
@@ -45,8 +45,8 @@ def show(tasks: StrPath | Iterable[Mapping[str, Any]], id: str) -> ShowResult:
     raise InputError(f"{'holds' if path else 'there is'} no task with the id {id!r}", path)
 
 
-def _candidates(tasks: Any, id: str) -> Iterator[Found]:
-    """The rows that may be the task. Looking for its id first is far quicker than decoding."""
+def _candidates(tasks: Any, id: str) -> Iterator[_NumberedRow]:
+    """Yield the rows that may be the task. Looking for its id is far quicker than decoding."""
     if not is_path(tasks):
         rows = [tasks] if isinstance(tasks, Mapping) and "id" in tasks else tasks
         yield from ((None, line, row) for line, row in numbered_rows(rows))

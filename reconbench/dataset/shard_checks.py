@@ -89,7 +89,7 @@ def raw_rows(file: Path, *more_columns: str) -> Iterator[RawRow]:
 
 @dataclass(frozen=True)
 class Checker:
-    """Travels to each worker once. Only a folder has the fields that have defaults."""
+    """Checks shards or rows. It is sent to each worker once, and a folder sets every field."""
 
     path: Path
     validation: Validation
@@ -101,7 +101,7 @@ class Checker:
     prompt: str | None = None
 
     def check_rows(self, rows: list[RawRow]) -> Findings:
-        """With no hash to go by, a malformed row is bad input and not an edit."""
+        """Check a batch of rows. With no hash to go by, a malformed one is bad input."""
         found = Findings()
         for line, raw in rows:
             self._check(self._task(raw, self.path, line), self.path.name, line, found)
@@ -109,6 +109,7 @@ class Checker:
 
     @collector_paused()
     def check_file(self, part: ShardFile) -> Findings:
+        """Check one shard's rows, and the shard against the manifest and the generator."""
         if not self.path.is_dir():
             raise InputError("a worker can't see this folder, which all must share", self.path)
         found, file, shard = Findings(), self.path / part.name, part.shard
@@ -171,6 +172,7 @@ class Checker:
 
     @collector_paused()
     def check_sample(self, part: Findings) -> Findings:
+        """Check the rows that a worker set aside for the second opinion of xmlschema."""
         found = Findings()
         for task, name, line in part.sample:
             self._check_now(task, name, line, found, self.validation)
@@ -221,8 +223,8 @@ def _against_generator(
     A row that was deleted, moved, or edited so that it still agrees with itself can be named only
     by drawing the shard again.
     """
-    passes, file = source.passes(part.start, part.start + shard["tasks"]), part.name
-    drawn = [task for passed, _ in passes for task in passed]
+    batches, file = source.batches(part.start, part.start + shard["tasks"]), part.name
+    drawn = [task for batch, _ in batches for task in batch]
     if hashlib.sha256(b"".join(map(encode_task, drawn))).hexdigest() != shard["sha256"]:
         detail = "the manifest's seed and recipe do not give the hash that it holds for this shard"
         yield Problem(None, file, None, "manifest", detail)

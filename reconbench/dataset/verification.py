@@ -39,6 +39,8 @@ SecondOpinion = Literal["sample", "all", "none"]
 _BATCH_ROWS, _BATCH_CHARACTERS = 500, 4_000_000
 # Stands where a report or an error would name a file.
 _IN_MEMORY = Path("<tasks>")
+# Ids are sorted into so many buckets, which spill to a file whenever so many are held.
+_BUCKETS, _HELD = 256, 10_000
 _TALLIES = ("tasks", "agreed", "messages_validated", "second_opinions", "shards", "shards_matched")
 
 
@@ -58,7 +60,8 @@ def verify(
     `tasks` is a dataset folder, a downloaded export, one file of rows, or rows in memory.
     `xsd_dir` holds official schemas to use in place of ours; `second_opinion` says which XML
     messages xmlschema sees; `regenerate` also compares every task with a new draw from the
-    manifest's seed and recipe. For a sealed dataset that takes its `secret`.
+    manifest's seed and recipe. That takes the generator version that made the dataset, and for a
+    sealed one its `secret`.
     """
     report, regenerate = as_progress(progress), as_flag("regenerate", regenerate)
     validation = Validation(
@@ -96,7 +99,7 @@ def verify(
         checker = Checker(path, validation)
         parts = ordered_map(checker.check_rows, batches, jobs=jobs, scheduler=scheduler)
 
-    with closing(parts), closing(SeenTasks()) as seen:
+    with closing(parts), closing(_SeenTasks()) as seen:
         done, total = 0, sum(sizes)
         for number, found in enumerate(parts):
             for some in (checker.check_sample(found), found):
@@ -228,10 +231,6 @@ def _report(findings: Findings, notes: list[str]) -> VerifyResult:
     return cast(VerifyResult, report)
 
 
-_BUCKETS = 256
-_HELD = 10_000
-
-
 def _problem(task: SeenTask, check: str, detail: str) -> Problem:
     return Problem(task.id, task.file, task.line, check, detail)
 
@@ -240,7 +239,9 @@ def _bucket(id: str) -> int:
     return zlib.crc32(id.encode()) % _BUCKETS
 
 
-class SeenTasks:
+class _SeenTasks:
+    """Checks across rows, in flat memory: no id occurs twice, and twins name each other."""
+
     def __init__(self) -> None:
         self._held: list[list[SeenTask]] = [[] for _ in range(_BUCKETS)]
         self._count = 0
@@ -273,7 +274,7 @@ class SeenTasks:
         yield from self._held[bucket]
 
     def problems(self, *, whole: bool) -> Iterator[Problem]:
-        """`whole` says that every twin must be present, which a selection of rows need not be."""
+        """Yield what is wrong. If `whole`, as in a folder, every twin must be present."""
         for bucket in range(_BUCKETS):
             tasks = list(self._read(bucket))
             by_id: dict[str, SeenTask] = {}

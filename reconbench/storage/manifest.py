@@ -15,7 +15,7 @@ MANIFEST = "manifest.json"
 # Where a folder's new files are kept until all are there. See folders.py.
 UNFINISHED = ".unfinished"
 
-SHARD_NAME = re.compile(rf"({'|'.join(SPLITS)})-([0-9]{{5,}})\.jsonl")
+_SHARD_NAME = re.compile(rf"({'|'.join(SPLITS)})-([0-9]{{5,}})\.jsonl")
 
 
 class Shard(TypedDict):
@@ -55,7 +55,7 @@ def file_sha256(path: Path) -> str:
 
 
 def read_manifest(folder: StrPath) -> Manifest:
-    """The checked manifest of a dataset or of an export."""
+    """Return the checked manifest of a dataset or of an export."""
     path = Path(folder) / MANIFEST
     if not path.exists():
         refuse_unfinished(Path(folder))
@@ -71,7 +71,7 @@ def read_manifest(folder: StrPath) -> Manifest:
         )
     check_against("manifest", manifest, path)
     for number, shard in enumerate(manifest["shards"], 1):
-        name = SHARD_NAME.fullmatch(shard["name"])
+        name = _SHARD_NAME.fullmatch(shard["name"])
         if name is None or name[1] != shard["split"]:
             raise InputError(f"shard {number} is not named for its split, {shard['split']}", path)
     return cast(Manifest, manifest)

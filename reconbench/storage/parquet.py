@@ -1,4 +1,4 @@
-"""Rows of a Parquet file, in flat memory."""
+"""Read the rows of a Parquet file, in flat memory."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ _BATCH = 256
 
 
 def is_parquet(path: Path) -> bool:
-    """Judge by the content. A pipe is never Parquet, and must not be read from here."""
+    """Tell by its first bytes whether a file is Parquet. A pipe is not, and is left unread."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -40,7 +40,7 @@ class ReportFile:
 
     @classmethod
     def html(cls, name: str, mark: str) -> "ReportFile":
-        """`mark` is markup that only this page has, such as its generator tag."""
+        """Describe a page by `mark`: markup that only it has, such as its generator tag."""
         return cls(name, rb"(?i)\s*<!doctype html", (mark.encode(),))
 
     def check(self, path: StrPath) -> None:
@@ -87,7 +87,7 @@ class ReportFile:
 
 
 def _check_folder(path: StrPath) -> None:
-    """The nearest folder that exists must take a new entry."""
+    """Refuse a path unless the nearest folder above it that exists may be written to."""
     above = next((one for one in Path(os.path.realpath(path)).parents if one.exists()), None)
     if above is None or not (above.is_dir() and os.access(above, os.W_OK)):
         raise InputError("can't be written: it is not in a folder that you may write to", path)

@@ -1,4 +1,8 @@
-"""One row: its canonical bytes, and the checks on a row that was read from a file."""
+"""A stored task: its columns, the checks on a row that was read from a file, and its bytes.
+
+The JSON Schemas in schemas/ state the same checks. They are not applied here, since that would
+cost more than verifying the task.
+"""
 
 import hashlib
 import json
@@ -20,7 +24,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadValueError(Exception):
-    """Completes the sentence "the column ..."."""
+    """A column's check failed. The message completes the sentence "the column ..."."""
 
 
 def text(value: Any) -> str:
@@ -32,14 +36,16 @@ def text(value: Any) -> str:
 
 
 class Column(NamedTuple):
-    """`stored_as` is its type in a table. `verified` stands in for `check` under `verify`."""
+    """One column of a kind. Its `check` returns the value in its usual form, or raises."""
 
     name: str
+    # A description, for dataset cards.
     holds: str
     check: Check = text
+    # Its type in a table.
     stored_as: Literal["text", "number", "json", "texts", "chat"] = "text"
     nullable: bool = False
-    # A wrong answer is a finding there, and not bad input.
+    # A looser check for `verify` and `show`, to which a wrong answer is a finding, not bad input.
     verified: Check | None = None
     # It gives the answer away, or a part of it.
     answers: bool = False
@@ -104,6 +110,7 @@ def is_day(value: Any) -> bool:
 
 
 def require(holder: dict[str, Any], key: str, fits: Callable[[Any], bool], wanted: str) -> None:
+    """Refuse an object whose `key` is missing or does not fit. `wanted` says what would."""
     if key not in holder:
         raise BadValueError(f"has no {key}")
     if not fits(holder[key]):
@@ -115,7 +122,7 @@ def all_are(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
 
 
 def tolerances(value: Any) -> dict[str, Any]:
-    """The part of a policy that every kind has."""
+    """Check the two tolerances of a policy."""
     policy = json_object(value)
     for key in ("amount_tolerance", "fx_tolerance"):
         require(policy, key, is_decimal_text, 'decimal text, such as "0.05"')
@@ -133,12 +140,12 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=
 
 
 def own_columns(task: Mapping[str, Any]) -> dict[str, Any]:
-    """The columns of the task's kind, in their order, without any that a user has added."""
+    """Return the columns of the task's kind, in order, without any that a user has added."""
     return {name: task[name] for name in kind_of(task).column_names if name in task}
 
 
 def encode_task(task: Mapping[str, Any]) -> bytes:
-    """A task's line in a shard, newline included."""
+    """Return a task's line in a shard, newline included."""
     ordered = own_columns(task)
     if len(ordered) < len(task):
         unknown = ", ".join(sorted(map(str, task.keys() - ordered.keys())))
@@ -147,7 +154,7 @@ def encode_task(task: Mapping[str, Any]) -> bytes:
 
 
 def rows_sha256(rows: Iterable[Mapping[str, Any]]) -> str:
-    """Of the tasks as a shard would hold them. Columns that a user has added don't change it."""
+    """Hash the tasks as a shard would hold them, without any columns that a user has added."""
     digest = hashlib.sha256()
     for row in rows:
         digest.update(encode_task(own_columns(row)))
@@ -155,7 +162,7 @@ def rows_sha256(rows: Iterable[Mapping[str, Any]]) -> str:
 
 
 def numbered_rows(rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Copies of the tasks that a caller holds in memory, numbered from 1."""
+    """Yield copies of the tasks that a caller holds in memory, numbered from 1."""
     if hasattr(rows, "to_dict") and hasattr(rows, "iloc"):
         rows = rows.to_dict("records")  # A pandas frame yields its column names.
     if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
@@ -185,8 +192,7 @@ def as_task(
         own = kind_of(row)
     except InputError as error:
         raise InputError(f"{error.cause}. Is it from a newer reconbench?", path, line) from None
-    if kind not in (None, own) and any(name in row for name in ("kind", *own.telling_columns)):
-        assert kind is not None
+    if kind and kind is not own and any(name in row for name in ("kind", *own.telling_columns)):
         raise InputError(f"a {own.name} task can't stand among {kind.name} tasks", path, line)
     for name, _, check, _, nullable, verified, _, optional in (kind or own).columns:
         value = row.get(name)

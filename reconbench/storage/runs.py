@@ -19,13 +19,13 @@ _WHOLE_NUMBERS = ("format_version", "samples", "max_tokens", "train_seed")
 
 
 def read_record(folder: StrPath) -> dict[str, Any] | None:
-    """The record in a run's folder, or None if there is none."""
+    """Return the record in a run's folder, or None if there is none."""
     path = Path(folder) / RECORD
     return checked_record(read_object(path), path) if path.is_file() else None
 
 
 def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str, Any]:
-    """`record`, if it follows the schema. Any key may be absent or null, and others are kept."""
+    """Check a record against the schema. Any key may be absent or null, and others are kept."""
     version = record.get("format_version")
     if isinstance(version, int | float) and version > RUN_FORMAT_VERSION:
         raise InputError(
@@ -49,12 +49,10 @@ def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str
 
 
 def preregistration_sha256(path: StrPath | None) -> str | None:
+    if path is None:
+        return None
     try:
-        return (
-            None
-            if path is None
-            else hashlib.sha256(as_path("preregistration", path).read_bytes()).hexdigest()
-        )
+        return hashlib.sha256(as_path("preregistration", path).read_bytes()).hexdigest()
     except OSError as error:
         raise InputError(f"can't be read: {error.strerror}", path) from None
 

@@ -1,4 +1,4 @@
-"""Checks a JSON file against the schema that we ship for it."""
+"""Check a JSON file against the schema that we ship for it."""
 
 import json
 import reprlib

@@ -37,44 +37,41 @@ _FILE_NAME = re.compile(rf"({'|'.join(SPLITS)})-([0-9]{{5,}})\.(jsonl|parquet)")
 
 
 def split_of(file: Path) -> str:
-    """The split of a file in a dataset or an export."""
+    """Return the split of a file in a dataset or an export."""
     return file.name.partition("-")[0]
 
 
 def split_files(folder: Path, suffix: str) -> list[Path]:
-    """The files named `<split>-NNNNN.<suffix>` that a folder holds, in the tasks' order."""
+    """Return a folder's files named `<split>-NNNNN.<suffix>`, in the tasks' order."""
     names = (_FILE_NAME.fullmatch(file.name) for file in folder.glob(f"*.{suffix}"))
     ordered = sorted((SPLITS.index(name[1]), int(name[2]), name[0]) for name in names if name)
     return [folder / name for _, _, name in ordered]
 
 
 def export_views(folder: Path) -> list[Path]:
-    """The view folders of an export; none for a dataset."""
+    """Return the view folders of an export. A dataset has none."""
     if split_files(folder, "jsonl"):
         return []
     return [folder / view for view in VIEWS if split_files(folder / view, "parquet")]
 
 
 def task_files(path: StrPath, split: str | None = None) -> list[Path]:
-    """The files that hold a split's tasks, or all tasks, provided that they are the manifest's.
+    """Return the files that hold a split's tasks, or all tasks, checked against the manifest.
 
     One file stands for itself, and so does a folder that has no manifest.
     """
     files, manifest = listed_files(path, split)
     if files[0].name == ANSWERS and Path(path).is_dir():
         _require_whole_answers(files[0])
-    hashes = (
-        {Path(shard["name"]).stem: shard["sha256"] for shard in manifest["shards"]}
-        if manifest
-        else {}
-    )
-    for file in files if manifest else ():
-        require_hash(file, hashes[file.stem])
+    if manifest:
+        hashes = {Path(shard["name"]).stem: shard["sha256"] for shard in manifest["shards"]}
+        for file in files:
+            require_hash(file, hashes[file.stem])
     return files
 
 
 def listed_files(path: StrPath, split: str | None = None) -> tuple[list[Path], Manifest | None]:
-    """As `task_files`, with the manifest, but the files' content is not checked."""
+    """Return the files of `task_files` and their manifest, without checking their content."""
     folder = as_path("tasks", path)
     if split is not None:
         as_text("split", split)
@@ -82,10 +79,10 @@ def listed_files(path: StrPath, split: str | None = None) -> tuple[list[Path], M
         raise InputError("no such file or folder", path)
     if not folder.is_dir():
         return [folder], None
-    if (folder / EXPORT_RECORD).is_file():
-        if (folder / ANSWERS).is_file() and not (folder / MANIFEST).exists():
+    if (folder / EXPORT_RECORD).is_file() and not (folder / MANIFEST).exists():
+        if (folder / ANSWERS).is_file():
             return [folder / ANSWERS], None
-        if (folder / TASK_LIST).is_file() and not (folder / MANIFEST).exists():
+        if (folder / TASK_LIST).is_file():
             raise InputError(_NO_ANSWERS, path)
     refuse_unfinished(folder)
     views = export_views(folder)
@@ -155,7 +152,7 @@ def require_hash(file: Path, sha256: str) -> None:
 
 @lru_cache(maxsize=4096)
 def _has_hash(file: Path, state: tuple[int, ...], sha256: str) -> bool:
-    """`state` tells when the file has changed, so that one command checks it once."""
+    """Check a file once for each `state`, which changes whenever the file does."""
     # The file's own bytes are quickest. An export's, or a Windows checkout's, differ.
     if file.suffix == ".jsonl" and file_sha256(file) == sha256:
         return True
@@ -174,7 +171,7 @@ def _no_such_split(path: StrPath, split: str | None, present: Sequence[str]) -> 
 
 
 def parquet_columns(file: Path) -> tuple[str, ...]:
-    """The columns of the kind of task that a Parquet file holds."""
+    """Return the columns of the kind of task that a Parquet file holds."""
     for _, row in parquet.read_rows(file):
         return kind_of(row).column_names
     return ()
@@ -230,11 +227,12 @@ def _without_answers(kind: Kind, needed: Collection[str] | None, path: StrPath) 
 
 
 def kind_at(path: StrPath, split: str | None = None) -> Kind:
+    """Return the kind of the tasks that are stored at a path."""
     return kind_of(next(read_tasks(path, split, required=())))
 
 
 def split_sha256(path: StrPath, split: str) -> str:
-    """SHA-256 of a split's canonical JSON Lines: that of `cat <split>-*.jsonl` in a dataset.
+    """Return the SHA-256 of a split's rows, which in a dataset is that of `cat <split>-*.jsonl`.
 
     An export without answers gives its dataset's, so that a run on it can be scored there.
     """
