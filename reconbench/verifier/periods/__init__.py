@@ -1,4 +1,20 @@
-"""Settle a period from its text and its policy alone, by docs/period-rules.md."""
+"""Settle a period from its text and its policy alone. docs/period-rules.md is the specification.
+
+Start with passes.py. In the order in which a period goes through them, the modules are:
+
+    fields, lines                   read the ledger's rows and the statements' lines
+    items, parties                  turn them into integers and parties that can be compared
+    ledger_keys, citations          pass 1: find which rows each line cites
+    eligibility, party_candidates   passes 2 and 3: find the candidates, with subset_sums
+    candidates                      the form of all candidates, and those of pass 4
+    best_choices, clusters          passes 2 to 4: choose among the candidates
+    groups                          whether a group balances, and its flags
+    settlement, results             the answer, the proof and the report
+    evidence, rationale, rendering  say why, in notes, training targets and terminal lines
+
+Every search is limited by steps.py. A clause that can be switched off is tested by its name, as in
+`"fee_line" not in period.without`, so a search for that name finds its code.
+"""
 
 from reconbench.verifier.periods.fields import read_period
 from reconbench.verifier.periods.settlement import settle

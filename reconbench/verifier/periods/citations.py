@@ -1,4 +1,11 @@
-"""Pass 1: which rows each line cites, and the groups that citations join."""
+"""Pass 1: find which rows each line cites, and the groups that citations connect.
+
+ledger_keys.py finds the keys that stand in a line. This module applies the limits on citing to
+them: `short_number`, `fee_line`, `shared_reference` and `whole_batch`.
+
+Thousands of lines may cite the same thousands of rows, as with a payment run or a standing
+reference. So a citation is a slice of a list that those lines share, and never a copy.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,19 +15,20 @@ from typing import NamedTuple
 
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.ledger_keys import KeyKind, LedgerKeys
-from reconbench.verifier.periods.parties import NOBODY, AgreementIndex, PartyKey, agree
-from reconbench.verifier.periods.steps import OutOfStepsError, rationed
+from reconbench.verifier.periods.parties import NO_PARTY, AgreementIndex, PartyKey, agree
+from reconbench.verifier.periods.steps import OutOfStepsError, search_each
 from reconbench.verifier.periods.union_find import UnionFind
 
-SHORTEST_WITHOUT_LETTER = 8
+_SHORTEST_WITHOUT_LETTER = 8
 
 _day = attrgetter("day")
-# Up to so many rows of one key, or its square in parties, it is quickest to look at each.
+_day_and_position = attrgetter("day", "position")
+# Up to so many rows of one number, or its square in parties of one key, each is looked at in turn.
 _FEW = 8
 
 
 class Citation(NamedTuple):
-    """A line cites `rows[start:end]`, which many lines may share, by the text `key`."""
+    """A line cites `rows[start:end]`, by the text `key`."""
 
     kind: KeyKind
     key: str
@@ -28,172 +36,19 @@ class Citation(NamedTuple):
     start: int
     end: int
 
-
-class _Holders:
-    """The rows that have one reference, number or batch, in order of date."""
-
-    __slots__ = ("_by_amount", "by_party", "kept", "rows")
-
-    def __init__(self, rows: list[PeriodItem]) -> None:
-        self.rows = sorted(rows, key=_day)
-        self.kept: dict[object, list[PeriodItem]] = {}
-        self.by_party: dict[PartyKey, list[PeriodItem]] = defaultdict(list)
-        self._by_amount: dict[int, list[PeriodItem]] = defaultdict(list)
-        for row in self.rows:
-            self.by_party[row.party].append(row)
-            self._by_amount[row.amount].append(row)
-
-    def of_amount(self, amount: int) -> list[PeriodItem]:
-        return self._by_amount.get(amount, [])
-
-    def of_parties(
-        self, parties: frozenset[PartyKey], amount: int | None = None
-    ) -> list[PeriodItem]:
-        if (parties, amount) not in self.kept:
-            if amount is None:
-                known = self.by_party.keys() & parties
-                rows = sorted((row for party in known for row in self.by_party[party]), key=_day)
-            else:
-                rows = [row for row in self.of_amount(amount) if row.party in parties]
-            self.kept[parties, amount] = rows
-        return self.kept[parties, amount]
+    @property
+    def cited_rows(self) -> list[PeriodItem]:
+        return self.rows[self.start : self.end]
 
 
-class _Index:
-    def __init__(self, period: Period) -> None:
-        self._period = period
-        self._without = period.without
-        self._keys = LedgerKeys(period)
-        self._rows = self._keys.rows
-        self._holders: dict[tuple[KeyKind, str], _Holders] = {}
-        self._kept: dict[object, list[PeriodItem]] = {}
-        self._partners: dict[PartyKey, frozenset[PartyKey] | None] | None = None
-
-    def _partners_of(self, line: PeriodItem, holders: _Holders) -> frozenset[PartyKey]:
-        if line.party == NOBODY:
-            return frozenset()
-        if len(holders.by_party) <= _FEW**2:
-            return frozenset([party for party in holders.by_party if agree(party, line.party)])
-        if self._partners is None:
-            index = AgreementIndex(row.party for row in self._period.rows)
-            parties = list({line.party for line in self._period.lines})
-            self._partners = dict(zip(parties, rationed(parties, index.agreeing), strict=True))
-        if (partners := self._partners[line.party]) is None:
-            raise OutOfStepsError
-        return partners
-
-    def _narrowed(
-        self, kind: KeyKind, key: str, line: PeriodItem, *, agreeing: bool, equal: bool
-    ) -> list[PeriodItem]:
-        """The rows of a key in order of date: those that agree, of the line's amount, or both."""
-        rows = self._rows[kind][key]
-        if len(rows) <= _FEW:
-            rows = [
-                row
-                for row in rows
-                if (not equal or row.amount == line.amount)
-                and (not agreeing or agree(row.party, line.party))
-            ]
-            return sorted(rows, key=_day) if len(rows) > 1 else rows
-        if (kind, key) not in self._holders:
-            self._holders[kind, key] = _Holders(rows)
-        holders = self._holders[kind, key]
-        if agreeing:
-            return holders.of_parties(
-                self._partners_of(line, holders), line.amount if equal else None
-            )
-        return holders.of_amount(line.amount) if equal else holders.rows
-
-    def _is_weak(self, key: str) -> bool:
-        return (
-            len(key) < SHORTEST_WITHOUT_LETTER
-            and key.isdecimal()
-            and "short_number" not in self._without
-        )
-
-    def _all_allowed(
-        self, kind: KeyKind, key: str, line: PeriodItem, equal: bool
-    ) -> list[Citation]:
-        """Every row of a key that the first two rows of fine print leave."""
-        weak = self._is_weak(key)
-        lists = [self._narrowed(kind, key, line, agreeing=False, equal=equal or weak)]
-        if weak and not equal:
-            lists.append(self._narrowed(kind, key, line, agreeing=True, equal=False))
-        return [Citation(kind, key, rows, 0, len(rows)) for rows in lists if rows]
-
-    def _in_window(
-        self, kind: KeyKind, key: str, rows: list[PeriodItem], line: PeriodItem
-    ) -> Citation:
-        """Those in the window, if any, or else all."""
-        first, last = self._period.days_for(line)
-        start, end = bisect_left(rows, first, key=_day), bisect_right(rows, last, key=_day)
-        return Citation(kind, key, rows, *((start, end) if start < end else (0, len(rows))))
-
-    def _by_reference(self, key: str, line: PeriodItem, equal: bool) -> list[Citation]:
-        rows, weak = self._rows["reference"][key], self._is_weak(key)
-        if len(rows) == 1 and not (weak or equal):
-            return [Citation("reference", key, rows, 0, 1)]
-        if "shared_reference" in self._without:
-            return self._all_allowed("reference", key, line, equal)
-        rows = self._narrowed("reference", key, line, agreeing=True, equal=equal)
-        rows = rows or self._narrowed("reference", key, line, agreeing=False, equal=equal or weak)
-        return [self._in_window("reference", key, rows, line)] if rows else []
-
-    def _by_number(
-        self, number: str, line: PeriodItem, equal: bool, whole: dict[str, None]
-    ) -> list[Citation]:
-        """Rows whose whole reference stands in the line have been dealt with."""
-        holders = self._rows["number"][number]
-        if len(holders) == 1 and self._keys.key_of[holders[0]] in whole:
-            return []
-        rows = self._narrowed("number", number, line, agreeing=True, equal=equal)
-        if len(holders) <= _FEW:
-            rows = self._timely(rows, line, whole)
-        elif rows:
-            # Lines of one day share the result. To cite most rows a second time does no harm.
-            skipped = frozenset(self._keys.split_apart.intersection(whole))
-            if (question := (id(rows), line.day, skipped)) not in self._kept:
-                self._kept[question] = self._timely(rows, line, skipped)
-            rows = self._kept[question]
-        return [Citation("number", number, rows, 0, len(rows))] if rows else []
-
-    def _timely(
-        self, rows: list[PeriodItem], line: PeriodItem, skipped: Container[str]
-    ) -> list[PeriodItem]:
-        """Of the rows of each reference, those in the window, if any."""
-        key_of, in_window = self._keys.key_of, self._period.in_window
-        rows = [row for row in rows if key_of[row] not in skipped]
-        if "shared_reference" in self._without:
-            return rows
-        met = {key_of[row] for row in rows if in_window(row, line)}
-        return [row for row in rows if key_of[row] not in met or in_window(row, line)]
-
-    def _by_batch(self, key: str, line: PeriodItem, equal: bool) -> list[Citation]:
-        if "whole_batch" not in self._without:
-            agreeing = self._narrowed("batch", key, line, agreeing=True, equal=False)
-            if 0 < len(agreeing) < len(self._rows["batch"][key]):
-                return []
-        return self._all_allowed("batch", key, line, equal)
-
-    def cited_by(self, line: PeriodItem) -> list[Citation]:
-        keys, numbers = self._keys.standing_in(self._period.line_fields(line))
-        equal = line.is_bank_charge and "fee_line" not in self._without
-        cited = []
-        for key in keys:
-            if key in self._rows["reference"]:
-                cited += self._by_reference(key, line, equal)
-        for number in numbers:
-            cited += self._by_number(number, line, equal, keys)
-        if not cited or "whole_batch" in self._without:
-            for key in keys:
-                if key in self._rows["batch"]:
-                    cited += self._by_batch(key, line, equal)
-        return cited
+def is_short_number(key: str) -> bool:
+    """Tell whether a key is a number so short that it may stand in a text by chance."""
+    return len(key) < _SHORTEST_WITHOUT_LETTER and key.isdecimal()
 
 
 def citations(period: Period) -> tuple[dict[PeriodItem, list[Citation]], list[PeriodItem]]:
-    """What each line cites, if anything, and the lines that were too costly to read."""
-    index = _Index(period)
+    """Return what each line cites, if anything, and the lines that reached the limit of steps."""
+    index = _CitationFinder(period)
     cited, unread = {}, []
     for line in period.lines:
         try:
@@ -204,10 +59,10 @@ def citations(period: Period) -> tuple[dict[PeriodItem, list[Citation]], list[Pe
     return cited, unread
 
 
-def joined_by(
+def connected_by_citations(
     period: Period, cited: dict[PeriodItem, list[Citation]]
 ) -> Iterable[tuple[list[PeriodItem], list[PeriodItem]]]:
-    """The rows and lines of each group, in their order."""
+    """Return the rows and lines of each connected component of the citations, by union-find."""
     joined = UnionFind(len(period.rows) + len(period.lines))
     spans: dict[int, list[Citation]] = defaultdict(list)
     for line, its in cited.items():
@@ -229,3 +84,161 @@ def joined_by(
         if group := groups.get(joined.root(row.position)):
             group[0].append(row)
     return groups.values()
+
+
+class _RowsOfKey:
+    """The rows that have one key. Each selection of them is in order of date, and is made once."""
+
+    def __init__(self, rows: list[PeriodItem]) -> None:
+        self.rows = sorted(rows, key=_day)
+        self._selections: dict[object, list[PeriodItem]] = {}
+        self.by_party: dict[PartyKey, list[PeriodItem]] = defaultdict(list)
+        self.by_amount: dict[int, list[PeriodItem]] = defaultdict(list)
+        for row in self.rows:
+            self.by_party[row.party].append(row)
+            self.by_amount[row.amount].append(row)
+
+    def of_parties(self, parties: frozenset[PartyKey], amount: int | None) -> list[PeriodItem]:
+        """Return the rows of these parties, and of this amount if one is given."""
+        if (parties, amount) not in self._selections:
+            if amount is None:
+                lists = [self.by_party[party] for party in self.by_party.keys() & parties]
+                rows = sorted([row for each in lists for row in each], key=_day_and_position)
+            else:
+                rows = [row for row in self.by_amount[amount] if row.party in parties]
+            self._selections[parties, amount] = rows
+        return self._selections[parties, amount]
+
+
+class _CitationFinder:
+    """Find the citations of one line after another.
+
+    Throughout, `same_amount` says that the line may cite only rows of its own amount.
+    """
+
+    def __init__(self, period: Period) -> None:
+        self._period = period
+        self._without = period.without
+        self._keys = LedgerKeys(period)
+        self._rows = self._keys.rows
+        self._rows_of_key: dict[tuple[KeyKind, str], _RowsOfKey] = {}
+        self._by_number_kept: dict[object, list[PeriodItem]] = {}
+        # For each line's party, the rows' parties that agree, or None past the limit of steps.
+        self._partners: dict[PartyKey, frozenset[PartyKey] | None] | None = None
+
+    def cited_by(self, line: PeriodItem) -> list[Citation]:
+        """Return the line's citations by reference, by number and by batch, in that order."""
+        keys, numbers = self._keys.found_in(self._period.line_fields(line))
+        same_amount = line.is_bank_charge and "fee_line" not in self._without
+        cited = []
+        for key in keys:
+            if key in self._rows["reference"]:
+                cited += self._by_reference(key, line, same_amount)
+        for number in numbers:
+            cited += self._by_number(number, line, same_amount, keys)
+        if not cited or "whole_batch" in self._without:
+            for key in keys:
+                if key in self._rows["batch"]:
+                    cited += self._by_batch(key, line, same_amount)
+        return cited
+
+    def _by_reference(self, key: str, line: PeriodItem, same_amount: bool) -> list[Citation]:
+        """Of the rows with a reference, cite those that agree, if any, then those in the window."""
+        rows, needs_support = self._rows["reference"][key], self._needs_support(key)
+        if len(rows) == 1 and not (needs_support or same_amount):
+            return [Citation("reference", key, rows, 0, 1)]
+        if "shared_reference" in self._without:
+            return self._all_allowed("reference", key, line, same_amount)
+        rows = self._select("reference", key, line, agreeing=True, same_amount=same_amount)
+        rows = rows or self._select(
+            "reference", key, line, agreeing=False, same_amount=same_amount or needs_support
+        )
+        return [self._in_window("reference", key, rows, line)] if rows else []
+
+    def _in_window(
+        self, kind: KeyKind, key: str, rows: list[PeriodItem], line: PeriodItem
+    ) -> Citation:
+        """Cite those of the rows that are in the window, if any, or else all."""
+        first, last = self._period.days_for(line)
+        start, end = bisect_left(rows, first, key=_day), bisect_right(rows, last, key=_day)
+        return Citation(kind, key, rows, *((start, end) if start < end else (0, len(rows))))
+
+    def _by_number(
+        self, number: str, line: PeriodItem, same_amount: bool, whole: dict[str, None]
+    ) -> list[Citation]:
+        """Cite the agreeing rows of a number, but for those whose `whole` reference was found."""
+        sharing = self._rows["number"][number]
+        if len(sharing) == 1 and self._keys.key_of[sharing[0]] in whole:
+            return []
+        rows = self._select("number", number, line, agreeing=True, same_amount=same_amount)
+        if len(sharing) <= _FEW:
+            rows = self._in_window_by_reference(rows, line, whole)
+        elif rows:
+            # Where many rows share a number, the lines of one day share the result, or the time
+            # would be quadratic. A row that the line also cites whole may then be cited again.
+            skipped = frozenset(self._keys.split_apart.intersection(whole))
+            if (question := (id(rows), line.day, skipped)) not in self._by_number_kept:
+                self._by_number_kept[question] = self._in_window_by_reference(rows, line, skipped)
+            rows = self._by_number_kept[question]
+        return [Citation("number", number, rows, 0, len(rows))] if rows else []
+
+    def _in_window_by_reference(
+        self, rows: list[PeriodItem], line: PeriodItem, skipped: Container[str]
+    ) -> list[PeriodItem]:
+        """Apply `shared_reference` to the rows of a number, which may have several references."""
+        key_of, in_window = self._keys.key_of, self._period.in_window
+        rows = [row for row in rows if key_of[row] not in skipped]
+        if "shared_reference" in self._without:
+            return rows
+        met = {key_of[row] for row in rows if in_window(row, line)}
+        return [row for row in rows if key_of[row] not in met or in_window(row, line)]
+
+    def _by_batch(self, key: str, line: PeriodItem, same_amount: bool) -> list[Citation]:
+        """Cite a batch's rows, unless the line agrees with some of them and not with all."""
+        if "whole_batch" not in self._without:
+            agreeing = self._select("batch", key, line, agreeing=True, same_amount=False)
+            if 0 < len(agreeing) < len(self._rows["batch"][key]):
+                return []
+        return self._all_allowed("batch", key, line, same_amount)
+
+    def _all_allowed(
+        self, kind: KeyKind, key: str, line: PeriodItem, same_amount: bool
+    ) -> list[Citation]:
+        """Cite every row of a key that `short_number` and `fee_line` leave."""
+        needs_support = self._needs_support(key)
+        lists = [
+            self._select(kind, key, line, agreeing=False, same_amount=same_amount or needs_support)
+        ]
+        if needs_support and not same_amount:
+            lists.append(self._select(kind, key, line, agreeing=True, same_amount=False))
+        return [Citation(kind, key, rows, 0, len(rows)) for rows in lists if rows]
+
+    def _needs_support(self, key: str) -> bool:
+        """Tell whether a key cites only rows that agree with the line, or have its amount."""
+        return is_short_number(key) and "short_number" not in self._without
+
+    def _select(
+        self, kind: KeyKind, key: str, line: PeriodItem, *, agreeing: bool, same_amount: bool
+    ) -> list[PeriodItem]:
+        """Return a key's rows in order of date: all, or those that agree or have the amount."""
+        if (kind, key) not in self._rows_of_key:
+            self._rows_of_key[kind, key] = _RowsOfKey(self._rows[kind][key])
+        of_key = self._rows_of_key[kind, key]
+        if agreeing:
+            amount = line.amount if same_amount else None
+            return of_key.of_parties(self._partners_of(line, of_key), amount)
+        return of_key.by_amount[line.amount] if same_amount else of_key.rows
+
+    def _partners_of(self, line: PeriodItem, of_key: _RowsOfKey) -> frozenset[PartyKey]:
+        """Return a set that has those of the key's parties that agree with the line's."""
+        if line.party == NO_PARTY:
+            return frozenset()
+        if len(of_key.by_party) <= _FEW**2:
+            return frozenset([party for party in of_key.by_party if agree(party, line.party)])
+        if self._partners is None:
+            index = AgreementIndex(row.party for row in self._period.rows)
+            parties = list({line.party for line in self._period.lines})
+            self._partners = dict(zip(parties, search_each(parties, index.agreeing), strict=True))
+        if (partners := self._partners[line.party]) is None:
+            raise OutOfStepsError
+        return partners

@@ -1,4 +1,4 @@
-"""Why each group is one, and why each open item is open."""
+"""Build the evidence of a report: why each group is one, and why each open item is open."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,21 +8,28 @@ from typing import Literal
 
 from reconbench.readers.identifiers import is_iban
 from reconbench.task import Link
-from reconbench.verifier.periods.candidates import Lot, Pattern
+from reconbench.verifier.periods.candidates import EquivalentItems, Pattern
 from reconbench.verifier.periods.clusters import Cluster
-from reconbench.verifier.periods.groups import Match, balance, misdirected, surplus, untimely
-from reconbench.verifier.periods.items import PeriodItem, day_text
-from reconbench.verifier.periods.passes import Passes, position
+from reconbench.verifier.periods.groups import (
+    ItemGroup,
+    balance,
+    duplicate_item,
+    lines_outside_window,
+    lines_to_other_payees,
+)
+from reconbench.verifier.periods.items import PeriodItem, day_text, position
+from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.results import CitationEvidence, GroupEvidence, OpenEvidence
 from reconbench.verifier.wording import some
 
-# Of rivals, and of the lines that earn a flag.
+# The most rivals, and lines that earn a flag, that the notes name.
 _MOST_SHOWN = 3
 
 _UNSEARCHED = "The search reached its limit of steps here, so nothing was decided."
 
 
 def link_of(items: Iterable[PeriodItem]) -> Link:
+    """Return the ids of some rows and lines, in the order of the period."""
     ordered = sorted(items, key=position)
     return {
         "ledger": [item.id for item in ordered if item.is_row],
@@ -30,23 +37,23 @@ def link_of(items: Iterable[PeriodItem]) -> Link:
     }
 
 
-def _spelled(links: list[Link]) -> str:
+def _links_text(links: list[Link]) -> str:
     return "; ".join(f"{some(k['ledger'], ' + ')} = {some(k['bank'], ' + ')}" for k in links)
 
 
-def _one_of(lots: list[Lot]) -> Link:
-    """The first candidate of a pattern. Of a huge short group, enough items to know it by."""
+def _first_candidate(buckets: list[EquivalentItems]) -> Link:
+    """Return a pattern's first candidate, with no more of a huge short group than names it."""
     items: list[PeriodItem] = []
-    for lot in dict.fromkeys(lots):
-        if lot.short:
-            items += lot.short.rows[:100] + lot.short.lines[:100]
+    for bucket in dict.fromkeys(buckets):
+        if bucket.short_group:
+            items += bucket.short_group.rows[:100] + bucket.short_group.lines[:100]
         else:
-            items += lot.items[: lots.count(lot)]
+            items += bucket.items[: buckets.count(bucket)]
     return link_of(items)
 
 
-def _given(items: list[PeriodItem]) -> set[str]:
-    """What they say of their parties. An IBAN is not compared with another kind of number."""
+def _party_fields(items: list[PeriodItem]) -> set[str]:
+    """Return which of a name, an IBAN and another kind of number the items give."""
     given = set()
     for item in items:
         name, account = item.party
@@ -57,20 +64,22 @@ def _given(items: list[PeriodItem]) -> set[str]:
     return given
 
 
-class Witness:
+class EvidenceBuilder:
+    """Build the evidence of each group and open item from what the passes kept."""
+
     def __init__(self, passes: Passes) -> None:
         self._passes = passes
         self._period = passes.period
-        self._ties: dict[PeriodItem | Match, list[Link]] = {}
-        self._numbers: dict[Cluster, int] = {}
+        self._rivals: dict[PeriodItem | ItemGroup, list[Link]] = {}
+        self._tie_numbers: dict[Cluster, int] = {}
         self._open_by_amount: dict[tuple[bool, int], list[PeriodItem]] = defaultdict(list)
         for item in sorted(passes.open, key=lambda item: item.day):
             if item.amount:
                 self._open_by_amount[item.is_row, item.amount].append(item)
 
-    def of_group(self, match: Match, flags: list[str]) -> GroupEvidence:
-        period, sums = self._period, match.sums
-        how = balance(sums, period, tolerant=match.by == "reference")
+    def of_group(self, group: ItemGroup, flags: list[str]) -> GroupEvidence:
+        period, sums = self._period, group.sums
+        how = balance(sums, period, tolerant=group.by == "reference")
         citations: list[CitationEvidence] = [
             {
                 "line": line.id,
@@ -78,24 +87,24 @@ class Witness:
                 "text": self._as_written(cited.kind, cited.key, cited.rows[cited.start]),
                 "rows": cited.end - cited.start,
             }
-            for line in match.lines
+            for line in group.lines
             for cited in self._passes.cited.get(line, ())
         ]
-        notes = self._flag_notes(match, flags) if flags else []
+        notes = self._flag_notes(group, flags) if flags else []
         ruled_out = []
-        if cluster := match.cluster:
-            ruled_out = [_one_of(lots) for lots in cluster.ruled_out[:_MOST_SHOWN]]
+        if cluster := self._passes.cluster_of.get(group):
+            ruled_out = [_first_candidate(buckets) for buckets in cluster.ruled_out[:_MOST_SHOWN]]
             if cluster.outcome == "interchangeable":
                 notes.append("They settle each other, however they pair off.")
             if ruled_out:
-                notes.append(f"Ruled out, as less would be explained: {_spelled(ruled_out)}.")
-        elif match.shortfall and match in self._passes.tied:
-            notes.append(self._tie(match)[1])
-        compared, not_compared = self._comparisons(match, bool(citations))
+                notes.append(f"Ruled out, as less would be explained: {_links_text(ruled_out)}.")
+        elif group.short_flag and group in self._passes.tied:
+            notes.append(self._tie(group)[1])
+        compared, not_compared = self._comparisons(group, bool(citations))
         return {
             "ledger_total": period.text(sums.rows),
             "bank_total": period.text(sums.lines),
-            "allowance": self._allowance(match, how),
+            "allowance": self._allowance(group, how),
             "citations": citations,
             "ruled_out": ruled_out,
             "compared": compared,
@@ -104,58 +113,62 @@ class Witness:
         }
 
     @staticmethod
-    def _allowance(match: Match, how: str | None) -> str | None:
-        if match.by == "allowance" and how in (None, "exact"):
+    def _allowance(group: ItemGroup, how: str | None) -> str | None:
+        """Name the allowance with which a group balances, if it needs one."""
+        if group.by == "allowance" and how in (None, "exact"):
             # The candidates of an interchangeable group have one each.
             return "several"
         return None if how == "exact" else how
 
     def _as_written(self, kind: str, key: str, row: PeriodItem) -> str:
+        """Return a cited key as the ledger spells it."""
         fields = self._period.row_fields(row)
         if kind == "number":
             return key
         return (fields["batch"] if kind == "batch" else fields["reference"]) or key
 
-    def _comparisons(self, match: Match, is_cited: bool) -> tuple[list[str], list[str]]:
+    def _comparisons(self, group: ItemGroup, is_cited: bool) -> tuple[list[str], list[str]]:
+        """Return the fields that were compared, and those that only the ledger gave."""
         compared, lacking = ["amount", "value_date"], []
         if is_cited:
             compared.append("reference")
-        elif any(self._period.row_fields(row)["reference"] for row in match.rows):
+        elif any(self._period.row_fields(row)["reference"] for row in group.rows):
             lacking.append("reference")
-        ours, theirs = _given(match.rows), _given(match.lines)
+        ours, theirs = _party_fields(group.rows), _party_fields(group.lines)
         if "name" in ours:
             (compared if "name" in theirs else lacking).append("party")
         if accounts := ours - {"name"}:
             (compared if accounts & theirs else lacking).append("party_account")
         return compared, lacking
 
-    def _flag_notes(self, match: Match, flags: list[str]) -> list[str]:
+    def _flag_notes(self, group: ItemGroup, flags: list[str]) -> list[str]:
+        """Return the sentences that explain a group's flags."""
         period, notes = self._period, []
-        sums = f"The bank has {period.text(match.sums.lines)}"
-        sums += f" and the ledger {period.text(match.sums.rows)}"
+        sums = f"The bank has {period.text(group.sums.lines)}"
+        sums += f" and the ledger {period.text(group.sums.rows)}"
         if "RETURNED" in flags:
-            returns = [line.id for line in match.lines if line.is_return]
+            returns = [line.id for line in group.lines if line.is_return]
             notes.append(f"Returned or reversed by {some(returns)}. {sums}.")
-        elif "DUPLICATE" in flags and (extra := surplus(match, period)):
+        elif "DUPLICATE" in flags and (extra := duplicate_item(group, period)):
             side = "in the ledger" if extra.is_row else "at the bank"
             amount = period.text(extra.amount)
             notes.append(f"{amount} stands again {side}: it would balance without {extra.id}.")
         elif "FX_CONVERSION_ERROR" in flags:
-            limit = period.text(int(period.fx_tolerance * match.sums.converted_size))
+            limit = period.text(int(period.fx_tolerance * group.sums.converted_size))
             notes.append(f"{sums} at its rate; up to {limit} may differ.")
         elif "AMOUNT_MISMATCH" in flags:
             notes.append(f"{sums}, and no allowance explains it.")
         if "BENEFICIARY_MISMATCH" in flags:
-            row = period.row_fields(match.rows[0])
-            for line in misdirected(match)[:_MOST_SHOWN]:
+            row = period.row_fields(group.rows[0])
+            for line in lines_to_other_payees(group)[:_MOST_SHOWN]:
                 paid = period.line_fields(line)
                 theirs = ", ".join(filter(None, (paid["party"], paid["party_account"])))
                 ours = ", ".join(filter(None, (row["party"], row["party_account"])))
-                others = ", and no other row has that payee" if len(match.rows) > 1 else ""
+                others = ", and no other row has that payee" if len(group.rows) > 1 else ""
                 notes.append(f"{line.id} pays {theirs}, but {row['id']} has {ours}{others}.")
         if "VALUE_DATE_MISMATCH" in flags:
-            for line in untimely(match, period)[:_MOST_SHOWN]:
-                nearest = min(match.rows, key=lambda row: abs(line.day - row.day))
+            for line in lines_outside_window(group, period)[:_MOST_SHOWN]:
+                nearest = min(group.rows, key=lambda row: abs(line.day - row.day))
                 notes.append(
                     f"{line.id} is dated {_apart(line, nearest)} {nearest.id}; "
                     f"the window is {period.earliest} to {period.latest}."
@@ -167,7 +180,9 @@ class Witness:
         rivals: list[Link] = []
         tie = None
         if item in self._passes.tied:
-            tie = self._numbers.setdefault(self._passes.tied[item][0], len(self._numbers) + 1)
+            tie = self._tie_numbers.setdefault(
+                self._passes.tied[item][0], len(self._tie_numbers) + 1
+            )
             rivals, note = self._tie(item)
             notes = [note]
         elif item.lacks_rate:
@@ -188,7 +203,7 @@ class Witness:
         }
 
     def _near_miss(self, item: PeriodItem) -> list[str]:
-        """The open item of the same amount that is nearest in date, and what keeps them apart."""
+        """Name the open item of the same amount that is nearest in date, and what parts them."""
         others = self._open_by_amount.get((not item.is_row, item.amount))
         if not others:
             return []
@@ -207,41 +222,46 @@ class Witness:
             why = "their parties do not agree"
         return [f"{other.id} has the same amount, but {why}."]
 
-    def _tie(self, holder: PeriodItem | Match) -> tuple[list[Link], str]:
+    def _tie(self, holder: PeriodItem | ItemGroup) -> tuple[list[Link], str]:
+        """Return a few candidates of the tie that an item or short group is in, and a sentence."""
         cluster, by = self._passes.tied[holder]
         if cluster.outcome == "unsearched":
             return [], _UNSEARCHED
-        if holder not in self._ties:
-            self._describe(cluster)
-        rivals = self._ties[holder]
-        return rivals, f"Nothing decides between these, by {by}: {_spelled(rivals)}."
+        if holder not in self._rivals:
+            self._find_rivals(cluster)
+        rivals = self._rivals[holder]
+        return rivals, f"Nothing decides between these, by {by}: {_links_text(rivals)}."
 
-    def _describe(self, cluster: Cluster) -> None:
-        """For each of its items and short groups, a candidate of its own and a few rivals."""
+    def _find_rivals(self, cluster: Cluster) -> None:
+        """Give each item and short group of a tie a candidate of its own, and a few rivals."""
         patterns: dict[int, list[Pattern]] = defaultdict(list)
         for pattern in cluster.patterns:
             for number in dict.fromkeys(pattern):
                 if len(patterns[number]) < _MOST_SHOWN:
                     patterns[number].append(pattern)
-        for number, lot in cluster.lots.items():
+        for number, bucket in cluster.buckets.items():
             own = patterns[number]
             # Its other candidates, and then those that want the same items as its first.
             near = dict.fromkeys([*own, *(other for n in own[0] for other in patterns[n])])
-            firsts = [_one_of([cluster.lots[n] for n in p]) for p in islice(near, _MOST_SHOWN)]
+            firsts = [
+                _first_candidate([cluster.buckets[n] for n in p]) for p in islice(near, _MOST_SHOWN)
+            ]
             others = map(link_of, islice(cluster.candidates(own[0], 1), 1, _MOST_SHOWN))
             rivals = [*firsts, *others] if len(firsts) < _MOST_SHOWN else firsts
-            if lot.short:
-                self._ties[lot.short] = rivals[:_MOST_SHOWN]
+            if bucket.short_group:
+                self._rivals[bucket.short_group] = rivals[:_MOST_SHOWN]
                 continue
-            side: Literal["ledger", "bank"] = "ledger" if lot.is_row else "bank"
+            side: Literal["ledger", "bank"] = "ledger" if bucket.is_row else "bank"
             taken = own[0].count(number)
-            for item in lot.items[:taken]:
-                self._ties[item] = rivals[:_MOST_SHOWN]
-            for item in lot.items[taken:]:
+            for item in bucket.items[:taken]:
+                self._rivals[item] = rivals[:_MOST_SHOWN]
+            for item in bucket.items[taken:]:
                 link = rivals[0].copy()
                 ids = rivals[0][side]
-                link[side] = [item.id if name == lot.items[0].id else name for name in ids]
-                self._ties[item] = [link, *(each for each in rivals if each != link)][:_MOST_SHOWN]
+                link[side] = [item.id if name == bucket.items[0].id else name for name in ids]
+                self._rivals[item] = [link, *(each for each in rivals if each != link)][
+                    :_MOST_SHOWN
+                ]
 
 
 def _apart(item: PeriodItem, other: PeriodItem) -> str:

@@ -1,19 +1,16 @@
-"""A group of rows and lines: whether it balances, and the flags that it earns."""
+"""Decide whether a group of rows and lines balances, and which flags it gets."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from reconbench.readers.identifiers import is_iban
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.parties import AgreementIndex, PartyKey, differ
-from reconbench.verifier.periods.steps import Steps, rationed
-
-if TYPE_CHECKING:
-    from reconbench.verifier.periods.clusters import Cluster
+from reconbench.verifier.periods.steps import StepBudget, search_each
 
 Balance = Literal["exact", "fee", "discount", "amount_tolerance", "fx_tolerance"]
 
@@ -22,11 +19,13 @@ _FEW = 30
 
 
 class Sums(NamedTuple):
-    """All that decides whether rows and lines balance."""
+    """The totals that decide whether some rows and lines balance."""
 
     rows: int
+    # The rows' sum if every discount is taken.
     discounted: int
     lines: int
+    # How many rows are converted, and the sum of their unsigned amounts.
     converted_rows: int = 0
     converted_size: int = 0
 
@@ -35,6 +34,7 @@ class Sums(NamedTuple):
         return self.lines - self.rows
 
     def less(self, item: PeriodItem) -> "Sums":
+        """Return the totals without one of the items."""
         if not item.is_row:
             return self._replace(lines=self.lines - item.amount)
         return Sums(
@@ -60,7 +60,10 @@ def sums_of(rows: Iterable[PeriodItem], lines: Iterable[PeriodItem]) -> Sums:
 
 
 def balance(sums: Sums, period: Period, *, tolerant: bool) -> Balance | None:
-    """How the sums balance, if they do. Only pass 1 is `tolerant`."""
+    """Say how the sums balance: exactly, or by which allowance. None means that they don't.
+
+    The two tolerances count only if `tolerant`, which is so in pass 1 alone.
+    """
     difference = sums.lines - sums.rows
     if not difference:
         return "exact"
@@ -78,83 +81,88 @@ def balance(sums: Sums, period: Period, *, tolerant: bool) -> Balance | None:
 
 
 @dataclass(slots=True, eq=False)
-class Match:
-    """A group. `shortfall` is its flag while it is short."""
+class ItemGroup:
+    """Rows and lines that belong together.
+
+    `by` names the last pass that added to it. `short_flag` is set if it does not balance.
+    """
 
     rows: list[PeriodItem]
     lines: list[PeriodItem]
     by: str
     sums: Sums
-    shortfall: str | None = None
-    # For passes 2 to 4.
-    cluster: "Cluster | None" = None
+    short_flag: str | None = None
 
 
-def surplus(match: Match, period: Period) -> PeriodItem | None:
-    """One of two equal amounts on one side, without which the group would balance."""
-    for side in (match.lines, match.rows):
-        counts = Counter(item.amount for item in side) if len(side) > 1 else {}
-        for item in reversed(side) if len(counts) < len(side) > 1 else ():
-            if counts[item.amount] > 1 and balance(match.sums.less(item), period, tolerant=True):
+def duplicate_item(group: ItemGroup, period: Period) -> PeriodItem | None:
+    """Return one of two equal amounts on one side, without which the group would balance."""
+    for side in (group.lines, group.rows):
+        counts = Counter(item.amount for item in side)
+        for item in reversed(side):
+            if counts[item.amount] > 1 and balance(group.sums.less(item), period, tolerant=True):
                 return item
     return None
 
 
-def shortfall(match: Match, period: Period) -> str | None:
-    """The flag of a group of pass 1 that does not balance."""
-    if balance(match.sums, period, tolerant=True):
+def short_flag(group: ItemGroup, period: Period) -> str | None:
+    """Return the flag of a group of pass 1 that does not balance, or None if it does."""
+    if balance(group.sums, period, tolerant=True):
         return None
-    if "RETURNED" not in period.without and any(line.is_return for line in match.lines):
+    if "RETURNED" not in period.without and any(line.is_return for line in group.lines):
         return "RETURNED"
-    if "DUPLICATE" not in period.without and surplus(match, period):
+    if "DUPLICATE" not in period.without and duplicate_item(group, period):
         return "DUPLICATE"
-    if "FX_CONVERSION_ERROR" not in period.without and match.sums.converted_rows:
+    if "FX_CONVERSION_ERROR" not in period.without and group.sums.converted_rows:
         return "FX_CONVERSION_ERROR"
     return "AMOUNT_MISMATCH"
 
 
-def misdirected(match: Match) -> list[PeriodItem]:
-    """The debit lines that differ from every row, in account or in name."""
-    debits = [line for line in match.lines if line.amount < line.charges and not line.is_return]
+def lines_to_other_payees(group: ItemGroup) -> list[PeriodItem]:
+    """Return the debit lines that differ from every row, in account or in name."""
+    # A debit as booked, which is before its charges were taken out.
+    debits = [line for line in group.lines if line.amount < line.charges and not line.is_return]
     if not debits:
         return []
-    ours = {row.party for row in match.rows}
-    theirs = list({line.party for line in debits} - ours)
+    ours = {row.party for row in group.rows}
+    others = _differing_from_all(list({line.party for line in debits} - ours), ours)
+    return [line for line in debits if line.party in others]
+
+
+def _differing_from_all(payees: list[PartyKey], ours: set[PartyKey]) -> set[PartyKey]:
     if len(ours) <= _FEW:
-        strangers = {party for party in theirs if all(differ(party, own) for own in ours)}
-    else:
-        index = AgreementIndex(ours)
-        # A party that neither agrees nor differs has nothing to compare, which depends only on
-        # whether it has a name and on its kind of account. So one of each such kind will do.
-        kinds = {(not own.name, not own.account, is_iban(own.account)): own for own in ours}
+        return {payee for payee in payees if all(differ(payee, own) for own in ours)}
+    # In a large payment run, only two sorts of row can fail to differ from a payee: one that agrees
+    # with it, and one with nothing to compare. The latter depends only on whether the row has a
+    # name and on its kind of account, so one row of each such kind will do.
+    index = AgreementIndex(ours)
+    kinds = {(not own.name, not own.account, is_iban(own.account)): own for own in ours}
 
-        def is_stranger(party: PartyKey, steps: Steps) -> bool:
-            near = chain(kinds.values(), index.agreeing(party, steps))
-            return all(differ(party, own) for own in near)
+    def differs(payee: PartyKey, steps: StepBudget) -> bool:
+        return all(
+            differ(payee, own) for own in chain(kinds.values(), index.agreeing(payee, steps))
+        )
 
-        # A payee that can't be confirmed within the limit is flagged, so that someone looks.
-        verdicts = zip(theirs, rationed(theirs, is_stranger), strict=True)
-        strangers = {party for party, verdict in verdicts if verdict is not False}
-    return [line for line in debits if line.party in strangers]
+    # A payee that can't be confirmed within the limit is flagged, so that someone looks.
+    found = zip(payees, search_each(payees, differs), strict=True)
+    return {payee for payee, is_other in found if is_other is not False}
 
 
-def untimely(match: Match, period: Period) -> list[PeriodItem]:
-    """The lines that are in the window of none of the rows."""
-    if len(match.rows) == 1:
-        return [line for line in match.lines if not period.in_window(match.rows[0], line)]
-    days = sorted({row.day for row in match.rows})
+def lines_outside_window(group: ItemGroup, period: Period) -> list[PeriodItem]:
+    """Return the lines that are in the window of none of the rows."""
+    days = sorted({row.day for row in group.rows})
     return [
         line
-        for line in match.lines
+        for line in group.lines
         if bisect_left(days, line.day - period.latest)
         == bisect_right(days, line.day - period.earliest)
     ]
 
 
-def flags_of(match: Match, period: Period) -> list[str]:
-    flags = [match.shortfall] if match.shortfall else []
-    if misdirected(match):
+def flags_of(group: ItemGroup, period: Period) -> list[str]:
+    """Return a finished group's flags, in the order of the answer."""
+    flags = [group.short_flag] if group.short_flag else []
+    if lines_to_other_payees(group):
         flags.append("BENEFICIARY_MISMATCH")
-    if untimely(match, period):
+    if lines_outside_window(group, period):
         flags.append("VALUE_DATE_MISMATCH")
-    return [flag for flag in flags if flag not in period.without] if flags else flags
+    return [flag for flag in flags if flag not in period.without]

@@ -1,4 +1,4 @@
-"""Rows and lines as the passes see them: whole minor units, day numbers and parties."""
+"""Turn rows and lines into the items that the passes match: integers, day numbers and parties."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from operator import attrgetter
 
 from reconbench.errors import InputError
 from reconbench.readers.money import EXACT, MINOR_UNITS
@@ -19,13 +20,18 @@ _DECIMAL = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{1,30}))?")
 
 @dataclass(slots=True, eq=False)
 class PeriodItem:
-    """A row or a line. `amount` is the one that is matched: converted, or without charges."""
+    """A row or a line.
+
+    `amount` is the one that is matched, in the period's units: a row's after conversion, and a
+    line's without its declared charges.
+    """
 
     id: str
     is_row: bool
-    # Among all items, rows first.
+    # Its place among all items of the period, rows first.
     position: int
     amount: int
+    # The value date, as `date.toordinal` gives it.
     day: int
     party: PartyKey
     # The amount once the discount is taken.
@@ -33,9 +39,14 @@ class PeriodItem:
     is_converted: bool = False
     # A row in another currency with no rate has no amount on the account, and takes no part.
     lacks_rate: bool = False
+    # The declared charges that were taken out of a line's amount.
     charges: int = 0
+    # A fee or interest line.
     is_bank_charge: bool = False
     is_return: bool = False
+
+
+position = attrgetter("position")
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +66,11 @@ def total(items: Iterable[PeriodItem]) -> int:
 
 
 class Period:
-    """The items of one period, and the policy in their units."""
+    """The items of one period, its policy, and the clauses that are switched off.
+
+    All amounts are integers of one unit, which is the currency's minor unit unless some amount has
+    more digits. `units` and `text` convert to and from decimal strings.
+    """
 
     def __init__(self, fields: PeriodFields, policy: PeriodPolicy, without: frozenset[str]) -> None:
         self.fields = fields
@@ -70,6 +85,7 @@ class Period:
             self._line(line, at) for at, line in enumerate(fields["lines"], len(self.rows))
         ]
         unit = 10**self._digits
+        # The least and the most days by which a line may follow its row.
         self.earliest, self.latest = policy["window"]
         self.max_parts = policy["max_parts"]
         self.tolerance = int(Fraction(policy["amount_tolerance"]) * unit)
@@ -81,7 +97,7 @@ class Period:
         return self.earliest <= line.day - row.day <= self.latest
 
     def days_for(self, item: PeriodItem) -> tuple[int, int]:
-        """The first and last day on which an item of the other side is in the window."""
+        """Return the first and last day on which an item of the other side is in the window."""
         if item.is_row:
             return item.day + self.earliest, item.day + self.latest
         return item.day - self.latest, item.day - self.earliest
@@ -93,6 +109,7 @@ class Period:
         return self.fields["lines"][line.position - len(self.rows)]
 
     def units(self, amount: str) -> int:
+        """Convert a decimal string of this period to its integer."""
         if self._is_usual(amount):
             return int(amount.replace(".", ""))
         found = _DECIMAL.fullmatch(amount)
@@ -101,12 +118,10 @@ class Period:
         return int(found[1] + (found[2] or "").ljust(self._digits, "0"))
 
     def text(self, units: int) -> str:
-        """With the currency's minor units, and any non-zero digits past them."""
+        """Write an amount with the currency's minor units, and any non-zero digits past them."""
         digits, least, written = self._digits, self._minor_digits or 0, str(units)
         if not digits:
             return written
-        if digits == least and len(written) > digits + 1:
-            return f"{written[:-digits]}.{written[-digits:]}"
         written = written.lstrip("-").rjust(digits + 1, "0")
         whole, fraction = written[:-digits], written[-digits:]
         if digits > least:
@@ -114,7 +129,7 @@ class Period:
         return f"{'-' if units < 0 else ''}{whole}{'.' if fraction else ''}{fraction}"
 
     def _digits_needed(self) -> int:
-        """The currency's, unless an amount has more: nothing is rounded to make it match."""
+        """Return the decimals that every amount fits, so that none is rounded into a match."""
         rows = [r for r in self.fields["rows"] if r["currency"] in (None, self.currency)]
         most = 2 if self._minor_digits is None else self._minor_digits
         for amounts in (
@@ -127,6 +142,7 @@ class Period:
         return most
 
     def _converted(self, amount: str, rate: str) -> int:
+        """Multiply by the rate, and round half up to the currency's minor unit."""
         for number in (amount, rate):
             if not _DECIMAL.fullmatch(number):
                 raise InputError(f"{quoted(number)} is no number")

@@ -1,4 +1,9 @@
-"""The references, numbers and batches of a ledger, and which of them stand in a line's text."""
+"""Index a ledger's references, numbers and batches, and find them in a line's text.
+
+A *run* is a maximal sequence of letters or of digits. A *key* is the joined runs of a reference or
+a batch, or a reference's longest number: INV-25-031007 has the keys INV25031007 and 31007. Whether
+a key that stands in a line is a citation is for citations.py to say.
+"""
 
 import re
 from collections import defaultdict
@@ -14,6 +19,7 @@ from reconbench.verifier.periods.steps import OutOfStepsError
 SHORTEST_REFERENCE = 4
 SHORTEST_NUMBER = 5
 
+# The limit on `found_in`, for each run of the text.
 _LOOKUPS_PER_RUN = 32
 _ASCII_RUNS = re.compile("[0-9]+|[A-Z]+").findall
 _RUNS = re.compile(r"\d+|[^\W\d_]+").findall
@@ -22,6 +28,7 @@ KeyKind = Literal["reference", "number", "batch"]
 
 
 def _runs(text: str) -> list[str]:
+    """Split a text into its runs, in upper case."""
     if text.isascii():
         return _ASCII_RUNS(text.upper())
     # An accent may be a character of its own, and a digit may be full-width.
@@ -29,7 +36,7 @@ def _runs(text: str) -> list[str]:
 
 
 def _longest_number(runs: list[str]) -> str:
-    """Without leading zeros, and the last of equals."""
+    """Return the longest run of digits without its leading zeros, and the last of equals."""
     longest = ""
     for run in runs:
         if run.isdecimal() and len(run := run.lstrip("0")) >= len(longest):
@@ -38,9 +45,10 @@ def _longest_number(runs: list[str]) -> str:
 
 
 class LedgerKeys:
-    """A key is the joined runs of a reference or a batch, or a reference's longest number."""
+    """The keys of a period's rows."""
 
     def __init__(self, period: Period) -> None:
+        # The rows that have each key, in the order of the ledger.
         self.references: dict[str, list[PeriodItem]] = {}
         self.numbers: dict[str, list[PeriodItem]] = {}
         self.batches: dict[str, list[PeriodItem]] = {}
@@ -49,6 +57,7 @@ class LedgerKeys:
             "number": self.numbers,
             "batch": self.batches,
         }
+        # The key of each row's reference, however short.
         self.key_of: dict[PeriodItem, str] = {}
         by_number = "number_citation" not in period.without
         by_batch = "batch_citation" not in period.without
@@ -68,6 +77,7 @@ class LedgerKeys:
                 spellings = {period.row_fields(row)["reference"] or "" for row in rows}
                 if len({_longest_number(_runs(each)) for each in spellings}) > 1:
                     self.split_apart.add(key)
+        # By their first characters, the lengths of the references and batches.
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for key in (*self.references, *self.batches):
             self._lengths[key[:SHORTEST_REFERENCE]].add(len(key))
@@ -79,8 +89,13 @@ class LedgerKeys:
         if by_number and len(number := _longest_number(runs)) >= SHORTEST_NUMBER:
             self.numbers.setdefault(number, []).append(row)
 
-    def standing_in(self, line: BankLine) -> tuple[dict[str, None], dict[str, None]]:
-        """The references and batches, and apart from them the numbers, in the order of the text."""
+    def found_in(self, line: BankLine) -> tuple[dict[str, None], dict[str, None]]:
+        """Return the references and batches that stand in a line, and the numbers, in order.
+
+        The runs of each text are joined. A key may start where a run starts, and must end where one
+        ends. Its first characters tell which lengths are worth trying, so the time does not grow
+        with the ledger.
+        """
         keys: dict[str, None] = {}
         numbers: dict[str, None] = {}
         lengths_of, known = self._lengths.get, self.numbers

@@ -1,4 +1,8 @@
-"""Whether two parties agree or differ."""
+"""Decide whether two parties agree or differ, and find all the parties that agree with one.
+
+The two are not opposites. Parties with nothing to compare do neither, and parties with one name and
+two accounts do both.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,10 +12,15 @@ from typing import NamedTuple
 
 from reconbench.readers.identifiers import SHORTEST_CUT, compact, is_iban
 from reconbench.verifier.names import comes_from, likeness, spellings
-from reconbench.verifier.periods.steps import Steps
+from reconbench.verifier.periods.steps import StepBudget
 
 # Twice what ISO 20022 allows. Comparing names takes time, so what follows is not read.
 _LONGEST_NAME = 280
+
+_STEPS_TO_COMPARE = 100
+_STEPS_TO_KEEP = 100
+# Up to so many names of one initial, comparing with each is quicker than indexing their words.
+_FEW = 4
 
 
 class PartyKey(NamedTuple):
@@ -21,28 +30,34 @@ class PartyKey(NamedTuple):
     account: str
 
 
-NOBODY = PartyKey("", "")
+NO_PARTY = PartyKey("", "")
 
 
 @lru_cache(maxsize=16384)
 def party_of(name: str | None, account: str | None) -> PartyKey:
-    """A placeholder such as "-" names nobody, and must not agree with everybody."""
+    """Return the key of a party as it is written.
+
+    A placeholder such as "-" counts as absent, because it would otherwise agree with everybody.
+    """
     name = (name or "")[:_LONGEST_NAME]
     if name.isascii():
         name = name.upper() if any(map(str.isalnum, name)) else ""
-    elif not spelled_out(name):
+    elif not _word_lists(name):
         name = ""
     account = compact(account or "")
     return PartyKey(name, account if any(map(str.isalnum, account)) else "")
 
 
-def spelled_out(name: str) -> tuple[tuple[str, ...], ...]:
+def _word_lists(name: str) -> tuple[tuple[str, ...], ...]:
+    """Return the words of each spelling of a name, or nothing for a placeholder."""
     ways = spellings(name).words
     return () if () in ways else ways
 
 
 @lru_cache(maxsize=16384)
-def alike(one: str, other: str) -> bool:
+def _are_alike(one: str, other: str) -> bool:
+    """Tell whether two names are the same or partial."""
+    # Names that are the same or partial start with one letter, accents aside.
     initials = one[0] + other[0]
     if one[0] != other[0] and initials.isascii() and initials.isalnum():
         return False
@@ -50,9 +65,10 @@ def alike(one: str, other: str) -> bool:
 
 
 def agree(one: PartyKey, other: PartyKey) -> bool:
+    """Tell whether the accounts are equal, or the names the same or partial."""
     if one.account and one.account == other.account:
         return True
-    return bool(one.name and other.name) and alike(one.name, other.name)
+    return bool(one.name and other.name) and _are_alike(one.name, other.name)
 
 
 def _comparable_accounts(one: PartyKey, other: PartyKey) -> bool:
@@ -60,70 +76,83 @@ def _comparable_accounts(one: PartyKey, other: PartyKey) -> bool:
 
 
 def differ(one: PartyKey, other: PartyKey) -> bool:
+    """Tell whether the accounts or the names, where both parties have them, are different."""
     if one.account != other.account and _comparable_accounts(one, other):
         return True
-    return bool(one.name and other.name) and not alike(one.name, other.name)
+    return bool(one.name and other.name) and not _are_alike(one.name, other.name)
 
 
-_STEPS_TO_COMPARE = 100
-_STEPS_TO_KEEP = 100
-# Up to so many names of one initial, comparing with each is quicker than indexing their words.
-_FEW = 4
+class AgreementIndex:
+    """Find the parties that `agree` with a given one, without comparing it with them all.
 
+    Accounts are looked up. Names are split by initial, and a `_NameIndex` narrows those of one
+    initial down to the few that are then compared in full.
+    """
 
-def _as_bits(places: list[int]) -> int:
-    if len(places) < 8:
-        return sum([1 << at for at in places])
-    flags = bytearray(max(places) // 8 + 1)
-    for at in places:
-        flags[at >> 3] |= 1 << (at & 7)
-    return int.from_bytes(flags, "little")
+    def __init__(self, parties: Iterable[PartyKey]) -> None:
+        by_account, by_name = defaultdict(list), defaultdict(list)
+        for party in set(parties):
+            by_account[party.account].append(party)
+            by_name[party.name].append(party)
+        self._by_account = {key: frozenset(them) for key, them in by_account.items() if key}
+        self._by_name = {key: frozenset(them) for key, them in by_name.items() if key}
+        # Names that are the same or partial start with one letter.
+        self._by_initial: dict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
+        for name in self._by_name:
+            for words in _word_lists(name):
+                self._by_initial[words[0][0]].append((words, name))
+        self._indexed: dict[str, _NameIndex] = {}
 
+    def agreeing(self, party: PartyKey, steps: StepBudget) -> frozenset[PartyKey]:
+        """Return the indexed parties that agree with this one."""
+        found = [self._by_name[name] for name in self._alike(party.name, steps)]
+        found.append(self._by_account.get(party.account, frozenset()))
+        # Thousands may share one name or one account, and then they share this set too.
+        largest = max(found, key=len)
+        if all(each is largest or each <= largest for each in found):
+            return largest
+        steps.take(_STEPS_TO_KEEP * sum(map(len, found)))
+        return largest.union(*found)
 
-class _Words:
-    """The words that names have in one place. A set of names is an integer, one bit to a name."""
+    def possibly_agreeing(self, parties: Sequence[PartyKey]) -> set[PartyKey]:
+        """Return all that have the account or the initial of one of these. It takes no steps."""
+        accounts = {party.account for party in parties}
+        initials = {words[0][0] for party in parties for words in _word_lists(party.name)}
+        names = {name for initial in initials for _, name in self._by_initial.get(initial, ())}
+        found = [self._by_account.get(account, ()) for account in accounts]
+        return set().union(*found, *map(self._by_name.__getitem__, names))
 
-    def __init__(self, names_with: dict[str, list[int]]) -> None:
-        self._names_with = names_with
-        initials: dict[str, list[int]] = defaultdict(list)
-        lengths: dict[int, list[int]] = defaultdict(list)
-        letters: dict[str, list[int]] = defaultdict(list)
-        for word, names in names_with.items():
-            initials[word[0]] += names
-            lengths[len(word)] += names
-            for letter in set(word):
-                letters[letter] += names
-        self._by_initial = {initial: _as_bits(names) for initial, names in initials.items()}
-        self._by_length = {length: _as_bits(names) for length, names in lengths.items()}
-        self._by_letter = {letter: _as_bits(names) for letter, names in letters.items()}
-        self.present = sum(self._by_length.values())
-        self._common: dict[str, tuple[int, int]] = {}
-
-    def fitting(self, word: str) -> tuple[int, int]:
-        """The names whose word may be a shortening of this one, and the other way about."""
-        if word in self._common:
-            return self._common[word]
-        shorter = longer = foreign = 0
-        for length, names in self._by_length.items():
-            if length < len(word):
-                shorter |= names
-            elif length > len(word):
-                longer |= names
-        for letter in set(word) if longer else ():
-            longer &= self._by_letter.get(letter, 0)
-        for letter, names in self._by_letter.items() if shorter else ():
-            if letter not in word:
-                foreign |= names
-        same = self._names_with.get(word, [])
-        equal, initial = _as_bits(same), self._by_initial.get(word[0], 0)
-        found = shorter & ~foreign & initial | equal, longer & initial | equal
-        if len(same) > 30:
-            self._common[word] = found
+    def _alike(self, name: str, steps: StepBudget) -> set[str]:
+        """Return the indexed names that are the same as this one, or partial."""
+        found: set[str] = set()
+        doubtful: set[str] = set()
+        ways = _word_lists(name)
+        for words in ways:
+            initial = words[0][0]
+            spelled = self._by_initial.get(initial, [])
+            if len(spelled) <= _FEW:
+                doubtful.update([other for _, other in spelled])
+                continue
+            if initial not in self._indexed:
+                self._indexed[initial] = _NameIndex(spelled)
+            found.update(self._indexed[initial].partial(words, steps))
+            for other in self._indexed[initial].maybe_same(words, name):
+                steps.take(_STEPS_TO_COMPARE)
+                doubtful.add(other)
+        for other in doubtful - found:
+            # Each spelling of one is compared with each of the other.
+            steps.take(_STEPS_TO_COMPARE * len(ways) * len(_word_lists(other)))
+            if _are_alike(name, other):
+                found.add(other)
         return found
 
 
-class _Names:
-    """Narrows down which names of one initial may be the same as a name, or partial."""
+class _NameIndex:
+    """Narrow down which names of one initial may be the same as a name, or partial.
+
+    `spelled` has an entry for each spelling of each name. A set of entries is an integer with one
+    bit for each, so that intersecting thousands is one operation.
+    """
 
     def __init__(self, spelled: list[tuple[tuple[str, ...], str]]) -> None:
         self._spelled = spelled
@@ -136,11 +165,12 @@ class _Names:
             self._by_letters["".join(words)].append(name)
             if len(name) >= SHORTEST_CUT:
                 self._cuts["".join(words)].append(name)
-        self._places = list(map(_Words, places.values()))
+        self._places = list(map(_WordIndex, places.values()))
         self._sorted = sorted(self._by_letters)
         self._cut_lengths = set(map(len, self._cuts))
 
     def maybe_same(self, words: tuple[str, ...], name: str) -> Iterator[str]:
+        """Yield the names with the same letters, and those of which either may be a cut."""
         letters = "".join(words)
         yield from self._by_letters.get(letters, ())
         for length in self._cut_lengths:
@@ -152,7 +182,9 @@ class _Names:
                 yield from self._by_letters[self._sorted[at]]
                 at += 1
 
-    def partial(self, words: tuple[str, ...], steps: Steps) -> Iterator[str]:
+    def partial(self, words: tuple[str, ...], steps: StepBudget) -> Iterator[str]:
+        """Yield the names that come from this spelling, or that it comes from."""
+        # The names that may come from this one, and those that it may come from.
         shorter = longer = self._places[0].present
         for place, word in zip(self._places, words, strict=False):
             shortening, lengthening = place.fitting(word)
@@ -172,58 +204,61 @@ class _Names:
                 yield name
 
 
-class AgreementIndex:
-    def __init__(self, parties: Iterable[PartyKey]) -> None:
-        by_account, by_name = defaultdict(list), defaultdict(list)
-        for party in set(parties):
-            by_account[party.account].append(party)
-            by_name[party.name].append(party)
-        self._by_account = {key: frozenset(them) for key, them in by_account.items() if key}
-        self._by_name = {key: frozenset(them) for key, them in by_name.items() if key}
-        # Names that are the same or partial start with one letter.
-        self._by_initial: dict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
-        for name in self._by_name:
-            for words in spelled_out(name):
-                self._by_initial[words[0][0]].append((words, name))
-        self._indexed: dict[str, _Names] = {}
+class _WordIndex:
+    """The words that the names have in one place, such as the second, as sets of bits."""
 
-    def agreeing(self, party: PartyKey, steps: Steps) -> frozenset[PartyKey]:
-        found = [self._by_name[name] for name in self._alike(party.name, steps)]
-        found.append(self._by_account.get(party.account, frozenset()))
-        # Thousands may share one name or one account, and then they share this set too.
-        largest = max(found, key=len)
-        if all(each is largest or each <= largest for each in found):
-            return largest
-        steps.take(_STEPS_TO_KEEP * sum(map(len, found)))
-        return largest.union(*found)
+    def __init__(self, names_with: dict[str, list[int]]) -> None:
+        self._names_with = names_with
+        initials: dict[str, list[int]] = defaultdict(list)
+        lengths: dict[int, list[int]] = defaultdict(list)
+        letters: dict[str, list[int]] = defaultdict(list)
+        for word, names in names_with.items():
+            initials[word[0]] += names
+            lengths[len(word)] += names
+            for letter in set(word):
+                letters[letter] += names
+        self._by_initial = {initial: _as_bits(names) for initial, names in initials.items()}
+        self._by_length = {length: _as_bits(names) for length, names in lengths.items()}
+        self._by_letter = {letter: _as_bits(names) for letter, names in letters.items()}
+        # The names that have a word in this place.
+        self.present = sum(self._by_length.values())
+        # The results of `fitting` for words that many names have, such as GMBH.
+        self._common: dict[str, tuple[int, int]] = {}
 
-    def possibly_agreeing(self, parties: Sequence[PartyKey]) -> set[PartyKey]:
-        """All that have the account or the initial of one of these."""
-        accounts = {party.account for party in parties}
-        initials = {words[0][0] for party in parties for words in spelled_out(party.name)}
-        names = {name for initial in initials for _, name in self._by_initial.get(initial, ())}
-        found = [self._by_account.get(account, ()) for account in accounts]
-        return set().union(*found, *map(self._by_name.__getitem__, names))
+    def fitting(self, word: str) -> tuple[int, int]:
+        """Return the names whose word may shorten this one, and those whose word it may shorten.
 
-    def _alike(self, name: str, steps: Steps) -> set[str]:
-        found: set[str] = set()
-        doubtful: set[str] = set()
-        ways = spelled_out(name)
-        for words in ways:
-            initial = words[0][0]
-            spelled = self._by_initial.get(initial, [])
-            if len(spelled) <= _FEW:
-                doubtful.update([other for _, other in spelled])
-                continue
-            if initial not in self._indexed:
-                self._indexed[initial] = _Names(spelled)
-            found.update(self._indexed[initial].partial(words, steps))
-            for other in self._indexed[initial].maybe_same(words, name):
-                steps.take(_STEPS_TO_COMPARE)
-                doubtful.add(other)
-        for other in doubtful - found:
-            # Each spelling of one is compared with each of the other.
-            steps.take(_STEPS_TO_COMPARE * len(ways) * len(spelled_out(other)))
-            if alike(name, other):
-                found.add(other)
+        Only initials, lengths and sets of letters are tested, so the order of letters is left to
+        the caller. An equal word is in both.
+        """
+        if word in self._common:
+            return self._common[word]
+        shorter = longer = with_other_letters = 0
+        for length, names in self._by_length.items():
+            if length < len(word):
+                shorter |= names
+            elif length > len(word):
+                longer |= names
+        if longer:
+            for letter in set(word):
+                longer &= self._by_letter.get(letter, 0)
+        if shorter:
+            for letter, names in self._by_letter.items():
+                if letter not in word:
+                    with_other_letters |= names
+        same = self._names_with.get(word, [])
+        equal, initial = _as_bits(same), self._by_initial.get(word[0], 0)
+        found = shorter & ~with_other_letters & initial | equal, longer & initial | equal
+        if len(same) > 30:
+            self._common[word] = found
         return found
+
+
+def _as_bits(places: list[int]) -> int:
+    """Return the integer that has these bits set, in linear time."""
+    if len(places) < 8:
+        return sum([1 << at for at in places])
+    flags = bytearray(max(places) // 8 + 1)
+    for at in places:
+        flags[at >> 3] |= 1 << (at & 7)
+    return int.from_bytes(flags, "little")

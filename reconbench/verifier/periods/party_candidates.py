@@ -1,4 +1,9 @@
-"""The candidates of passes 2 and 3: an anchor, and eligible items with which it balances."""
+"""Find the candidates of passes 2 and 3: an anchor, and eligible items with which it balances.
+
+For each anchor, eligibility.py gives the items that it may take. The sum that they must reach is
+the anchor's gap in pass 2, and in pass 3 that gap with each fee or with the discounts.
+subset_sums.py finds the ways to reach it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,90 +11,124 @@ from itertools import combinations_with_replacement, product
 from math import comb, prod
 from operator import attrgetter
 
-from reconbench.verifier.periods.candidates import Candidates, Lot, Pattern, lots_of
-from reconbench.verifier.periods.eligibility import Circles, Eligibility, Stretch
-from reconbench.verifier.periods.groups import Match, Sums, balance
+from reconbench.verifier.periods.candidates import Candidates, EquivalentItems, Pattern, buckets_of
+from reconbench.verifier.periods.eligibility import BucketRange, Eligibility, PartyClasses
+from reconbench.verifier.periods.groups import ItemGroup, Sums, balance
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.steps import OutOfStepsError, Steps, rationed
-from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, parts_of
+from reconbench.verifier.periods.steps import OutOfStepsError, StepBudget, search_each
+from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, subsets_summing_to
 
-MOST_ELIGIBLE = 30
+# The clause `crowd`: of more eligible items than this, an anchor takes only one.
+_MOST_ELIGIBLE = 30
 
 _STEPS_PER_PATTERN = 200
 
 
+def by_party(
+    period: Period,
+    free: list[PeriodItem],
+    short_groups: list[ItemGroup],
+    classes: PartyClasses,
+    *,
+    exact: bool,
+) -> Candidates:
+    """Return the candidates of pass 2 if `exact`, and otherwise those of pass 3."""
+    buckets = buckets_of(
+        [item for item in free if classes.of(item) >= 0],
+        lambda item: (item.day, classes.of(item), item.amount, item.discounted),
+        short_groups,
+    )
+    eligibility = Eligibility(period, buckets, classes)
+    found = search_each(buckets, _Search(period, eligibility, exact).patterns)
+    unsearched = [
+        bucket for bucket, patterns in zip(buckets, found, strict=True) if patterns is None
+    ]
+    patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
+    return Candidates(buckets, patterns, list(eligibility.connections(unsearched)))
+
+
 class _Search:
+    """The search for the candidates of one anchor after another."""
+
     def __init__(self, period: Period, eligibility: Eligibility, exact: bool) -> None:
         self._period = period
         self._eligibility = eligibility
         self._exact = exact
         self._forbids_zero = "zero_sum" not in period.without
-        self._crowd = float("inf") if "crowd" in period.without else MOST_ELIGIBLE
+        self._most_eligible = float("inf") if "crowd" in period.without else _MOST_ELIGIBLE
 
-    def patterns(self, anchor: Lot, steps: Steps) -> list[Pattern]:
+    def patterns(self, anchor: EquivalentItems, steps: StepBudget) -> list[Pattern]:
+        """Return the patterns of all the candidates that have this anchor."""
         found: list[Pattern] = []
         for takes_rows in anchor.sides:
-            stretches = self._eligibility.of(anchor, takes_rows)
-            if stretches is None:
+            ranges = self._eligibility.of(anchor, takes_rows)
+            if ranges is None:
                 raise OutOfStepsError
-            if stretches:
-                for taken in self._taken(anchor, takes_rows, stretches, steps):
-                    found.append(tuple(sorted([anchor.number, *[lot.number for lot in taken]])))
+            if ranges:
+                for taken in self._taken(anchor, takes_rows, ranges, steps):
+                    found.append(
+                        tuple(sorted([anchor.number, *[bucket.number for bucket in taken]]))
+                    )
         return found
 
     def _taken(
-        self, anchor: Lot, takes_rows: bool, stretches: list[Stretch], steps: Steps
-    ) -> Iterator[Sequence[Lot]]:
-        """The lots that balance the anchor, once for each item taken."""
-        if anchor.short:
-            own = anchor.short.sums
+        self,
+        anchor: EquivalentItems,
+        takes_rows: bool,
+        ranges: list[BucketRange],
+        steps: StepBudget,
+    ) -> Iterator[Sequence[EquivalentItems]]:
+        """Yield each set of buckets that balances the anchor, with a bucket once for each item."""
+        if anchor.short_group:
+            own = anchor.short_group.sums
         elif takes_rows:
             own = Sums(0, 0, anchor.amount)
         else:
             own = Sums(anchor.amount, anchor.discounted, 0)
-        eligible = self._few_eligible(stretches)
+        eligible = self._eligible_unless_crowd(ranges)
         # A row with one line is that line with one row, which is found from the line.
         fewest = 2 if anchor.is_row else 1
         most = 1 if eligible is None else self._period.max_parts
         if most < fewest:
             return
         for measure, targets in self._targets(own, takes_rows, eligible):
-            ways: Iterable[Sequence[Lot]]
+            ways: Iterable[Sequence[EquivalentItems]]
             if eligible is None:
-                steps.take(len(targets) * len(stretches))
+                steps.take(len(targets) * len(ranges))
                 ways = {
-                    (lot,)
-                    for pool, start, end in stretches
+                    (bucket,)
+                    for pool, start, end in ranges
                     for target in targets
-                    for lot in pool.worth(measure, target, start, end)
-                    if lot.amount or not self._forbids_zero
+                    for bucket in pool.with_value(measure, target, start, end)
+                    if bucket.amount or not self._forbids_zero
                 }
             else:
                 ways = _adding_up(eligible, measure, targets, fewest, most, steps)
             for taken in ways:
                 steps.take(_STEPS_PER_PATTERN)
-                if self._counts(own, takes_rows, taken, steps):
+                if self._is_candidate(own, takes_rows, taken, steps):
                     yield taken
 
-    def _few_eligible(self, stretches: list[Stretch]) -> list[Lot] | None:
-        """The eligible lots that can be taken, or None if their items are a crowd."""
-        for pool, start, end in stretches:
-            if pool.count(start, end) > self._crowd:
+    def _eligible_unless_crowd(self, ranges: list[BucketRange]) -> list[EquivalentItems] | None:
+        """Return the eligible buckets, or None if they hold more items than `crowd` allows."""
+        for pool, start, end in ranges:
+            if pool.count(start, end) > self._most_eligible:
                 return None
-        lots = pool.lots[start:end]
-        if len(stretches) > 1:
-            lots = list(
-                {lot: None for pool, start, end in stretches for lot in pool.lots[start:end]}
+        buckets = pool.buckets[start:end]
+        if len(ranges) > 1:
+            buckets = list(
+                {bucket: None for pool, start, end in ranges for bucket in pool.buckets[start:end]}
             )
-            if sum(lot.count for lot in lots) > self._crowd:
+            if sum(bucket.count for bucket in buckets) > self._most_eligible:
                 return None
-        return [lot for lot in lots if lot.amount] if self._forbids_zero else lots
+        return [bucket for bucket in buckets if bucket.amount] if self._forbids_zero else buckets
 
     def _targets(
-        self, own: Sums, takes_rows: bool, eligible: list[Lot] | None
+        self, own: Sums, takes_rows: bool, eligible: list[EquivalentItems] | None
     ) -> list[tuple[str, set[int]]]:
-        """What the items taken must add up to, and in which of their amounts."""
+        """Return the sums that the taken items may have, by the amount that is summed."""
         sign = 1 if takes_rows else -1
+        # Rows that are taken lower the difference, and lines raise it.
         gap = sign * (own.lines - own.rows)
         if self._exact:
             return [("amount", {gap})]
@@ -101,11 +140,14 @@ class _Search:
             plain.add(discounted)
         return [("amount", plain)] if plain else []
 
-    def _counts(self, own: Sums, takes_rows: bool, taken: Sequence[Lot], steps: Steps) -> bool:
-        amounts = [lot.amount for lot in taken]
+    def _is_candidate(
+        self, own: Sums, takes_rows: bool, taken: Sequence[EquivalentItems], steps: StepBudget
+    ) -> bool:
+        """Check a set that reaches a target: that it needs its allowance, and has no zero sum."""
+        amounts = [bucket.amount for bucket in taken]
         if not self._exact:
             if takes_rows:
-                discounted = own.discounted + sum([lot.discounted for lot in taken])
+                discounted = own.discounted + sum([bucket.discounted for bucket in taken])
                 own = Sums(own.rows + sum(amounts), discounted, own.lines)
             else:
                 own = Sums(own.rows, own.discounted, own.lines + sum(amounts))
@@ -115,50 +157,44 @@ class _Search:
 
 
 def _adding_up(
-    lots: list[Lot], measure: str, targets: set[int], fewest: int, most: int, steps: Steps
-) -> Iterator[Sequence[Lot]]:
+    buckets: list[EquivalentItems],
+    measure: str,
+    targets: set[int],
+    fewest: int,
+    most: int,
+    steps: StepBudget,
+) -> Iterator[Sequence[EquivalentItems]]:
+    """Yield each way to take `fewest` to `most` items whose `measure` sums to a target."""
     value = attrgetter(measure)
-    values = list(map(value, lots))
-    values += [value(lot) for lot in lots if lot.count > 1 for _ in range(lot.count - 1)]
-    worth: dict[int, list[Lot]] = defaultdict(list)
-    for parts in parts_of(targets, values, fewest, most, steps):
-        if not worth:
-            for lot in lots:
-                worth[value(lot)].append(lot)
-        yield from _spread(parts, worth, steps)
+    values = list(map(value, buckets))
+    values += [
+        value(bucket) for bucket in buckets if bucket.count > 1 for _ in range(bucket.count - 1)
+    ]
+    by_value: dict[int, list[EquivalentItems]] = defaultdict(list)
+    for parts in subsets_summing_to(targets, values, fewest, most, steps):
+        if not by_value:
+            for bucket in buckets:
+                by_value[value(bucket)].append(bucket)
+        yield from _ways_to_take(parts, by_value, steps)
 
 
-def _spread(parts: Parts, worth: dict[int, list[Lot]], steps: Steps) -> Iterator[Sequence[Lot]]:
-    """Each way to take the parts from the lots that are worth them."""
-    if all(len(worth[part]) == 1 for part in parts):
-        yield [worth[part][0] for part in parts]
+def _ways_to_take(
+    parts: Parts, by_value: dict[int, list[EquivalentItems]], steps: StepBudget
+) -> Iterator[Sequence[EquivalentItems]]:
+    """Yield each way to take these amounts from buckets, of which several may have one amount."""
+    if all(len(by_value[part]) == 1 for part in parts):
+        yield [by_value[part][0] for part in parts]
         return
     options = []
     for part, count in Counter(parts).items():
-        steps.take(count * comb(len(worth[part]) + count - 1, count))
+        steps.take(count * comb(len(by_value[part]) + count - 1, count))
         options.append(
             [
                 taken
-                for taken in combinations_with_replacement(worth[part], count)
-                if all(taken.count(lot) <= lot.count for lot in taken)
+                for taken in combinations_with_replacement(by_value[part], count)
+                if all(taken.count(bucket) <= bucket.count for bucket in taken)
             ]
         )
     steps.take(prod(map(len, options)))
     for choice in product(*options):
-        yield [lot for taken in choice for lot in taken]
-
-
-def by_party(
-    period: Period, free: list[PeriodItem], shorts: list[Match], circles: Circles, *, exact: bool
-) -> Candidates:
-    """Pass 2 if `exact`, or else pass 3."""
-    lots = lots_of(
-        [item for item in free if circles.of(item) >= 0],
-        lambda item: (item.day, circles.of(item), item.amount, item.discounted),
-        shorts,
-    )
-    eligibility = Eligibility(period, lots, circles)
-    found = rationed(lots, _Search(period, eligibility, exact).patterns)
-    unsearched = [lot for lot, patterns in zip(lots, found, strict=True) if patterns is None]
-    patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
-    return Candidates(lots, patterns, list(eligibility.reach(unsearched)))
+        yield [bucket for taken in choice for bucket in taken]

@@ -1,82 +1,97 @@
-"""The four passes, each on what the earlier ones left."""
+"""Run the four passes of docs/period-rules.md, each on the items that the earlier ones left.
 
-from operator import attrgetter
+Pass 1 makes groups directly. Each later pass lists its candidates, which may compete for items, and
+`clusters` then decides which of them become groups and which are ties.
+"""
 
 from reconbench.verifier.periods.candidates import Candidates, by_amount
-from reconbench.verifier.periods.citations import Citation, citations, joined_by
+from reconbench.verifier.periods.citations import Citation, citations, connected_by_citations
 from reconbench.verifier.periods.clusters import Cluster, clusters
-from reconbench.verifier.periods.eligibility import Circles
-from reconbench.verifier.periods.groups import Match, shortfall, sums_of
-from reconbench.verifier.periods.items import Period, PeriodItem
+from reconbench.verifier.periods.eligibility import PartyClasses
+from reconbench.verifier.periods.groups import ItemGroup, short_flag, sums_of
+from reconbench.verifier.periods.items import Period, PeriodItem, position
 from reconbench.verifier.periods.party_candidates import by_party
-
-position = attrgetter("position")
 
 
 class Passes:
-    """Runs them, and keeps what they found."""
+    """Run the four passes on a period, and keep what they found.
+
+    `groups` and `open` are the result, in the order of the answer.
+    """
 
     def __init__(self, period: Period) -> None:
         self.period = period
+        # What each line cites.
         self.cited: dict[PeriodItem, list[Citation]] = {}
-        # The ambiguous items, and short groups, each with its cluster and the pass that found it.
-        self.tied: dict[PeriodItem | Match, tuple[Cluster, str]] = {}
+        # For each group of passes 2 to 4, the cluster that it was made from.
+        self.cluster_of: dict[ItemGroup, Cluster] = {}
+        # The items and short groups that are in a tie, each with its cluster and its pass.
+        self.tied: dict[PeriodItem | ItemGroup, tuple[Cluster, str]] = {}
         # For each pass, the items on which a search reached its limit.
         self.unsearched: dict[str, list[PeriodItem]] = {}
-        self._matches: dict[Match, None] = {}
-        # Rows in another currency are not free for passes 2 to 4.
+
+        # These dicts are sets that keep their order.
+        self._groups: dict[ItemGroup, None] = {}
+        # The short groups that pass 2 or 3 may still complete.
+        self._short_groups: dict[ItemGroup, None] = {}
+        # Rows in another currency match in pass 1 only, so they are never free.
         self._foreign = {row: None for row in period.rows if row.is_converted or row.lacks_rate}
         self._free = dict.fromkeys([*period.rows, *period.lines])
         for row in self._foreign:
             del self._free[row]
-        self._anchors: dict[Match, None] = {}
 
         if "reference" not in period.without:
-            self._join_cited()
-        anchored = [item for match in self._anchors for item in (*match.rows, *match.lines)]
-        circles = Circles([*self._free, *anchored])
-        may_differ = period.fees or any(row.discounted != row.amount for row in period.rows)
-        for by in ("party", "allowance") if may_differ else ("party",):
-            if by not in period.without:
-                free, anchors = list(self._free), list(self._anchors)
-                self._settle(by, by_party(period, free, anchors, circles, exact=by == "party"))
+            self._match_by_reference()
+        self._match_by_party()
         if "amount" not in period.without:
-            self._settle("amount", by_amount(period, list(self._free)))
+            self._choose("amount", by_amount(period, list(self._free)))
 
-        self.matches = sorted(self._matches, key=lambda match: match.rows[0].position)
-        left = [item for item in self.tied if isinstance(item, PeriodItem)]
-        self.open = sorted([*self._free, *self._foreign, *left], key=position)
+        self.groups = sorted(self._groups, key=lambda group: group.rows[0].position)
+        ambiguous = [item for item in self.tied if isinstance(item, PeriodItem)]
+        self.open = sorted([*self._free, *self._foreign, *ambiguous], key=position)
 
-    def _join_cited(self) -> None:
+    def _match_by_reference(self) -> None:
+        """Run pass 1: all that citations connect is a group, whether or not it balances."""
         self.cited, unread = citations(self.period)
-        for rows, lines in joined_by(self.period, self.cited):
-            match = Match(rows, lines, "reference", sums_of(rows, lines))
-            match.shortfall = shortfall(match, self.period)
-            self._matches[match] = None
-            if match.shortfall == "AMOUNT_MISMATCH" and not match.sums.converted_rows:
-                self._anchors[match] = None
+        for rows, lines in connected_by_citations(self.period, self.cited):
+            group = ItemGroup(rows, lines, "reference", sums_of(rows, lines))
+            group.short_flag = short_flag(group, self.period)
+            self._groups[group] = None
+            if group.short_flag == "AMOUNT_MISMATCH" and not group.sums.converted_rows:
+                self._short_groups[group] = None
             for item in (*rows, *lines):
                 del (self._foreign if item.is_converted else self._free)[item]
-        if unread:
-            self.unsearched["reference"] = unread
-            for line in unread:
-                self.tied[line] = Cluster("unsearched", {}, [], []), "reference"
-                del self._free[line]
+        for line in unread:
+            self.unsearched.setdefault("reference", []).append(line)
+            self.tied[line] = Cluster("unsearched", {}, [], []), "reference"
+            del self._free[line]
 
-    def _settle(self, by: str, candidates: Candidates) -> None:
+    def _match_by_party(self) -> None:
+        """Run passes 2 and 3: sums within a party that balance exactly, then with an allowance."""
+        period = self.period
+        in_short = [item for group in self._short_groups for item in (*group.rows, *group.lines)]
+        classes = PartyClasses([*self._free, *in_short])
+        has_allowances = period.fees or any(row.discounted != row.amount for row in period.rows)
+        for by in ("party", "allowance") if has_allowances else ("party",):
+            if by not in period.without:
+                free, short = list(self._free), list(self._short_groups)
+                self._choose(by, by_party(period, free, short, classes, exact=by == "party"))
+
+    def _choose(self, by: str, candidates: Candidates) -> None:
+        """Make each cluster of a pass a group or a tie. Either way, later passes don't see it."""
         for cluster in clusters(candidates, self.period.without):
             is_group = cluster.outcome in ("certain", "interchangeable")
             items = []
-            for lot in cluster.lots.values():
-                items += lot.items
-                if lot.short:
-                    del self._anchors[lot.short]
-                    if is_group:
-                        del self._matches[lot.short]
+            for bucket in cluster.buckets.values():
+                items += bucket.items
+                if bucket.short_group:
+                    del self._short_groups[bucket.short_group]
+                    if is_group:  # The completed group takes its place.
+                        del self._groups[bucket.short_group]
                     else:
-                        self.tied[lot.short] = cluster, by
+                        self.tied[bucket.short_group] = cluster, by
                     continue
-                for item in lot.items:
+                for item in bucket.items:
                     del self._free[item]
                     if not is_group:
                         self.tied[item] = cluster, by
@@ -84,18 +99,22 @@ class Passes:
             if is_group:
                 rows = [item for item in items if item.is_row]
                 lines = items[len(rows) :]
-                self._matches[Match(rows, lines, by, sums_of(rows, lines), None, cluster)] = None
+                group = ItemGroup(rows, lines, by, sums_of(rows, lines))
+                self._groups[group], self.cluster_of[group] = None, cluster
             elif cluster.outcome == "unsearched":
                 self.unsearched.setdefault(by, []).extend(items)
 
     def reason(self, item: PeriodItem) -> str | None:
-        """Why an item is open: the first that applies, or None if that one is switched off."""
+        """Return the first reason that applies to an open item and is not switched off, if any."""
         period = self.period
-        if item in self.tied and "AMBIGUOUS" not in period.without:
-            return "AMBIGUOUS"
-        if item.is_row:
-            is_due_later = item.day + period.latest > period.closing_day
-            reasons = ["OUTSTANDING"] * is_due_later + ["MISSING_MESSAGE"]
-        else:
-            reasons = ["BANK_ONLY"] * item.is_bank_charge + ["UNIDENTIFIED"]
-        return next((reason for reason in reasons if reason not in period.without), None)
+        reasons = {
+            "AMBIGUOUS": item in self.tied,
+            "OUTSTANDING": item.is_row and item.day + period.latest > period.closing_day,
+            "MISSING_MESSAGE": item.is_row,
+            "BANK_ONLY": item.is_bank_charge,
+            "UNIDENTIFIED": not item.is_row,
+        }
+        for reason, applies in reasons.items():
+            if applies and reason not in period.without:
+                return reason
+        return None

@@ -1,4 +1,4 @@
-"""`settle`: a period's answer, with its evidence and its proof, from its fields and its policy."""
+"""Settle a period: give its answer, with the evidence and the proof, from its fields and policy."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,18 +13,18 @@ from reconbench.task import (
     FLAGS,
     PASSES,
     REASONS,
-    Group,
     Link,
     OpenItem,
     PeriodAnswer,
     PeriodFields,
     PeriodPolicy,
 )
+from reconbench.task import Group as AnswerGroup
 from reconbench.verifier.periods.clusters import Cluster
-from reconbench.verifier.periods.evidence import Witness, link_of
-from reconbench.verifier.periods.groups import Match, flags_of
-from reconbench.verifier.periods.items import Period, PeriodItem, total
-from reconbench.verifier.periods.passes import Passes, position
+from reconbench.verifier.periods.evidence import EvidenceBuilder, link_of
+from reconbench.verifier.periods.groups import ItemGroup, flags_of
+from reconbench.verifier.periods.items import Period, PeriodItem, position, total
+from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.results import (
     EXPECTED,
     ExplainedGroup,
@@ -42,57 +42,62 @@ _MOST_CANDIDATES = 2_000_000
 
 
 class Settlement:
-    """Each part is worked out when it is first asked for."""
+    """A settled period. The passes run at once, and each other part when it is first read."""
 
     def __init__(self, period: Period, policy: PeriodPolicy) -> None:
         self._period = period
         self._policy = policy
         self._passes = Passes(period)
-        self._groups = [self._group(match) for match in self._passes.matches]
+        self._groups = [self._answer_group(group) for group in self._passes.groups]
         reasons = ((item, self._passes.reason(item)) for item in self._passes.open)
         self._reasons = {item: reason for item, reason in reasons if reason}
         self._open: list[OpenItem] = [
             {"id": item.id, "reason": reason} for item, reason in self._reasons.items()
         ]
 
-    def _group(self, match: Match) -> Group:
+    def _answer_group(self, group: ItemGroup) -> AnswerGroup:
+        cluster = self._passes.cluster_of.get(group)
         return {
-            "ledger": [row.id for row in match.rows],
-            "bank": [line.id for line in match.lines],
-            "flags": flags_of(match, self._period),
-            "by": match.by,
-            "difference": self._period.text(match.sums.difference),
-            "interchangeable": bool(match.cluster and match.cluster.outcome == "interchangeable"),
+            "ledger": [row.id for row in group.rows],
+            "bank": [line.id for line in group.lines],
+            "flags": flags_of(group, self._period),
+            "by": group.by,
+            "difference": self._period.text(group.sums.difference),
+            "interchangeable": bool(cluster and cluster.outcome == "interchangeable"),
         }
 
     @cached_property
     def answer(self) -> PeriodAnswer:
+        """The groups and the open items, as a task stores them."""
         groups = list(self._groups)
-        for at, match in enumerate(self._passes.matches):
-            if match.cluster and groups[at]["interchangeable"]:
-                groups[at] = {**groups[at], "candidates": _candidates(match, match.cluster)}
+        for at, group in enumerate(self._passes.groups):
+            if groups[at]["interchangeable"]:
+                candidates = _candidates(group, self._passes.cluster_of[group])
+                groups[at] = {**groups[at], "candidates": candidates}
         return {"groups": groups, "open": self._open}
 
     @cached_property
     def evidence(self) -> PeriodEvidence:
+        """The grounds of each group and open item, in the order of the answer."""
         groups, left = self._explained()
         return {"groups": list(groups), "open": list(left)}
 
     def _explained(self) -> tuple[Iterator[GroupEvidence], Iterator[OpenEvidence]]:
-        witness = Witness(self._passes)
+        builder = EvidenceBuilder(self._passes)
         flags = (group["flags"] for group in self._groups)
         return (
-            map(witness.of_group, self._passes.matches, flags),
-            starmap(witness.of_open, self._reasons.items()),
+            map(builder.of_group, self._passes.groups, flags),
+            starmap(builder.of_open, self._reasons.items()),
         )
 
     @cached_property
     def proof(self) -> Proof:
+        """The totals that show that the answer accounts for all the money."""
         return prove(self._period, self._groups, self._open)
 
     @cached_property
     def warnings(self) -> list[str]:
-        """One for each pass in which a search reached its limit."""
+        """A sentence for each pass in which a search reached its limit of steps."""
         return [
             f"the search reached its limit of steps in pass {PASSES.index(by) + 1} ({by}), on "
             f"{some([item.id for item in sorted(items, key=position)])}: those that no reference "
@@ -102,7 +107,7 @@ class Settlement:
 
     @cached_property
     def report(self) -> Reconciliation:
-        """All of it in one, as `reconcile` returns it. Groups do not list their candidates."""
+        """All the parts in one, as `reconcile` returns it. Groups don't list their candidates."""
         of_groups, of_open = self._explained()
         groups = [
             cast(ExplainedGroup, {**group, **evidence})
@@ -148,21 +153,28 @@ class Settlement:
         }
 
 
+def settle(fields: PeriodFields, policy: PeriodPolicy, without: Collection[str] = ()) -> Settlement:
+    """Apply the rules of docs/period-rules.md, but for the clauses named in `without`."""
+    switched_off = frozenset(as_choice("each of without", name, SWITCHES) for name in without)
+    return Settlement(Period(fields, policy, switched_off), policy)
+
+
 def _counted(names: Iterable[str], order: Iterable[str]) -> dict[str, int]:
     counts = Counter(names)
     return {name: counts[name] for name in order if counts[name]}
 
 
-def _candidates(match: Match, cluster: Cluster) -> list[Link] | None:
+def _candidates(group: ItemGroup, cluster: Cluster) -> list[Link] | None:
+    """List the candidates of an interchangeable group. None means any row with any line."""
     count = sum(map(cluster.count, cluster.patterns))
     is_one_to_one = all(len(pattern) == 2 for pattern in cluster.patterns) and not any(
-        lot.short for lot in cluster.lots.values()
+        bucket.short_group for bucket in cluster.buckets.values()
     )
-    if is_one_to_one and count == len(match.rows) * len(match.lines):
+    if is_one_to_one and count == len(group.rows) * len(group.lines):
         return None
     if count > _MOST_CANDIDATES:
         raise InputError(
-            f"the interchangeable group of {match.rows[0].id} has {count:,} candidates, "
+            f"the interchangeable group of {group.rows[0].id} has {count:,} candidates, "
             f"and an answer lists at most {_MOST_CANDIDATES:,}"
         )
 
@@ -175,13 +187,8 @@ def _candidates(match: Match, cluster: Cluster) -> list[Link] | None:
     return [link_of(items) for items in sorted(candidates, key=places)]
 
 
-def settle(fields: PeriodFields, policy: PeriodPolicy, without: Collection[str] = ()) -> Settlement:
-    """Apply the rules of docs/period-rules.md, but for the clauses named in `without`."""
-    switched_off = frozenset(as_choice("each of without", name, SWITCHES) for name in without)
-    return Settlement(Period(fields, policy, switched_off), policy)
-
-
-def prove(period: Period, groups: Sequence[Group], open_items: Sequence[OpenItem]) -> Proof:
+def prove(period: Period, groups: Sequence[AnswerGroup], open_items: Sequence[OpenItem]) -> Proof:
+    """Work out the proof from the answer's ids and differences, trusting no sum of the passes."""
     bank = sum([period.units(line["amount"]) for line in period.fields["lines"]])
     ledger = total(period.rows)
     differences = sum([period.units(group["difference"]) for group in groups])

@@ -1,4 +1,7 @@
-"""The limit on every search: a count of steps, so that the answer never depends on the clock."""
+"""Limit every search by a count of steps, so that an answer never depends on the clock.
+
+Each module weighs its own work, so that ten million steps take a second or two.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -17,27 +20,36 @@ class OutOfStepsError(Exception):
     """A search has reached its limit."""
 
 
-class Steps:
+class StepBudget:
+    """The steps that one search has left."""
+
     __slots__ = ("left",)
 
     def __init__(self, limit: int) -> None:
         self.left = limit
 
     def take(self, count: int) -> None:
+        """Spend some steps, and raise `OutOfStepsError` if that is more than were left."""
         self.left -= count
         if self.left < 0:
             raise OutOfStepsError
 
 
-def rationed(jobs: Sequence[Job], search: Callable[[Job, Steps], Found]) -> list[Found | None]:
-    """Each job's result, or None past its limit. The order of the jobs has no effect."""
+def search_each(
+    jobs: Sequence[Job], search: Callable[[Job, StepBudget], Found]
+) -> list[Found | None]:
+    """Run a search on each job, and return its result, or None where it reached its limit.
+
+    Every job is tried with the free steps. Those that need more are tried again with an even share,
+    so the order of the jobs has no effect.
+    """
     results: list[Found | None] = [None] * len(jobs)
 
     def attempt(places: Sequence[int], limit: int) -> list[int]:
         failed = []
         for at in places:
             try:
-                results[at] = search(jobs[at], Steps(limit))
+                results[at] = search(jobs[at], StepBudget(limit))
             except OutOfStepsError:
                 failed.append(at)
         return failed

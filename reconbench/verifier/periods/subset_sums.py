@@ -1,33 +1,38 @@
-"""Which few amounts add up to a target, by meeting in the middle. Python's integers are exact."""
+"""Solve small subset-sum problems exactly, by meeting in the middle.
+
+All subsets of up to half the allowed size are listed with their sums. A larger subset is then a
+*head* of that half size and a *tail* of later amounts, and a set intersection finds the heads and
+tails whose sums make a target. Six of thirty amounts so take 4,525 subsets, and not 768,211.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, compress
 from math import comb
 
-from reconbench.verifier.periods.steps import Steps
+from reconbench.verifier.periods.steps import StepBudget
 
 Parts = tuple[int, ...]
 
 _STEPS_PER_ENTRY = 4
 
 
-def parts_of(
-    targets: Collection[int], amounts: list[int], fewest: int, most: int, steps: Steps
+def subsets_summing_to(
+    targets: Collection[int], amounts: list[int], fewest: int, most: int, steps: StepBudget
 ) -> Iterator[Parts]:
-    """Each way to make a target from `fewest` to `most` of the amounts, in ascending order.
+    """Yield each way to make a target from `fewest` to `most` of the amounts, sorted.
 
     Equal amounts are not told apart, so thirty of one amount make a target in one way.
     """
     amounts, most = _within_reach(sorted(amounts), min(targets), max(targets), most)
     if most < fewest:
         return
-    # Any way is a head of up to `half` amounts, or a full head and a tail of later ones.
     half = (most + 1) // 2
     sizes = range(1, half + 1)
     distinct = len(set(amounts))
-    # Paid for first, so that a hopeless table is never begun.
+    # The steps are taken first, so that a hopeless table is never begun.
     steps.take(_STEPS_PER_ENTRY * sum([comb(distinct, size) for size in sizes]))
+    # `ways[n - 1]` has the subsets of n amounts, and `sums[n - 1]` their sums.
     available: dict[int, int] = {}
     if distinct == len(amounts):
         ways = [list(combinations(amounts, size)) for size in sizes]
@@ -52,6 +57,7 @@ def parts_of(
                 for head in heads[target - rest]:
                     last = head[-1]
                     for tail in its:
+                        # The tail must come after the head, so that each subset is found once.
                         if last < tail[0] or (
                             last == tail[0]
                             and head.count(last) + tail.count(last) <= available.get(last, 1)
@@ -60,10 +66,10 @@ def parts_of(
 
 
 def _within_reach(amounts: list[int], low: int, high: int, most: int) -> tuple[list[int], int]:
-    """Drop the amounts, and the numbers of parts, that overshoot every target."""
+    """Drop the amounts that overshoot every target, and lower `most` to what can fit."""
     if not amounts:
         return amounts, 0
-    if amounts[0] < 0 < amounts[-1]:
+    if amounts[0] < 0 < amounts[-1]:  # With both signs, the other parts can make up for one.
         below = sum(amount for amount in amounts[: most - 1] if amount < 0)
         above = sum(amount for amount in amounts[::-1][: most - 1] if amount > 0)
         amounts = [amount for amount in amounts if low - above <= amount <= high - below]
@@ -83,7 +89,8 @@ def _within_reach(amounts: list[int], low: int, high: int, most: int) -> tuple[l
     return amounts, count
 
 
-def _longer(ways: list[Parts], available: dict[int, int], steps: Steps) -> list[Parts]:
+def _longer(ways: list[Parts], available: dict[int, int], steps: StepBudget) -> list[Parts]:
+    """Extend each sorted subset by one amount, using none more often than it is available."""
     amounts = list(available)
     following = {amount: amounts[at + 1 :] for at, amount in enumerate(amounts)}
     longer: list[Parts] = []
@@ -97,14 +104,15 @@ def _longer(ways: list[Parts], available: dict[int, int], steps: Steps) -> list[
 
 
 def _with_sums(wanted: set[int], ways: list[Parts], sums: list[int]) -> dict[int, list[Parts]]:
+    """Return the subsets that have a wanted sum, by sum."""
     found: dict[int, list[Parts]] = {}
     for way in compress(ways, map(wanted.__contains__, sums)):
         found.setdefault(sum(way), []).append(way)
     return found
 
 
-def has_zero_sum(amounts: Sequence[int], steps: Steps) -> bool:
-    """Whether some of the amounts, none of which is zero, sum to zero."""
+def has_zero_sum(amounts: Sequence[int], steps: StepBudget) -> bool:
+    """Tell whether some of the amounts, none of which is zero, sum to zero."""
     if min(amounts) > 0 or max(amounts) < 0:
         return False
     credits, debits = {0}, {0}

@@ -1,16 +1,17 @@
-"""Sets that are joined by what they share."""
+"""Find connected components by union-find."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 
 class UnionFind:
-    """Union-find over the numbers below `size`."""
+    """Disjoint sets of the numbers below `size`, with path halving."""
 
     def __init__(self, size: int) -> None:
         self._parent = list(range(size))
 
     def root(self, number: int) -> int:
+        """Return the number that stands for this one's set."""
         parent = self._parent
         while (above := parent[number]) != number:
             parent[number] = parent[above]
@@ -22,7 +23,7 @@ class UnionFind:
 
 
 def connected(sets: Sequence[Sequence[int]]) -> Iterable[list[int]]:
-    """The places of the sets, in lists of those that share a number, directly or not."""
+    """Return the indices of the sets, in lists of those that share a number, directly or not."""
     joined = UnionFind(len(sets))
     holder: dict[int, int] = {}
     for at, numbers in enumerate(sets):

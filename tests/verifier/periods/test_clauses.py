@@ -13,8 +13,8 @@ from reconbench.verifier.periods import settle, steps
 from reconbench.verifier.periods.items import Period
 from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
 from reconbench.verifier.periods.settlement import prove
-from reconbench.verifier.periods.steps import Steps
-from reconbench.verifier.periods.subset_sums import parts_of
+from reconbench.verifier.periods.steps import StepBudget
+from reconbench.verifier.periods.subset_sums import subsets_summing_to
 from tests.verifier.periods.months import ANN, BOB, POLICY, awkward, line, month, row
 
 REF = "INV-25-31007"
@@ -240,7 +240,7 @@ def test_the_index_of_parties_finds_what_comparing_every_pair_finds():
     index = AgreementIndex(parties)
     for party in parties:
         expected = {other for other in parties if agree(party, other)}
-        assert index.agreeing(party, Steps(10**9)) == expected, party
+        assert index.agreeing(party, StepBudget(10**9)) == expected, party
 
 
 def test_meeting_in_the_middle_finds_each_sum_once():
@@ -252,7 +252,10 @@ def test_meeting_in_the_middle_finds_each_sum_once():
         fewest, most = draw.randint(1, 2), draw.randint(1, 9)
         ways = {way for n in range(fewest, most + 1) for way in combinations(amounts, n)}
         expected = sorted(way for way in ways if sum(way) in targets)
-        assert sorted(parts_of(targets, amounts, fewest, most, Steps(10**9))) == expected
+        assert (
+            sorted(subsets_summing_to(targets, amounts, fewest, most, StepBudget(10**9)))
+            == expected
+        )
         found += len(expected)
     assert found > 300
 

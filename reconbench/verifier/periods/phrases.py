@@ -1,4 +1,4 @@
-"""Rows' and lines' ids, amounts, parties and dates, in words."""
+"""Put the ids, amounts, parties and dates of rows and lines into words, for rationales."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ def ids(items: Iterable[PeriodItem]) -> str:
 
 
 def amount_of(item: PeriodItem, period: Period) -> str:
-    """The amount that is compared, and how it comes from the written one."""
+    """Write the amount that is compared, and how it comes from the written one."""
     amount = period.text(item.amount)
     if item.is_converted:
         row = period.row_fields(item)
@@ -25,6 +25,7 @@ def amount_of(item: PeriodItem, period: Period) -> str:
 
 
 def terms_of(items: Sequence[PeriodItem], period: Period) -> str:
+    """Write the amounts as the terms of a sum, or only count them if they are many."""
     if len(items) > _MOST_TERMS:
         return f"{len(items)} {'rows' if items[0].is_row else 'lines'}"
     first, *rest = (amount_of(item, period) for item in items)
@@ -36,8 +37,8 @@ def sum_of(items: Sequence[PeriodItem], period: Period) -> str:
     return f"{terms} = {period.text(total(items))}" if items[1:] else terms
 
 
-def party_of(item: PeriodItem, period: Period) -> str:
-    """The name as written, or else the account."""
+def party_text(item: PeriodItem, period: Period) -> str:
+    """Write the name as it was given, or else the account."""
     fields = period.row_fields(item) if item.is_row else period.line_fields(item)
     if item.party.name:
         return f'"{fields["party"]}"'
@@ -45,14 +46,15 @@ def party_of(item: PeriodItem, period: Period) -> str:
 
 
 def agreement(row: PeriodItem, line: PeriodItem, period: Period) -> str:
-    """Of two that agree."""
+    """Say in what a row and a line agree."""
     if row.party.account and row.party.account == line.party.account:
         return f"account {period.row_fields(row)['party_account']}"
-    ours, theirs = party_of(row, period), party_of(line, period)
+    ours, theirs = party_text(row, period), party_text(line, period)
     return f"name {ours}" if ours == theirs else f"name ({ours}, {theirs})"
 
 
 def lag(row: PeriodItem, line: PeriodItem) -> str:
+    """Say how many days lie between a row and a line."""
     days = line.day - row.day
     if not days:
         return f"{line.id} is on the day of {row.id}"

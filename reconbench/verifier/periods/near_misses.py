@@ -1,30 +1,31 @@
-"""Rows and lines that look as if they belong together, and what keeps them apart."""
+"""Explain why a row and a line that seem to belong together are kept apart."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reconbench.verifier.periods.groups import Match
+from reconbench.verifier.periods.citations import is_short_number
+from reconbench.verifier.periods.groups import ItemGroup
 from reconbench.verifier.periods.items import PeriodItem
 from reconbench.verifier.periods.ledger_keys import LedgerKeys
-from reconbench.verifier.periods.parties import NOBODY, agree
+from reconbench.verifier.periods.parties import NO_PARTY, agree
 from reconbench.verifier.periods.passes import Passes
-from reconbench.verifier.periods.rationale.citing import cited_rows, is_short
-from reconbench.verifier.periods.rationale.phrases import ids, lag, party_of, window
+from reconbench.verifier.periods.phrases import ids, lag, party_text, window
 from reconbench.verifier.periods.steps import OutOfStepsError
 
 
 def _sides(one: PeriodItem, other: PeriodItem) -> tuple[PeriodItem, PeriodItem]:
+    """Return the row and then the line."""
     return (one, other) if one.is_row else (other, one)
 
 
-class RivalFinder:
-    """Gives at most one sentence of each kind, about the other item that is nearest in date."""
+class NearMisses:
+    """Word the near misses of a period: at most one of each kind, the nearest in date."""
 
     def __init__(self, passes: Passes) -> None:
         self._passes = passes
         self._period = period = passes.period
-        self._group = {item: m for m in passes.matches for item in (*m.rows, *m.lines)}
+        self._group_of = {item: m for m in passes.groups for item in (*m.rows, *m.lines)}
         self._by_amount: dict[tuple[bool, int], list[PeriodItem]] = defaultdict(list)
         for item in (*period.rows, *period.lines):
             if item.amount:
@@ -34,20 +35,22 @@ class RivalFinder:
         for line in period.lines:
             with suppress(OutOfStepsError):
                 for row, said in self._quoted(line, keys):
-                    if line not in self._group or self._group[line] is not self._group.get(row):
+                    if line not in self._group_of or self._group_of[line] is not self._group_of.get(
+                        row
+                    ):
                         for item in (row, line):
                             self._quotes[item].append((abs(line.day - row.day), said))
 
     def _quoted(self, line: PeriodItem, keys: LedgerKeys) -> Iterator[tuple[PeriodItem, str]]:
-        """The rows whose reference or number stands in the line, and why that might not cite."""
+        """Yield the rows whose key stands in the line, each with why that may be no citation."""
         period = self._period
-        whole, numbers = keys.standing_in(period.line_fields(line))
+        whole, numbers = keys.found_in(period.line_fields(line))
         found = [(key, row, True) for key in whole for row in keys.references.get(key, ())]
         found += [(key, row, False) for key in numbers for row in keys.numbers[key]]
-        cited = [row for each in self._passes.cited.get(line, ()) for row in cited_rows(each)]
-        for key in () if cited else whole:
+        cited = [row for each in self._passes.cited.get(line, ()) for row in each.cited_rows]
+        for key in whole:
             rows = keys.batches.get(key, [])
-            if 0 < sum(agree(row.party, line.party) for row in rows) < len(rows):
+            if not cited and 0 < sum(agree(row.party, line.party) for row in rows) < len(rows):
                 row = next(row for row in rows if not agree(row.party, line.party))
                 batch = period.row_fields(row)["batch"]
                 yield row, f"{line.id} holds batch {batch}, but agrees with only some of its rows."
@@ -59,7 +62,7 @@ class RivalFinder:
                 why = "a fee or interest line cites only a row of its own amount"
             elif not (agrees or is_whole):
                 why = "the parties do not agree"
-            elif is_short(key) and not (agrees or is_equal):
+            elif is_short_number(key) and not (agrees or is_equal):
                 why = "so short a number needs the party or the amount"
             elif rivals := [it for it in cited if keys.key_of.get(it) == keys.key_of[row]]:
                 by_party = not agrees and agree(rivals[0].party, line.party)
@@ -77,51 +80,52 @@ class RivalFinder:
     def _equals(self, item: PeriodItem) -> list[PeriodItem]:
         return self._by_amount.get((not item.is_row, item.amount), [])
 
-    def of_group(self, match: Match) -> list[str]:
-        """Of equal amounts only the open ones, as the rest have grounds of their own."""
-        said = self._quote(match.lines)
+    def of_group(self, group: ItemGroup) -> list[str]:
+        """Explain a group's near misses. Of equal amounts only open items count here."""
+        said = self._quote(group.lines)
         pairs = [
             (item, other)
-            for item in (*match.rows, *match.lines)
+            for item in (*group.rows, *group.lines)
             for other in self._equals(item)
-            if other not in self._group
+            if other not in self._group_of
         ]
         if pairs and not said:
             item, other = min(pairs, key=lambda pair: abs(pair[0].day - pair[1].day))
-            why = "no citation joins them" if match.by == "reference" else self._apart(item, other)
+            why = "no citation joins them" if group.by == "reference" else self._apart(item, other)
             if why:
                 said.append(f"{other.id} has the amount of {item.id}, but {why}.")
         return said
 
     def of_open(self, item: PeriodItem) -> list[str]:
+        """Explain why an open item goes with nothing that looks like it."""
         said = self._quote([item])
         if others := self._equals(item):
-            other = min(others, key=lambda it: (it in self._group, abs(it.day - item.day)))
-            if match := self._group.get(other):
-                why = f"goes with {ids(match.lines if other.is_row else match.rows)}"
-                why += " by citation" * (match.by == "reference")
+            other = min(others, key=lambda it: (it in self._group_of, abs(it.day - item.day)))
+            if group := self._group_of.get(other):
+                why = f"goes with {ids(group.lines if other.is_row else group.rows)}"
+                why += " by citation" * (group.by == "reference")
             else:
                 why = self._apart(item, other) or "is itself in a tie"
             said.append(f"{other.id} has the same amount, but {why}.")
         return said or self._almost(item)
 
     def _apart(self, item: PeriodItem, other: PeriodItem) -> str | None:
-        """Why no pass after the first takes two of equal amount, unless one could."""
+        """Say why no later pass takes two items of equal amount, or return None if one could."""
         period, (row, line) = self._period, _sides(item, other)
         if row.is_converted:
             return f"{row.id} is converted, and so needs a citation"
         if not period.in_window(row, line):
             return f"{lag(row, line)}, outside {window(period)}"
-        if agree(row.party, line.party) or row.party == NOBODY:
+        if agree(row.party, line.party) or row.party == NO_PARTY:
             return None
         if line.is_bank_charge:
             return "a fee or interest line goes by amount only with a row that has no party"
-        if line.party == NOBODY:
+        if line.party == NO_PARTY:
             return None
-        return f"{party_of(other, period)} does not agree with {party_of(item, period)}"
+        return f"{party_text(other, period)} does not agree with {party_text(item, period)}"
 
     def _almost(self, item: PeriodItem) -> list[str]:
-        """An open item of the same party that the tolerance would let through."""
+        """Mention an open item of the same party that the tolerance would let through."""
         period = self._period
         for other in self._passes.open:
             row, line = _sides(item, other)
