@@ -51,7 +51,7 @@ def traffic():
         entry("transfer", True, end_to_end="E" * 35, **everything),
         entry("transfer", False, reference="PAY2", run={"batch": "RUN-" + "7" * 31}, **everything),
         entry("transfer", True, end_to_end="NOTPROVIDED", remittance=AWKWARD, **party),
-        entry("transfer", True, creditor_reference="RF18539007547034", party_account="123456"),
+        entry("transfer", True, party_account="123456"),
         entry("transfer", True, included_charges=1500, remittance="Order 1", **party),
         entry("transfer", False, conversion=Conversion(14000, USD, Rate(881786, 6, False))),
         entry("cheque", False, cheque="001001"),

@@ -1,1 +1,1 @@
-"""What generators and writers draw from: random streams, currencies, calendars, names and banks."""
+"""Random streams, and the values that are drawn from them: amounts, banks, names and dates."""

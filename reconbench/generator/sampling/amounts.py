@@ -43,7 +43,7 @@ class AmountMix:
         )
 
     def between(self, smallest: int, largest: int) -> "AmountMix":
-        """As round, and spread evenly on a log scale between these amounts in US cents."""
+        """Return a mix that is as round, and even on a log scale between these US cents."""
         roundness = {
             size.roundness: self._weights[size._replace(digits=7)] for size in self._weights
         }
@@ -51,7 +51,7 @@ class AmountMix:
         return AmountMix(roundness, dict.fromkeys(decades, 1), (smallest, largest))
 
     def weight(self, size: Size, like: int) -> int:
-        """Of an amount of this size that starts with the digits of `like`."""
+        """Return how likely an amount of this size is that starts with the digits of `like`."""
         first = self._first_digits.get(size.digits)
         return self._weights[size] if first and int(str(like)[:2]) in first.options else 0
 
@@ -73,12 +73,13 @@ TREASURY = AmountMix({"exact": 45, "whole": 15, "round": 40}, {7: 8, 8: 32, 9: 4
 
 
 def draw_charge(draw: Draw, currency: Currency) -> int:
+    """Draw a bank's fee, of about 2.50 to 35 US dollars."""
     scale: int = 10**currency.extra_digits
     return 50 * draw.between(5, 70) * scale
 
 
 def swap_digits(draw: Draw, amount: int, size: Size) -> int:
-    """Transposes two neighbours, sparing the digits that Benford's law or roundness decide."""
+    """Transpose two neighbours, sparing the digits that Benford's law or roundness decide."""
     digits = str(amount)
     last = len(digits) - {"exact": 2, "whole": 4, "round": len(digits)}[size.roundness]
     if last < 2:

@@ -32,16 +32,19 @@ _DOUBLED_VALUES = bytes.maketrans(b"0123456789", bytes((0, 2, 4, 6, 8, 1, 3, 5, 
 
 
 def draw_bank(draw: Draw, pool: str, country: str) -> str:
+    """Draw a test BIC of eight characters. Its first three letters decide its pool."""
     stems, word = _POOL_STEMS[pool], draw.word
     stem, letter = stems[word() % len(stems)], _LAST_LETTERS[word() % len(_LAST_LETTERS)]
     return f"{stem}{letter}{country}{_LOCATIONS[word() % len(_LOCATIONS)]}0"
 
 
 def other_location(draw: Draw, bic: str) -> str:
+    """Return the BIC with another seventh character."""
     return bic[:6] + draw.pick(_LOCATIONS.replace(bic[6], "")) + bic[7:]
 
 
 def other_last_letter(draw: Draw, bic: str) -> str:
+    """Return the BIC with another fourth letter."""
     return bic[:3] + draw.pick(_LAST_LETTERS.replace(bic[3], "")) + bic[4:]
 
 
@@ -55,6 +58,9 @@ def _values(digits: str) -> bytes:
 
 def _weighted_sum(digits: str, weights: tuple[int, ...]) -> int:
     return sum(map(mul, _values(digits), weights))
+
+
+# Each of these joins a bank code and a number into a BBAN, with its country's check digits.
 
 
 def _spanish(bank: str, number: str) -> str:
@@ -80,6 +86,7 @@ def _finnish(bank: str, number: str) -> str:
 
 
 def _norwegian(bank: str, number: str) -> str:
+    """Return "" for the one number in eleven that has no check digit."""
     check = -_weighted_sum(bank + number, (5, 4, 3, 2, 7, 6, 5, 4, 3, 2)) % 11
     return "" if check == 10 else f"{bank}{number}{check}"
 
@@ -112,6 +119,7 @@ _IBAN_LAYOUTS: dict[str, tuple[int, int, Callable[[str, str], str]]] = {
 
 @cache
 def _as_digits(letters: str) -> str:
+    """Return letters as an IBAN's check counts them: A is 10."""
     return "".join(str(int(letter, 36)) for letter in letters)
 
 
@@ -120,13 +128,13 @@ _THIRDS = {n: (10 ** (n - 1) // 3 + 1, 10**n // 3 - 10 ** (n - 1) // 3 - 1) for 
 
 
 def _number(draw: Draw, pool: str, digits: int) -> str:
-    """Its remainder by three names the pool."""
+    """Draw a number of so many digits. Its remainder by three decides its pool."""
     lowest, count = _THIRDS[digits]
     return str(3 * (lowest + draw.word() % count) + POOLS.index(pool))
 
 
 def draw_account_number(draw: Draw, pool: str, bic: str, bank_code: int) -> str:
-    """An IBAN where the bank's country has them. `bank_code` is any large number."""
+    """Draw an IBAN, or a plain number where the country has none. `bank_code` is any number."""
     country = bic[4:6]
     if country not in _IBAN_LAYOUTS:
         return _number(draw, pool, draw.between(9, 12))
@@ -145,12 +153,12 @@ def draw_account_number(draw: Draw, pool: str, bic: str, bank_code: int) -> str:
 
 
 def outside_qr_range(bank_code: int) -> int:
-    """Swiss bank codes from 30000 to 31999 mark a QR-IBAN, which takes only QR-bill payments."""
+    """Move a code off the Swiss range 30000 to 31999, whose IBANs take only QR-bill payments."""
     return bank_code + 2000 if 20_000 <= bank_code % 80_000 < 22_000 else bank_code
 
 
 def national_number(account: str) -> str:
-    """As older records hold an IBAN: its digits after the check digits."""
+    """Return an IBAN as older records hold it: its digits after the check digits."""
     return account[4:].lstrip(ascii_uppercase) if is_iban(account) else account
 
 

@@ -35,6 +35,7 @@ COUNTRIES = {
     code: Country(code, **entry | {"currency": CURRENCY_BY_CODE[entry["currency"]]})
     for code, entry in _TABLE["countries"].items()
 }
+# The financial centres, in which a nostro's owner and its parties are.
 CENTRES = Weighted((COUNTRIES[code], weight) for code, weight in _TABLE["centres"].items())
 # The currencies that a company can call its own.
 HOME_CURRENCIES = frozenset(country.currency.code for country in COUNTRIES.values())
@@ -42,6 +43,7 @@ HOME_CURRENCIES = frozenset(country.currency.code for country in COUNTRIES.value
 
 @cache
 def homes(currency: Currency) -> Weighted[Country]:
+    """Return the countries whose own currency this is."""
     return Weighted(
         (country, country.weight) for country in COUNTRIES.values() if country.currency is currency
     )
@@ -49,9 +51,11 @@ def homes(currency: Currency) -> Weighted[Country]:
 
 @cache
 def phrase_book() -> dict[str, Phrases]:
+    """Return phrases.toml: by language, what payers and banks write."""
     return _read("phrases.toml")
 
 
 @cache
 def pair_book() -> dict[str, Any]:
+    """Return pairs.toml: the words that only pair tasks use."""
     return _read("pairs.toml")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reconbench.resources import SEEDS
 
 MILLION = 1_000_000
-# Looking one up is several times as fast as formatting it.
+# Looking a number up is several times as fast as formatting it.
 TWO_DIGITS = [f"{number:02}" for number in range(100)]
 POWERS_OF_TEN: list[int] = [10**power for power in range(30)]
 
@@ -38,7 +38,7 @@ CURRENCY_BY_CODE = {currency.code: currency for currency in CURRENCIES}
 
 
 def decimal_text(units: int, places: int, mark: str = ".") -> str:
-    """`units` / 10**places, unsigned. SWIFT's comma stands even with no decimals after it."""
+    """Write `units` / 10**places, unsigned. Swift's comma stands even with no decimals after it."""
     if places == 2:
         return f"{units // 100}{mark}{TWO_DIGITS[units % 100]}"
     if not places:
@@ -48,7 +48,7 @@ def decimal_text(units: int, places: int, mark: str = ".") -> str:
 
 
 class Rate(NamedTuple):
-    """digits / 10**places. It multiplies the foreign amount, or else divides it."""
+    """The rate digits / 10**places. It multiplies the foreign amount, unless it `divides`."""
 
     digits: int
     places: int
@@ -59,7 +59,7 @@ class Rate(NamedTuple):
 
 
 def _per_usd(currency: Currency, day: date) -> tuple[int, int]:
-    """Numerator and denominator, on a straight line between two dated levels, and flat beyond."""
+    """Return a dollar's worth as a fraction: linear between two dated levels, and flat beyond."""
     levels = currency.per_usd
     if len(levels) == 1:
         return levels[0].as_integer_ratio()
@@ -75,7 +75,7 @@ def _per_usd(currency: Currency, day: date) -> tuple[int, int]:
 
 
 def mid_rate(foreign: Currency, own: Currency, day: date, market_quote: bool) -> Rate:
-    """To six significant digits. A market quote has the lower rank as its base."""
+    """Return a rate of six significant digits. A market quote has the lower rank as its base."""
     divides = market_quote and own.rank < foreign.rank
     base, quote = (own, foreign) if divides else (foreign, own)
     (quoted, over_quoted), (based, over_based) = _per_usd(quote, day), _per_usd(base, day)

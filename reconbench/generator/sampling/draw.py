@@ -37,9 +37,11 @@ def _block(key: str, size: int, number: int) -> Iterable[int]:
 
 
 class Draw:
-    """The stream of one key. Reducing 64-bit words by a remainder leaves no bias worth a name.
+    """A random stream, which its key alone decides.
 
-    `block` is about as many words as the stream will use. The words depend on it.
+    `word()` returns the next 64-bit number. Code that runs for every entry may reduce it itself,
+    as the methods do; the bias of a remainder is negligible. Words are made `block` at a time, so
+    `block` should be about as many as will be used. Changing it changes the words.
     """
 
     __slots__ = ("word",)
@@ -52,10 +54,11 @@ class Draw:
         return self.word() % limit
 
     def between(self, low: int, high: int) -> int:
-        """Both ends are included."""
+        """Return a whole number from `low` to `high`, both included."""
         return low + self.word() % (high - low + 1)
 
     def percent(self, chance: int) -> bool:
+        """Return true `chance` times in a hundred."""
         return self.word() % 100 < chance
 
     def perhaps(self, chance: int, difficulty: int = HARDEST) -> bool:
@@ -63,7 +66,7 @@ class Draw:
         return self.word() % (100 * HARDEST) < chance * difficulty
 
     def log_uniform(self, low: int, high: int) -> int:
-        """About as often in each doubling between the two, and evenly within one."""
+        """Return a number that falls about as often in each doubling, and evenly within one."""
         if high < 2 * low:
             return self.between(low, high)
         while True:
@@ -97,6 +100,7 @@ class Weighted(Generic[T]):
         return zip(self.options, map(sub, self._bounds, [0, *self._bounds]), strict=True)
 
     def at(self, point: int) -> T:
+        """Return the option at this point, where each takes its weight of the range to `total`."""
         return self.options[bisect_right(self._bounds, point)]
 
     def pick(self, draw: Draw) -> T:

@@ -1,4 +1,4 @@
-"""Party names: how a system spells them, and which changes make them partial or different."""
+"""Party names: their pools, their short forms, and when two of them are different."""
 
 import re
 import unicodedata
@@ -37,22 +37,25 @@ def to_ascii(text: str, *, expand: bool = False) -> str:
 
 
 def _longest_spelling(text: str) -> int:
+    """Return the length of a text once its umlauts and ampersands are written out."""
     expanding = 0 if text.isascii() else len(_EXPANDING.findall(text))
     return len(text) + expanding + 2 * text.count("&")
 
 
-def _skeleton(word: str) -> str:
+def _without_vowels(word: str) -> str:
     return word[0] + word[1:].encode().translate(None, b"aeiouAEIOU").decode()
 
 
 def pool_of_name(name: str) -> str:
-    """Decided by the first word's first three consonants, which every spelling keeps."""
+    """Return a name's pool, by its initial and next two consonants, which every spelling keeps."""
     first_word = _WORD.findall(to_ascii(name))[0]
-    return pool_of_number(zlib.crc32(_skeleton(first_word.upper())[:3].encode()))
+    return pool_of_number(zlib.crc32(_without_vowels(first_word.upper())[:3].encode()))
 
 
 @dataclass(slots=True)
 class SplitName:
+    """A name, taken apart to be shortened."""
+
     name: str
     # Words and the gaps between them alternate, after a gap that is usually empty.
     parts: list[str]
@@ -61,7 +64,7 @@ class SplitName:
 
 
 def split_name(name: str, visible: int) -> SplitName:
-    """What is made of these stays partial when `name` is cut at `visible` characters."""
+    """Find the words whose short form stays partial when `name` is cut at `visible` characters."""
     parts = _WORD_AND_GAP.split(name)
     fits = visible - _longest_spelling(name) + len(name)
     if len(name) <= fits and "." not in name and "/" not in name:
@@ -81,7 +84,7 @@ def split_name(name: str, visible: int) -> SplitName:
 def shortened_by_clerk(
     draw: Draw, whole: SplitName, table: Mapping[str, list[str]], kept: int
 ) -> str:
-    """A partial form that keeps `kept` words whole, and shortens the rest only as `table` says."""
+    """Return a partial form that keeps `kept` words whole, and shortens others by the table."""
     short = whole.words[:]
     if draw.percent(65):
         short[kept:] = [draw.pick(table[one]) if one in table else one for one in short[kept:]]
@@ -89,7 +92,7 @@ def shortened_by_clerk(
 
 
 def cut_early(draw: Draw, whole: SplitName) -> str:
-    """Cut within a word, just too early to be the same name. Empty where it is too short."""
+    """Cut a name within a word, just too early to stay the same name. A short name gives ""."""
     safe = "".join(whole.parts[: 2 * len(whole.words)])
     for end in range(min(len(safe) - 1, SHORTEST_CUT - 1 - draw.below(2)), 19, -1):
         around = safe[end - 2 : end + 1]
@@ -99,6 +102,7 @@ def cut_early(draw: Draw, whole: SplitName) -> str:
 
 
 def _partial(whole: SplitName, short: list[str]) -> str:
+    """Join the words, dropping the last while the result would pass for the same name."""
     name, parts, words = whole.name, whole.parts, whole.words
     parts[1 : 2 * len(short) : 2] = short
     while True:
@@ -110,13 +114,13 @@ def _partial(whole: SplitName, short: list[str]) -> str:
         short.pop()
 
 
-def _holds(word: str, letters: str) -> bool:
+def _has_in_order(word: str, letters: str) -> bool:
     remaining = iter(word)
     return all(letter in remaining for letter in letters)
 
 
 def clearly_differ(name: str, other: str) -> bool:
-    """Whether a pair of words, early enough to survive any cut, can't shorten to one another."""
+    """Say whether two words, early enough to survive any cut, cannot shorten to one another."""
     for one, two in zip(_WORD.finditer(name), _WORD.finditer(other), strict=False):
         heads = name[: one.end()], other[: two.end()]
         if max(map(_longest_spelling, heads)) > SHORTEST_CUT or _STOP.search(one[0] + two[0]):
@@ -125,6 +129,6 @@ def clearly_differ(name: str, other: str) -> bool:
             [to_ascii(word.replace("&", "and"), expand=expand).upper() for expand in (False, True)]
             for word in (one[0], two[0])
         )
-        if not any(_holds(a, b) or _holds(b, a) for a in ones for b in twos):
+        if not any(_has_in_order(a, b) or _has_in_order(b, a) for a in ones for b in twos):
             return True
     return False

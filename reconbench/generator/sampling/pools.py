@@ -1,4 +1,4 @@
-"""Which names, banks and accounts belong to which split, whatever the seed."""
+"""Names, banks and accounts are divided into pools, so that no split shares one with another."""
 
 POOLS = ("train", "validation", "test")
 
@@ -10,4 +10,5 @@ def pool_of_split(split: str) -> str:
 
 
 def pool_of_number(number: int) -> str:
+    """Deal numbers out to the pools, in shares of seven, one and two."""
     return _SHARES[number % len(_SHARES)]

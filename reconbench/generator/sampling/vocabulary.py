@@ -28,7 +28,7 @@ _EURO_COUNTRIES = ("AT", "DE", "ES", "FI", "FR", "IE", "IT", "NL")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Locale:
-    """Names come in pairs of look-alikes, so that a wrong name is as common as a right one."""
+    """One country's names, in pairs of look-alikes, so a wrong one is as common as a right one."""
 
     country: str
     towns: list[str]
@@ -37,7 +37,7 @@ class Locale:
     plain_pairs: list[list[str]]
 
     def draw_names(self, draw: Draw, plain: bool) -> tuple[str, str]:
-        """A name and its look-alike. `plain` ones are written unchanged by every format."""
+        """Draw a name and its look-alike. `plain` ones are written unchanged by every format."""
         pairs = self.plain_pairs if plain else self.pairs
         one, other = pairs[draw.word() % len(pairs)]
         return (other, one) if draw.word() % 100 < 50 else (one, other)

@@ -22,6 +22,8 @@ UNDOING = frozenset({"return", "reversal"})
 
 
 class TransactionCode(NamedTuple):
+    """What each format calls one kind of entry."""
+
     type: EntryType
     # Field 61's transaction type.
     mt: str
@@ -31,11 +33,10 @@ class TransactionCode(NamedTuple):
     iso: tuple[str, str, str]
     # What field 86 says of an entry without a text.
     text: str
-    # Whether it says so even in place of a remittance text.
-    replaces_remittance: bool = False
 
     @property
     def undoes(self) -> bool:
+        """Whether it is a return or a reversal."""
         return self.type in UNDOING
 
 
@@ -138,7 +139,7 @@ def transaction_code(
     route: Route = "domestic",
     undone: Literal["return", "reversal"] | None = None,
 ) -> TransactionCode:
-    """`credit` is the entry's own direction, so a returned payment of ours is a credit."""
+    """Return an entry's codes. `credit` is its own direction, so a returned payment is a credit."""
     mt, text, *sides = _OPERATIONS[operation]
     received = credit != bool(undone)
     german, domain, family, subfamily = sides[received].split()

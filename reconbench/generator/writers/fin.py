@@ -8,6 +8,7 @@ from reconbench.generator.sampling.draw import Draw
 
 
 def amount(units: int, currency: Currency, trimmed: bool = False) -> str:
+    """Return an amount with its decimal comma. A `trimmed` one has no zeros after it."""
     text = decimal_text(units, currency.minor_units, ",")
     return text.rstrip("0") if trimmed else text
 
@@ -21,30 +22,33 @@ def yymmdd(day: date) -> str:
     return day.isoformat()[2:].replace("-", "")
 
 
-def _counters(draw: Draw) -> int:
-    """A session's number of four digits, and then a message's of six."""
+def _draw_counters(draw: Draw) -> int:
+    """Draw a session's number of four digits, followed by a message's of six."""
     return (1 + draw.word() % 9999) * 10**6 + 1 + draw.word() % 999_999
 
 
-def sent(draw: Draw, number: str, sender: str, receiver: str, uetr: str, body: list[str]) -> str:
-    """A message as its sender keeps it."""
+def sent(
+    draw: Draw, message_type: str, sender: str, receiver: str, uetr: str, body: list[str]
+) -> str:
+    """Return a message in its envelope, as its sender keeps it."""
     user_header = f"{{3:{{121:{uetr}}}}}" if uetr else ""
     text = "\r\n".join(body)
     return (
-        f"{{1:F01{sender}AXXX{_counters(draw):010}}}"
-        f"{{2:I{number}{receiver[:8]}X{receiver[8:] or 'XXX'}N}}{user_header}{{4:\r\n{text}\r\n-}}"
+        f"{{1:F01{sender}AXXX{_draw_counters(draw):010}}}"
+        f"{{2:I{message_type}{receiver[:8]}X{receiver[8:] or 'XXX'}N}}"
+        f"{user_header}{{4:\r\n{text}\r\n-}}"
     )
 
 
 def received(
-    draw: Draw, number: str, sender: str, receiver: str, day: str, texts: list[str]
+    draw: Draw, message_type: str, sender: str, receiver: str, day: str, texts: list[str]
 ) -> list[str]:
-    """Messages that arrived in one evening's minute, with the trailer that marks test traffic."""
+    """Return messages that arrived in one minute, with the trailer that marks test traffic."""
     time = f"{draw.between(17, 22)}{draw.below(60):02}"
-    own, theirs = _counters(draw), _counters(draw)
+    own, theirs = _draw_counters(draw), _draw_counters(draw)
     return [
         f"{{1:F01{receiver}AXXX{(own + page) % 10**10:010}}}"
-        f"{{2:O{number}{time}{day}{sender}AXXX{(theirs + page) % 10**10:010}{day}{time}N}}"
+        f"{{2:O{message_type}{time}{day}{sender}AXXX{(theirs + page) % 10**10:010}{day}{time}N}}"
         f"{{4:\r\n{text}\r\n-}}{{5:{{CHK:{draw.below(1 << 48):012X}}}{{TNG:}}}}"
         for page, text in enumerate(texts)
     ]

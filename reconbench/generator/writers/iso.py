@@ -12,7 +12,7 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
 class AppHeader(NamedTuple):
-    """What accompanies a message between banks."""
+    """The business application header, which accompanies a message between banks."""
 
     sender: str
     receiver: str
@@ -21,7 +21,7 @@ class AppHeader(NamedTuple):
 
 
 def document(message_id: str, root: str, parts: list[str], header: AppHeader | None = None) -> str:
-    """One line for each part, unindented, which keeps prompts short."""
+    """Return a message with each part on one unindented line, which keeps prompts short."""
     body = "\n".join(parts)
     text = (
         f'<Document xmlns="urn:iso:std:iso:20022:tech:xsd:{message_id}">\n'
@@ -43,15 +43,8 @@ def escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def amount(tag: str, units: int, currency: Currency, code: str = "") -> str:
-    code, places = code or currency.code, currency.minor_units
-    if places == 2:
-        return f'<{tag} Ccy="{code}">{units // 100}.{TWO_DIGITS[units % 100]}</{tag}>'
-    return f'<{tag} Ccy="{code}">{decimal_text(units, places)}</{tag}>'
-
-
-def impossible_amount(tag: str, figure: str, currency: Currency) -> str:
-    return f'<{tag} Ccy="{currency.code}">{figure}</{tag}>'
+def amount(tag: str, units: int, currency: Currency) -> str:
+    return f'<{tag} Ccy="{currency.code}">{decimal_text(units, currency.minor_units)}</{tag}>'
 
 
 def account_id(number: str) -> str:
@@ -65,6 +58,7 @@ def agent(tag: str, bic: str, bic_tag: str = "BICFI") -> str:
 
 
 def timestamp(draw: Draw, day: date, earliest_hour: int) -> str:
+    """Draw a time on that day, within five hours of the earliest."""
     word = draw.word
     hour, minute, second = earliest_hour + word() % 5, word() % 60, word() % 60
     return f"{iso_day(day)}T{TWO_DIGITS[hour]}:{TWO_DIGITS[minute]}:{TWO_DIGITS[second]}+00:00"

@@ -16,7 +16,7 @@ _ANY_NAME = NameField((140,))
 
 @dataclass(slots=True)
 class Owner:
-    """Who keeps the ledger. Writers draw details that no rule compares from its vocabulary."""
+    """The bank or company that keeps the ledger, and the account that is reconciled."""
 
     bank: str
     servicer: str
@@ -26,6 +26,7 @@ class Owner:
     day: date
     spelling: Spelling
     home: Locale
+    # Writers draw from it the details that no rule compares: the payer, and addresses.
     vocabulary: Vocabulary
     plain_names: bool
     difficulty: int
@@ -35,7 +36,7 @@ class Owner:
 
 @dataclass(slots=True)
 class Instruction:
-    """Amounts are unsigned minor units, and absent text is ""."""
+    """One payment or deal. Amounts are unsigned minor units, and absent text is ""."""
 
     reference: str
     end_to_end: str
@@ -59,16 +60,17 @@ class Instruction:
     unused_rate: Rate | None = None
 
     def written(self, field: str, sound: str) -> str:
+        """Return the field's impossible text if it is the damaged one, and else its sound text."""
         return self.damage[1] if self.damage[0] == field else sound
 
 
 @dataclass(slots=True)
 class WrittenLedger:
-    """A message, and what it shows. None was not printed."""
+    """A message, and what it shows. None means not printed."""
 
     text: str
     references: list[str]
-    # As they stand in the text, which is all that can be said of an impossible value.
+    # These two are as they stand in the text, which is all that can be said of an impossible value.
     amount: str
     value_date: str
     counterparty: str | None
@@ -80,6 +82,8 @@ class WrittenLedger:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class LedgerFormat:
+    """A type of ledger record, and what it can carry."""
+
     name: str
     write: Callable[[Draw, Owner, Instruction], WrittenLedger]
     # How back offices start its references.
@@ -87,14 +91,14 @@ class LedgerFormat:
     names: NameField = _ANY_NAME
     # The most of a name that its first line holds, where a name may take several.
     name_line: int | None = None
-    # Between banks, with no customer on either side.
+    # It is between banks, with no customer on either side.
     treasury: bool = False
     # How many records in a hundred are receipts.
     credit_percent: int = 0
     has_uetr: bool = False
     has_end_to_end: bool = False
     has_charges: bool = False
-    # Both legs of an exchange, at a market quote.
+    # It gives both legs of an exchange, at a market quote.
     is_deal: bool = False
     # A company's row: it may leave columns empty, and it gives a conversion's original amount
     # and rate, but not what settles.
@@ -121,14 +125,14 @@ class Address:
 
 
 def draw_address(draw: Draw, owner: Owner, locale: Locale) -> Address:
-    spell = owner.spelling.whole
+    spell = owner.spelling.uncut
     streets, towns, word = locale.streets, locale.towns, draw.word
     street, town = spell(streets[word() % len(streets)]), spell(towns[word() % len(towns)])
     return Address(street, 1 + word() % 180, town, locale.country)
 
 
 def draw_customer(draw: Draw, owner: Owner) -> tuple[str, str]:
-    """The name and account number of a customer of the ledger's owner."""
+    """Draw the name and account number of a customer of the ledger's owner."""
     name, _ = owner.home.draw_names(draw, owner.plain_names)
     code = banks.outside_qr_range(draw.word())
     return name, banks.draw_account_number(draw, owner.vocabulary.pool, owner.bank, code)

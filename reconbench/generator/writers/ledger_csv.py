@@ -19,7 +19,7 @@ _EXPORT_ORDER = (3, 4, 6, 5, 2, 7, 1, 0)
 
 
 def _exported(row: tuple[str, ...]) -> str:
-    """Another system's file: the columns in another order, and every cell in quotes."""
+    """Return another system's file: the columns in another order, and every cell in quotes."""
     lines = (
         ",".join('"' + cells[at].strip('"') + '"' for at in _EXPORT_ORDER)
         for cells in (_HEADER.split(","), row)
@@ -38,7 +38,7 @@ def _write(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
         # The beneficiary of a receipt is the account's owner.
         own_name, _ = owner.home.draw_names(draw, owner.plain_names)
         name, number = name and own_name, number and owner.account
-    name = owner.spelling.fitted(name)
+    name = owner.spelling.name(name)
     if draw.perhaps(30, owner.difficulty) and is_iban(number):
         number = " ".join(number[start : start + 4] for start in range(0, len(number), 4))
     amount = payment.written("amount", decimal_text(units, currency.minor_units))

@@ -1,4 +1,4 @@
-"""The date, currency and amount that settle, as an MT payment writes them."""
+"""MT103 (a customer transfer), MT202 (a transfer between banks) and MT300 (an FX spot deal)."""
 
 from textwrap import wrap
 
@@ -17,11 +17,13 @@ from reconbench.generator.writers.ledger import (
     draw_address,
     draw_customer,
 )
-from reconbench.generator.writers.spelling import NameField, spelled
+from reconbench.generator.writers.spelling import NameField
+
+_LINE, _NUMBERED_LINE = 35, 33
 
 
-def settlement(owner: Owner, payment: Instruction, trimmed: bool) -> tuple[str, str, str]:
-    """The date is YYYYMMDD."""
+def _settlement(owner: Owner, payment: Instruction, trimmed: bool) -> tuple[str, str, str]:
+    """Return the date (YYYYMMDD), the currency and the amount that settle."""
     figure = fin.amount(payment.amount, owner.currency, trimmed)
     return (
         payment.written("value_date", iso_day(payment.value_date)).replace("-", ""),
@@ -30,10 +32,7 @@ def settlement(owner: Owner, payment: Instruction, trimmed: bool) -> tuple[str, 
     )
 
 
-_LINE, _NUMBERED_LINE = 35, 33
-
-
-def _lines(text: str) -> str:
+def _four_lines(text: str) -> str:
     lines = (line.lstrip(" :-") for line in wrap(text, _LINE, break_on_hyphens=False)[:4])
     return "\r\n".join(filter(None, lines))
 
@@ -41,8 +40,8 @@ def _lines(text: str) -> str:
 def _party(
     owner: Owner, tags: tuple[str, str], number: str, name: str, at: Address
 ) -> tuple[str, str]:
-    """The field and the name in it. `tags` are the free-form option and F, for long names."""
-    name = lines = owner.spelling.fitted(name)
+    """Return a party's field, and the name in it. `tags` are the free-form option, and F."""
+    name = lines = owner.spelling.name(name)
     if owner.spelling.width <= 35:
         return f":{tags[0]}:/{number}\r\n{name}\r\n{at.line}\r\n{at.town} {at.country}", name
     if len(name) > _NUMBERED_LINE:
@@ -62,7 +61,7 @@ def _write_mt103(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedge
     payer, payer_account = draw_customer(draw, owner)
     payer_address = draw_address(draw, owner, owner.home)
     address = draw_address(draw, owner, payment.locale)
-    day, code, amount = settlement(owner, payment, trimmed)
+    day, code, amount = _settlement(owner, payment, trimmed)
     original = payment.written("original", fin.amount(units, currency, trimmed)).replace(".", ",")
     body = [
         f":20:{payment.reference}",
@@ -84,8 +83,8 @@ def _write_mt103(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedge
     number = payment.written("account", payment.party_account)
     payee, name = _party(owner, ("59", "59F"), number, payment.party, address)
     body += [f":57A:{bank}", payee]
-    if text := spelled(payment.remittance, owner.spelling, fin=True):
-        body.append(f":70:{text if len(text) <= _LINE else _lines(text)}")
+    if text := owner.spelling.fin_text(payment.remittance):
+        body.append(f":70:{text if len(text) <= _LINE else _four_lines(text)}")
     if payment.charges:
         charges = fin.money(abs(payment.charges), owner.currency, trimmed)
         body += (
@@ -119,7 +118,7 @@ MT103 = LedgerFormat(
 
 def _write_mt202(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
     related = f"{draw.pick(('DL', 'MM', 'DEP', 'CL'))}{draw.between(10**6, 10**8)}"
-    day, code, amount = settlement(owner, payment, draw.percent(40))
+    day, code, amount = _settlement(owner, payment, draw.percent(40))
     body = [
         f":20:{payment.reference}",
         f":21:{related if draw.percent(75) else 'NONREF'}",
@@ -148,6 +147,7 @@ MT202 = LedgerFormat(
 
 
 def _common_reference(one: str, other: str, rate: Rate) -> str:
+    """Return field 22C: both banks' codes in order, around the rate's last four digits."""
     codes = [bic[:4] + bic[6:8] for bic in (one, other)]
     codes.sort(key=lambda code: [(character.isdigit(), character) for character in code])
     return f"{codes[0]}{str(rate.digits).rstrip('0')[-4:]:0>4}{codes[1]}"
@@ -161,7 +161,7 @@ def _write_mt300(draw: Draw, owner: Owner, deal: Instruction) -> WrittenLedger:
     spot_days = 1 if {owner.currency.code, foreign.code} == {"USD", "CAD"} else 2
     calendars = vocabulary.calendars[owner.currency], vocabulary.calendars[foreign]
     traded = open_day(deal.value_date, -spot_days, *calendars)
-    day, code, amount = settlement(owner, deal, trimmed)
+    day, code, amount = _settlement(owner, deal, trimmed)
     foreign_agent = draw_bank(draw, vocabulary.pool, draw.pick(home_countries(foreign)))
     foreign_leg = f"{fin.money(units, foreign, trimmed)}\r\n:57A:{foreign_agent}"
     agent = owner.servicer if deal.credit else draw_bank(draw, vocabulary.pool, owner.servicer[4:6])

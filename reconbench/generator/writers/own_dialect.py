@@ -1,4 +1,7 @@
-"""MT940 in a user's own dialect. docs/dialects.md describes the file, and this reads it anew."""
+"""MT940 in a user's own dialect, whose file docs/dialects.md describes.
+
+The readers interpret that file too. This does so separately, so the gate can compare the two.
+"""
 
 import re
 from collections.abc import Mapping
@@ -14,8 +17,8 @@ from reconbench.generator.writers.spelling import NameField
 from reconbench.generator.writers.statement import (
     BankAccount,
     Dialect,
+    FieldShares,
     Printed,
-    Shown,
     Statement,
     Transaction,
     WrittenStatement,
@@ -36,7 +39,7 @@ Codes = dict[str, Any]
 
 
 def writable_part(table: Mapping[str, Any]) -> Codes:
-    """The keys that are written, each with the one code that is, or with its subfields."""
+    """Return the keys of a dialect file that can be written, each with its code or subfields."""
     layout = table.get("layout")
     if not isinstance(layout, str) or layout not in _CODES or "text" not in table:
         raise InputError(
@@ -71,15 +74,15 @@ def _values(
     reference: str,
     purpose: str,
 ) -> dict[str, str]:
-    """By key, in the order in which they are written."""
+    """Return the values that the dialect has codes for, in the order in which they are written."""
     if reference and "reference" in codes:
-        shown.refer(reference)
+        shown.add_reference(reference)
     elif reference:
         purpose = f"{reference} {purpose}"
     values = {
         "reference": reference,
         "return_reason": payment.return_reason,
-        "name": account.spelling.fitted(payment.party),
+        "name": account.spelling.name(payment.party),
         "account": payment.party_account,
         "bank": payment.party_bank,
         "text": purpose,
@@ -91,7 +94,7 @@ def _values(
 
 
 def _subfields(codes: list[str] | str, key: str, value: str) -> str:
-    """A name is cut anywhere, and a text between words, so that references stay whole."""
+    """Spread a value over subfields. A text breaks between words, so references stay whole."""
     if isinstance(codes, str):
         return f"?{codes}{value}"
     if key == "name":
@@ -141,7 +144,7 @@ def _write(codes: Codes, draw: Draw, statement: Statement) -> WrittenStatement:
 
 
 def own_dialect(codes: Codes) -> Dialect:
-    """`codes` is a file's `writable_part`."""
+    """Return the dialect that writes these codes, which are a file's `writable_part`."""
     widths = (35,)
     if codes["layout"] == "subfields":
         widths = (SHORTEST_CUT if isinstance(codes.get("name"), str) else 2 * SHORTEST_CUT,)
@@ -150,7 +153,7 @@ def own_dialect(codes: Codes) -> Dialect:
         OWN,
         partial(_write, codes),
         NameField(widths, punctuation=codes["layout"] == "subfields"),
-        Shown(name, account, bank, conversion=70),
+        FieldShares(name, account, bank, conversion=70),
         mt940.draw_style,
         declares_charges=codes["layout"] == "slash",
         codes=codes,

@@ -14,16 +14,16 @@ from reconbench.generator.writers.ledger import (
     draw_address,
     draw_customer,
 )
-from reconbench.generator.writers.spelling import NameField, spelled
+from reconbench.generator.writers.spelling import NameField
 from reconbench.generator.writers.statement import NOT_PROVIDED
 
 _PAYMENT_TYPE = "<PmtTpInf><InstrPrty>NORM</InstrPrty><SvcLvl><Cd>G001</Cd></SvcLvl></PmtTpInf>"
 
 
-def _opening(
+def _first_parts(
     draw: Draw, owner: Owner, payment: Instruction
-) -> tuple[list[str], WrittenLedger, iso.AppHeader | None]:
-    """The parts up to the value date, what they and the counterparty show, and the header."""
+) -> tuple[list[str], WrittenLedger, iso.AppHeader]:
+    """Return the parts up to the value date, what they show, and the application header."""
     number = f"{owner.bank[:4]}{draw.between(10**11, 10**12 - 1)}"
     created = iso.timestamp(draw, min(owner.day, payment.value_date), 5)
     code = payment.written("currency", owner.currency.code)
@@ -45,7 +45,7 @@ def _opening(
     return parts, WrittenLedger("", references, amount, value_date, None), header
 
 
-def _hop(owner: Owner) -> list[str]:
+def _instructing_agents(owner: Owner) -> list[str]:
     return [iso.agent("InstgAgt", owner.bank), iso.agent("InstdAgt", owner.servicer)]
 
 
@@ -70,7 +70,7 @@ def _charges(draw: Draw, owner: Owner, charges: int) -> str:
 
 
 def _write_customer_transfer(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
-    parts, shown, header = _opening(draw, owner, payment)
+    parts, shown, header = _first_parts(draw, owner, payment)
     if owner.dialect:
         parts.insert(3, _PAYMENT_TYPE)
     payer, payer_account = draw_customer(draw, owner)
@@ -80,26 +80,26 @@ def _write_customer_transfer(draw: Draw, owner: Owner, payment: Instruction) -> 
         shown.original, shown.rate = payment.conversion[:2], payment.conversion.rate
     elif draw.percent(50) or payment.charges:
         shown.original = payment.amount - payment.charges, owner.currency
-    if shown.original and payment.damage[0] == "original":
-        parts.append(iso.impossible_amount("InstdAmt", payment.damage[1], shown.original[1]))
-    elif shown.original:
-        parts.append(iso.amount("InstdAmt", *shown.original))
+    if shown.original:
+        units, currency = shown.original
+        figure = payment.written("original", decimal_text(units, currency.minor_units))
+        parts.append(f'<InstdAmt Ccy="{currency.code}">{figure}</InstdAmt>')
     if shown.rate:
         parts.append(f"<XchgRate>{shown.rate.text()}</XchgRate>")
     shown.counterparty = payment.written("bank", payment.party_bank)
-    shown.beneficiary = owner.spelling.fitted(payment.party)
+    shown.beneficiary = owner.spelling.name(payment.party)
     shown.beneficiary_account = payment.written("account", payment.party_account)
     parts += [
         _charges(draw, owner, payment.charges),
-        *_hop(owner),
-        _party(owner, "Dbtr", owner.spelling.fitted(payer), payer_address, payer_account),
+        *_instructing_agents(owner),
+        _party(owner, "Dbtr", owner.spelling.name(payer), payer_address, payer_account),
         iso.agent("DbtrAgt", owner.bank),
         iso.agent("CdtrAgt", shown.counterparty),
         _party(owner, "Cdtr", shown.beneficiary, address, shown.beneficiary_account),
     ]
     if owner.dialect:
         parts.append(f"<Purp><Cd>{draw.pick(('SUPP', 'GDDS', 'SCVE', 'TRAD'))}</Cd></Purp>")
-    if text := spelled(payment.remittance, owner.spelling, fin=False):
+    if text := owner.spelling.xml_text(payment.remittance):
         parts.append(f"<RmtInf><Ustrd>{iso.escaped(text)}</Ustrd></RmtInf>")
     parts.append("</CdtTrfTxInf>")
     shown.text = iso.document("pacs.008.001.08", "FIToFICstmrCdtTrf", parts, header)
@@ -107,8 +107,8 @@ def _write_customer_transfer(draw: Draw, owner: Owner, payment: Instruction) -> 
 
 
 def _write_bank_transfer(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
-    parts, shown, header = _opening(draw, owner, payment)
-    parts += [*_hop(owner), iso.agent("Dbtr", owner.bank)]
+    parts, shown, header = _first_parts(draw, owner, payment)
+    parts += [*_instructing_agents(owner), iso.agent("Dbtr", owner.bank)]
     bank = shown.counterparty = payment.written("bank", payment.party_bank)
     if draw.percent(55):
         customer = draw_bank(draw, owner.vocabulary.pool, payment.locale.country)

@@ -1,4 +1,4 @@
-"""A statement in no format yet, and what a format made of it.
+"""A statement in no format yet, what a format made of it, and how a format describes itself.
 
 Amounts are unsigned minor units, and absent text is "". References are in Swift's X set, and at
 most 35 long. Names and remittance texts are given whole: a writer spells and cuts them.
@@ -32,9 +32,9 @@ class Conversion(NamedTuple):
 class Transaction:
     """One payment. `party` is the other side; on a return, that of the payment returned."""
 
-    # As booked, with `included_charges`. None restates no amount, as under a fee.
+    # The amount as booked, with `included_charges`. None prints no amount, as under a fee.
     amount: int | None
-    # The account owner's own, such as field 20 of its instruction.
+    # The account owner's own reference, such as field 20 of its instruction.
     reference: str = ""
     end_to_end: str = ""
     uetr: str = ""
@@ -46,10 +46,8 @@ class Transaction:
     # Written in place of the account's currency, to corrupt it.
     currency_code: str = ""
     included_charges: int = 0
-    # Declared here, and booked on a fee line.
+    # Charges that are declared here, and booked on a fee line.
     separate_charges: int = 0
-    # Structured remittance, such as an RF reference.
-    creditor_reference: str = ""
     mandate: str = ""
     cheque: str = ""
     # One of codes.RETURN_REASONS.
@@ -133,7 +131,7 @@ class Statement:
     previous_day: date
     opening: int
     entries: Sequence[Entry]
-    # Without one, an MT statement is numbered by its date.
+    # Without a number, an MT statement is numbered by its date.
     number: int | None = None
 
     @property
@@ -147,23 +145,23 @@ class Statement:
 
 @dataclass(slots=True)
 class Printed:
-    """What a statement shows of an entry, or of a listed transaction. None was not printed."""
+    """What a statement shows of an entry or a listed transaction. None means not printed."""
 
     entry: Entry
     transaction: Transaction | None
     # The servicer's reference, with /1, /2 for listed transactions.
     id: str
-    # As booked: the entry's, or the listed transaction's.
+    # The amount as booked: the entry's, or the listed transaction's.
     amount: int
-    # Those in fields of their own, in order, without repeats or placeholders.
+    # The references in fields of their own, in order, without repeats or placeholders.
     references: list[str]
-    # As it stands in the text, which is all that can be said of an impossible one.
+    # The date as it stands in the text, which is all that can be said of an impossible one.
     value_date: str
     # All the free text, unwrapped. On an MT940, that includes field 86's codes.
     narrative: str | None = None
     # The remittance text within it, as spelled and cut.
     remittance: str | None = None
-    # Those in fields of their own. A name in free text is part of the narrative alone.
+    # These come only from fields of their own. A name in free text is in the narrative alone.
     party: str | None = None
     party_account: str | None = None
     party_bank: str | None = None
@@ -172,8 +170,8 @@ class Printed:
     included_charges: int = 0
     currency_code: str = ""
 
-    def refer(self, reference: str) -> str:
-        """Note a reference that is being printed."""
+    def add_reference(self, reference: str) -> str:
+        """Note a reference that is being printed, and return it."""
         if reference not in self.references:
             self.references.append(reference)
         return reference
@@ -190,7 +188,7 @@ class WrittenStatement(NamedTuple):
         return "\r\n".join(self.pages)
 
 
-class Shown(NamedTuple):
+class FieldShares(NamedTuple):
     """How many banks in a hundred give each of these in a field of its own."""
 
     name: int = 0
@@ -199,7 +197,7 @@ class Shown(NamedTuple):
     conversion: int = 0
 
 
-def _one_style(draw: Draw, difficulty: int) -> Style:
+def _plain_style(draw: Draw, difficulty: int) -> Style:
     return Style()
 
 
@@ -210,9 +208,9 @@ class Dialect:
     name: str
     write: Callable[[Draw, Statement], WrittenStatement]
     names: NameField
-    shown: Shown
-    draw_style: Callable[[Draw, int], Style] = _one_style
-    # Where the account's servicer must be.
+    shown: FieldShares
+    draw_style: Callable[[Draw, int], Style] = _plain_style
+    # The country in which the account's servicer must be.
     country: str | None = None
     # Whether an entry has room for more than a reference, and whether names stand in free text.
     has_narrative: bool = True
@@ -222,12 +220,14 @@ class Dialect:
     lists_batches: bool = False
     # Banks send it to their customers, and not to each other.
     is_retail: bool = False
-    # Of a user's own dialect: what a reader must be told.
+    # The codes of a user's own dialect, which a reader must be told.
     codes: Mapping[str, object] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class StatementFormat:
+    """A type of statement message, and what it can carry."""
+
     name: str
     dialects: tuple[Dialect, ...]
     has_balances: bool = True
