@@ -4,8 +4,9 @@ import random
 from dataclasses import fields
 from datetime import date, timedelta
 
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
 from reconbench.generator.pairs.near_misses import NearMisses
+from reconbench.generator.sampling.countries import COUNTRIES
+from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
 from reconbench.taxonomy import EXCEPTIONS
 
 LEDGERS = ["MT103", "MT202", "MT300", "pacs.008", "pacs.009", "INTERNAL"]
@@ -13,7 +14,6 @@ STATEMENTS = ["MT940", "MT950", "camt.053", "camt.054", "camt.052"]
 DIALECTS = [f"MT940.{name}" for name in ("slash", "german", "text", "cntp")]
 DIALECTS += ["camt.053.02", "camt.053.08", "camt.054.02", "camt.054.08"]
 LAYOUTS = [*LEDGERS, *STATEMENTS, *DIALECTS, "INTERNAL.export", "MT103.full", "pacs.008.full"]
-COUNTRIES = "AT AU CA CH DE DK ES FI FR GB IE IT JP NL NO PL SE US".split()
 OWN_DIALECT = {"layout": "slash", "text": "OMSC", "name": "NAAM", "reference": "KENM"}
 
 

@@ -8,7 +8,7 @@ from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.generator.pairs.places import Places, places_of
 from reconbench.generator.pairs.recipe import PairRecipe
 from reconbench.generator.pairs.references import References
-from reconbench.generator.pairs.wording import sales_prefix
+from reconbench.generator.pairs.remittance import sales_prefix
 from reconbench.generator.sampling import banks
 from reconbench.generator.sampling.amounts import AmountMix
 from reconbench.generator.sampling.calendars import (

@@ -1,10 +1,11 @@
-"""Turns a scenario's slots into the entries of a statement, in booking order."""
+"""Turns a scenario's slots into the entries of a statement, and gives their `fields`."""
 
 from operator import itemgetter
 
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment, draw_payment
 from reconbench.generator.pairs.places import currency_of
+from reconbench.generator.pairs.remittance import bank_language
 from reconbench.generator.pairs.scenario import Scenario, Slot
 from reconbench.generator.pairs.transactions import (
     code_of,
@@ -12,19 +13,21 @@ from reconbench.generator.pairs.transactions import (
     returned,
     transaction_of,
 )
-from reconbench.generator.pairs.wording import bank_language
 from reconbench.generator.sampling import amounts
 from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import TWO_DIGITS, decimal_text
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.codes import transaction_code
 from reconbench.generator.writers.statement import (
     BankAccount,
     Delivery,
     Entry,
+    Printed,
     Statement,
     Style,
     Transaction,
 )
+from reconbench.task import Record
 
 _TIME = itemgetter(0)
 _CUSHIONS = [amounts.Size("exact", digits) for digits in range(7, 11)]
@@ -242,3 +245,61 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
     return Statement(
         _bank_account(account, style), account.booking_date, account.days[3], opening, entries
     )
+
+
+# In the order in which a shard holds the keys.
+_BLANK_ENTRY: Record = {
+    **dict.fromkeys(("references", "servicer_reference", "amount", "currency", "value_date")),
+    **dict.fromkeys(("beneficiary", "beneficiary_account", "counterparty", "fx_rate")),
+    **dict.fromkeys(("original_amount", "original_currency")),
+    "status": "BOOK",
+    "reversal": False,
+    "fee": False,
+    "charges": None,
+    "narrative": None,
+}
+
+
+def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
+    currency = scenario.account.currency
+    places = currency.minor_units
+    # Only the ledger's own payment is ever damaged.
+    damaged, impossible = scenario.ours.payment.damage
+    no_such_date = impossible if damaged == "value_date" else None
+    blank = _BLANK_ENTRY | {"currency": currency.code}
+    records = []
+    for shown in printed:
+        entry, record = shown.entry, blank.copy()
+        units, day = shown.amount, entry.value_date
+        if places == 2:
+            figure = f"{units // 100}.{TWO_DIGITS[units % 100]}"
+        else:
+            figure = decimal_text(units, places)
+        record["references"] = shown.references
+        record["servicer_reference"] = shown.id
+        record["amount"] = figure if entry.credit else f"-{figure}"
+        record["value_date"] = shown.value_date if day == no_such_date else day
+        record["counterparty"] = shown.party_bank
+        record["narrative"] = shown.narrative
+        if shown.party and entry.outgoing:
+            record["beneficiary"], record["beneficiary_account"] = shown.party, shown.party_account
+        if shown.original:
+            units, original = shown.original
+            record["fx_rate"] = shown.rate and shown.rate.shortest_text()
+            record["original_amount"] = decimal_text(units, original.minor_units)
+            record["original_currency"] = original.code
+        if entry.pending:
+            record["status"] = "PDNG"
+        if entry.code.type != "payment":
+            record["reversal"], record["fee"] = entry.code.undoes, entry.code.type == "fee"
+        # Charges count only where they are in the entry's own currency.
+        if shown.currency_code:
+            record["currency"] = shown.currency_code
+        elif shown.included_charges:
+            record["charges"] = decimal_text(shown.included_charges, places)
+        if damaged and (transaction := shown.transaction):
+            if shown.original and transaction.impossible_original:
+                record["original_amount"] = transaction.impossible_original
+            record["charges"] = transaction.impossible_charges or record["charges"]
+        records.append(record)
+    return records

@@ -1,13 +1,20 @@
-"""Hands the ledger's payment to the writer of its format."""
+"""Writes a task's ledger record, and its `fields` as the generator knows them.
+
+The gate compares those fields with the verifier's. Values come from the scenario, and the writer
+says only which of them were printed, and how a name or an impossible value was spelled.
+"""
 
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment
-from reconbench.generator.pairs.wording import remittance
+from reconbench.generator.pairs.remittance import payers_text
+from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling.banks import national_number
-from reconbench.generator.sampling.currencies import mid_rate
+from reconbench.generator.sampling.calendars import iso_day
+from reconbench.generator.sampling.currencies import decimal_text, mid_rate
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.ledger import Instruction, Owner, WrittenLedger
 from reconbench.generator.writers.statement import Conversion
+from reconbench.task import Record
 
 
 def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenLedger:
@@ -38,7 +45,7 @@ def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenL
         number = number.lower()
     text = ""
     if not account.is_company:
-        text = remittance(account, payment.locale.country, payment.token, False)
+        text = payers_text(account, payment.locale.country, payment.token, False)
     amount, charges = payment.settlement(account)
     instruction = Instruction(
         references.instruction(payment.serial),
@@ -60,3 +67,41 @@ def write_ledger(draw: Draw, account: TaskAccount, payment: Payment) -> WrittenL
         day = account.booking_date
         instruction.unused_rate = mid_rate(account.currency, account.foreign, day, False)
     return layout.ledger_format.write(draw, owner, instruction)
+
+
+def ledger_record(scenario: Scenario, written: WrittenLedger) -> Record:
+    account, payment = scenario.ledger_account, scenario.ledger
+    ledger_format, damaged = account.layout.ledger_format, payment.damage[0]
+    if ledger_format.is_company_row and account.layout.conversion:
+        units, currency = payment.principal, account.foreign
+    else:
+        units, currency = payment.settled(account), account.currency
+    if damaged in ("amount", "currency"):
+        figure = written.amount.replace(",", ".").rstrip(".")
+    else:
+        figure = decimal_text(units, currency.minor_units)
+    own: tuple[str | None, str | None] = figure, payment.written("currency", currency.code)
+    original = own if ledger_format.is_company_row else (None, None)
+    if written.original:
+        units, currency = written.original
+        figure = payment.written("original", decimal_text(units, currency.minor_units))
+        original = figure, currency.code
+    sign = "" if account.layout.credit else "-"
+    if ledger_format.is_deal and sign and not scenario.arrived:
+        # With no statement to name the account's currency, a deal is known by what it bought.
+        sign, own, original = "", original, own
+    return {
+        "format": ledger_format.name,
+        "references": written.references,
+        "amount": f"{sign}{own[0]}",
+        "currency": own[1],
+        "value_date": written.value_date
+        if damaged == "value_date"
+        else iso_day(payment.value_date),
+        "beneficiary": written.beneficiary,
+        "beneficiary_account": written.beneficiary_account,
+        "counterparty": written.counterparty,
+        "fx_rate": written.rate and written.rate.shortest_text(),
+        "original_amount": original[0],
+        "original_currency": original[1],
+    }

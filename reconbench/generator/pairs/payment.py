@@ -34,7 +34,7 @@ class Payment:
     branch: str
     bank_code: int
     account: str
-    # Any large number, from which wording.py makes its texts.
+    # Any large number, from which remittance.py makes its texts.
     token: int
     inverted: bool = False
     # A field's name, and the impossible text that is written in its place.

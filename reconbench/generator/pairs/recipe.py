@@ -33,7 +33,7 @@ from reconbench.task import SPLITS
 from reconbench.taxonomy import EXCEPTIONS, MATCH
 
 OWN_DIALECT = f"MT940.{OWN}"
-_DIALECTS = [
+DIALECTS = [
     *(f"{name}.{one.name}" for name, each in STATEMENT_FORMATS.items() for one in each.dialects),
     OWN_DIALECT,
 ]
@@ -41,7 +41,7 @@ _LAYOUTS = [
     *LEDGER_FORMATS,
     *(f"{name}.{one}" for name, each in LEDGER_FORMATS.items() for one in each.dialects),
     *STATEMENT_FORMATS,
-    *_DIALECTS,
+    *DIALECTS,
 ]
 _LONGEST_TEXT = 80
 _TEXT_FIELDS = ("ref", "number", "order", "date", "month")
@@ -140,7 +140,7 @@ class PairRecipe(Recipe):
     classes: Annotated[Shares, Weights(EXCEPTIONS)]
     ledger_formats: Annotated[Shares, Weights(LEDGER_FORMATS)]
     statement_formats: Annotated[Shares, Weights(STATEMENT_FORMATS)]
-    dialects: Annotated[Shares, _DialectWeights(_DIALECTS)]
+    dialects: Annotated[Shares, _DialectWeights(DIALECTS)]
     own_dialect: Annotated[dict[str, Any] | None, _OwnDialect()] = None
     held_out: Annotated[HeldOut, Record(HeldOut)]
     currencies: Annotated[Shares, Weights(CURRENCY_BY_CODE)]

@@ -4,23 +4,23 @@ A setting that the recipe inherits gives way to those that its user gave. Only a
 the user's own settings, or with what banks do, is an error.
 """
 
-import warnings
-from collections.abc import Collection, Mapping
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from reconbench.arguments import as_choice
 from reconbench.errors import InputError
-from reconbench.generator.pairs.faults import FAULTS
-from reconbench.generator.pairs.layout import Layouts
+from reconbench.generator.pairs.faults import can_carry
+from reconbench.generator.pairs.layout import layouts_of
 from reconbench.generator.pairs.places import floats_against
-from reconbench.generator.pairs.recipe import OWN_DIALECT, PairRecipe, format_of
+from reconbench.generator.pairs.recipe import DIALECTS, OWN_DIALECT, PairRecipe, format_of
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource, bundled_recipe
 from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
 from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
-from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary
 from reconbench.generator.writers.own_dialect import writable_part
@@ -33,6 +33,8 @@ _FORMAT_KEYS = ("ledger_formats", "statement_formats", "dialects", "dialect_file
 _LARGEST_TURNOVER = 5 * 10**12
 # Value dates stray by some days from their statement's.
 _BETWEEN_SPLITS = timedelta(14)
+
+_LOG = logging.getLogger("reconbench")
 
 Given = Mapping[str, Any]
 
@@ -66,10 +68,10 @@ def _drop_practice(reader: RecipeReader) -> None:
     if isinstance(switches, Mapping):
         del reader.content["practice"]
         if off := [str(name) for name, value in switches.items() if not value]:
-            warnings.warn(
-                f"{reader.path or 'the recipe'}: [practice] switches off {', '.join(off)}, but "
-                "that has no effect: every practice is always on. Delete the table.",
-                stacklevel=1,
+            _LOG.warning(
+                "The recipe's [practice] switches off %s. That has no effect, as every practice "
+                "is always on. You can delete the table.",
+                ", ".join(off),
             )
 
 
@@ -156,40 +158,53 @@ def _fit_own_dialect(recipe: PairRecipe, given: Given) -> PairRecipe:
     return replace(recipe, dialects=others | {OWN_DIALECT: UNIT})
 
 
-def _labels_without_layout(recipe: PairRecipe, held_out: bool) -> Collection[str]:
-    draw, layouts = Draw("layouts"), Layouts(recipe)
-    missing = [MATCH, *recipe.classes]
-    for formats in layouts.format_pairs() * 200:
-        if layout := layouts.draw(draw, *formats, held_out):
-            missing = [one for one in missing if one != MATCH and not FAULTS[one].fits(layout)]
-            if not missing:
-                break
-    return missing
-
-
 def _fit_layouts(recipe: PairRecipe, given: Given) -> PairRecipe:
-    """Make sure that each class has formats to be drawn on, in train and in held-out layouts."""
+    """Keep the classes that have formats to be drawn on, both shared and held out."""
     chosen = [key for key in given if key in _FORMAT_KEYS]
     if chosen and "held_out" not in given:
         # A user who chooses formats wants no others in test.
         recipe = replace(recipe, held_out=replace(recipe.held_out, layouts=()))
-    if missing := _labels_without_layout(recipe, held_out=False):
-        table = "classes" if "classes" in given else next(iter(chosen), "held_out")
-        if MATCH in missing:
-            raise RecipeKeyError(
-                "no account has these formats, unless they are held out: an MT950 goes to banks, "
-                "version 02 of camt to companies, and MT940.german to a company's euro "
-                "account in DE",
-                table,
-            )
-        raise RecipeKeyError(
-            f"these formats lack the fields for {', '.join(missing)}; "
-            "add formats, or list the other classes under [classes]",
-            table,
-        )
-    if recipe.held_out.layouts and (missing := _labels_without_layout(recipe, held_out=True)):
-        cause = f"these layouts lack the fields for {', '.join(missing)}; hold out another too"
-        if MATCH in missing:
-            cause = "none of these layouts belongs to a format of this recipe"
-        raise RecipeKeyError(cause, "held_out", "layouts")
+    if "dialects" not in given and not recipe.own_dialect:
+        recipe = _with_needed_dialects(recipe)
+    recipe = _fit_classes(recipe, given, False, next(iter(chosen), "held_out"))
+    return _fit_classes(recipe, given, True, "held_out") if recipe.held_out.layouts else recipe
+
+
+def _missing_classes(recipe: PairRecipe, held_out: bool) -> list[str]:
+    layouts = layouts_of(recipe, held_out)
+    return [label for label in recipe.classes if not layouts.has_any(partial(can_carry, label))]
+
+
+def _with_needed_dialects(recipe: PairRecipe) -> PairRecipe:
+    """Add to the inherited dialects any that has the fields for a class which they lack."""
+    for name in DIALECTS:
+        siblings = [n for one, n in recipe.dialects.items() if format_of(one) == format_of(name)]
+        missing = _missing_classes(recipe, False)
+        if missing and siblings and name not in recipe.dialects:
+            wider = replace(recipe, dialects=recipe.dialects | {name: min(siblings)})
+            if _missing_classes(wider, False) != missing:
+                recipe = wider
     return recipe
+
+
+def _fit_classes(recipe: PairRecipe, given: Given, held_out: bool, table: str) -> PairRecipe:
+    layouts = layouts_of(recipe, held_out)
+    objections = sorted(layouts.objections)
+    formats = "the held-out layouts" if held_out else "these formats"
+    if not layouts.has_any(partial(can_carry, MATCH)):
+        if objections:
+            raise RecipeKeyError(f"no account has {formats}: {'; '.join(objections)}", table)
+        if held_out:
+            cause = "none of these layouts belongs to a format of this recipe"
+            raise RecipeKeyError(cause, "held_out", "layouts")
+        raise RecipeKeyError("every layout is held out, so train has none", "held_out", "layouts")
+    if not (missing := _missing_classes(recipe, held_out)):
+        return recipe
+    lack = f"{formats} lack the fields for {', '.join(missing)}"
+    if "classes" in given:
+        fix = "hold out another layout too" if held_out else "add formats"
+        cause = "; ".join([f"{lack}, so {fix}, or take that out of [classes]", *objections])
+        raise RecipeKeyError(cause, "classes", missing[0])
+    _LOG.warning("The recipe has fewer classes than it inherits, as %s.", lack)
+    classes = {label: one for label, one in recipe.classes.items() if label not in missing}
+    return replace(recipe, classes=classes)

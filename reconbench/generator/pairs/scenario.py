@@ -5,7 +5,6 @@ drawn without regard to the label, and holds a payment. Faults move the ledger's
 slot to another and never add or remove a slot, so a statement alone can't show which was done.
 """
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -52,7 +51,7 @@ class Scenario:
     arrived: bool = True
     faults: list[str] = field(default_factory=list)
     # The labels that may be stacked, and the one that the last fault has brought with it.
-    stackable: Collection[str] = ()
+    stackable: tuple[str, ...] = ()
     implied: str = ""
     # Fields that an earlier fault has used, and that a stacked one leaves alone.
     taken: set[str] = field(default_factory=set)
@@ -167,6 +166,8 @@ def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario
             Slot(draw_payment(draw, account, conversion, decoy=True), draw.percent(40), "booked")
         )
     scenario = Scenario(account, account, ledger, slots, ours, doubled, opposite, void, paired)
+    if not paired:
+        scenario.stackable = tuple(account.recipe.classes)
     # With a small amount, rounding alone could pass the tolerance.
     while layout.conversion and scenario.past_tolerance():
         ledger.principal = ours.payment.principal = ledger.principal + 1

@@ -57,6 +57,9 @@ class Rate(NamedTuple):
     def text(self, mark: str = ".") -> str:
         return decimal_text(self.digits, self.places, mark)
 
+    def shortest_text(self) -> str:
+        return self.text().rstrip("0").rstrip(".") if self.places else self.text()
+
 
 def _per_usd(currency: Currency, day: date) -> tuple[int, int]:
     """Return a dollar's worth as a fraction: linear between two dated levels, and flat beyond."""

@@ -98,10 +98,10 @@ def _spoken(account: "TaskAccount", country: str, token: int) -> Language:
     return theirs if token & 1 or theirs is language_of(account.home.country) else _language("en")
 
 
-def remittance(
+def payers_text(
     account: "TaskAccount", country: str, token: int, credit: bool, quoted: str = ""
 ) -> str:
-    """What the payer writes. `country` is the other side's, and `quoted` must stand in it."""
+    """Return the payer's text, with `quoted` in it. `country` is the other side's."""
     day = account.days[4]
     if account.layout.treasury:
         texts = _interbank(account.layout.ledger_format.is_deal)
