@@ -16,7 +16,7 @@ _HOME = {
     "check": "bank_files.checking",
     "audit_runs": "audit",
     "compare": "scoring.comparison",
-    "messages": "prompts.messages",
+    "messages": "prompts.prompt",
     "parse": "bank_files.parsing",
     "reconcile": "bank_files.reconciling",
     "reward": "integrations.trl_reward",
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     from reconbench.integrations.trl_reward import reward as reward
     from reconbench.integrations.trl_reward import skill_reward as skill_reward
     from reconbench.kinds.period.desk import Desk as Desk
-    from reconbench.prompts.messages import messages as messages
+    from reconbench.prompts.prompt import messages as messages
     from reconbench.runner import read_batch as read_batch
     from reconbench.runner import run as run
     from reconbench.runner import run_record as run_record

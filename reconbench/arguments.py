@@ -11,6 +11,8 @@ from reconbench.errors import InputError
 
 Progress = Callable[[int, int], None]
 
+_HIGHEST_COST = 1e12
+
 
 def _refuse(name: str, wanted: str, value: object) -> InputError:
     return InputError(f"{name} must be {wanted}, not {value!r:.80}")
@@ -77,6 +79,18 @@ def as_mapping(name: str, value: object) -> dict[str, Any]:
     if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
         raise _refuse(name, "a dict with text keys", value)
     return dict(value)
+
+
+def as_costs(defaults: Mapping[str, float], costs: object) -> dict[str, float]:
+    """Return a kind's default costs, with the caller's in place of those that it names."""
+    if not isinstance(costs, Mapping | None):
+        raise InputError(f"costs must be a dict such as {{'review': 2}}, not {costs!r:.60}")
+    for name, cost in (costs or {}).items():
+        if name not in defaults:
+            raise InputError(f"no cost is called {name!r}; they are {', '.join(defaults)}")
+        if not is_number(cost, 0, _HIGHEST_COST):
+            raise InputError(f"the cost {name} must be a number, 0 or more, not {cost!r:.60}")
+    return {name: float(cost) for name, cost in {**defaults, **(costs or {})}.items()}
 
 
 def as_progress(value: Any) -> Progress:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from reconbench.export.card import Card
     from reconbench.prompts.prompting import Prompting
     from reconbench.scoring.grader import Grader
+    from reconbench.scoring.rewards import Rewards
     from reconbench.storage.rows import Column
     from reconbench.terminal import Printing
 
@@ -53,11 +54,15 @@ class Kind:
 
     @cached_property
     def prompting(self) -> "Prompting":
-        return cast("Prompting", self._part("prompts.prompting", "PROMPTING"))
+        return cast("Prompting", self._part("prompting", "PROMPTING"))
 
     @cached_property
     def grader(self) -> "Grader[Any]":
         return cast("Grader[Any]", self._part("grader", "GRADER"))
+
+    @cached_property
+    def rewards(self) -> "Rewards":
+        return cast("Rewards", self._part("rewards", "REWARDS"))
 
     @cached_property
     def audit(self) -> "AuditKind":

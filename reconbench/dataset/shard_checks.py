@@ -12,6 +12,7 @@ from reconbench.dataset.task_maker import Twin, Validation, first_difference
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.generator.recipe import Recipe
+from reconbench.prompts.prompt import Prompt
 from reconbench.registry import Kind, kind_of
 from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import Shard, file_sha256
@@ -97,8 +98,8 @@ class Checker:
     regenerate: bool = False
     # The manifest's, if this reconbench can draw the tasks again.
     origin: tuple[Seed, Recipe] | None = None
-    # An export's prompt, if this reconbench renders the same one.
-    prompt: str | None = None
+    # An export's prompt in each view, if it is one of ours.
+    prompts: dict[str, Prompt] | None = None
 
     def check_rows(self, rows: list[RawRow]) -> Findings:
         """Check a batch of rows. With no hash to go by, a malformed one is bad input."""
@@ -126,7 +127,8 @@ class Checker:
 
         is_parquet = file.suffix == ".parquet"
         digest, count, first = hashlib.sha256(), 0, None
-        for line, task in self._readable(file, part.name, found, self.prompt):
+        prompt = (self.prompts or {}).get(file.parent.name)
+        for line, task in self._readable(file, part.name, found, prompt):
             count += 1
             first = first or task
             if is_parquet:
@@ -193,7 +195,7 @@ class Checker:
         found.seen.append(SeenTask(id, kind.maker.twin(task), name, line))
 
     def _readable(
-        self, file: Path, name: str, found: Findings, prompt: str | None
+        self, file: Path, name: str, found: Findings, prompt: Prompt | None
     ) -> Iterator[tuple[int, Any]]:
         """The well-formed rows of a shard. Each other row is a problem, as is a wrong prompt."""
         try:
@@ -201,9 +203,7 @@ class Checker:
                 stored = raw.pop("messages", None) if isinstance(raw, dict) else None
                 try:
                     task = self._task(raw, file, line)
-                    right = prompt and kind_of(task).prompting.messages(
-                        task, file.parent.name, prompt
-                    )
+                    right = prompt and prompt.messages(task)
                 except InputError as error:
                     found.add(Problem(None, name, line, "row", error.cause))
                     continue

@@ -27,6 +27,7 @@ from reconbench.dataset.task_maker import Validation
 from reconbench.errors import InputError
 from reconbench.generator.recipe import Recipe
 from reconbench.parallel import jobs_for, ordered_map
+from reconbench.prompts.prompt import Prompt, recorded_prompt
 from reconbench.registry import Kind
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, Manifest, kind_in, read_manifest
@@ -82,8 +83,8 @@ def verify(
         if "split_sha256" in manifest:
             raise InputError("holds no answers; verify the dataset that it was exported from", path)
         origin = _origin(manifest, secret, regenerate, findings, notes)
-        prompt = _export_prompt(path, kind, notes)
-        checker = Checker(path.resolve(), validation, kind, regenerate, origin, prompt)
+        prompts = _export_prompts(path, kind, notes)
+        checker = Checker(path.resolve(), validation, kind, regenerate, origin, prompts)
         files = list(_shard_files(path, manifest))
         findings.tally["shards"] = sum(file.shard is not None for file in files)
         sizes = [file.shard["tasks"] if file.shard else 0 for file in files]
@@ -185,20 +186,16 @@ def _origin(
         return None
 
 
-def _export_prompt(folder: Path, kind: Kind, notes: list[str]) -> str | None:
-    """The prompt of an export's `messages`, if this reconbench renders the same one."""
-    views = export_views(folder)
-    if not views:
-        return None
-    record = folder / EXPORT_RECORD
-    stated = str(read_object(record)) if record.exists() else ""
-    for prompt in kind.prompting.prompts:
-        if all(
-            kind.prompting.prompt_record(view.name, prompt)["sha256"] in stated for view in views
-        ):
-            return prompt
-    notes.append("`messages` was not checked: export.json names no prompt of this version.")
-    return None
+def _export_prompts(folder: Path, kind: Kind, notes: list[str]) -> dict[str, Prompt]:
+    """Return the prompt of an export's `messages` in each view, if it is one of ours."""
+    views, path = export_views(folder), folder / EXPORT_RECORD
+    records = read_object(path).get("prompts") if views and path.exists() else None
+    records = records.values() if isinstance(records, dict) else ()
+    found = (recorded_prompt(kind, record) for record in records if isinstance(record, dict))
+    prompts = {prompt.view: prompt for prompt in found if prompt}
+    if any(view.name not in prompts for view in views):
+        notes.append("`messages` was not checked: export.json names no prompt of this version.")
+    return prompts
 
 
 def _shard_files(folder: Path, manifest: Manifest) -> Iterator[ShardFile]:

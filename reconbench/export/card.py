@@ -126,9 +126,7 @@ def card(
         _front_matter(kind, columns, title_of(manifest), contents, digests),
         f"# {title_of(manifest)}",
         kind.card.summary,
-        _USE.format(
-            prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name["name"]), scoring=scoring
-        ),
+        _USE.format(prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name), scoring=scoring),
         *_example(source, options),
         *_composition(kind, columns, manifest, contents, options.answers),
         "## Drawing these tasks again",

@@ -13,7 +13,7 @@ from reconbench.export.results import ExportResult
 from reconbench.export.source import ExportOptions, StoredDataset
 from reconbench.export.training import GRPO, TRAINING_FORMATS
 from reconbench.parallel import check_jobs
-from reconbench.prompts.wording import wording_of
+from reconbench.prompts.prompt import load_prompt
 from reconbench.storage.atomic import resolved
 from reconbench.storage.folders import staged_folder
 from reconbench.storage.jsonl import StrPath, encode_object
@@ -81,7 +81,7 @@ def export_dataset(
     if format != "files":
         views = list(source.kind.prompting.views)
         views = views if format == "hf" else [view or views[0]]
-        wordings = [wording_of(source.kind, each, prompt, costs, at_desk=tools) for each in views]
+        wordings = [load_prompt(source.kind, each, prompt, costs, tools=tools) for each in views]
     chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
     counter = token_counter(tokenizer)
     options = ExportOptions(

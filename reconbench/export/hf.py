@@ -19,7 +19,7 @@ from reconbench.export.card import MESSAGES, card, citation, title_of
 from reconbench.export.ownership import CARD, CROISSANT, card_sha256
 from reconbench.export.source import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
-from reconbench.prompts.wording import Wording
+from reconbench.prompts.prompt import Prompt
 from reconbench.registry import Kind
 from reconbench.scoring.baselines import baseline_scores
 from reconbench.scoring.grader import UnavailableError
@@ -76,13 +76,13 @@ def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
     return encode_object(manifest)
 
 
-def _digest(wording: Wording, hashes: list[str]) -> str:
+def _digest(wording: Prompt, hashes: list[str]) -> str:
     parts = [wording.record()["sha256"], *hashes]
     return hashlib.sha256(" ".join(parts).encode("ascii")).hexdigest()
 
 
 def _convert(
-    kind: Kind, names: list[str], folder: Path, wordings: Sequence[Wording], shard: StoredShard
+    kind: Kind, names: list[str], folder: Path, wordings: Sequence[Prompt], shard: StoredShard
 ) -> tuple[Contents, str]:
     """Returns what the shard holds, and the hash of the rows that were written."""
     tasks, contents = shard.read(), Contents()

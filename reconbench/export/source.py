@@ -9,7 +9,7 @@ from typing import Any
 from reconbench.arguments import Progress
 from reconbench.errors import InputError
 from reconbench.export.lengths import Lengths
-from reconbench.prompts.wording import Wording
+from reconbench.prompts.prompt import Prompt
 from reconbench.registry import Kind
 from reconbench.storage.manifest import Manifest, kind_in, read_manifest
 from reconbench.storage.rows import Column, as_task
@@ -74,7 +74,7 @@ class StoredDataset:
 class ExportOptions:
     splits: Sequence[str]
     # One for each view that is written.
-    wordings: Sequence[Wording]
+    wordings: Sequence[Prompt]
     rationale: bool
     answers: bool
     count_tokens: Callable[[str], int]

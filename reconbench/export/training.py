@@ -10,8 +10,8 @@ from reconbench.errors import InputError
 from reconbench.export.lengths import Longest, length_to_set
 from reconbench.export.source import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
-from reconbench.prompts.parts import DESK, RATIONALE
-from reconbench.prompts.wording import Wording
+from reconbench.prompts.prompt import Prompt
+from reconbench.prompts.prompting import RATIONALE
 
 SFT, PROMPT_COMPLETION, GRPO = TRAINING_FORMATS = ("sft", "prompt-completion", "grpo")
 DEFAULT_SPLITS = ("train", "validation")
@@ -24,7 +24,7 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
     shared = {}
     if form == GRPO:
         first = source.of(options.splits[0])
-        shared = source.kind.prompting.reward_columns(
+        shared = source.kind.rewards.shared_columns(
             task for shard in first for task in shard.read()
         )
     convert = partial(_convert, form, wording, asks, shared)
@@ -46,13 +46,13 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
         **{
             name: length_to_set(longest, options.count_tokens)
             for name, longest in lengths.items()
-            if wording.view != DESK
+            if not wording.uses_desk
         },
     }
 
 
 def _convert(
-    form: str, wording: Wording, asks: set[str], shared: dict[str, Any], shard: StoredShard
+    form: str, wording: Prompt, asks: set[str], shared: dict[str, Any], shard: StoredShard
 ) -> tuple[bytes, Contents, Longest, Longest]:
     tasks, contents, lines = shard.read(), Contents(), []
     examples, replies = Longest(), Longest()
@@ -78,15 +78,14 @@ def _convert(
     return "".join(lines).encode("ascii"), contents, examples, replies
 
 
-def _for_rewards(wording: Wording, task: Any) -> dict[str, Any]:
+def _for_rewards(wording: Prompt, task: Any) -> dict[str, Any]:
     """Objects are JSON text, since a table would merge their keys and turn dates into times."""
-    kind, desk = wording.kind, wording.columns if wording.view == DESK else ()
-    of_desk = {
-        name: json.dumps(task[name]) if isinstance(task[name], dict) else task[name]
-        for name in desk
-    }
+    names = (
+        wording.kind.answer_column,
+        "difficulty",
+        *(wording.columns if wording.uses_desk else ()),
+    )
     return {
-        kind.answer_column: kind.prompting.target(task),
-        "difficulty": task["difficulty"],
-        **of_desk,
+        name: json.dumps(task[name]) if isinstance(task[name], dict) else task[name]
+        for name in names
     }

@@ -1,17 +1,33 @@
-"""`inspect eval reconbench/reconcile`. Inspect finds `reconbench/desk` through this module too."""
+"""The Inspect tasks `reconbench/reconcile` and `reconbench/desk`.
+
+Inspect imports this module for each of its commands, so what is slow to load is imported late.
+"""
 
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reconbench.errors import InputError, import_extra
+from reconbench.prompts.episode import INTERRUPTED, NO_REPLY, REFUSED, DeskEpisode
+from reconbench.prompts.prompting import ParsedReply
+from reconbench.registry import Kind, kind_named
 
 import_extra("inspect_ai", "inspect")
 
 # ruff: noqa: E402
 from inspect_ai import Epochs, Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig, ResponseSchema
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageTool,
+    ChatMessageUser,
+    GenerateConfig,
+    ResponseSchema,
+    get_model,
+)
 from inspect_ai.scorer import (
     CORRECT,
     INCORRECT,
@@ -27,11 +43,20 @@ from inspect_ai.scorer import (
     score_reducer,
     scorer,
 )
-from inspect_ai.solver import TaskState, generate
+from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
+from inspect_ai.tool import Tool, ToolDef, ToolParams
 from inspect_ai.util import JSONSchema
 
-from reconbench.integrations.inspect_desk import chat_of
-from reconbench.integrations.inspect_desk import desk as desk
+if TYPE_CHECKING:
+    from reconbench.integrations.harness import HarnessRun
+
+_ROLES: dict[str, Any] = {
+    "system": ChatMessageSystem,
+    "user": ChatMessageUser,
+    "assistant": ChatMessageAssistant,
+}
+# Each sample's episode, from its set-up to its score. A sample's own store takes only JSON.
+_EPISODES: dict[str, DeskEpisode] = {}
 
 
 @task
@@ -56,49 +81,86 @@ def reconcile(
     `dataset` is a dataset folder, an export or a file of tasks. Without it, the tasks of
     `dataset_seed` (by default 7) and `recipe` are generated in memory.
     """
-    # Inspect imports this module for each of its commands, so the generator loads only here.
-    from reconbench.integrations.harness import prepare
-
-    setting, tasks, record = prepare(
-        dataset,
-        seed=dataset_seed,
-        split=split,
-        view=view,
-        prompt=prompt,
-        group=group,
-        train_seed=train_seed,
-        preregistration=preregistration,
-        recipe=recipe,
-        costs=costs,
-        shots=shots,
-        shots_from=shots_from,
-        shots_seed=shots_seed,
-        answer_schema=answer_schema,
-    )
-    kind, wanted = setting.wording.kind, setting.response_format
-    samples = [
-        Sample(
-            id=row["id"],
-            input=chat_of(setting.wording.messages(row)),
-            target=kind.prompting.target(row),
-        )
-        for row in tasks
-    ]
-    return Task(
-        dataset=MemoryDataset(samples, name=f"reconbench {split}"),
+    run = _prepare(**locals())
+    wanted = run.template.response_format
+    return _task(
+        run,
         solver=generate(),
-        scorer=label(kind.name),
+        scorer=label(run.kind.name),
         config=GenerateConfig(response_schema=_response_schema(wanted) if wanted else None),
         epochs=Epochs(1, label_vote()),
+    )
+
+
+@task
+def desk(
+    dataset: str | None = None,
+    dataset_seed: int | None = None,
+    recipe: str | None = None,
+    split: str = "test",
+    prompt: str = "default",
+    costs: dict[str, float] | None = None,
+    max_steps: int | None = None,
+    max_history: int | None = None,
+    group: str | None = None,
+    train_seed: int | None = None,
+    preregistration: str | None = None,
+) -> Task:
+    """Reconcile a month through the desk's tools.
+
+    Without `dataset`, the periods of `dataset_seed` (by default 7) are generated in memory.
+    """
+    run = _prepare(**locals(), tools=True, default_recipe="periods")
+    return _task(run, setup=_desk_setup(run), solver=work_at_desk(), scorer=placed(run.kind.name))
+
+
+def _prepare(**options: Any) -> "HarnessRun":
+    from reconbench.integrations.harness import prepare
+
+    return prepare(**options)
+
+
+def _task(run: "HarnessRun", **options: Any) -> Task:
+    prompt = run.template.prompt
+    samples = [
+        Sample(id=row["id"], input=_chat(prompt.messages(row)), target=run.target(row))
+        for row in run.tasks
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, name=f"reconbench {run.record['dataset']['split']}"),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
-        version=record["prompt"]["version"] or 0,
-        metadata={"reconbench": record, "reconbench_kind": kind.name},
+        version=prompt.version or 0,
+        metadata={"reconbench": run.record, "reconbench_kind": run.kind.name},
+        **options,
     )
+
+
+def _chat(messages: Sequence[Mapping[str, Any]]) -> list[ChatMessage]:
+    return [_ROLES[message["role"]](content=message["content"]) for message in messages]
+
+
+def _score(kind: Kind, target: str, answer: Any, facts: Mapping[str, Any]) -> Score:
+    """Grade one answer. The metrics and `reconbench score` read `facts` back from the log."""
+    from reconbench.scoring.rewards import grade
+
+    (graded,) = grade(kind, [target], [answer])
+    return Score(
+        value=NOANSWER if answer is None else CORRECT if graded.right else INCORRECT,
+        answer=answer if isinstance(answer, str | None) else json.dumps(answer),
+        metadata={"kind": kind.name, "answer": answer, **facts},
+    )
+
+
+def _facts(score: Score) -> dict[str, Any]:
+    return score.metadata or {}
+
+
+# One question for each task. Stored logs hold the names of the solvers, scorers and metrics.
 
 
 def _response_schema(response_format: dict[str, Any]) -> ResponseSchema:
-    """Inspect passes it to each provider, but keeps only a part of JSON Schema."""
+    """Convert an answer schema, or refuse it: Inspect knows only a part of JSON Schema."""
     wrapper = response_format["json_schema"]
     with suppress(ValueError):
         schema = JSONSchema.model_validate(wrapper["schema"])
@@ -113,13 +175,13 @@ def _response_schema(response_format: dict[str, Any]) -> ResponseSchema:
 def figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         from reconbench.integrations import harness
-        from reconbench.registry import kind_named
 
         facts = [_facts(sample.score) for sample in scores]
-        kind = kind_named(facts[0]["kind"])
-        votes = [(one["label"], kind.prompting.vote(one["requests"])) for one in facts]
+        kind, targets = kind_named(facts[0]["kind"]), [one["label"] for one in facts]
+        replies = [kind.prompting.vote(one["requests"]) for one in facts]
         failed = sum(not any(each["finish_reason"] for each in one["requests"]) for one in facts)
-        return {**harness.figures_if(failed < len(facts), kind, votes), "failed_requests": failed}
+        values = harness.figures(kind, targets, replies, has_replies=failed < len(facts))
+        return {**values, "failed_requests": failed}
 
     return compute
 
@@ -129,7 +191,7 @@ def label(kind: str | None = None) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         from reconbench.scoring.harness_logs import inspect_request
 
-        return _judged(kind, target.text, [inspect_request(state.output)])
+        return _score_vote(kind_named(kind), target.text, [inspect_request(state.output)])
 
     return score
 
@@ -137,37 +199,118 @@ def label(kind: str | None = None) -> Scorer:
 # Inspect has a "majority" of its own, which votes on right and wrong and not on the label.
 @score_reducer(name="reconbench_vote")
 def label_vote() -> ScoreReducer:
-    """Epochs vote as the samples of `reconbench run` do."""
+    """Let epochs vote as the samples of `reconbench run` do."""
 
     def reduce(scores: list[Score]) -> Score:
-        first = _facts(scores[0])
-        return _judged(
-            first.get("kind"), first["label"], [_facts(one)["requests"][0] for one in scores]
-        )
+        first, requests = _facts(scores[0]), [_facts(one)["requests"][0] for one in scores]
+        return _score_vote(kind_named(first.get("kind")), first["label"], requests)
 
     return reduce
 
 
-def _judged(kind_name: str | None, target: str, requests: list[dict[str, Any]]) -> Score:
-    from reconbench.registry import kind_named
-
-    kind = kind_named(kind_name)
+def _score_vote(kind: Kind, target: str, requests: list[dict[str, Any]]) -> Score:
     vote = kind.prompting.vote(requests)
-    is_right = kind.prompting.outcome(kind.prompting.graded_columns(target), vote.answer).right[0]
-    return Score(
-        value=NOANSWER if vote.answer is None else CORRECT if is_right else INCORRECT,
-        answer=vote.answer if isinstance(vote.answer, str | None) else json.dumps(vote.answer),
-        metadata={
-            "kind": kind.name,
-            "label": target,
-            "requests": requests,
-            "output": vote.output,
-            "confidence": vote.confidence,
-            "answer_column": kind.answer_column,
-            "answer": vote.answer,
-        },
+    facts = {
+        "label": target,
+        "requests": requests,
+        "output": vote.output,
+        "confidence": vote.confidence,
+        "answer_column": kind.answer_column,
+    }
+    return _score(kind, target, vote.answer, facts)
+
+
+# Work at a desk.
+
+
+def _desk_setup(run: "HarnessRun") -> Solver:
+    settings, tasks = run.template.desk, {row["id"]: row for row in run.tasks}
+
+    @solver
+    def lay_out() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            assert settings
+            row = tasks[state.sample_id]
+            episode = DeskEpisode(row, run.template.prompt.messages(row), settings)
+            _EPISODES[state.uuid] = episode
+            state.messages = _chat(episode.opening)
+            state.tools = [_tool(episode, function) for function in settings.functions]
+            return state
+
+        return solve
+
+    return lay_out()
+
+
+def _tool(episode: DeskEpisode, function: Mapping[str, Any]) -> Tool:
+    async def execute(**kwargs: Any) -> str:
+        return episode.desk(function["name"], kwargs)
+
+    parameters = ToolParams.model_validate(function["parameters"])
+    return ToolDef(execute, function["name"], function["description"], parameters).as_tool()
+
+
+@solver
+def work_at_desk() -> Solver:
+    """Run the loop of `run --tools`. Inspect's own would answer a bad call without counting it."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        episode = _EPISODES[state.uuid]
+        while not episode.is_over:
+            opening, turns = episode.visible_messages()
+            episode.interrupted = NO_REPLY  # It stands if the request raises.
+            state.output = await get_model().generate([*_chat(opening), *turns], state.tools)
+            is_refused = state.output.stop_reason in ("model_length", "content_filter")
+            episode.interrupted = REFUSED if is_refused else None
+            if is_refused:
+                break
+            state.messages.extend(_take_turn(episode, state.output.message))
+        return state
+
+    return solve
+
+
+def _take_turn(episode: DeskEpisode, said: ChatMessageAssistant) -> list[ChatMessage]:
+    """Make the calls in a model's message, and return that message with what answers it."""
+    calls = said.tool_calls or []
+    written = ["{" if call.parse_error else json.dumps(call.arguments) for call in calls]
+    results = episode.answer_calls(
+        [(call.function, text) for call, text in zip(calls, written, strict=True)]
     )
+    answers: list[ChatMessage] = [
+        ChatMessageTool(content=result, tool_call_id=call.id, function=call.function)
+        for call, result in zip(calls, results, strict=True)
+    ]
+    turn = [said, *(answers or [ChatMessageUser(content=episode.settings.type.nudge)])]
+    reasoning = (getattr(part, "reasoning", "") for part in said.content_list)
+    episode.remember(turn, [said.text, *reasoning, *written, *results])
+    return turn
 
 
-def _facts(score: Score) -> dict[str, Any]:
-    return score.metadata or {}
+@metric(scores="unreduced")
+def desk_figures() -> Metric:
+    def compute(scores: list[SampleScore]) -> Value:
+        from reconbench.integrations import harness
+
+        facts = [_facts(sample.score) for sample in scores]
+        kind, targets = kind_named(facts[0]["kind"]), [one["target"] for one in facts]
+        replies = [ParsedReply(one["answer"], None, False, None) for one in facts]
+        failed = sum(one["ended"] in INTERRUPTED for one in facts)
+        steps = sum(one["steps"] for one in facts) / len(facts)
+        has_replies = bool(steps) or failed < len(facts)
+        values = harness.figures(kind, targets, replies, has_replies=has_replies)
+        return {**values, "failed_requests": failed, "steps": steps}
+
+    return compute
+
+
+@scorer(metrics=[desk_figures()])
+def placed(kind: str | None = None) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        if state.uuid not in _EPISODES:
+            raise RuntimeError("the desk is gone; to score a log again, use `reconbench score`")
+        outcome = _EPISODES.pop(state.uuid).outcome()
+        facts = {**outcome, "target": target.text}
+        return _score(kind_named(kind), target.text, outcome["answer"], facts)
+
+    return score

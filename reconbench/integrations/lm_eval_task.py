@@ -30,55 +30,57 @@ def documents(
     task_kind: str = KINDS[0],
     **model_args: Any,
 ) -> dict[str, Any]:
-    """The arguments come from `--metadata`, into which lm-eval also merges `--model_args`.
+    """Return the tasks as lm-eval's documents.
 
+    The arguments come from `--metadata`, into which lm-eval also merges `--model_args`.
     Models have a `seed` of their own there, hence `dataset_seed`.
     """
     if refused := [name for name in ("shots", "answer_schema") if model_args.get(name)]:
         raise InputError(f"the lm-eval task takes no {refused[0]}: use `reconbench run` or Inspect")
-    setting, tasks, record = harness.prepare(
+    run = harness.prepare(
         dataset,
-        seed=dataset_seed,
+        dataset_seed=dataset_seed,
         split=split,
         view=view,
         prompt=prompt,
         group=group,
         train_seed=train_seed,
         preregistration=preregistration,
-        recipe=recipe or (None if dataset else _TASKS[task_kind][1]),
+        recipe=recipe,
+        default_recipe=_TASKS[task_kind][1],
         costs=costs,
     )
-    kind = setting.wording.kind
+    kind, tasks = run.kind, run.tasks
     if kind.name != task_kind:
         # A task's metrics are fixed in its YAML file.
         raise InputError(f"these are {kind.name} tasks: use --tasks {_TASKS[kind.name][0]}")
     model = model_args.get("model") or model_args.get("pretrained")
     # A samples file has no header, so each of its rows carries the record.
-    carried = json.dumps({**record, "model": model if isinstance(model, str) else None})
+    carried = json.dumps({**run.record, "model": model if isinstance(model, str) else None})
     rows = []
     for task in tasks:
-        turns = {turn["role"]: turn["content"] for turn in setting.wording.messages(task)}
-        known = {"id": task["id"], "label": kind.prompting.target(task), "split_size": len(tasks)}
+        turns = {turn["role"]: turn["content"] for turn in run.template.prompt.messages(task)}
+        known = {"id": task["id"], "label": run.target(task), "split_size": len(tasks)}
         rows.append({"reconbench": carried, "kind": kind.name, **known, "system": "", **turns})
     return {"test": import_extra("datasets", "lm-eval").Dataset.from_list(rows)}
 
 
 def replies(document: Mapping[str, Any], outputs: Sequence[str | None]) -> dict[str, Reply]:
-    """Each metric needs the whole run, so it is handed the target and the reply."""
+    """Hand each metric the target and the reply, since it can only be worked out on all tasks."""
     kind = kind_named(document.get("kind"))
-    return dict.fromkeys(kind.prompting.harness_metrics, (kind.name, document["label"], outputs[0]))
+    return dict.fromkeys(kind.rewards.harness_metrics, (kind.name, document["label"], outputs[0]))
 
 
 @lru_cache(maxsize=1)
 def _figures(run: tuple[Reply, ...]) -> dict[str, float]:
     kind = kind_named(run[0][0])
-    votes = [(target, kind.prompting.vote([{"output": output}])) for _, target, output in run]
-    return harness.figures(kind, votes)
+    parsed = [kind.prompting.read_request({"output": output}) for _, _, output in run]
+    return harness.figures(kind, [target for _, target, _ in run], parsed)
 
 
 def __getattr__(name: str) -> Callable[[Sequence[Reply]], float]:
-    """The aggregation of each metric, under the metric's name."""
-    if not any(name in kind_named(kind).prompting.harness_metrics for kind in KINDS):
+    """Return the aggregation of each metric, under the metric's name."""
+    if not any(name in kind_named(kind).rewards.harness_metrics for kind in KINDS):
         raise AttributeError(name)
 
     def aggregate(run: Sequence[Reply]) -> float:

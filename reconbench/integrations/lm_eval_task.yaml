@@ -13,7 +13,7 @@ generation_kwargs:
   max_gen_toks: 2048
 process_results: !function reconbench.integrations.lm_eval_task.replies
 metadata:
-  version: 1
+  version: 2
 metric_list:
   - metric: skill
     aggregation: !function reconbench.integrations.lm_eval_task.skill

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import import_extra
-from reconbench.prompts.episode import tool_schemas
 from reconbench.runner.journal import MCP, open_journal
-from reconbench.runner.mcp_session import OPEN_PERIOD, Visit
+from reconbench.runner.mcp_session import McpSession
 from reconbench.runner.plan import plan_run
 
 _INSTRUCTIONS = "Reconcile bank accounts, a month at a time. Begin by calling open_period."
@@ -21,25 +20,25 @@ _UNKNOWN = ("samples", "temperature", "max_tokens", "extra_body")
 def serve(tasks: Path, out: Path, **options: Any) -> None:
     """Until the client leaves. `options` are those of `run`."""
     import_extra("mcp", "mcp")
-    plan = plan_run(tasks, libraries={"mcp": version("mcp")}, view="wire", tools=True, **options)
+    plan = plan_run(tasks, out, libraries={"mcp": version("mcp")}, tools=True, **options)
     record = {key: value for key, value in plan.record.items() if key not in _UNKNOWN}
     record |= {"tools": record["tools"] | {"max_history": None}, "channel": MCP}
-    with open_journal(out, record, plan.setting.wording.kind, plan.ids, False) as journal:
-        visit = Visit(plan, journal)
+    with open_journal(out, record, plan.prompt.kind, plan.ids, False) as journal:
+        session = McpSession(plan, journal)
         try:
-            asyncio.run(_answer_calls(visit))
+            asyncio.run(_answer_calls(session))
         finally:
-            visit.leave()
+            session.leave()
 
 
-async def _answer_calls(visit: Visit) -> None:
+async def _answer_calls(session: McpSession) -> None:
     from mcp import types
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server
 
     tools = [
         types.Tool(name=one["name"], description=one["description"], input_schema=one["parameters"])
-        for one in map(dict[str, Any], [OPEN_PERIOD, *tool_schemas()])
+        for one in session.functions
     ]
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
@@ -47,13 +46,13 @@ async def _answer_calls(visit: Visit) -> None:
 
     # It never awaits, so calls that arrive together are made one by one.
     async def call_tool(_: Any, request: types.CallToolRequestParams) -> types.CallToolResult:
-        text = visit.call(request.name, request.arguments)
+        text = session.call(request.name, request.arguments)
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=text.startswith("Error: "))
 
     def stop(number: int) -> None:
         # The SDK reads its input in a thread that nothing can interrupt.
-        visit.leave()
+        session.leave()
         os._exit(128 + number)
 
     loop = asyncio.get_running_loop()

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from reconbench.arguments import as_mapping
+from reconbench.arguments import as_costs, as_mapping
 from reconbench.errors import InputError
-from reconbench.kinds.period.desk import Desk
-from reconbench.registry import KINDS, Kind, kind_named
+from reconbench.registry import Kind, all_kinds, kind_named
+from reconbench.scoring.rewards import grade
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
@@ -27,9 +27,9 @@ def reward(
     if it is not the default recipe's: bind it with `functools.partial`. A period earns its
     skill.
     """
-    kind, given, answers = _graded("reward", completions, {"label": label, **columns})
+    kind, truths, answers = _answers("reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.prompting.rewards(given, answers, mix)
+    return kind.rewards.rewards(grade(kind, truths, answers), mix)
 
 
 def skill_reward(
@@ -48,36 +48,38 @@ def skill_reward(
     period's `mean_cases` column only set the scale; docs/training.md says how. Where TRL passes
     `environments`, each `Desk`'s answer is scored in place of its completion.
     """
-    kind, given, answers = _graded("skill_reward", completions, {"label": label, **columns})
+    kind, truths, answers = _answers("skill_reward", completions, {"label": label, **columns})
     mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.prompting.skill_rewards(
-        given, answers, kind.grader.options(costs).costs, mix, columns
-    )
+    chosen = as_costs(kind.grader.default_costs, costs)
+    grades = grade(kind, truths, answers, chosen)
+    references = kind.rewards.reference_costs(grades, chosen, mix, columns)
+    return [1 - one.cost / reference for one, reference in zip(grades, references, strict=True)]
 
 
-def _graded(
+def _answers(
     function: str, completions: Any, columns: Mapping[str, Any]
 ) -> tuple[Kind, list[Any], list[Any]]:
-    """The kind that the columns are of, the answers that were given, and the true ones."""
-    kinds = (kind_named(name) for name in KINDS)
+    """Return the kind that the columns are of, the true answers, and those that were given."""
+    kinds = all_kinds()
     kind = next((one for one in kinds if columns.get(one.answer_column) is not None), kind_named())
     column = kind.answer_column
-    answers, replies = _as_list(columns.get(column)), _as_list(completions)
-    if answers is None or replies is None or len(answers) != len(replies):
+    truths, replies = _as_list(columns.get(column)), _as_list(completions)
+    if truths is None or replies is None or len(truths) != len(replies):
         raise InputError(
             f"{function} needs the dataset's `{column}` column, with one {column} per completion: "
             f"{function}(completions=[...], {column}=[...])"
         )
-    desks = _as_list(columns.get("environments") if kind.prompting.desk_columns else None)
+    desk_type = kind.prompting.desk
+    desks = _as_list(columns.get("environments")) if desk_type else None
     if desks and len(desks) != len(replies):
         raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
-    given = [
+    answers = [
         desk.answer
-        if isinstance(desk, Desk)
+        if desk_type and isinstance(desk, desk_type.desk_class)
         else kind.prompting.read_request(_request(reply)).answer
         for desk, reply in zip(desks or [None] * len(replies), replies, strict=True)
     ]
-    return kind, given, answers
+    return kind, truths, answers
 
 
 def _as_list(values: Any) -> list[Any] | None:

@@ -2,22 +2,32 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from reconbench.prompts.parts import Prompt, TaskText, chat, chats_sha256
-from reconbench.prompts.replies import answer_texts, is_cut_off, majority
+from reconbench.errors import InputError
+from reconbench.prompts.episode import DeskType
+from reconbench.prompts.replies import answer_texts, is_cut_off
 from reconbench.registry import Row
-from reconbench.scoring.grader import Grader
-from reconbench.scoring.outcomes import Outcomes
-from reconbench.scoring.predictions import Prediction, Predictions
 
-if TYPE_CHECKING:
-    pass
+# What a prompt may ask for beside the answer.
+CONFIDENCE = "confidence"
+RATIONALE = "rationale"
 
 
-class Vote(NamedTuple):
-    """The answer of one or more replies, or None. `strict`: it was just the JSON asked for."""
+class TaskText(NamedTuple):
+    """The parts of a task that a model sees, in one view."""
+
+    policy: str
+    ledger: str
+    statement: str
+
+
+class ParsedReply(NamedTuple):
+    """The `answer` in a reply's `output`, or None. It is `strict` if it is the JSON asked for."""
 
     answer: Any
     confidence: float | None
@@ -26,101 +36,82 @@ class Vote(NamedTuple):
 
 
 class Prompting(ABC):
-    grader: Grader[Any]
+    """A kind's `prompting` part."""
+
+    # The folder of the prompts' texts, with one file for each version.
+    texts: Path
     # Each view, with the columns that it reads. The first view is the default.
     views: Mapping[str, Sequence[str]]
-    prompts: Mapping[str, Prompt]
-    # Tasks that show a prompt's layout, for its hash.
+    # Made-up tasks that a prompt is filled with for its hash, which so covers the layout too.
     specimens: Sequence[Row]
-    # The columns that a desk reads. Empty for a kind that has none.
-    desk_columns: Sequence[str] = ()
+    default_costs: Mapping[str, float]
     # Worked examples come from this share of the candidates, the shortest.
     example_share = 1.0
-    # The figures that a harness reports.
-    harness_metrics: Sequence[str]
+    # The tools through which an agent can work on a task, if the kind has any.
+    desk: DeskType | None = None
 
     @abstractmethod
-    def shown(self, task: Row, view: str) -> TaskText: ...
+    def task_text(self, task: Row, view: str) -> TaskText:
+        """Return the question in one view. Nothing else of a task may reach a model."""
 
     @abstractmethod
-    def question(self, task: Row, view: str) -> str:
-        """The user message of our own prompts."""
-
-    @abstractmethod
-    def rules(self, view: str) -> str: ...
-
-    @abstractmethod
-    def answer_form(self, view: str) -> str: ...
-
-    @abstractmethod
-    def costs_prompt(self, costs: Mapping[str, float]) -> Prompt: ...
-
-    @abstractmethod
-    def answer_schema(self, asks: Collection[str]) -> dict[str, Any]: ...
-
-    def messages(self, task: Row, view: str, prompt: str) -> list[dict[str, str]]:
-        return chat(self.prompts[prompt].system(view), self.question(task, view))
-
-    def prompt_record(self, view: str, prompt: str) -> dict[str, Any]:
-        """The name, version and hash of one of our own prompts."""
-        sha256 = chats_sha256(self.messages(task, view, prompt) for task in self.specimens)
-        return {"name": prompt, "version": self.prompts[prompt].version, "sha256": sha256}
-
-    @abstractmethod
-    def parse_reply(self, output: str | None, cut_off: bool) -> Vote: ...
-
-    def read_request(self, request: Row) -> Vote:
-        """The answer in a request's record: in a tool call, the output or the reasoning."""
-        cut_off = is_cut_off(request)
-        read = (self.parse_reply(text, cut_off) for text in answer_texts(request))
-        silence = Vote(None, None, False, request.get("output"))
-        return next((vote for vote in read if vote.answer is not None), silence)
-
-    def vote(self, requests: Sequence[Row]) -> Vote:
-        """The commonest answer. With several requests, its share of them is the confidence."""
-        read = list(map(self.read_request, requests))
-        first, votes = majority([one.answer and json.dumps(one.answer) for one in read])
-        is_shared = votes and len(read) > 1
-        return read[first]._replace(confidence=votes / len(read)) if is_shared else read[first]
-
-    def outcome(self, task: Row, answer: Any) -> Outcomes:
-        """How one answer, as `vote` gives it, does on one task."""
-        run = Predictions("reply", {"reply": self.prediction(answer)})
-        tasks, options = [{**task, "id": "reply"}], self.grader.options()
-        return cast(Outcomes, self.grader.outcomes(tasks, run, options))
-
-    @abstractmethod
-    def prediction(self, answer: Any) -> Prediction: ...
+    def answer_schema(self, asks: Collection[str]) -> dict[str, Any]:
+        """Return the JSON Schema of a reply to a prompt that `asks` for these too."""
 
     @abstractmethod
     def right_reply(self, task: Any, asks: Collection[str] = ()) -> str:
-        """What a model is taught to reply to a prompt that `asks` for these too."""
+        """Return the reply that a model is taught, in training data and worked examples."""
 
     @abstractmethod
-    def target(self, task: Row) -> str:
-        """All that grading needs of a task, as the one text that a harness keeps."""
+    def parse_reply(self, output: str | None, cut_off: bool) -> ParsedReply:
+        """Read one text. `cut_off` says that it hit the limit on tokens."""
 
-    @abstractmethod
-    def graded_columns(self, target: str) -> dict[str, Any]:
-        """The columns that `target` was made from."""
+    def stated_costs(self, costs: Mapping[str, float]) -> Mapping[str, float]:
+        """Return the numbers that a prompt's text can name as `{{cost.<name>}}`."""
+        return costs
 
-    @abstractmethod
-    def rewards(
-        self, given: Sequence[Any], answers: Sequence[Any], mix: Mapping[str, float] | None
-    ) -> list[float]:
-        """One for each given answer, against the true one. `mix` is the caller's class mix."""
+    def read_request(self, request: Row) -> ParsedReply:
+        """Find the answer in a request's record: in a tool call, the output or the reasoning."""
+        cut_off = is_cut_off(request)
+        replies = (self.parse_reply(text, cut_off) for text in answer_texts(request))
+        no_answer = ParsedReply(None, None, False, request.get("output"))
+        return next((reply for reply in replies if reply.answer is not None), no_answer)
 
-    @abstractmethod
-    def skill_rewards(
-        self,
-        given: Sequence[Any],
-        answers: Sequence[Any],
-        costs: Mapping[str, float],
-        mix: Mapping[str, float] | None,
-        columns: Row,
-    ) -> list[float]:
-        """As `rewards`, such that their mean is the skill. `columns` are the dataset's others."""
+    def vote(self, requests: Sequence[Row]) -> ParsedReply:
+        """Return the first reply with the commonest answer. A tie goes to the earliest.
 
-    def reward_columns(self, tasks: Iterable[Any]) -> dict[str, Any]:
-        """What `skill_rewards` wants to know of a whole training set, as columns for each row."""
-        return {}
+        Of several requests, the winner's share is the confidence. A lone reply keeps its own.
+        """
+        replies = list(map(self.read_request, requests))
+        answers = [reply.answer and json.dumps(reply.answer) for reply in replies]
+        votes = Counter(answer for answer in answers if answer is not None)
+        if not votes or len(replies) == 1:
+            return replies[0]
+        ((winner, count),) = votes.most_common(1)
+        return replies[answers.index(winner)]._replace(confidence=count / len(replies))
+
+
+def closed_object(**properties: Any) -> dict[str, Any]:
+    """Return a JSON Schema as OpenAI's strict mode takes it: with all these keys, and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+@contextmanager
+def showing(task: Row, view: str) -> Iterator[None]:
+    """Turn a failure to show a task into an InputError that names the task."""
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"task {task.get('id')} has no {error}") from error
+    except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"task {task.get('id')} can't be shown as {view}: {error}") from error
+
+
+def decoded(column: Any) -> Any:
+    """Return a column's object, which the rows of an export hold as JSON text."""
+    return json.loads(column) if isinstance(column, str) else column

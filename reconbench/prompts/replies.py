@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 _TAG = r"(?:\w+:)?(?:think|thinking|thought|thoughts|reasoning|analysis|scratchpad|reflection)"
@@ -106,8 +105,6 @@ def answer_texts(request: Mapping[str, Any]) -> list[str | None]:
     return texts
 
 
-def majority(answers: Sequence[Hashable | None]) -> tuple[int, int]:
-    """Where the commonest answer first stands, and its votes. A tie goes to the earliest."""
-    votes = Counter(answer for answer in answers if answer is not None)
-    winner, count = votes.most_common(1)[0] if votes else (None, 0)
-    return answers.index(winner), count
+def canonical(word: str) -> str:
+    """Return a label, flag or reason as we spell it."""
+    return re.sub(r"[\s_-]+", "_", word.strip().upper())

@@ -14,12 +14,10 @@ from reconbench.errors import InputError
 from reconbench.runner import chat_api
 from reconbench.runner.chat_api import BLANK, Request, is_refused, read_completion
 from reconbench.runner.endpoint import LONGEST_ERROR, is_final
-from reconbench.runner.journal import BATCH, Journal, open_journal
+from reconbench.runner.journal import BATCH, Journal, open_journal, settings_tag
 from reconbench.runner.plan import RunPlan, plan_run
-from reconbench.runner.record import request_body, settings_tag
 from reconbench.runner.results import BatchResult, RunResult
-from reconbench.runner.running import OF_SENDING, run
-from reconbench.runner.summary import summary
+from reconbench.runner.running import SENDING_OPTIONS, run
 from reconbench.storage.atomic import open_for_replace
 from reconbench.storage.jsonl import StrPath, read_rows
 from reconbench.storage.runs import read_record
@@ -30,7 +28,7 @@ MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
 
 _OUR_FILE = re.compile(r"requests-[0-9]{3,}\.jsonl")
-_OF_A_DESK = ("tools", "max_steps", "max_history")
+_DESK_OPTIONS = ("tools", "max_steps", "max_history")
 
 
 def write_batch(
@@ -43,12 +41,11 @@ def write_batch(
     """
     known = inspect.signature(run).parameters
     for name in options:
-        if name not in known or name in (*OF_SENDING, *_OF_A_DESK):
+        if name not in known or name in (*SENDING_OPTIONS, *_DESK_OPTIONS):
             raise InputError(f"a batch takes no option {name}")
     folder, retry_refused = as_path("out", out), as_flag("retry_refused", retry_refused)
-    asking = {"view": "wire", "prompt": "default", **options}
-    plan = plan_run(tasks, model=as_text("model", model), libraries={}, **asking)
-    record, kind = plan.record | {"channel": BATCH}, plan.setting.wording.kind
+    plan = plan_run(tasks, folder, model=as_text("model", model), libraries={}, **options)
+    record, kind = plan.record | {"channel": BATCH}, plan.prompt.kind
     with open_journal(folder, record, kind, plan.ids, retry_refused) as journal:
         written = dict(_write_files(folder, _lines(plan, journal)))
         for old in folder.iterdir():
@@ -62,7 +59,7 @@ def _lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
     for task in plan.tasks():
         if task["id"] in journal.rows:
             continue
-        asked = plan.setting.wording.messages(task)
+        asked = plan.prompt.messages(task)
         body, messages = chat_api.adapted(adapted, plan.body(), asked)
         for sample in _lacking(journal.replies(task["id"]), plan.record["samples"]):
             line = {
@@ -122,13 +119,13 @@ def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath])
         for task_id in ids:
             if task_id in arrived and task_id not in journal.rows:
                 _enter(journal, task_id, arrived[task_id])
-    return summary(str(run), journal, before)
+    return journal.summary(str(run), before)
 
 
 def _enter(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> None:
     requests, samples = journal.replies(task_id), journal.record["samples"]
     for request in (arrived[number] for number in _lacking(requests, samples) if number in arrived):
-        wanted = chat_api.asked_for(request["error"] or "", request_body(journal.record))
+        wanted = chat_api.asked_for(request["error"] or "", chat_api.request_body(journal.record))
         if wanted and request["error"].startswith("HTTP "):
             journal.note_adaptation(wanted)
             request["retryable"] = True

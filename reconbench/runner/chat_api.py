@@ -193,3 +193,10 @@ def adapted(
         system, user, *rest = messages
         messages = [{**user, "content": f"{system['content']}\n\n{user['content']}"}, *rest]
     return body, messages
+
+
+def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings that a run sends. What the user left unset is left to the server."""
+    given = {name: record.get(name) for name in ("model", "temperature", "max_tokens")}
+    body = {name: value for name, value in given.items() if value is not None}
+    return body | dict(record.get("extra_body") or {})

@@ -1,16 +1,25 @@
 """A run's folder while it is written: append-only, so that a kill loses no reply."""
 
+import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
+from reconbench.prompts.replies import is_cut_off
 from reconbench.registry import Kind
-from reconbench.runner.chat_api import Request, asked_for, is_refused, is_worth_asking_again
-from reconbench.runner.record import request_body, resumed_record
+from reconbench.runner.chat_api import (
+    Request,
+    asked_for,
+    is_refused,
+    is_worth_asking_again,
+    request_body,
+)
+from reconbench.runner.results import RunResult
 from reconbench.storage.atomic import exclusive, write_bytes
 from reconbench.storage.jsonl import encode_object, read_rows
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
@@ -20,6 +29,26 @@ UNFINISHED = "unfinished.jsonl"
 
 # A record's `channel`, where replies came another way than from an endpoint.
 BATCH, MCP = "batch", "mcp"
+
+# What changes the answers or how they are judged. The URL, concurrency and time-outs do neither.
+_FIXED = (
+    "model",
+    "dataset",
+    "prompt",
+    "view",
+    "shots",
+    "answer_schema",
+    "tools",
+    "samples",
+    "temperature",
+    "max_tokens",
+    "extra_body",
+    "group",
+    "train_seed",
+    "preregistration_sha256",
+    "stated",
+    "prices",
+)
 
 Row = dict[str, Any]
 
@@ -82,6 +111,38 @@ class Journal:
         self.record["adapted"] = sorted({*(self.record.get("adapted") or ()), name})
         write_bytes(self._record, encode_object(self.record))
 
+    def summary(self, out: str, resumed: int, stopped: str | None = None) -> RunResult:
+        """Count the tasks and replies. `resumed` tasks had their row before this call."""
+        kind, rows, at_desk = self.kind, self.rows.values(), self.record.get("tools")
+        requests = [request for row in rows for request in row["requests"]]
+        votes = [] if at_desk else [kind.prompting.read_request(request) for request in requests]
+        errors = [request for request in requests if request.get("error")]
+        failed = sum(bool(request.get("retryable")) for request in errors)
+        is_whole = len(rows) == len(self.ids) and not (failed or stopped)
+        result: RunResult = {
+            "out": out,
+            "ok": is_whole and len(errors) < len(requests),
+            "tasks": len(self.ids),
+            "recorded": len(rows),
+            "resumed": resumed,
+            "answered": sum(row.get(kind.answer_column) is not None for row in rows),
+            "requests": {
+                "total": len(requests),
+                "parsed": sum(vote.answer is not None for vote in votes),
+                "parsed_strictly": sum(vote.strict for vote in votes),
+                "cut_off": sum(map(is_cut_off, requests)),
+                "refused": len(errors) - failed,
+                "failed": failed,
+            },
+            "last_error": errors[-1]["error"] if errors else None,
+            "stopped": stopped,
+            "adapted": list(self.record.get("adapted") or ()),
+        }
+        if at_desk:
+            result["steps"] = sum(row.get("steps") or 0 for row in rows)
+            result["ended"] = dict(Counter(str(row.get("ended")) for row in rows))
+        return result
+
     def tidy(self) -> None:
         if len(self.rows) == len(self.ids):
             self._unfinished.unlink(missing_ok=True)
@@ -134,16 +195,51 @@ def open_journal(
                 "choose a new or empty one",
                 folder,
             )
-        # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
-        # A batch that was written may be paid for.
-        has_replies = any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED))
-        if earlier and (has_replies or earlier.get("channel") == BATCH):
-            record = resumed_record(earlier, record, folder)
+        if resumed := record_to_resume(folder):
+            record = _resumed_record(resumed, record, folder)
         if record != earlier:
             write_bytes(folder / RECORD, encode_object(record))
         journal = Journal(folder, kind, record, ids, retry_refused)
         yield journal
         journal.tidy()
+
+
+def record_to_resume(folder: Path) -> dict[str, Any] | None:
+    """Return the record of the run in a folder, if a new start there must keep its settings."""
+    record = read_record(folder)
+    # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
+    # A batch that was written may be paid for.
+    has_replies = any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED))
+    return record if record and (has_replies or record.get("channel") == BATCH) else None
+
+
+def settings_tag(record: Mapping[str, Any]) -> str:
+    """Return a short hash that is the same for every resume of a run."""
+    fixed = json.dumps([record.get(name) for name in _FIXED], sort_keys=True)
+    return hashlib.sha256(fixed.encode("ascii")).hexdigest()[:8]
+
+
+def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the record of a run that goes on. It may take in more tasks, and change no more."""
+    changes = [
+        f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now.get(name))}"
+        for name in _FIXED
+        if earlier.get(name) != now.get(name)
+    ]
+    before, after = earlier.get("ids"), now["ids"]
+    if after is not None and (before is None or len(after) < len(before)):
+        changes.append(f"limit was {len(before) if before else 'none'} and is now {len(after)}")
+    if changes:
+        raise InputError(
+            f"this run was started under other settings: {'; '.join(changes)}. "
+            "Give the same ones to resume, or choose another folder",
+            folder,
+        )
+    record = {**earlier, "ids": after}
+    later = earlier.get("resumed_with") or []
+    if now["versions"] not in (earlier["versions"], *later):
+        record["resumed_with"] = [*later, now["versions"]]
+    return record | {key: now[key] for key in ("channel",) if key in now}
 
 
 def _settled(requests: Sequence[Request]) -> list[Request]:

@@ -4,14 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reconbench.kinds.period.desk import Desk
-from reconbench.prompts.episode import outcome_of
+from reconbench.prompts.episode import LEFT, desk_outcome
 from reconbench.runner.chat_api import BLANK, Request
 from reconbench.runner.journal import Journal
 from reconbench.runner.plan import RunPlan
-from reconbench.scoring.predictions import LEFT
 
-OPEN_PERIOD = {
+_OPEN_PERIOD: dict[str, Any] = {
     "name": "open_period",
     "description": "Get the rules and the period to work on. Call it first, and after each finish.",
     "parameters": {"type": "object", "properties": {}, "required": []},
@@ -23,20 +21,21 @@ def _is_done(journal: Journal, task_id: str) -> bool:
     return task_id in journal.rows and journal.rows[task_id].get("ended") != LEFT
 
 
-class Visit:
+class McpSession:
     """Only `open_period` moves on, so that a late call never lands on the next period."""
 
     def __init__(self, plan: RunPlan, journal: Journal) -> None:
-        assert plan.setting.desk
-        self._wording, self._journal = plan.setting.wording, journal
+        assert plan.template.desk
+        self._prompt, self._journal = plan.prompt, journal
         self._waiting = (task for task in plan.tasks() if not _is_done(journal, task["id"]))
-        self._desk = Desk(max_steps=plan.setting.desk.max_steps)
+        self._desk = plan.template.desk.new_desk()
+        self.functions = [_OPEN_PERIOD, *plan.template.desk.functions]
         self._task_id: str | None = None
         self._requests: list[Request] = []
         self._opening = ""
 
     def call(self, name: str, arguments: Mapping[str, Any] | None) -> str:
-        if name == OPEN_PERIOD["name"]:
+        if name == _OPEN_PERIOD["name"]:
             return self._open_period()
         if self._task_id is None:
             return "Error: no period is open. Call open_period."
@@ -59,7 +58,7 @@ class Visit:
 
     def _hand_in(self) -> None:
         assert self._task_id is not None
-        self._journal.finish(self._task_id, self._requests, outcome_of(self._desk, LEFT))
+        self._journal.finish(self._task_id, self._requests, desk_outcome(self._desk, LEFT))
         self._task_id = None
 
     def _open_period(self) -> str:
@@ -73,7 +72,7 @@ class Visit:
 
     def _lay_out(self, task: Any) -> None:
         self._journal.reopen([task["id"]])
-        said = "\n\n".join(message["content"] for message in self._wording.messages(task))
+        said = "\n\n".join(message["content"] for message in self._prompt.messages(task))
         self._opening = said + self._desk.reset(**task)
         self._task_id, self._requests = task["id"], self._journal.replies(task["id"])
         for request in self._requests:

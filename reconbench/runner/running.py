@@ -16,20 +16,17 @@ from reconbench.arguments import (
     as_whole_number,
 )
 from reconbench.errors import InputError, import_extra
-from reconbench.prompts.episode import NUDGE, DeskEpisode, Message
-from reconbench.runner import record as settings
+from reconbench.prompts.episode import NO_REPLY, REFUSED, DeskEpisode, Message
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
 from reconbench.runner.chat_api import Request, is_refused
 from reconbench.runner.endpoint import Endpoint
 from reconbench.runner.journal import Journal, open_journal
-from reconbench.runner.plan import RunPlan, plan_run
+from reconbench.runner.plan import Price, RunPlan, plan_run
 from reconbench.runner.results import RunResult
-from reconbench.runner.summary import summary
-from reconbench.scoring.predictions import NO_REPLY, REFUSED
 from reconbench.storage.jsonl import StrPath
 
 # The other arguments of `run` say what is asked.
-OF_SENDING = (
+SENDING_OPTIONS = (
     *("base_url", "out", "api_key_env", "concurrency", "timeout", "retries", "retry_refused"),
     "progress",
 )
@@ -63,8 +60,8 @@ def run(
     checkpoint: str | None = None,
     runtime: str | None = None,
     hardware: str | None = None,
-    input_price: settings.Price | None = None,
-    output_price: settings.Price | None = None,
+    input_price: Price | None = None,
+    output_price: Price | None = None,
     api_key_env: str = DEFAULT_KEY_VARIABLE,
     concurrency: int = 4,
     timeout: float = 600,
@@ -85,13 +82,13 @@ def run(
     folder, tell = as_path("out", out), as_progress(progress)
     if not timeout:
         raise InputError("timeout must be above 0")
-    planned = {name: value for name, value in options.items() if name not in OF_SENDING}
-    plan = plan_run(libraries={"openai": import_extra("openai", "run").__version__}, **planned)
+    planned = {name: value for name, value in options.items() if name not in SENDING_OPTIONS}
+    libraries = {"openai": import_extra("openai", "run").__version__}
+    plan = plan_run(folder=folder, libraries=libraries, **planned)
     if access.is_revealed_by(json.dumps(plan.record)):
         raise InputError("an option holds the key, and options are recorded: take it out")
 
-    kind = plan.setting.wording.kind
-    with open_journal(folder, plan.record, kind, plan.ids, retry_refused) as journal:
+    with open_journal(folder, plan.record, plan.prompt.kind, plan.ids, retry_refused) as journal:
         resumed = len(journal.rows)
         waiting = (task for task in plan.tasks() if task["id"] not in journal.rows)
         tell(resumed, len(plan.ids))
@@ -103,17 +100,17 @@ def run(
             adapted=journal.record.get("adapted") or (),
             on_adapting=journal.note_adaptation,
         )
-        ask = work_at_desk if plan.setting.desk else ask_samples
+        ask = _work_at_desk if plan.template.desk else _ask_samples
 
         async def ask_one(task: Any) -> None:
             await ask(task, plan, endpoint, journal)
             tell(len(journal.rows), len(plan.ids))
 
-        wait_for(ask_all(waiting, ask_one, endpoint, min(concurrency, len(plan.ids))))
-    return summary(str(out), journal, resumed, endpoint.stopped)
+        _wait_for(_ask_all(waiting, ask_one, endpoint, min(concurrency, len(plan.ids))))
+    return journal.summary(str(out), resumed, endpoint.stopped)
 
 
-async def ask_all(
+async def _ask_all(
     tasks: Iterator[Any], ask: Callable[[Any], Awaitable[None]], endpoint: Endpoint, at_once: int
 ) -> None:
     async def work() -> None:
@@ -132,7 +129,7 @@ async def ask_all(
         await endpoint.close()
 
 
-def wait_for(job: Coroutine[Any, Any, None]) -> None:
+def _wait_for(job: Coroutine[Any, Any, None]) -> None:
     """Run `job` to its end. It gets a thread, since a notebook's own event loop is running."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(job)
@@ -147,10 +144,10 @@ def wait_for(job: Coroutine[Any, Any, None]) -> None:
         loop.close()
 
 
-async def ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
+async def _ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
     """Samples are separate requests, since many servers ignore `n`."""
     task_id, samples = task["id"], plan.record["samples"]
-    messages, requests = plan.setting.wording.messages(task), journal.replies(task_id)
+    messages, requests = plan.prompt.messages(task), journal.replies(task_id)
     while len(requests) < samples:
         if endpoint.stopped:
             return
@@ -160,17 +157,17 @@ async def ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Jou
     journal.finish(task_id, requests)
 
 
-async def work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
+async def _work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
     """A resume replays the stored turns, which gives the same desk and the same next request."""
-    assert plan.setting.desk
-    episode = DeskEpisode(task, plan.setting.wording.messages(task), plan.setting.desk)
+    assert plan.template.desk
+    episode = DeskEpisode(task, plan.prompt.messages(task), plan.template.desk)
     task_id, requests = task["id"], journal.replies(task["id"])
     for turn, request in enumerate(requests):
         _take_turn(episode, request, turn)
     while not (episode.is_over or (requests and is_refused(requests[-1]))):
         if endpoint.stopped:
             return
-        opening, turns = episode.shown()
+        opening, turns = episode.visible_messages()
         request = await endpoint.ask([*opening, *turns], again=journal.was_tried(task_id))
         _take_turn(episode, request, len(requests))
         requests.append(request)
@@ -200,7 +197,7 @@ def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
         written |= extras[place] if len(extras) == len(calls) else {}
         said.setdefault("tool_calls", []).append(written)
         answers.append({"role": "tool", "tool_call_id": written["id"], "content": result})
-    messages = [said, *(answers or [{"role": "user", "content": NUDGE}])]
+    messages = [said, *(answers or [{"role": "user", "content": episode.settings.type.nudge}])]
     reasoning = json.dumps(sent_back) if sent_back else ""
     episode.remember(
         messages, [text or "", reasoning, *(one["arguments"] for one in calls), *results]

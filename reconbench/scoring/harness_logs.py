@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError, import_extra
+from reconbench.prompts.episode import NO_REPLY
 from reconbench.registry import kind_named
-from reconbench.scoring.predictions import NO_REPLY
 from reconbench.storage.jsonl import StrPath, read_lines, read_object, read_rows
 from reconbench.storage.runs import checked_record
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from reconbench.arguments import is_number
+from reconbench.arguments import as_costs, is_number
 from reconbench.errors import InputError
 from reconbench.scoring.intervals import RESAMPLES, Floats, Integers, Mask
 from reconbench.scoring.results import OptionsUsed
@@ -26,7 +26,6 @@ CASE_FIELDS = [
     ("cost", np.float64),
 ]
 DEFAULT_BINS = 10
-_HIGHEST_COST = 1e12
 _MOST_BINS = 1000
 
 
@@ -56,13 +55,7 @@ def checked_options(
     bins: int,
     seed: int,
 ) -> ScoringOptions:
-    if not isinstance(costs, Mapping | None):
-        raise InputError(f"costs must be a dict such as {{'review': 2}}, not {costs!r:.60}")
-    for name, cost in (costs or {}).items():
-        if name not in default_costs:
-            raise InputError(f"no cost is called {name!r}; they are {', '.join(default_costs)}")
-        if not is_number(cost, 0, _HIGHEST_COST):
-            raise InputError(f"the cost {name} must be a number, 0 or more, not {cost!r:.60}")
+    chosen = as_costs(default_costs, costs)
     if exception_rate is not None and (
         not is_number(exception_rate, 0, 1) or exception_rate in (0, 1)
     ):
@@ -73,7 +66,6 @@ def checked_options(
         raise InputError(f"bins must be a whole number from 1 to {_MOST_BINS}, not {bins!r}")
     if not (isinstance(seed, Integral) and is_number(seed, 0, 2.0**64)):
         raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
-    chosen = {name: float(cost) for name, cost in {**default_costs, **(costs or {})}.items()}
     rate = None if exception_rate is None else float(exception_rate)
     return ScoringOptions(chosen, rate, int(bins), int(seed))
 

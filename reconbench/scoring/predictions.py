@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
+from reconbench.prompts.episode import INTERRUPTED
 from reconbench.prompts.replies import is_cut_off
 from reconbench.registry import Row
 from reconbench.storage import runs
 from reconbench.storage.jsonl import read_rows
-
-# How work at a desk can end that the agent did not end itself.
-NO_REPLY, REFUSED, LEFT = INTERRUPTED = ("no reply", "refused", "left")
 
 # Rows, each with its line in a file if it has one.
 NumberedRows = Iterable[tuple[int | None, Any]]
@@ -60,11 +58,6 @@ class Predictions:
     record: Mapping[str, Any] | None = None
     path: Path | None = None
     warnings: Sequence[str] = ()
-
-
-def canonical(word: str) -> str:
-    """A label, flag or reason as we spell it."""
-    return re.sub(r"[\s_-]+", "_", word.strip().upper())
 
 
 class AnswerReader:

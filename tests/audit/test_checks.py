@@ -9,12 +9,19 @@ from reconbench import InputError, audit_runs
 from reconbench.audit import AuditResult
 from reconbench.audit.checks.seeds import T95, seed_spread
 from reconbench.kinds.pair.baselines import match_exactly
-from reconbench.kinds.pair.prompts.render import prompt_record
+from reconbench.prompts.prompt import load_prompt
+from reconbench.registry import kind_named
 from reconbench.storage.tasks import read_tasks
 from tests.audit.audits import answering, audit, check, escalating
 from tests.scoring.cases import figures_in, from_confusion, labelled, write_run
 
 TASKS = labelled(200)
+
+
+def prompt_record(view="wire", name="default"):
+    return load_prompt(kind_named("pair"), view, name).record()
+
+
 SETTINGS = {
     "prompt": prompt_record(),
     "view": "wire",

@@ -9,9 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import reconbench
-from reconbench import InputError, measure_contamination
+from reconbench import InputError, measure_contamination, messages
 from reconbench.contamination import training_files
-from reconbench.kinds.pair.prompts.render import messages
 from tests.contamination.planting import new_references, write_rows
 from tests.dataset.helpers import PINNED
 

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 import reconbench
 from reconbench import Desk, InputError
-from reconbench.prompts.episode import desk_limits, desk_record, tool_schemas
+from reconbench.kinds.period.desk import DESK_TYPE
+from reconbench.prompts.episode import desk_settings
 
 LONGEST_RESULT = 6300
+SETTINGS = desk_settings(DESK_TYPE, None, None)
 
 
 def row(id, amount, **more):
@@ -59,15 +61,15 @@ def listed(result):
 
 
 def test_the_tools_have_one_hash_for_each_version():
-    record = desk_record(desk_limits(None, None))
+    record = SETTINGS.record()
     assert (record["version"], record["sha256"][:16]) == (1, "6e0b31c11169dac6")
-    for schema in tool_schemas():
+    for schema in SETTINGS.functions:
         jsonschema.Draft202012Validator.check_schema(schema["parameters"])
 
 
 def test_the_public_methods_are_the_tools_and_reset_as_trl_needs():
     methods = {name for name, _ in inspect.getmembers(Desk(), inspect.ismethod) if name[0] != "_"}
-    assert methods == {"reset", *(schema["name"] for schema in tool_schemas())}
+    assert methods == {"reset", *(schema["name"] for schema in SETTINGS.functions)}
 
 
 def test_the_true_answer_can_be_entered_within_the_steps(periods):
@@ -231,7 +233,7 @@ _VALUES = st.recursive(
 @given(st.data())
 @settings(max_examples=150, deadline=None, derandomize=True)
 def test_no_call_raises_or_answers_without_bound(data):
-    desk, schema = desk_with(), data.draw(st.sampled_from(tool_schemas()))
+    desk, schema = desk_with(), data.draw(st.sampled_from(SETTINGS.functions))
     names = st.sampled_from([*schema["parameters"]["properties"], "desk", "self"])
     result = getattr(desk, schema["name"])(**data.draw(st.dictionaries(names, _VALUES)))
     assert len(result.encode("utf-8")) < LONGEST_RESULT and desk.steps == 1

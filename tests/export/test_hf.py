@@ -5,9 +5,8 @@ from collections import Counter
 import pytest
 
 import reconbench
-from reconbench import export_dataset
+from reconbench import export_dataset, messages
 from reconbench.export import hf
-from reconbench.kinds.pair.prompts.render import messages
 
 
 def load_dataset(folder, cache, *config):

@@ -3,9 +3,8 @@ import json
 import pytest
 
 import reconbench
-from reconbench import InputError, export_dataset, measure_contamination
+from reconbench import InputError, export_dataset, measure_contamination, messages
 from reconbench.export.lengths import estimate_tokens
-from reconbench.kinds.pair.prompts.render import messages
 from reconbench.kinds.pair.replies import parse_answer
 from reconbench.verifier import judge
 from tests.dataset.helpers import cli

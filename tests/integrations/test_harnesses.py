@@ -85,7 +85,7 @@ def shown_by_inspect(log):
     from inspect_ai.log import read_eval_log
 
     metrics = read_eval_log(log, header_only=True).results.scores[0].metrics
-    return {name: metrics[name].value for name in KIND.prompting.harness_metrics}
+    return {name: metrics[name].value for name in KIND.rewards.harness_metrics}
 
 
 def metrics_of(dataset, predictions):
@@ -118,11 +118,11 @@ def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
     assert (ours["parse_rate"]["value"], ours["strict_parse_rate"]["value"]) == (5 / 8, 4 / 8)
     assert metrics_of(dataset, log) == metrics_of(dataset, samples) == ours
 
-    values = pytest.approx({name: ours[name]["value"] for name in KIND.prompting.harness_metrics})
+    values = pytest.approx({name: ours[name]["value"] for name in KIND.rewards.harness_metrics})
     assert shown_by_inspect(log) == values
     results = json.loads(next((tmp_path / "lm").rglob("results_*.json")).read_bytes())
     assert {
-        n: results["results"]["reconbench"][f"{n},none"] for n in KIND.prompting.harness_metrics
+        n: results["results"]["reconbench"][f"{n},none"] for n in KIND.rewards.harness_metrics
     } == values
 
     own = read_record(tmp_path / "run")
@@ -171,7 +171,7 @@ def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, t
     results = json.loads(next((tmp_path / "lm").rglob("results_*.json")).read_bytes())["results"]
     assert results["reconbench_periods"]["skill,none"] == skill["value"]
     assert all(
-        f"{name},none" in results["reconbench_periods"] for name in PERIOD.prompting.harness_metrics
+        f"{name},none" in results["reconbench_periods"] for name in PERIOD.rewards.harness_metrics
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 import reconbench
 from reconbench import LABELS, reward
 from reconbench.generator import load_recipe
+from reconbench.kinds.pair.rewards import DEFAULT_MIX
 
 
 def constant(answer, labels, function=reward):
@@ -17,11 +18,18 @@ def constant(answer, labels, function=reward):
 
 def test_all_ten_constants_tie_on_the_default_recipe():
     recipe = load_recipe().as_dict()
-    assert recipe["exception_rate"] == 0.5
-    exceptions = [name for name, weight in recipe["classes"].items() for _ in range(int(weight))]
-    labels = exceptions + ["MATCH"] * len(exceptions)
+    rate, weights = recipe["exception_rate"], recipe["classes"]
+    shares = {name: rate * weight / sum(weights.values()) for name, weight in weights.items()}
+    labels = list(Counter(DEFAULT_MIX).elements())
+    in_mix = {name: count / len(labels) for name, count in DEFAULT_MIX.items()}
+    assert in_mix == pytest.approx(shares | {"MATCH": 1 - rate})
     assert [constant(answer, labels) for answer in LABELS] == pytest.approx([0.1] * 10)
     assert mean(reward(completions=labels, label=labels)) == pytest.approx(1)
+
+
+def test_the_default_mix_is_what_the_default_recipe_draws(dataset):
+    labels = [task["label"] for task in reconbench.load(dataset, "train")]
+    assert [constant(answer, labels) for answer in LABELS] == pytest.approx([0.1] * 10, abs=0.011)
 
 
 def test_they_tie_exactly_on_a_dataset_whose_mix_is_given(dataset):
@@ -44,7 +52,7 @@ def test_completions_may_be_messages_and_other_columns_are_ignored():
         [{"role": "assistant", "content": None}, {"role": "tool", "content": "MATCH"}],
     ]
     rewards = reward([""] * 3, completions, label=["MATCH"] * 3, id=[1, 2, 3], trainer_state=None)
-    assert rewards == pytest.approx([0.2, 0.2, -0.2])
+    assert rewards == pytest.approx([0.25, 0.25, -0.2])
 
 
 @pytest.mark.parametrize(
@@ -64,4 +72,4 @@ def test_bad_arguments_are_named(arguments, cause):
 
 def test_a_lone_message_is_read_and_a_missing_completion_is_no_answer():
     completions = [{"role": "assistant", "content": "MATCH"}, None]
-    assert reward(completions=completions, label=["MATCH", "MATCH"]) == [0.2, -0.2]
+    assert reward(completions=completions, label=["MATCH", "MATCH"]) == [0.25, -0.2]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconbench.kinds.pair.prompts.voting import vote
+from reconbench.kinds.pair.prompting import PROMPTING
 from reconbench.kinds.pair.replies import Answer, parse_answer
 from reconbench.taxonomy import ESCALATE, LABELS
 
@@ -231,4 +231,5 @@ def test_any_text_gives_a_valid_answer_or_none(output):
     ],
 )
 def test_vote(outputs, label, confidence, output):
-    assert vote(outputs) == (Answer(label, confidence), output)
+    vote = PROMPTING.vote([{"output": one} for one in outputs])
+    assert vote == (label, confidence, False, output)

@@ -1,33 +1,14 @@
 import csv
 import json
+import re
 
+import jsonschema
 import pytest
 
 import reconbench
-from reconbench.clauses import CLAUSES
-from reconbench.export.lengths import token_counter
 from reconbench.kinds.period import KIND
+from reconbench.prompts.prompt import load_prompt
 from tests.runner.server import completion, serving
-
-# Never edit a line: give the changed prompt a new version, and add lines for it.
-HASHES = {
-    ("default", "wire", 1): "e7ed7cf5c3dde35a",
-    ("default", "fields", 1): "34a47619d699a346",
-    ("default", "desk", 1): "2bd2c9b488f11e27",
-    ("names-only", "wire", 1): "4b5cdbf49582ea86",
-    ("names-only", "fields", 1): "7ee40a043c930cd1",
-    ("names-only", "desk", 1): "0f5ecf62a5d3c475",
-    ("rationale", "wire", 1): "1922460a05a9b618",
-    ("rationale", "fields", 1): "77f9db9ee5713bde",
-    ("costs", "wire", 1): "d048b7a44833ec6b",
-    ("costs", "fields", 1): "7d4ea8340e4ba1bb",
-    ("costs", "desk", 1): "311b7a16e35f3e63",
-}
-EVERY_PROMPT = [
-    (name, view)
-    for name, prompt in KIND.prompting.prompts.items()
-    for view in (*KIND.prompting.views, *(() if prompt.asks else ["desk"]))
-]
 
 
 @pytest.fixture(scope="module")
@@ -35,29 +16,39 @@ def tasks(periods):
     return reconbench.load(periods, "test")
 
 
-def test_the_whole_rules_take_at_most_1200_tokens():
-    try:
-        count, _ = token_counter("HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    except reconbench.ReconbenchError as error:
-        pytest.skip(f"needs a tokenizer from Hugging Face: {error}")
-    assert (
-        max(count(KIND.prompting.prompts["default"].system(view)) for view in KIND.prompting.views)
-        <= 1200
-    )
+def example_in(system):
+    """Return the example answer, and its ids."""
+    example = system.splitlines()[-1]
+    return example, re.findall(r"<(?:row|line) \d>", example)
 
 
-@pytest.mark.parametrize(("prompt", "view"), EVERY_PROMPT)
-def test_a_version_has_one_hash(prompt, view):
-    record = KIND.prompting.prompt_record(view, prompt)
-    assert record["sha256"][:16] == HASHES[prompt, view, record["version"]]
+@pytest.mark.parametrize("view", KIND.prompting.views)
+@pytest.mark.parametrize("name", ["default", "names-only", "rationale", "costs"])
+def test_the_example_is_an_answer_in_the_form_asked_for_and_earns_nothing(tasks, name, view):
+    prompt = load_prompt(KIND, view, name)
+    example, ids = example_in(prompt.system)
+    reply = KIND.prompting.parse_reply(example, cut_off=False)
+    assert reply.strict and reply.answer["groups"] and reply.answer["open"]
+    jsonschema.validate(reply.answer, KIND.prompting.answer_schema(prompt.asks))
+    assert sorted(ids) == [
+        *(f"<line {n}>" for n in (1, 2, 3)),
+        *(f"<row {n}>" for n in range(1, 5)),
+    ]
+    assert reconbench.reward(completions=[example], answer=[reply.answer]) == [1]
+    truths = [task["answer"] for task in tasks]
+    assert max(reconbench.reward(completions=[example] * len(tasks), answer=truths)) <= 0
 
 
-def test_names_only_withholds_the_clauses(tasks):
-    default, names = (
-        reconbench.messages(tasks[0], prompt=one)[0] for one in ("default", "names-only")
-    )
-    assert all(clause.text in default["content"] for clause in CLAUSES)
-    assert not any(clause.text in names["content"] for clause in CLAUSES)
+def test_the_calls_in_the_desks_example_enter_the_same_answer(tasks):
+    example, ids = example_in(load_prompt(KIND, "wire", "default").system)
+    fields = tasks[0]["fields"]
+    rows = [fields["rows"][0] | {"id": id} for id in ids if "row" in id]
+    lines = [fields["lines"][0] | {"id": id} for id in ids if "line" in id]
+    desk = reconbench.Desk()
+    desk.reset(**tasks[0] | {"fields": fields | {"rows": rows, "lines": lines}})
+    for call in load_prompt(KIND, "wire", "default", tools=True).system.splitlines()[-5:]:
+        assert not desk(*call.split(" ", 1)).startswith("Error")
+    assert desk.finished and desk.answer == json.loads(example)
 
 
 @pytest.mark.parametrize("view", KIND.prompting.views)

@@ -5,8 +5,7 @@ import pytest
 
 import reconbench
 from reconbench import InputError, messages
-from reconbench.prompts.answer_schemas import response_format
-from reconbench.prompts.wording import wording_of
+from reconbench.prompts.prompt import our_prompts
 from reconbench.registry import kind_of
 from reconbench.storage.runs import read_record
 from tests.runner.server import serving
@@ -52,7 +51,7 @@ def test_a_plain_file_is_the_system_message_and_is_hashed_by_its_words(tasks, ta
 def test_a_template_places_the_task_and_never_expands_its_text(tasks, periods, file):
     task = tasks[0] | {"ledger": "{{statement}} \\1"}
     system, user = messages(task, prompt=file(TEMPLATE))
-    assert system["content"].startswith("Be exact.\nReconcile a ledger record")
+    assert system["content"].startswith("Be exact.\nReconcile one ledger record")
     assert user["content"] == (
         f"Policy: {json.dumps(task['policy'])}\n{task['ledger']}\n{task['statement'].strip()}\n"
         '{"a": {}}'
@@ -81,7 +80,7 @@ def test_a_bad_file_is_named(tasks, file, text, says):
 
 
 def test_a_mistyped_name_lists_ours(tasks):
-    with pytest.raises(InputError, match="a file or one of default, names-only"):
+    with pytest.raises(InputError, match=r"a file or one of default, .*names-only"):
         messages(tasks[0], prompt="names_only")
 
 
@@ -150,13 +149,12 @@ def test_the_audit_tells_runs_apart_by_examples_and_schema(asked, dataset, tmp_p
 def test_the_prompt_its_schema_and_the_taught_reply_agree(tasks, periods):
     for task in (tasks[0], reconbench.load(periods, "train")[0]):
         kind = kind_of(task)
-        for name in kind.prompting.prompts:
-            wording = wording_of(kind, "wire", name)
-            reply = kind.prompting.right_reply(task, wording.asks)
-            schema = response_format(wording, "default")[0]["json_schema"]["schema"]
+        for prompt in our_prompts(kind, kind.prompting.default_costs):
+            reply = kind.prompting.right_reply(task, prompt.asks)
+            schema = kind.prompting.answer_schema(prompt.asks)
             jsonschema.validate(json.loads(reply), schema)
             for key in ('"confidence"', '"rationale"'):
-                assert (key in reply) == (key in wording.system) == (key in json.dumps(schema))
+                assert (key in reply) == (key in prompt.system) == (key in json.dumps(schema))
 
 
 def test_a_schema_is_sent_and_hashed_in_any_wrapper(asked, file):

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 import reconbench
 from reconbench.cli import main
-from reconbench.kinds.pair.prompts.render import prompt_hash
+from reconbench.prompts.prompt import load_prompt
+from reconbench.registry import kind_named
 from reconbench.resources import SCHEMAS
 from reconbench.storage.runs import read_record
 from reconbench.storage.tasks import split_sha256
@@ -71,7 +72,7 @@ def test_the_command_sends_and_records_its_options(tasks, task_file, out, rows, 
     assert record.keys() <= schema["properties"].keys()
     assert record.pop("versions").keys() == {"reconbench", "openai", "python"}
     del record["started"]
-    sha256 = prompt_hash("fields", "names-only")
+    sha256 = load_prompt(kind_named("pair"), "fields", "names-only").record()["sha256"]
     assert record == {
         "format_version": 1,
         "model": "m",
@@ -153,7 +154,7 @@ def test_it_runs_inside_an_event_loop_as_in_a_notebook(ask, tasks):
         ("--timeout 0", "timeout must be"),
         ("--samples 0", "--samples"),
         ("--view xml", "wire, fields"),
-        ("--prompt short", "default, names-only"),
+        ("--prompt short", "default, label-only"),
         ("--split train", "its splits are: test"),
         ("--input-price 1", "both"),
         ("--input-price 1 --output-price $2", "decimal"),

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.prompts.episode import tool_schemas
 from tests.desk.agent import at_a_plain_desk, next_calls
 
 trl = pytest.importorskip("trl", reason="TRL is too heavy for CI; run `make test-trl`")
@@ -60,7 +59,7 @@ def exported(dataset, out, **options):
 def test_trl_tells_a_model_of_the_tools_what_we_tell_it():
     from transformers.utils import get_json_schema
 
-    for ours in tool_schemas():
+    for ours in (schema["function"] for schema in reconbench.Desk.schemas):
         theirs = get_json_schema(getattr(reconbench.Desk(), ours["name"]))["function"]
         for one in theirs["parameters"]["properties"].values():
             one.pop("nullable", None)

@@ -27,13 +27,12 @@ from reconbench.contamination.measure import surface_overlap
 from reconbench.errors import InputError
 from reconbench.kinds.pair.outcomes import ANSWERS, PairOutcomes
 from reconbench.kinds.pair.probes import PROBED, ProbeScores, fit_probes, probe_results
-from reconbench.kinds.pair.prompts.render import VIEWS, prompt_hash
-from reconbench.kinds.pair.prompts.texts import PROMPTS
-from reconbench.registry import Row
+from reconbench.prompts.prompt import recorded_prompt
+from reconbench.registry import Row, kind_named
 from reconbench.scoring.inputs import TaskSet
 from reconbench.scoring.intervals import Mask, average, figure, point, proportion
 from reconbench.scoring.printing import in_full, number, with_interval
-from reconbench.taxonomy import EXCEPTIONS, LABELS, MATCH, RULES
+from reconbench.taxonomy import EXCEPTIONS, LABELS, MATCH
 from reconbench.verifier import deciding_spans, judge, locate_fields, read_fields
 
 _TRAIN_SIZE = 8000
@@ -116,15 +115,8 @@ class PairAudit(AuditKind):
         return ~outcomes.right
 
     def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
-        # MATCH is defined by the nine rules that do not fire.
-        recorded = record.get("prompt") or {}
-        needed = [rule for rule in RULES if rule.label == name] or RULES
-        for prompt_name, prompt in PROMPTS.items():
-            for view in VIEWS:
-                by_name = not recorded.get("sha256") and recorded.get("name") == prompt_name
-                if by_name or recorded.get("sha256") == prompt_hash(view, prompt_name):
-                    return all(rule.fires_when in prompt.system(view) for rule in needed)
-        return None
+        prompt = recorded_prompt(kind_named("pair"), record.get("prompt") or {})
+        return None if prompt is None else not prompt.omitted_rules(name, ())
 
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         of_class = [task for task in pairing.tasks if task["label"] == name]

@@ -17,6 +17,7 @@ from reconbench.kinds.pair.outcomes import (
     written_label,
 )
 from reconbench.kinds.pair.slices import SHARED, ClauseSlices, accuracy_gap, gap, layout_slices
+from reconbench.prompts.replies import canonical
 from reconbench.registry import Row
 from reconbench.scoring.figures import (
     BY_DIFFICULTY,
@@ -36,7 +37,7 @@ from reconbench.scoring.intervals import (
     wilson,
 )
 from reconbench.scoring.outcomes import ScoringOptions
-from reconbench.scoring.predictions import AnswerReader, Predictions, canonical
+from reconbench.scoring.predictions import AnswerReader, Predictions
 from reconbench.scoring.results import (
     BestConstant,
     PairedAccuracy,

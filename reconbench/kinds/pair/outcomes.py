@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reconbench.kinds.pair.replies import parse_answer
+from reconbench.prompts.replies import canonical
 from reconbench.registry import Row
 from reconbench.scoring.intervals import Floats, Integers, Mask
 from reconbench.scoring.outcomes import CASE_FIELDS, Outcomes, ScoringOptions
-from reconbench.scoring.predictions import Prediction, Predictions, canonical
+from reconbench.scoring.predictions import Prediction, Predictions
 from reconbench.taxonomy import ESCALATE, LABELS, MATCH, RULES
 
 NO_ANSWER = "NO_ANSWER"

@@ -23,7 +23,7 @@ from reconbench.kinds.period.features import PROBED_CLASSES
 from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED, RIGHT, MarkedCase
 from reconbench.kinds.period.outcomes import PeriodOutcomes
 from reconbench.kinds.period.probes import fit_period_probes, period_probe_results
-from reconbench.prompts.parts import DESK
+from reconbench.prompts.prompt import recorded_prompt
 from reconbench.registry import Row, kind_named
 from reconbench.scoring.inputs import TaskSet
 from reconbench.scoring.intervals import Mask, average, figure
@@ -111,16 +111,8 @@ class PeriodAudit(AuditKind):
         return ~outcomes.having(RIGHT)
 
     def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
-        kind, recorded = kind_named("period"), record.get("prompt") or {}
-        for prompt in kind.prompting.prompts:
-            hashes = [
-                kind.prompting.prompt_record(view, prompt)["sha256"]
-                for view in (*kind.prompting.views, DESK)
-            ]
-            by_name = not recorded.get("sha256") and recorded.get("name") == prompt
-            if by_name or recorded.get("sha256") in hashes:
-                return prompt != "names-only"
-        return None
+        prompt = recorded_prompt(kind_named("period"), record.get("prompt") or {})
+        return None if prompt is None else not prompt.omitted_rules(name, ())
 
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         names: set[str] = set()

@@ -12,7 +12,8 @@ import numpy as np
 
 from reconbench.errors import InputError
 from reconbench.kinds.period.replies import parse_period_answer
-from reconbench.scoring.predictions import Prediction, canonical, read_confidence
+from reconbench.prompts.replies import canonical
+from reconbench.scoring.predictions import Prediction, read_confidence
 from reconbench.task import FLAGS, REASONS
 
 _BETWEEN_FLAGS = re.compile(r"[;,|+/\n\[\]\"']")

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Concatenate, ParamSpec
 
 from reconbench.arguments import as_whole_number
 from reconbench.errors import InputError
-from reconbench.kinds.period.documents import Papers
+from reconbench.kinds.period.documents import Documents
+from reconbench.prompts.episode import DeskType
+from reconbench.prompts.replies import canonical
 from reconbench.prompts.tools import BadCallError, checked_arguments, quoted, schema_of
-from reconbench.scoring.predictions import canonical
 from reconbench.task import FLAGS, REASONS
 
 # Reading everything and placing each case takes fewer steps than there are items.
@@ -50,7 +51,7 @@ class Desk:
 
     def __init__(self, *, max_steps: int | None = None) -> None:
         self._max_steps = None if max_steps is None else as_whole_number("max_steps", max_steps, 1)
-        self._laid_out: Papers | None = None
+        self._laid_out: Documents | None = None
         # From each id to its group or open item. A group's ids share one.
         self._placed: dict[str, dict[str, Any]] = {}
         self.steps = 0
@@ -60,11 +61,12 @@ class Desk:
         """Start on a period. Only its `fields`, `statements` and `policy` are read."""
         if "label" in task or "statement" in task:
             raise InputError("the desk is for period tasks, and this is a pair task")
-        papers = self._laid_out = Papers(task)
+        documents = self._laid_out = Documents(task)
         self._placed, self.steps, self.finished = {}, 0, False
         return (
-            f"Policy: {papers.policy}\n{papers.account} The ledger has {len(papers.rows)} rows, "
-            f"and the bank reports {len(papers.lines)} lines in {len(papers.messages)} messages. "
+            f"Policy: {documents.policy}\n{documents.account} "
+            f"The ledger has {len(documents.rows)} rows, and the bank reports "
+            f"{len(documents.lines)} lines in {len(documents.messages)} messages. "
             f"Each call is a step, and you have {self.max_steps}."
         )
 
@@ -86,7 +88,7 @@ class Desk:
         }
 
     def __call__(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> str:
-        papers = self._papers()
+        documents = self._documents()
         if self.closed:
             return "Error: the desk is closed, and your answer stands. Make no more calls."
         self.steps += 1
@@ -97,7 +99,7 @@ class Desk:
         except BadCallError as error:
             result = f"Error: {error}"
         left = "the desk is closed" if self.closed else f"{self.max_steps - self.steps} steps left"
-        return f"{result}\n[{len(self._placed)} of {len(papers)} items placed; {left}]"
+        return f"{result}\n[{len(self._placed)} of {len(documents)} items placed; {left}]"
 
     @_tool
     def list_items(self, side: str, start: int = 1, unplaced: bool = False) -> str:
@@ -108,7 +110,7 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        return self._papers().page(side, self._items(side, unplaced), start)
+        return self._documents().page(side, self._items(side, unplaced), start)
 
     @_tool
     def search(
@@ -134,8 +136,8 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        fits = self._papers().filter(text, (min_amount, max_amount), (from_date, to_date))
-        return self._papers().page(side, list(filter(fits, self._items(side, unplaced))), start)
+        fits = self._documents().filter(text, (min_amount, max_amount), (from_date, to_date))
+        return self._documents().page(side, list(filter(fits, self._items(side, unplaced))), start)
 
     @_tool
     def read_message(
@@ -148,7 +150,7 @@ class Desk:
             line: Or the id of a bank line, to read the message around it.
             start: The character to start at, from 1.
         """
-        return self._papers().message(number, line, start)
+        return self._documents().message(number, line, start)
 
     @_tool
     def add_up(
@@ -164,7 +166,7 @@ class Desk:
             bank: Ids of lines.
             amounts: Other numbers, such as "-15.00".
         """
-        return self._papers().add_up(ledger or (), bank or (), amounts or ())
+        return self._documents().add_up(ledger or (), bank or (), amounts or ())
 
     @_tool
     def submit_group(self, ledger: list[str], bank: list[str], flags: list[str]) -> str:
@@ -175,8 +177,8 @@ class Desk:
             bank: Ids of its lines.
             flags: Its flags, or [] if it has none.
         """
-        self._papers().require("ledger", ledger)
-        self._papers().require("bank", bank)
+        self._documents().require("ledger", ledger)
+        self._documents().require("bank", bank)
         if not ledger or not bank:
             raise BadCallError("a group needs a row and a line. Use leave_open for the unmatched.")
         # Flags are required: a group with no such key would dodge the cost of a missed flag.
@@ -194,7 +196,7 @@ class Desk:
             ids: Their ids.
             reason: AMBIGUOUS, BANK_ONLY, MISSING_MESSAGE, OUTSTANDING or UNIDENTIFIED.
         """
-        self._papers().require(None, ids)
+        self._documents().require(None, ids)
         if not ids:
             raise BadCallError("ids is empty.")
         reason = _one_of("reason", reason, REASONS)
@@ -209,7 +211,7 @@ class Desk:
         Args:
             id: The open item's id, or that of any item of the group.
         """
-        self._papers().require(None, [id])
+        self._documents().require(None, [id])
         if id not in self._placed:
             raise BadCallError(f"{id} is not placed, so there is nothing to take back.")
         entry = self._placed[id]
@@ -224,13 +226,13 @@ class Desk:
         self.finished = True
         return "Finished."
 
-    def _papers(self) -> Papers:
+    def _documents(self) -> Documents:
         if self._laid_out is None:
             raise InputError("the desk is empty: call reset(**task) first")
         return self._laid_out
 
     def _items(self, side: str, unplaced: bool) -> list[Any]:
-        items = self._papers().side(side)
+        items = self._documents().side(side)
         return [item for id, item in items.items() if not (unplaced and id in self._placed)]
 
     def _require_unplaced(self, ids: list[str]) -> None:
@@ -241,6 +243,14 @@ class Desk:
 
 
 Desk.schemas = [{"type": "function", "function": schema_of(method)} for method in TOOLS.values()]
+
+DESK_TYPE = DeskType(
+    Desk,
+    version=1,
+    columns=("fields", "statements", "policy"),
+    nudge="Only tool calls count. Place items with submit_group and leave_open, or call finish.",
+    dropped_note="\nYour oldest turns are no longer shown. What you placed stands; see `unplaced`.",
+)
 
 
 def _one_of(what: str, word: str, known: Collection[str]) -> str:

@@ -8,9 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from reconbench.kinds.period.books import in_account_currency, minor_unit
-from reconbench.kinds.period.prompts.render import account_line, policy_line
-from reconbench.kinds.period.tables import compact_lines, compact_rows
-from reconbench.prompts.parts import DESK, decoded, naming
+from reconbench.kinds.period.tables import account_line, compact_lines, compact_rows, policy_line
+from reconbench.prompts.prompting import decoded, showing
 from reconbench.prompts.tools import BadCallError, quoted
 from reconbench.readers.money import total
 
@@ -25,13 +24,13 @@ _UNACCENTED = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ":
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
 
 
-class Papers:
+class Documents:
     """It is given the question alone, so that nothing here can show the answer."""
 
     def __init__(self, task: Mapping[str, Any]) -> None:
-        with naming(task, DESK):
+        with showing(task, "desk"):
             fields = decoded(task["fields"])
-            self.policy, self.account = policy_line(task), account_line(fields)
+            self.policy, self.account = policy_line(decoded(task["policy"])), account_line(fields)
             self.currency: str = fields["currency"]
             self.rows: dict[str, Item] = {row["id"]: row for row in fields["rows"]}
             self.lines: dict[str, Item] = {line["id"]: line for line in fields["lines"]}

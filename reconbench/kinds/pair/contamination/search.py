@@ -40,7 +40,7 @@ from reconbench.kinds.pair.contamination.similarity import (
     key_values,
     payment_shingles,
 )
-from reconbench.kinds.pair.prompts.render import messages
+from reconbench.kinds.pair.prompting import record_line
 from reconbench.task import Record, Task
 from reconbench.taxonomy import LABELS
 from reconbench.verifier.pairs.fields import read_fields, signature
@@ -49,7 +49,6 @@ from reconbench.verifier.pairs.postings import postings
 # Similarities are single precision, so the threshold that they meet is too.
 _THRESHOLD = np.float32(NEAR_THRESHOLD)
 _ENTRY = re.compile(r':61:\d|Ntry>|"status"\s*:')
-_NO_POLICY = dict.fromkeys(("amount_tolerance", "fx_tolerance", "weekend", "closed_days"))
 # Amounts this close may differ by a charge or a slip.
 _CLOSE = Decimal("0.05")
 _BALANCE = re.compile(r":60[FM]:[CD]\d{6}[A-Z]{3}([\d,]+)|<Bal>.{0,200}?<Amt[^>]*>([\d.]+)", re.S)
@@ -113,8 +112,7 @@ class ParsedPair(ParsedTask):
 
     def renderings(self) -> Iterator[list[str]]:
         yield [self.ledger_text, self._statement_text or ""]
-        question = messages({"fields": self.fields, "policy": _NO_POLICY}, view="fields")[-1]
-        yield [line for line in question["content"].split("\n") if line.startswith("{")]
+        yield list(map(record_line, [self.fields["ledger"], *self.fields["entries"]]))
 
     def share_mentioned(self, text: str, squashed_text: bytes) -> float:
         return share_mentioned(self.ledger, text, squashed_text)

@@ -1,1 +1,0 @@
-"""The prompts for pair tasks, and the label in a reply."""

@@ -1,1 +1,0 @@
-"""Asks a model to close a period, and reads its answer."""

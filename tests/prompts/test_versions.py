@@ -1,0 +1,111 @@
+"""A released version of a prompt never changes, and can be found again by its hash."""
+
+import pytest
+
+import reconbench
+from reconbench.prompts.prompt import load_prompt, our_prompts, recorded_prompt
+from reconbench.registry import KINDS, kind_named
+
+PAIR = kind_named("pair")
+
+# Never edit a line: give the changed prompt a new version, and add lines for it.
+HASHES = {
+    ("pair", "default", "wire", 1): "093676dad08b2493",
+    ("pair", "default", "fields", 1): "ebc85f5ac5e9c49a",
+    ("pair", "names-only", "wire", 1): "f0681baa0d9c419b",
+    ("pair", "names-only", "fields", 1): "479f594a8a90d8cf",
+    ("pair", "label-only", "wire", 1): "3630a4057f4c1478",
+    ("pair", "label-only", "fields", 1): "5a713fcfd7343209",
+    ("pair", "rationale", "wire", 1): "ba903d2540c731c3",
+    ("pair", "rationale", "fields", 1): "a180f5e9cad6b5f4",
+    ("pair", "costs", "wire", 1): "f73cacaf72fd4eca",
+    ("pair", "costs", "fields", 1): "3d8c9fdc13df030a",
+    ("period", "default", "wire", 1): "e7ed7cf5c3dde35a",
+    ("period", "default", "fields", 1): "34a47619d699a346",
+    ("period", "default", "desk", 1): "2bd2c9b488f11e27",
+    ("period", "names-only", "wire", 1): "4b5cdbf49582ea86",
+    ("period", "names-only", "fields", 1): "7ee40a043c930cd1",
+    ("period", "names-only", "desk", 1): "0f5ecf62a5d3c475",
+    ("period", "rationale", "wire", 1): "1922460a05a9b618",
+    ("period", "rationale", "fields", 1): "77f9db9ee5713bde",
+    ("period", "costs", "wire", 1): "d048b7a44833ec6b",
+    ("period", "costs", "fields", 1): "7d4ea8340e4ba1bb",
+    ("period", "costs", "desk", 1): "311b7a16e35f3e63",
+    ("pair", "default", "wire", 2): "3a0a470b453eda33",
+    ("pair", "default", "fields", 2): "93152b1ae94d857a",
+    ("pair", "label-only", "wire", 2): "47d254948aa7a75e",
+    ("pair", "label-only", "fields", 2): "4db6aa7b5bbef4c4",
+    ("pair", "rationale", "wire", 2): "886fc5ccd8706152",
+    ("pair", "rationale", "fields", 2): "de095c482b993b7e",
+    ("pair", "costs", "wire", 2): "e4d3d3d91ea4e130",
+    ("pair", "costs", "fields", 2): "b9530988f15628e2",
+    ("period", "default", "wire", 2): "e13f69c5ae40caf3",
+    ("period", "default", "fields", 2): "d3ea76593011a265",
+    ("period", "default", "desk", 2): "8ffdf1ec45773ec8",
+    ("period", "names-only", "wire", 2): "10df5cd6c5215809",
+    ("period", "names-only", "fields", 2): "bf5d7eae7b07a5f1",
+    ("period", "names-only", "desk", 2): "140928e188cf1eef",
+    ("period", "rationale", "wire", 2): "b826e9809e78478d",
+    ("period", "rationale", "fields", 2): "65b3522104d35da4",
+    ("period", "costs", "wire", 2): "9b6bda714ac18c70",
+    ("period", "costs", "fields", 2): "e2c4438e3d566fc8",
+    ("period", "costs", "desk", 2): "1d52d5c6a913c7fb",
+}
+
+
+def every_prompt():
+    kinds = map(kind_named, KINDS)
+    return [prompt for kind in kinds for prompt in our_prompts(kind, kind.prompting.default_costs)]
+
+
+def test_each_version_has_one_hash():
+    hashes = {
+        (one.kind.name, one.name, one.view, one.version): one.record()["sha256"][:16]
+        for one in every_prompt()
+    }
+    assert hashes == HASHES
+
+
+def test_each_is_found_by_its_hash_alone_and_by_name_and_version():
+    for prompt in every_prompt():
+        found = recorded_prompt(prompt.kind, {"sha256": prompt.record()["sha256"]})
+        assert (found.system, found.version) == (prompt.system, prompt.version)
+        view, name = "wire" if prompt.uses_desk else prompt.view, f"{prompt.name}@{prompt.version}"
+        named = load_prompt(prompt.kind, view, name, tools=prompt.uses_desk)
+        assert named.record() == prompt.record()
+        assert "{{" not in prompt.system
+
+
+def test_a_record_is_found_with_its_own_costs_or_by_name_and_a_strange_one_is_not():
+    record = load_prompt(PAIR, "fields", "costs@1", {"miss": 50}).record()
+    assert recorded_prompt(PAIR, record).record() == record
+    assert recorded_prompt(PAIR, {"name": "default"}).version == 2
+    assert recorded_prompt(PAIR, {"name": "default", "version": 1}).version == 1
+    for strange in ({}, {"name": "mine"}, record | {"sha256": "f" * 64}, record | {"costs": "low"}):
+        assert recorded_prompt(PAIR, strange) is None
+
+
+def test_an_unknown_version_is_refused():
+    with pytest.raises(reconbench.InputError, match="default@1"):
+        load_prompt(PAIR, "wire", "default@9")
+
+
+@pytest.mark.parametrize(
+    ("name", "view", "label", "task", "omits"),
+    [
+        ("default@1", "wire", "FIELD_CORRUPTION", {"decided_by": ["corrupt_rate"]}, "rate of zero"),
+        ("default@1", "wire", "FIELD_CORRUPTION", {"decided_by": ["corrupt_iban"]}, None),
+        ("label-only@1", "wire", "FIELD_CORRUPTION", {"decided_by": ["corrupt_rate"]}, None),
+        ("default@1", "wire", "PARTIAL_MATCH", {"statement": ":86:/CNTP/1/2/A//"}, "/CNTP/"),
+        ("default@1", "wire", "DUPLICATE", {"statement": ":86:/CNTP/1/2/A//"}, None),
+        ("default@1", "fields", "PARTIAL_MATCH", {"statement": ":86:/CNTP/1/2/A//"}, None),
+        ("costs@1", "wire", "MATCH", {"decided_by": ["reversal_booked"]}, "pending"),
+        ("costs@1", "fields", "MATCH", {"decided_by": ["wrapped_reference"]}, "broken over"),
+        ("default", "wire", "FIELD_CORRUPTION", {"decided_by": ["corrupt_rate"]}, None),
+        ("names-only", "wire", "MATCH", {"statement": None}, "states no rules"),
+    ],
+)
+def test_a_prompt_knows_which_rules_it_omits_for_these_tasks(name, view, label, task, omits):
+    prompt = recorded_prompt(PAIR, load_prompt(PAIR, view, name).record())
+    omitted = prompt.omitted_rules(label, [{"statement": None}, task])
+    assert [omits in rule for rule in omitted] == ([True] if omits else [])
