@@ -1,4 +1,4 @@
-"""Whether an entry carries a reference whole."""
+"""Find references that an entry carries whole: with no letter, digit or hyphen next to them."""
 
 import re
 from collections import defaultdict
@@ -19,14 +19,16 @@ _BOUNDARY_CODE = re.compile(rf"\?[0-9]{{2}}|(?:{SEPA_CODES})\+")
 
 
 def searched_text(entry: Record) -> str:
+    """Join the entry's references and narrative, with both readings of a wrapped narrative."""
     narrative = entry["narrative"] or ""
     if "\n" in narrative:  # A short line may end a word, or may have been wrapped in one.
         narrative += "\n" + narrative.replace("\n", "")
-    return "\n".join([*entry["references"], entry["servicer_reference"] or "", narrative])
+    references = "\n".join(entry["references"])
+    return f"{references}\n{entry['servicer_reference'] or ''}\n{narrative}"
 
 
 def whole_at(text: str, reference: str, start: int = 0, end: int | None = None) -> list[int]:
-    """Where the text, or a part of it, holds the reference whole."""
+    """Return the positions at which the text, or a part of it, holds the reference whole."""
     places = []
     at = text.find(reference, start, end)
     while at >= 0:
@@ -37,7 +39,7 @@ def whole_at(text: str, reference: str, start: int = 0, end: int | None = None) 
 
 
 def carried(references: Sequence[str], entry: Record) -> str | None:
-    """The first of the references that the entry carries whole."""
+    """Return the first of the references that the entry carries whole."""
     text = searched_text(entry)
     for reference in references:
         if reference in text and whole_at(text, reference):
@@ -79,7 +81,9 @@ class ReferenceIndex:
         # The entries that are long or have codes, in which a word may prove not to be whole.
         self._in_doubt = bytearray(len(entries))
         originals: dict[str, int] = {}
-        for index, entry in enumerate(entries if self._wanted else ()):
+        if not self._wanted:
+            return
+        for index, entry in enumerate(entries):
             text = searched_text(entry)
             keys: Iterable[str]
             is_long = len(text) > 2 * self._step
@@ -92,7 +96,7 @@ class ReferenceIndex:
                 self._candidates[key].append(index)
 
     def untouched(self) -> Iterator[int]:
-        """The entries in which no reference stands."""
+        """Yield the entries in which no reference stands."""
         is_touched = bytearray(len(self._entries))
         for index in chain.from_iterable(self._candidates.values()):
             is_touched[index] = True
@@ -105,6 +109,7 @@ class ReferenceIndex:
             self._candidates[self._key(reference)].append(index)
 
     def _keys_in(self, text: str) -> set[str]:
+        """Return the keys of the references that may stand in the text."""
         has_codes = "?" in text or "+" in text
         if not (has_codes or self._has_phrases):
             return self._wanted.intersection(_WORD.findall(text))
@@ -128,10 +133,11 @@ class ReferenceIndex:
         return self._candidates.get(key, ()) if key else range(len(self._entries))
 
     def candidates(self, references: Sequence[str]) -> int:
-        """How many entries `carriers` would have to read."""
+        """Count the entries that `carriers` would have to read."""
         return sum(map(len, map(self._candidates_of, references)))
 
     def carriers(self, references: Sequence[str]) -> list[int]:
+        """Return the entries that carry one of these indexed references."""
         is_a_word = len(references) == 1 and " " not in references[0] and not self._admitted
         sole = self._candidates.get(references[0], []) if is_a_word else []
         if len(sole) == 1 and not self._in_doubt[sole[0]]:
@@ -140,8 +146,8 @@ class ReferenceIndex:
         return [index for index in sorted(found) if self.carried(references, index)]
 
     def carried(self, references: Sequence[str], index: int) -> str | None:
-        """As the function `carried`, for references that were indexed and an entry's index."""
-        for reference in references if self._admitted else ():
+        """Do as the function `carried`, for indexed references and an entry's index."""
+        for reference in references:
             if (reference, index) in self._admitted:
                 return reference
         if (long := self._long.get(index)) is None:
@@ -155,7 +161,7 @@ class ReferenceIndex:
         return None
 
     def first_alike(self, index: int) -> int | None:
-        """For a long entry, the first with the same references and narrative."""
+        """For a long entry, return the first that has the same references and narrative."""
         return self._long[index].original if index in self._long else None
 
 
@@ -164,13 +170,14 @@ def _codes_apart(text: str) -> str:
 
 
 def _key(reference: str) -> str:
+    """Return a reference's first words, with single spaces between."""
     if _WORD.fullmatch(reference):
         return reference
     return " ".join(_WORD.findall(_codes_apart(reference))[:_WORDS_INDEXED])
 
 
 def _runs(text: str, starts: set[str]) -> set[str]:
-    """The runs of consecutive words in the text with which some reference starts."""
+    """Return the runs of consecutive words in the text with which some reference starts."""
     words = _WORD.findall(text)
     runs = set()
     for first, run in enumerate(words):

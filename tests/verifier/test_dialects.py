@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from reconbench import InputError, check, parse, reconcile
 from reconbench.cli import main
 from reconbench.verifier import judge, locate_fields, read_fields
-from reconbench.verifier.pairs.examining import examine_pair
+from reconbench.verifier.pairs.fields import examine_pair
 from tests.verifier.wire import OTHER_IBAN, POLICY, camt, line, mt940, ntry, row, saved
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,7 @@ import pytest
 from reconbench import InputError
 from reconbench.readers import detect_format, read_messages
 from reconbench.verifier import read_fields
-from reconbench.verifier.pairs.examining import examine_pair
+from reconbench.verifier.pairs.fields import examine_pair
 from reconbench.verifier.validation import examine_message, validate_message
 
 

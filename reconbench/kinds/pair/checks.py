@@ -11,8 +11,7 @@ from reconbench.task import Fields, Task
 from reconbench.taxonomy import FIELD_CORRUPTION
 from reconbench.verifier import deciding_clauses, judge, read_fields
 from reconbench.verifier.pairs.ablation import Ablation
-from reconbench.verifier.pairs.examining import examine_pair
-from reconbench.verifier.pairs.fields import signature
+from reconbench.verifier.pairs.fields import examine_pair, signature
 from reconbench.verifier.pairs.rationale import rationale_of
 
 

@@ -89,6 +89,7 @@ class Ablation:
             if CHECKS[rule](case):
                 self.fired.append(rule)
         self.label = self.fired[0] if self.fired else MATCH
+        self._label_with = {tuple(self._stand): self.label}
 
     def deciding(self) -> dict[str, str]:
         """Return each clause that decides, in the order of CLAUSES, with the label without it."""
@@ -132,11 +133,12 @@ class Ablation:
             if carrying == case.carriers:
                 return self.label
         stand = standing(entries, carrying, None, case.without)
-        if stand == self._stand:
-            return self.label
-        known = dict(zip(self._stand, self._postings, strict=True))
-        case.postings = [known.get(at) or CheckedRecord(entries[at], at) for at in stand]
-        return first_firing(case)
+        # Several clauses often leave the same postings, such as none.
+        if (key := tuple(stand)) not in self._label_with:
+            known = dict(zip(self._stand, self._postings, strict=True))
+            case.postings = [known.get(at) or CheckedRecord(entries[at], at) for at in stand]
+            self._label_with[key] = first_firing(case)
+        return self._label_with[key]
 
     def _relabel(self, changed: Container[str]) -> str:
         """Return the label once the `changed` rules have been applied again."""

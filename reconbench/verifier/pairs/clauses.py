@@ -155,8 +155,10 @@ def label_without(fields: Fields, policy: Policy, clauses: Iterable[str]) -> str
 
 
 def first_firing(case: PairCase, order: Sequence[str] = EXCEPTIONS) -> str:
+    """Return the label of a case. `Ablation` tries `absent_field` by itself."""
+    minds_absence = "absent_field" in case.without
     for rule in order:
-        if CHECKS[rule](case) or (lacks_field(case, rule) and "absent_field" in case.without):
+        if CHECKS[rule](case) or (minds_absence and lacks_field(case, rule)):
             return rule
     return MATCH
 

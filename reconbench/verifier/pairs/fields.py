@@ -4,14 +4,17 @@ import json
 from hashlib import sha256
 from json.encoder import encode_basestring_ascii as _string
 from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
 
 from reconbench.arguments import as_text
 from reconbench.errors import InputError
-from reconbench.readers import read_messages
+from reconbench.readers import read_messages, without_details
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.records import ENTRY_KEYS, Message
 from reconbench.task import Fields, Record
 from reconbench.verifier.pairs.postings import leg_on_account
+from reconbench.verifier.validation import examine_message
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _FIRST_VALUES = itemgetter(*sorted(ENTRY_KEYS)[:9])
@@ -91,3 +94,41 @@ def _entry_line(entry: Record) -> str:
         f'"status":{_string(status)},'
         f'"value_date":{"null" if day is None else _string(day)}}}'
     )
+
+
+class Examined(NamedTuple):
+    """`formats` and `problems` are the ledger's and then the statement's."""
+
+    fields: Fields
+    formats: tuple[str, str | None]
+    problems: tuple[list[str], list[str]]
+
+
+def examine_pair(
+    ledger: str,
+    statement: str | None,
+    *,
+    validate: bool = True,
+    xsd_dir: Path | None = None,
+    second_opinion: bool = False,
+    dialect: DialectSource | None = None,
+) -> Examined:
+    """Return what `read_fields`, `detect_format` and `validate_message` give, from one parse.
+
+    An InputError with a `path` is about a schema, and any other about a text that can't be read.
+    """
+
+    def examine(text: str, dialect: DialectSource | None) -> tuple[list[Message], list[str]]:
+        if not validate:
+            return read_messages(text, dialect=dialect).messages, []
+        contents, _, problems = examine_message(
+            text, xsd_dir=xsd_dir, second_opinion=second_opinion
+        )
+        if dialect is not None:
+            return read_messages(text, dialect=dialect).messages, problems
+        return without_details(contents).messages, problems
+
+    payments, ledger_problems = examine(ledger, None)
+    statements, statement_problems = ([], []) if statement is None else examine(statement, dialect)
+    formats = payments[0].format, statements[0].format if statements else None
+    return Examined(fields_of(payments, statements), formats, (ledger_problems, statement_problems))

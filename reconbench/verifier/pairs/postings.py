@@ -7,6 +7,7 @@ A *carrier* is an entry that carries one of the record's references. A booked ca
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from operator import itemgetter
 
 from reconbench.readers.money import EXACT, is_decimal, negated
@@ -84,8 +85,8 @@ def _not_cancelled(
     a stack of its postings, so that thousands under one reference take linear time.
     """
     sizes = {at: reversible_sizes(entries[at]) for at in counted}
-    if not set.intersection(*sizes.values()) and "reversal_amount" in without:
-        sizes = {at: {Decimal(0)} for at in counted}
+    if not frozenset.intersection(*sizes.values()) and "reversal_amount" in without:
+        sizes = dict.fromkeys(counted, frozenset([Decimal(0)]))
     if counted[: len(booked)] != booked and "reversal_earlier" in without:
         counted = sorted(counted, key=lambda at: entries[at]["reversal"])
     top, pick = (0, min) if booked[1:] and "reversal_latest" in without else (-1, max)
@@ -110,18 +111,28 @@ def _not_cancelled(
 
 def net_amount(entry: Record) -> Decimal:
     """Return the entry's unsigned amount without the charges that it includes."""
-    size = Decimal(entry["amount"]).copy_abs()
-    if not entry["charges"]:
+    return _net(entry["amount"], entry["charges"])
+
+
+def _net(amount: str, charges: str | None) -> Decimal:
+    size = Decimal(amount).copy_abs()
+    if not charges:
         return size
-    leave_out = EXACT.subtract if entry["amount"][0] == "-" else EXACT.add
-    return leave_out(size, Decimal(entry["charges"]))
+    leave_out = EXACT.subtract if amount[0] == "-" else EXACT.add
+    return leave_out(size, Decimal(charges))
 
 
-def reversible_sizes(entry: Record) -> set[Decimal]:
+def reversible_sizes(entry: Record) -> frozenset[Decimal]:
     """Return the unsigned amount with and without charges, since a bank may reverse either."""
-    if not (is_decimal(entry["amount"] or "") and is_decimal(entry["charges"] or "0")):
-        return set()
-    return {Decimal(entry["amount"]).copy_abs(), net_amount(entry)}
+    return _sizes(entry["amount"] or "", entry["charges"])
+
+
+# An ablation asks about the same few entries for each clause that it tries.
+@lru_cache(maxsize=64)
+def _sizes(amount: str, charges: str | None) -> frozenset[Decimal]:
+    if not (is_decimal(amount) and is_decimal(charges or "0")):
+        return frozenset()
+    return frozenset([Decimal(amount).copy_abs(), _net(amount, charges)])
 
 
 def sold_leg(bought: Record) -> Record:

@@ -1,4 +1,4 @@
-"""From a period task's texts to its `fields` and `signature`."""
+"""Read a period task's texts into its `fields`, and compute its `signature`."""
 
 import json
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def read_period(ledger: str, statements: Sequence[str]) -> PeriodFields:
 
 
 def period_of(ledger: str, messages: Sequence[tuple[str, Message]]) -> PeriodFields:
-    """The same, for statements that have been read in detail. Each comes with a name."""
+    """Do as `read_period`, for named statements that have been read in detail."""
     rows = period_rows(ledger)
     for name, message in messages:
         if not message.is_statement:
@@ -42,7 +42,7 @@ def period_of(ledger: str, messages: Sequence[tuple[str, Message]]) -> PeriodFie
 
 
 def period_signature(fields: PeriodFields) -> str:
-    """SHA-256 of all that a period says, whatever the ids and the order of its rows and lines."""
+    """Return the SHA-256 of all that a period says, whatever the ids and order of its items."""
     texts = [_encode([fields["currency"], fields["closing_date"]])]
     for side in (fields["rows"], fields["lines"]):
         texts += sorted([_encode({**item, "id": None}) for item in side])

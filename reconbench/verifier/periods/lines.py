@@ -87,7 +87,7 @@ def _batch_parts(batch: Record, currency: str) -> Iterator[tuple[Record, str | N
     yield from ((each, None) for each in listed)
     if rest := EXACT.subtract(Decimal(batch["amount"]), total(each["amount"] for each in listed)):
         reference = batch["servicer_reference"]
-        own = {
+        own: Record = {
             "servicer_reference": reference and f"{reference}/rest",
             "amount": plain(rest, currency),
             "references": [],

@@ -1,4 +1,4 @@
-"""A settled period in words, and as lines for a terminal: what needs attention comes first."""
+"""Put a settled period into words and terminal lines, with what needs attention first."""
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
@@ -41,7 +41,7 @@ class ShownItem(NamedTuple):
 
 
 def _urgency(item: ExplainedItem) -> tuple[int, int | Decimal]:
-    """The largest amounts first, but the items of a tie together."""
+    """Sort by reason and then by size, but keep the items of a tie together."""
     place = item["tie"] or -abs(Decimal(item["amount"] or 0))
     return _REASONS_BY_URGENCY.index(item["reason"]), place
 
@@ -104,6 +104,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def clipped(text: str, most: int) -> str:
+    """Collapse white space, and cut the text off at `most` characters."""
     text = " ".join(text[: 4 * most].split())
     return text if len(text) <= most else text[: most - 3] + "..."
 
@@ -119,7 +120,7 @@ def headline(report: Reconciliation) -> str:
 
 
 def grounds(group: ExplainedGroup) -> str:
-    """What makes it a group, in a few words."""
+    """Say in a few words what makes a group."""
     cited = [
         each["text"] if each["kind"] == "reference" else f"{each['kind']} {each['text']}"
         for each in group["citations"]
@@ -142,6 +143,7 @@ def grounds(group: ExplainedGroup) -> str:
 
 
 def proof_terms(report: Reconciliation) -> list[tuple[str, str]]:
+    """Return each line of the proof as a caption and an amount."""
     proof = report["proof"]
     return [
         ("Bank lines, as booked", proof["bank"]),
@@ -262,5 +264,8 @@ class _Terminal:
 
 
 def report_lines(report: Reconciliation, most: int | None = None) -> list[str]:
-    """At most `most` entries in each section. Whoever prints them escapes control characters."""
+    """Return the report, with at most `most` entries a section.
+
+    The caller must escape control characters before it prints the lines.
+    """
     return list(_Terminal(report, most).lines())
