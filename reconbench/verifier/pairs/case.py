@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import TypedDict
 
 from reconbench.readers.dates import weekday
@@ -71,8 +70,12 @@ def impossible_values(record: Record) -> dict[str, str]:
         currency, amount = record[currency_field], record.get(field)
         if currency is not None and currency not in CURRENCIES:
             wrong[currency_field] = "is not an ISO 4217 currency"
-        if amount is not None and (fault := _amount_fault(amount, currency)):
-            wrong[field] = fault
+        if amount is None:
+            continue
+        if not is_decimal(amount):
+            wrong[field] = "is not a number"
+        elif not fits_currency(amount, currency):
+            wrong[field] = f"has digits past the minor unit of {currency}"
     if (day := record["value_date"]) is not None and not weekday(day):
         wrong["value_date"] = "is no date"
     if (account := record["beneficiary_account"]) and has_wrong_check_digits(account):
@@ -84,16 +87,6 @@ def impossible_values(record: Record) -> dict[str, str]:
     if rate and "status" not in record and not (is_decimal(rate) and Decimal(rate) > 0):
         wrong["fx_rate"] = "is not a positive number"
     return wrong
-
-
-# A ledger record and its postings mostly have the same amounts.
-@lru_cache(maxsize=64)
-def _amount_fault(amount: str, currency: str | None) -> str | None:
-    if not is_decimal(amount):
-        return "is not a number"
-    if not fits_currency(amount, currency):
-        return f"has digits past the minor unit of {currency}"
-    return None
 
 
 @dataclass(slots=True)

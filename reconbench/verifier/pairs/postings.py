@@ -99,7 +99,7 @@ def _not_cancelled(
         if not entries[at]["reversal"]:
             for stack in stacks:
                 stack.append(at)
-        elif "undoes" in entries[at]:  # Only in a user's file, where `check` has paired them.
+        elif "undoes" in entries[at]:  # Only in a user's file: see bank_files/corrections.py.
             undone.append(entries[at]["undoes"])
         else:
             for stack in stacks:

@@ -1,4 +1,4 @@
-"""What `settle` and `reconcile` return. docs/reconcile.md describes each key."""
+"""The types that `settle` and `reconcile` return. Every amount is a decimal string."""
 
 from typing import Literal, TypedDict
 
@@ -18,57 +18,64 @@ class CitationEvidence(TypedDict):
 
 
 class GroupEvidence(TypedDict):
-    """Why these rows and lines are a group, and why it has its flags.
-
-    `ruled_out` are a few candidates that wanted its items, but are in no best choice.
-    `not_compared` are the fields that the ledger has and the statement gave no value for.
-    """
+    """Why these rows and lines are a group, and why it has its flags."""
 
     ledger_total: str
     bank_total: str
+    # "fee", "discount", "amount_tolerance", "fx_tolerance" or None. It is "several" where the parts
+    # of an interchangeable group need one each.
     allowance: str | None
     citations: list[CitationEvidence]
+    # Up to three candidates that wanted its items, but are in no best choice.
     ruled_out: list[Link]
     compared: list[str]
+    # The fields that the ledger has and no line of the group gives. Where "party_account" is among
+    # them, a payment to a wrong account goes unseen.
     not_compared: list[str]
+    # The reasons for its flags, in sentences.
     notes: list[str]
 
 
 class OpenEvidence(TypedDict):
-    """`amount` is in the account's currency.
-
-    The items of one tie have one number in `tie`, and `rivals` are a few of its candidates.
-    """
+    """Why a row or a line is open."""
 
     side: Literal["ledger", "bank"]
+    # In the account's currency: a row's after conversion, and a line's without declared charges.
     amount: str | None
+    # The AMBIGUOUS items of one tie share this number.
     tie: int | None
+    # Up to three of the tie's candidates.
     rivals: list[Link]
     notes: list[str]
 
 
 class PeriodEvidence(TypedDict):
-    """In the order of the answer's groups and open items."""
+    """The evidence of the answer's groups and open items, in their order."""
 
     groups: list[GroupEvidence]
     open: list[OpenEvidence]
 
 
 class ExplainedGroup(Link, GroupEvidence):
+    """A group of the answer, with its evidence."""
+
     flags: list[str]
+    # The last pass that added to it: "reference", "party", "allowance" or "amount".
     by: str
+    # The lines' sum less the rows', before any allowance.
     difference: str
     interchangeable: bool
 
 
 class ExplainedItem(OpenItem, OpenEvidence):
-    pass
+    """An open row or line with its reason, and its evidence."""
 
 
 class Proof(TypedDict):
-    """bank - ledger = differences - charges + open_bank - open_ledger, or `residual` remains.
+    """The totals in bank - ledger = differences - charges + open_bank - open_ledger + residual.
 
-    It `holds` if nothing remains and every row and line stands in the answer exactly once.
+    The proof `holds` if the residual is zero and every row and line stands in the answer exactly
+    once. Rows `without_rate` are in none of the totals.
     """
 
     bank: str
@@ -83,7 +90,7 @@ class Proof(TypedDict):
 
 
 class OpenMoney(TypedDict):
-    """Some items, with money in and money out apart, so that neither hides the other."""
+    """The total of some items. Money in and out are apart, so that neither hides the other."""
 
     count: int
     money_in: str
@@ -91,22 +98,27 @@ class OpenMoney(TypedDict):
 
 
 class PeriodSummary(TypedDict):
-    """`attention` counts flagged groups, and open items but OUTSTANDING and BANK_ONLY ones."""
+    """The counts and totals of a reconciliation."""
 
     rows: int
     lines: int
     groups: int
+    # The flagged groups, and the open items other than OUTSTANDING and BANK_ONLY ones.
     attention: int
+    # Counts by pass, by flag and by reason.
     by: dict[str, int]
     flags: dict[str, int]
     reasons: dict[str, int]
+    # The money on open lines, and on open rows.
     unclaimed: OpenMoney
     unmatched: OpenMoney
+    # The groups in which the statement gave nothing to compare with a name or account of the
+    # ledger.
     partly_compared: int
 
 
 class LeftOut(TypedDict):
-    """An entry of a statement that is no line."""
+    """An entry that is not counted: it is pending, resent, or in a foreign currency."""
 
     id: str
     why: Literal["pending", "resent", "foreign"]
@@ -122,9 +134,12 @@ class Reconciliation(TypedDict):
     groups: list[ExplainedGroup]
     open: list[ExplainedItem]
     proof: Proof
+    # What was doubtful in the files or in the search.
     warnings: list[str]
+    # Whether the proof holds and nothing needs attention.
     ok: bool
     summary: PeriodSummary
+    # The rest is what was read and applied.
     currency: str
     closing_date: str
     policy: PeriodPolicy

@@ -12,6 +12,7 @@ from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import settle, steps
 from reconbench.verifier.periods.items import Period
 from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
+from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.periods.settlement import prove
 from reconbench.verifier.periods.steps import StepBudget
 from reconbench.verifier.periods.subset_sums import subsets_summing_to
@@ -294,6 +295,12 @@ def test_evidence_names_the_citation_the_allowance_and_what_was_not_compared():
 def test_evidence_names_the_candidate_that_elimination_rules_out():
     evidence = settle(month(*DECIDED["elimination"][:2]), POLICY).evidence
     assert evidence["groups"][0]["ruled_out"] == [{"ledger": ["L1"], "bank": ["B2"]}]
+
+
+def test_rows_of_one_day_are_cited_in_the_order_of_the_ledger_whatever_their_parties():
+    rows = [billed(1, f"Annerley {letter}") for letter in "KJIHGFEDCBA"]
+    (rationale,), _ = rationales_of(month(rows, [quoting(11, "Annerley")]), POLICY)
+    assert "(L1, L2, L3, L4, L5, L6, 5 more)" in rationale
 
 
 def test_an_ambiguous_item_has_a_candidate_of_its_own_and_a_rival():
