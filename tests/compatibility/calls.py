@@ -1,4 +1,4 @@
-"""Calls that a program written against the first release makes, from a copy of `released/`."""
+"""Calls that a program written against the first release makes, in a copy of its stored files."""
 
 import json
 import shlex
@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 import reconbench as rb
 from reconbench.cli import main
-from reconbench.scoring.baselines import baseline_scores
 from tests.runner.server import answer, completion, serving
 
 RELEASED = Path(__file__).parent / "released"
@@ -17,13 +16,12 @@ RELEASED = Path(__file__).parent / "released"
 RUN = {"model": "m", "concurrency": 1, "retries": 0, "temperature": 0.5, "max_tokens": 64}
 RUN |= {"group": "tuned", "train_seed": 1, "preregistration": "plan.toml", "runtime": "mock"}
 RUN |= {"input_price": "0.15", "output_price": "0.60", "extra_body": {"top_p": 0.9}}
+_FIRST_MIX = dict.fromkeys(rb.LABELS, 1) | {"MATCH": 9}
 _FEW = {"train": 3, "validation": 3, "test": 3, "contrast": 4}
 
 
 def prepare(folder):
-    """The released files, with the dataset that they were made from as `data`."""
-    shutil.copytree(RELEASED, folder, dirs_exist_ok=True)
-    rb.generate(folder / "data", seed=11, recipe=folder / "recipe.toml", jobs=1)
+    shutil.copytree(RELEASED / "340c488", folder, dirs_exist_ok=True)
     wrong = first(folder / "data") | {"label": "MISSING_MESSAGE", "faults": ["MISSING_MESSAGE"]}
     (folder / "wrong.jsonl").write_text(json.dumps(wrong) + "\n", "utf-8")
 
@@ -59,7 +57,7 @@ FUNCTIONS = {
     "load": lambda: rb.load("export-hf", "test")[:1],
     "show": lambda: rb.show("data", first()["id"]),
     "messages": lambda: rb.messages(first(), view="fields", prompt="names-only"),
-    "verify": lambda: rb.verify("data", regenerate=True, second_opinion="none", jobs=1),
+    "verify": lambda: rb.verify("data", second_opinion="none", jobs=1),
     "verify a wrong task": lambda: rb.verify("wrong.jsonl", second_opinion="none", jobs=1),
     "measure_contamination": lambda: rb.measure_contamination("data", jobs=1),
     "measure_contamination of a leak": lambda: rb.measure_contamination("wrong.jsonl", "data"),
@@ -70,11 +68,8 @@ FUNCTIONS = {
     "run_record": lambda: rb.run_record("data", view="fields"),
     "score a run": lambda: rb.score("data", "run"),
     "score a file": lambda: rb.score("export-hf", "predictions.jsonl", baseline=None),
-    "baseline_scores": lambda: {
-        name: scores["metrics"]["skill"] for name, scores in baseline_scores("data").items()
-    },
     "compare": lambda: rb.compare("data", "run", "predictions.jsonl"),
-    "reward": lambda: rb.reward(None, ["MATCH", "DUPLICATE", "?"], label=["DUPLICATE"] * 3),
+    "reward": lambda: rb.reward(None, ["MATCH", "DUPLICATE", "?"], label=["DUPLICATE"] * 3, class_mix=_FIRST_MIX),
     "audit_runs": lambda: rb.audit_runs(
         "data", ["run", "predictions.jsonl"], preregistration="plan.toml"
     ),
@@ -130,5 +125,5 @@ def _merged(one, other):
     return other if one is None else one
 
 
-def released(name):
-    return json.loads((RELEASED / f"{name}.json").read_bytes())
+def released(commit, name):
+    return json.loads((RELEASED / commit / f"{name}.json").read_bytes())

@@ -13,7 +13,7 @@ def _prepared(tmp_path_factory):
 
 @pytest.fixture
 def here(_prepared, tmp_path, monkeypatch):
-    """The working folder is a copy of `released/`, with its dataset as `data`."""
+    """The working folder is a copy of the files that the first release wrote."""
     shutil.copytree(_prepared, folder := tmp_path / "here")
     monkeypatch.chdir(folder)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)

@@ -12,15 +12,26 @@ import click
 import reconbench
 from reconbench.cli import main
 
-PACKAGES = ("", ".audit", ".audit.probes", ".contamination", ".dataset", ".export", ".generator")
-PACKAGES += (".prompts", ".runner", ".scoring", ".verifier")
+# What the manual names, beside the package's own list and the result types of docs/api.md.
+DOCUMENTED = {
+    "contamination": "nearest_neighbours surface_overlap",
+    "integrations.inspect_task": "reconcile",
+    "verifier": "deciding_clauses deciding_spans judge read_fields",
+    "verifier.pairs.clauses": "label_without",
+    "verifier.periods": "read_period settle",
+}
 _PLAIN = (str, int, float, bool, type(None))
 
 
-def exported():
-    modules = [import_module(f"reconbench{package}") for package in PACKAGES]
-    names = [f"{module.__name__}:{name}" for module in modules for name in module.__all__]
-    return [*names, "reconbench.integrations.inspect_task:reconcile"]
+def documented_names():
+    names = [f"reconbench:{name}" for name in reconbench.__all__]
+    functions = [lookup(name) for name in names if inspect.isfunction(lookup(name))]
+    results = [inspect.signature(function).return_annotation for function in functions]
+    return [
+        *names,
+        *sorted({f"{one.__module__}:{one.__name__}" for one in results if is_typeddict(one)}),
+        *(f"reconbench.{at}:{name}" for at, some in DOCUMENTED.items() for name in some.split()),
+    ]
 
 
 def lookup(name):

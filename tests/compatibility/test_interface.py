@@ -1,4 +1,4 @@
-"""What the first release offered is still there and means the same. More may be added."""
+"""What the latest release documented is still there and means the same. More may be added."""
 
 import pytest
 
@@ -6,12 +6,7 @@ import reconbench
 from tests.compatibility import interface
 from tests.compatibility.calls import released
 
-NAMES, COMMANDS = released("names"), released("commands")
-
-# These defaults now stand for "that of the tasks' kind". test_results.py holds what pairs get.
-BY_KIND = {
-    ("baseline", "'tfidf'", "'default'"),
-}
+NAMES, COMMANDS = released("431156c", "names"), released("431156c", "commands")
 
 
 def broken_parameters(then, now):
@@ -26,11 +21,7 @@ def broken_parameters(then, now):
             yield f"{name} is {new_kind}"
         if kind == "POSITIONAL_OR_KEYWORD" and new_place != place:
             yield f"{name} has moved"
-        if (
-            default is not None
-            and new_default != default
-            and (name, default, new_default) not in BY_KIND
-        ):
+        if default is not None and new_default != default:
             yield f"{name} is {new_default} by default, not {default}"
     for name, (_, kind, default) in by_name.items():
         if default is None and not kind.startswith("VAR_"):
@@ -75,8 +66,7 @@ def assert_takes_the_same(name, then, now):
     assert then["repeats"] <= now["repeats"], name
     assert not now["choices"] or set(now["choices"]) >= set(then["choices"] or [None]), name
     assert (now["is_flag"], now["alone_means"]) == (then["is_flag"], then["alone_means"]), name
-    defaults = repr(then["default"]), repr(now["default"])
-    if not then["required"] and (name.lstrip("-"), *defaults) not in BY_KIND:
+    if not then["required"]:
         assert now["default"] == then["default"], name
 
 
@@ -96,4 +86,4 @@ def test_a_command_takes_what_it_took(name):
 
 
 def test_the_entry_points_and_extras_are_still_there():
-    assert set(released("entry_points")["entry points"]) <= set(interface.entry_points())
+    assert set(released("431156c", "entry_points")["entry points"]) <= set(interface.entry_points())

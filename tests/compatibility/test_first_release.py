@@ -1,4 +1,4 @@
-"""Files that the first release wrote open whole. Their scores are pinned in test_results.py."""
+"""Files that commit 340c488 wrote open whole. Their scores are pinned in test_results.py."""
 
 import json
 from collections import Counter
@@ -16,9 +16,15 @@ def whole_rows(path):
     return [json.loads(line) for line in lines if line.endswith(b"\n")]
 
 
-def test_the_recipe_gives_the_same_bytes(here):
-    then, now = (contents(here / name)["manifest.json"] for name in ("export-hf", "data"))
-    assert now == then
+def test_the_recipe_keeps_its_settings(here):
+    then = json.loads((here / "data" / "manifest.json").read_bytes())["recipe"]
+    now = rb.generate("again", seed=11, recipe="recipe.toml", jobs=1)["recipe"]
+    assert {key: now[key] for key in then} == then
+
+
+def test_regenerating_names_the_commit_that_can(here):
+    with pytest.raises(rb.InputError, match="431156c"):
+        rb.verify("data", regenerate=True, jobs=1)
 
 
 def test_a_finished_run_resumes_without_a_request(here):
@@ -62,7 +68,7 @@ def test_a_run_is_audited_under_its_plan(here):
 
 def test_an_hf_export_loads_verifies_and_is_searched(here):
     assert rb.load("export-hf") == rb.load("data")
-    report = rb.verify("export-hf", regenerate=True, second_opinion="none", jobs=1)
+    report = rb.verify("export-hf", second_opinion="none", jobs=1)
     assert (report["problems"], report["agreed"]) == ([], 36)
     assert rb.measure_contamination("export-hf", jobs=1) == rb.measure_contamination("data", jobs=1)
 

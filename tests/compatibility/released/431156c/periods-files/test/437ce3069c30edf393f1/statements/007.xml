@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.08">
+<BkToCstmrStmt>
+<GrpHdr><MsgId>PLAA5667735234</MsgId><CreDtTm>2025-08-11T17:28:07+00:00</CreDtTm></GrpHdr>
+<Stmt><Id>PLAA5667735234-1</Id><ElctrncSeqNb>153</ElctrncSeqNb><CreDtTm>2025-08-11T17:28:07+00:00</CreDtTm>
+<Acct><Id><Othr><Id>903455248889</Id></Othr></Id><Ccy>USD</Ccy><Svcr><FinInstnId><BICFI>PLAAUSD0</BICFI></FinInstnId></Svcr></Acct>
+<Bal><Tp><CdOrPrtry><Cd>OPBD</Cd></CdOrPrtry></Tp><Amt Ccy="USD">102938.92</Amt><CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2025-08-11</Dt></Dt></Bal>
+<Bal><Tp><CdOrPrtry><Cd>CLBD</Cd></CdOrPrtry></Tp><Amt Ccy="USD">102938.92</Amt><CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2025-08-11</Dt></Dt></Bal>
+</Stmt>
+</BkToCstmrStmt>
+</Document>
