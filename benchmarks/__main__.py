@@ -27,6 +27,7 @@ from reconbench.parallel import core_count
 ROWS = {
     "task-cost": reading.task_cost,
     "verify-cost": verifying.verify_cost,
+    "contamination-cost": verifying.contamination_cost,
     "mt940-reader": reading.mt940_reader,
     "check": checking.check,
     "long-entry": large_files.long_entry,

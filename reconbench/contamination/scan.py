@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from reconbench.contamination.results import SurfaceOverlap
 from reconbench.contamination.shared_values import AMOUNTS, NEAR_BITS, ValueIndex, Values
-from reconbench.contamination.text import squashed
+from reconbench.contamination.text import squashed, unescaped
 from reconbench.contamination.training_files import Piece, text_of
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
@@ -40,7 +40,9 @@ class HeldOut:
 
     @cached_property
     def _renderings(self) -> list[list[bytes]]:
-        return [[squashed(part) for part in parts] for parts in self.parsed.renderings()]
+        # Training text is searched with its escapes undone, and the fields view has some.
+        views = self.parsed.renderings()
+        return [[squashed(unescaped(part)) for part in parts] for parts in views]
 
     def is_quoted_in(self, squashed_text: bytes) -> bool:
         return any(all(part in squashed_text for part in parts) for parts in self._renderings)

@@ -27,6 +27,13 @@ def squashed(text: str) -> bytes:
     return data.translate(None, _ASCII_SPACES)
 
 
+def unescaped(text: str) -> str:
+    """Undo the escapes of a Python repr, or of JSON that was not read."""
+    if "\\" not in text:
+        return text
+    return text.replace("\\r", "\r").replace("\\n", "\n").replace('\\"', '"')
+
+
 def plain_number(text: str) -> str:
     """Drop a number's sign and padding zeros. A corrupt number stays as written."""
     if not (found := _NUMBER.fullmatch(text)):

@@ -10,6 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from reconbench.contamination.text import unescaped
 from reconbench.errors import InputError
 from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import MANIFEST, UNFINISHED
@@ -197,7 +198,7 @@ def text_of(row: Any) -> RowText:
             if "\\" in value and (inner := _json_in(value)) is not None:
                 waiting.append(inner)
             else:
-                parts.append(_unescaped(value))
+                parts.append(unescaped(value))
                 has_words |= bool(value)
         elif isinstance(value, dict):
             waiting += reversed(value.values())
@@ -221,10 +222,3 @@ def _json_in(cell: str) -> Any:
             if isinstance(value := json.loads(cell), list) or "references" not in value:
                 return value
     return None
-
-
-def _unescaped(text: str) -> str:
-    """Undo the escapes of a Python repr, or of JSON that was not read."""
-    if "\\" not in text:
-        return text
-    return text.replace("\\r", "\r").replace("\\n", "\n").replace('\\"', '"')

@@ -44,15 +44,9 @@ def _run():
         return rb.run("data", base_url=server.url, out="new-run", limit=9, **RUN)
 
 
-def _generate(recipe):
-    return lambda: rb.generate(f"new-{recipe}", seed=3, recipe=recipe, sizes=_FEW, jobs=1)
-
-
 # Each is named after its function.
 FUNCTIONS = {
-    "generate default": _generate("default"),
-    "generate small": _generate("small"),
-    "generate hard": _generate("hard"),
+    "generate": lambda: rb.generate("new-data", seed=3, sizes=_FEW, jobs=1),
     "tasks": lambda: list(rb.tasks(5, "test", difficulty=0.2, size=1)),
     "load": lambda: rb.load("export-hf", "test")[:1],
     "show": lambda: rb.show("data", first()["id"]),
@@ -69,7 +63,9 @@ FUNCTIONS = {
     "score a run": lambda: rb.score("data", "run"),
     "score a file": lambda: rb.score("export-hf", "predictions.jsonl", baseline=None),
     "compare": lambda: rb.compare("data", "run", "predictions.jsonl"),
-    "reward": lambda: rb.reward(None, ["MATCH", "DUPLICATE", "?"], label=["DUPLICATE"] * 3, class_mix=_FIRST_MIX),
+    "reward": lambda: rb.reward(
+        None, ["MATCH", "DUPLICATE", "?"], label=["DUPLICATE"] * 3, class_mix=_FIRST_MIX
+    ),
     "audit_runs": lambda: rb.audit_runs(
         "data", ["run", "predictions.jsonl"], preregistration="plan.toml"
     ),

@@ -4,7 +4,9 @@ import pytest
 
 from tests.compatibility.calls import COMMANDS, FUNCTIONS, command, outline, released
 
-RESULTS, KEYS, PRINTED = (released("340c488", name) for name in ("results", "result_keys", "printed"))
+RESULTS, KEYS, PRINTED = (
+    released("340c488", name) for name in ("results", "result_keys", "printed")
+)
 
 _SENTENCES = {"detail", "notes", "warnings"}
 # These depend on the clock or on a library's version.

@@ -79,7 +79,9 @@ def test_a_run_is_audited(run):
 
 def test_a_stopped_desk_run_resumes_under_the_prompt_that_it_began_with():
     with serving_desks(rb.load("periods", "test")) as server:
-        assert rb.run("periods", base_url=server.url, out="stopped-desk-run", tools=True, **RUN)["ok"]
+        assert rb.run("periods", base_url=server.url, out="stopped-desk-run", tools=True, **RUN)[
+            "ok"
+        ]
     resumed = rb.score("periods", "stopped-desk-run", baseline=None)["metrics"]
     assert resumed["skill"]["value"] == pytest.approx(stored("scores.json")["desk-run"]["skill"])
     assert stored("stopped-desk-run/run.json")["prompt"] == stored("desk-run/run.json")["prompt"]

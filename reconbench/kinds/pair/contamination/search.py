@@ -90,7 +90,7 @@ class ParsedPair(ParsedTask):
             "names": names(self._names),
             "accounts": words([record["beneficiary_account"] for record in records]),
             "banks": words([record["counterparty"] for record in records], 8),
-            "references": words([one for record in records for one in record["references"][:1]]),
+            "references": words(map(_first_reference, records)),
             **_ledger_values([self.ledger], are_alone=len(records) == 1),
         }
 
@@ -211,6 +211,11 @@ def _ledger_values(ledgers: Sequence[Record], *, are_alone: bool) -> Values:
     keys = [key_values(ledger) for ledger in ledgers]
     lone = {f"{money} {bank}" for _, money, _, bank in keys if are_alone and bank}
     return {"payments": {money for _, money, _, _ in keys}, "lone ledgers": lone}
+
+
+def _first_reference(record: Record) -> str | None:
+    """An entry in free text has no reference of its own, so the bank's stands in."""
+    return record["references"][0] if record["references"] else record.get("servicer_reference")
 
 
 def _amounts(records: Sequence[Record], statement: str) -> list[str]:
