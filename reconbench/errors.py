@@ -1,7 +1,8 @@
 """The errors that reconbench raises on purpose."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from types import ModuleType
 
@@ -30,12 +31,25 @@ class InputError(ReconbenchError, ValueError):
         return f"{', '.join(place)}: {self.cause}" if place else self.cause
 
 
+class EncodingError(InputError):
+    """A file's bytes are not text in the encoding that it was read in."""
+
+
 class MissingExtraError(ReconbenchError, ImportError):
     """An optional library is not installed. The message gives the install command."""
 
 
 class WorkerError(ReconbenchError):
     """A worker ended, or a cluster was lost, before the work was done."""
+
+
+@contextmanager
+def errors_in(path: str | PathLike[str]) -> Iterator[None]:
+    """Name the file in any InputError that does not name one yet."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(error.cause, error.path or path, error.line) from None
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

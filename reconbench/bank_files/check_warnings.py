@@ -6,8 +6,8 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from decimal import Decimal
 
 from reconbench.bank_files.bank_spellings import account_doubt, may_undo
-from reconbench.readers.dialects.words import KindWords
 from reconbench.readers.internal import INTERNAL
+from reconbench.readers.kind_words import KindWords
 from reconbench.readers.money import distance, is_decimal, negated, plain, total
 from reconbench.readers.packed import Mapped
 from reconbench.readers.records import quoted

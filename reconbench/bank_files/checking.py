@@ -24,13 +24,13 @@ from reconbench.bank_files.statement_entries import StatementEntries
 from reconbench.bank_files.statement_files import BankFiles, Paths, read_statement_files
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
-from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.money import EXACT, plain
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Mapped, PackedRecords, RecordStore, Room
 from reconbench.readers.tables.statements import BANK_TABLE
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
 from reconbench.verifier.results import CheckReport, RecordResult

@@ -11,14 +11,14 @@ from reconbench.arguments import as_path
 from reconbench.bank_files.statement_files import SWAPPED
 from reconbench.errors import InputError
 from reconbench.readers import read_messages, syntax_of
-from reconbench.readers.decoding import StrPath, errors_in
 from reconbench.readers.input_files import InputFiles
 from reconbench.readers.options import ReadingOptions
-from reconbench.readers.records import FileContents
+from reconbench.readers.records import FileContents, WarningKind
 from reconbench.readers.tables.header import HeaderError
 from reconbench.readers.tables.ledgers import ledger_rows, read_ledger_table, read_period_table
 from reconbench.readers.tables.rows import Cells
 from reconbench.readers.tables.statements import as_banks
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import LedgerRow, Record
 from reconbench.verifier.pairs.postings import sold_leg
 
@@ -37,7 +37,7 @@ def read_ledger_records(
     """The records that `check` judges, and the warnings."""
     with _ledger_text(path, options) as text:
         if syntax_of(text) == "csv":
-            contents = read_ledger_table(text, options, account_currency)
+            contents = read_ledger_table(text, options.own, account_currency)
         else:
             contents = _payments(text)
         records = [record for message in contents.messages for record in message.records]
@@ -50,7 +50,7 @@ def read_ledger_rows(
     """The rows of a period. `account_currency` is that of the rows which name none."""
     with _ledger_text(path, options) as text:
         if syntax_of(text) == "csv":
-            table = read_period_table(text, options, account_currency)
+            table = read_period_table(text, options.own, account_currency)
             contents, rows, lines = table.contents, table.rows, table.lines
         else:
             contents = _payments(text)
@@ -67,8 +67,8 @@ def _ledger_text(path: StrPath, options: ReadingOptions) -> Iterator[str]:
     source = None if file.is_dir() else next(InputFiles().under([path]), None)
     if source is None or not source.is_given:
         raise InputError(f"the ledger must be one file, not a folder or a ZIP. {SWAPPED}", path)
-    with errors_in(path):
-        text = source.text(options.encoding, options.sheet)
+    with source.errors():
+        text = source.content(options.own)
         try:
             yield text
         except HeaderError as error:
@@ -82,7 +82,11 @@ def _payments(text: str) -> FileContents:
     if len(statements) == len(contents.messages):
         raise InputError(f"{statements[0].type} can't be the ledger. {SWAPPED}")
     for message in statements:
-        contents.warn(message.line, f"{message.type} is no part of a ledger, and is left out")
+        contents.warn(
+            WarningKind.SKIPPED_MESSAGE,
+            message.line,
+            f"{message.type} is no part of a ledger, and is left out",
+        )
     contents.messages = [message for message in contents.messages if not message.is_statement]
     return contents
 

@@ -10,16 +10,22 @@ from reconbench.arguments import as_path
 from reconbench.bank_files.statement_files import Paths, as_paths, read_bank_files
 from reconbench.gc_pause import collector_paused
 from reconbench.readers import read_users_file, syntax_of
-from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import DialectSource, dialects_with
 from reconbench.readers.input_files import InputFile
 from reconbench.readers.internal import INTERNAL
+from reconbench.readers.iso20022.payments import PAIN
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Mapped, Room
-from reconbench.readers.pain import PAIN
-from reconbench.readers.records import BLANK_DETAILED_ENTRY, ENTRY_KEYS, FileContents, Message
+from reconbench.readers.records import (
+    BLANK_DETAILED_ENTRY,
+    ENTRY_KEYS,
+    FileContents,
+    Message,
+    WarningKind,
+)
 from reconbench.readers.tables.ledgers import read_ledger_table
 from reconbench.readers.tables.statements import PLAINLY, as_banks, read_statement_table
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import Record
 from reconbench.verifier.results import MessageSummary, ParsedFiles
 from reconbench.verifier.validation.xml import file_problems
@@ -93,13 +99,13 @@ def read_for_parsing(
         if syntax_of(text) != "csv":
             contents = read_users_file(text, dialects, room)
         elif _is_a_banks(text, options):
-            contents = read_statement_table(text, options, is_alone=True)
+            contents = read_statement_table(text, options.own)
         else:
-            contents = read_ledger_table(text, options)
+            contents = read_ledger_table(text, options.own)
         if schemas and syntax_of(text) == "xml":
             problems.extend(f"{source.name}, {p}" for p in file_problems(text, schemas, contents))
         elif schemas:
-            contents.warn(None, "the file is not XML, so no schema applies")
+            contents.warn(WarningKind.UNUSED, None, "the file is not XML, so no schema applies")
         return contents
 
     found = read_bank_files(paths, options, dialects, read, is_alone=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 from reconbench.arguments import as_path, is_path
 from reconbench.bank_files.policy_files import policy_json, tolerance
-from reconbench.errors import InputError
-from reconbench.readers.decoding import errors_in, read_text
+from reconbench.errors import InputError, errors_in
+from reconbench.storage.text import read_text
 from reconbench.task import PeriodPolicy
 
 DEFAULT_POLICY: PeriodPolicy = {

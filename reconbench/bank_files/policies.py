@@ -7,11 +7,12 @@ from typing import Any
 
 from reconbench.arguments import as_path, is_path
 from reconbench.bank_files.policy_files import policy_json, tolerance
-from reconbench.errors import InputError
+from reconbench.errors import InputError, errors_in
 from reconbench.readers.dates import weekday
-from reconbench.readers.decoding import StrPath, errors_in, read_text
 from reconbench.readers.money import CURRENCIES
 from reconbench.resources import SEEDS
+from reconbench.storage.jsonl import StrPath
+from reconbench.storage.text import read_text
 from reconbench.task import WEEKDAYS, Policy
 
 _KEYS = ("amount_tolerance", "fx_tolerance", "weekend", "closed_days")

@@ -12,12 +12,12 @@ from reconbench.bank_files.refitting import doubts, refit
 from reconbench.bank_files.statement_files import BankFiles, read_statement_files
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
-from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.identifiers import has_wrong_check_digits
 from reconbench.readers.money import USERS_CURRENCIES, fits_currency, iso_code
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.records import Message, quoted
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import BankLine, LedgerRow, PeriodFields
 from reconbench.verifier.periods.results import LeftOut, Reconciliation
 from reconbench.verifier.periods.settlement import settle

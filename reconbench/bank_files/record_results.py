@@ -11,10 +11,10 @@ from reconbench.bank_files.payment_runs import PaymentRuns
 from reconbench.bank_files.policies import Policies
 from reconbench.bank_files.spelled_references import SpelledReferences
 from reconbench.errors import InputError
-from reconbench.readers.decoding import StrPath
 from reconbench.readers.dialects import Dialects
 from reconbench.readers.identifiers import is_placeholder
 from reconbench.readers.records import quoted
+from reconbench.storage.jsonl import StrPath
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
 from reconbench.verifier.pairs.case import Evidence

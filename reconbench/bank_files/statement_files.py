@@ -17,14 +17,13 @@ from reconbench.bank_files.accounts import (
     sorted_messages,
 )
 from reconbench.bank_files.overlaps import count_once, repeats
-from reconbench.errors import InputError, MissingExtraError, ReconbenchError
+from reconbench.errors import EncodingError, InputError, MissingExtraError, ReconbenchError
 from reconbench.readers import read_users_file, syntax_of
-from reconbench.readers.decoding import StrPath, errors_in
 from reconbench.readers.dialects import Dialects, dialects_with
 from reconbench.readers.input_files import InputFile, InputFiles
 from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import Room
-from reconbench.readers.records import FileContents, Message, add_warning
+from reconbench.readers.records import MOST_WARNINGS, FileContents, Message, WarningKind
 from reconbench.readers.tables.header import HeaderError
 from reconbench.readers.tables.statements import (
     PLAINLY,
@@ -32,6 +31,7 @@ from reconbench.readers.tables.statements import (
     ledger_sign,
     read_statement_table,
 )
+from reconbench.storage.jsonl import StrPath
 from reconbench.verifier.balances import imbalance
 
 SWAPPED = "Are the arguments swapped? Always give the ledger first, then the statements"
@@ -72,7 +72,8 @@ class BankFiles:
         return {message.account for message in self.messages if message.account}
 
     def warn(self, message: Message, text: str) -> None:
-        add_warning(self.warnings, f"{message.file}, line {message.line}: {text}")
+        if len(self.warnings) <= MOST_WARNINGS:
+            self.warnings.append(f"{message.file}, line {message.line}: {text}")
 
     def leave_out(self, name: str, reason: str) -> None:
         self.warnings.append(f"{name} is left out: {reason}")
@@ -172,11 +173,11 @@ def _text(
     source: InputFile, options: ReadingOptions, is_alone: bool, found: BankFiles
 ) -> str | None:
     try:
-        with errors_in(source.path):
-            return source.text(options.encoding, options.sheet, must_have_it=is_alone)
+        return source.content(options.own if is_alone else options.of_statements)
     except (InputError, MissingExtraError) as error:
         cause = error.cause if isinstance(error, InputError) else str(error)
-        if source.is_given or "encoding" in cause:
+        is_statement = _STATEMENT_SIGN.search(source.data.replace(b"\0", b"").decode("latin-1"))
+        if source.is_given or (isinstance(error, EncodingError) and is_statement):
             raise
         found.leave_out(source.name, cause)
         return None
@@ -186,10 +187,12 @@ def _add(
     found: BankFiles, source: InputFile, text: str, read: Callable[[InputFile, str], FileContents]
 ) -> None:
     try:
-        contents = read(source, text)
+        with source.errors():
+            contents = read(source, text)
     except InputError as error:
         is_table = syntax_of(text) == "csv"
-        is_statement = error.line is not None if is_table else _STATEMENT_SIGN.search(text)
+        shown = text.decode("latin-1") if isinstance(text, bytes) else text
+        is_statement = error.line is not None if is_table else _STATEMENT_SIGN.search(shown)
         if source.is_given or (is_statement and not isinstance(error, HeaderError)):
             raise InputError(error.cause, error.path or source.path, error.line) from None
         found.leave_out(source.name, error.cause)
@@ -199,11 +202,13 @@ def _add(
         if problem := imbalance(message):
             if message.is_intraday:
                 continue
-            contents.warn(message.line, problem)
+            contents.warn(WarningKind.BALANCE, message.line, problem)
         if message.opening_balance and message.closing_balance:
             message.adds_up = not problem
     found.messages += contents.messages
-    found.warnings += [f"{source.name}, {warning}" for warning in contents.warnings]
+    found.warnings += [
+        f"{source.name}, {warning}" for warning in source.warnings + contents.warnings
+    ]
 
 
 def _put_in_sequence(found: BankFiles, is_alone: bool) -> None:
@@ -232,7 +237,7 @@ def _text_again(ledger: StrPath | None, options: ReadingOptions) -> str | None:
     with suppress(ReconbenchError):
         if ledger is not None and is_path(ledger) and os.path.isfile(ledger):
             for source in InputFiles().under([ledger]):
-                return source.text(options.encoding, options.sheet)
+                return source.content(options.own)
     return None
 
 
@@ -242,7 +247,11 @@ def _statements_only(contents: FileContents, source: InputFile) -> FileContents:
         hint = f". {SWAPPED}" if source.is_given else ""
         raise InputError(f"{others[0].type} can't be the statement{hint}")
     for message in others:
-        contents.warn(message.line, f"{message.type} is no part of a statement, and is left out")
+        contents.warn(
+            WarningKind.SKIPPED_MESSAGE,
+            message.line,
+            f"{message.type} is no part of a statement, and is left out",
+        )
     contents.messages = [message for message in contents.messages if message.is_statement]
     return contents
 
@@ -254,6 +263,6 @@ def _bank_table(text: str, options: ReadingOptions) -> FileContents:
             "If it is the bank's, name a column, as in --statement-column amount=amount"
         )
     try:
-        return read_statement_table(text, options, is_alone=False)
+        return read_statement_table(text, options.of_statements)
     except HeaderError as error:
         raise HeaderError(f"{error.cause}\n{SWAPPED}", line=error.line) from None

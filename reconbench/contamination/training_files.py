@@ -15,6 +15,7 @@ from reconbench.errors import InputError
 from reconbench.storage import jsonl, parquet
 from reconbench.storage.manifest import MANIFEST, UNFINISHED
 from reconbench.storage.tasks import EXPORT_RECORD, export_views, split_files, task_files
+from reconbench.storage.text import read_pieces
 
 PIECE_ROWS = 500
 _PIECE_CHARACTERS = 8 << 20
@@ -137,8 +138,8 @@ def _starts_with_a_row(path: Path) -> bool:
     """Tell JSON Lines from text, since it is often saved as .json or .txt."""
     if not path.is_file():
         return True
-    with jsonl.open_text(path) as file, suppress(ValueError, RecursionError):
-        line = file.readline(jsonl.MAX_LINE).lstrip("\ufeff")
+    with suppress(ValueError, RecursionError):
+        _, line = next(jsonl.read_lines(path), (1, ""))
         return line.startswith("{") and isinstance(json.loads(line), dict)
     return False
 
@@ -146,14 +147,13 @@ def _starts_with_a_row(path: Path) -> bool:
 def _parts(path: Path) -> Iterator[tuple[int, Any]]:
     """Yield a file's text as rows that are numbered by the line at which they start."""
     line, before = 1, ""
-    with jsonl.open_text(path) as file:
-        while part := file.read(_PART):
-            text = before + part
-            if "\0" in text:
-                raise InputError("not text, or UTF-16 without a byte order mark", path)
-            yield line, {"text": text}
-            before = text[-_OVERLAP:]
-            line += text.count("\n") - before.count("\n")
+    for part in read_pieces(path, _PART):
+        text = before + part
+        if "\0" in text:
+            raise InputError("not text, or UTF-16 without a byte order mark", path)
+        yield line, {"text": text}
+        before = text[-_OVERLAP:]
+        line += text.count("\n") - before.count("\n")
 
 
 def _characters(row: Any) -> int:

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from reconbench.errors import InputError
 from reconbench.prompts.prompting import CONFIDENCE, RATIONALE, TaskText
 from reconbench.registry import Row
-from reconbench.storage.jsonl import open_text
+from reconbench.storage.text import read_pieces
 
 _TASK_PARTS = TaskText._fields
 _USERS_PARTS = ("rules", "answer_form", *_TASK_PARTS)
@@ -133,9 +133,11 @@ def read_prompt_file(path: Path) -> Template:
 
 
 def _read_text(path: Path) -> str:
-    with open_text(path) as file:
-        text = file.read(_LONGEST_FILE + 1).lstrip("\ufeff")
-    if bad := re.search("[\0\ud800-\udfff]", text):
+    text = ""
+    for piece in read_pieces(path):
+        if len(text := text + piece) >= _LONGEST_FILE:
+            break
+    if bad := re.search("\0", text):
         raise InputError("not UTF-8 text; save the prompt as plain UTF-8", path, _line_of(bad))
     if len(text) >= _LONGEST_FILE:
         raise InputError(f"a prompt may have up to {_LONGEST_FILE:,} characters", path)

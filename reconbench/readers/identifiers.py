@@ -97,18 +97,18 @@ def is_whole_iban(text: str) -> bool:
     return bool(_IBAN_START.match(text)) and _iban_at(text, 0)[1] == len(text)
 
 
-def leading_account(value: str) -> tuple[str | None, str]:
+def leading_account(value: str) -> tuple[str, str]:
     """The account with which a value starts, as written, and the rest."""
     text = value.strip().lstrip("/")
     if not text or not any(map(str.isdigit, text[:6])):
-        return None, value
+        return "", value
     end = _iban_at(text, 0)[1] if _IBAN_START.match(text) else 0
     if not end or text[end : end + 1].isdigit():
         number = _NUMBER.match(text.upper())
         end = number.end() if number else 0
     digits = sum(map(str.isdigit, text[:end]))
     if digits < _SHORTEST_NUMBER + 2 * bool(text[end:]) or not text[:end].strip("0"):
-        return None, value
+        return "", value
     return text[:end], text[end:]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reconbench.arguments import as_choice, as_mapping, as_text
 from reconbench.errors import InputError
 from reconbench.readers.dialects import DialectSource
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.date_spellings import DATE_ORDERS
@@ -29,6 +30,7 @@ class ReadingOptions:
     statement_date_order: str | None = None
     statement_money_out: str | None = None
     dialect: DialectSource | None = None
+    statement_encoding: str | None = None
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -41,10 +43,36 @@ class ReadingOptions:
                 as_choice(name, value, DECIMAL_MARKS)
             elif name.endswith("date_order"):
                 as_choice(name, value, DATE_ORDERS)
-            elif not as_text(name, value).strip() and name != "encoding":
+            elif not as_text(name, value).strip() and not name.endswith("encoding"):
                 raise InputError(f"{name} is empty")
         if self.currency is not None:
             code = named_currency(self.currency)
             if code not in USERS_CURRENCIES:
                 raise InputError(f"currency must be a code such as EUR, not {self.currency!r:.40}")
             object.__setattr__(self, "currency", code)
+
+    @property
+    def own(self) -> FileOptions:
+        """The options of the ledger, or of the files that `parse` reads."""
+        return FileOptions(
+            self.columns or {},
+            self.decimal,
+            self.date_order,
+            self.money_out,
+            self.currency,
+            self.sheet,
+            self.encoding,
+        )
+
+    @property
+    def of_statements(self) -> FileOptions:
+        """The options of the statements beside a ledger."""
+        return FileOptions(
+            self.statement_columns or {},
+            self.statement_decimal,
+            self.statement_date_order,
+            self.statement_money_out,
+            self.currency,
+            encoding=self.statement_encoding,
+            ledger=self.own,
+        )

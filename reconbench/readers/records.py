@@ -1,6 +1,7 @@
 """What the readers return. docs/rules.md describes each key; they are fixed per format version."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from reconbench.readers.identifiers import compact
@@ -13,8 +14,15 @@ if TYPE_CHECKING:
 BOOKED = "BOOK"
 PENDING = "PDNG"
 
+# The flag of an entry that each MT transaction type and ISO 20022 subfamily sets.
+FLAGS_BY_CODE = {
+    **dict.fromkeys(("NCHG", "FCHG", "CHRG"), "fee"),
+    **dict.fromkeys(("NINT", "FINT", "INTR"), "interest"),
+    **dict.fromkeys(("NRTI", "FRTI", "RRTN"), "reversal"),
+}
+
+LARGEST_FILE = 256 * 2**20
 MOST_WARNINGS = 1000
-_TOO_MANY = f"further warnings about the statements are left out, past {MOST_WARNINGS:,}"
 
 _SHARED_KEYS = (
     "amount",
@@ -67,6 +75,46 @@ ENTRY_DETAILS: Record = {
 BLANK_DETAILED_ENTRY: Record = BLANK_ENTRY | ENTRY_DETAILS
 
 
+class WarningKind(Enum):
+    """What a warning is about, so that no logic has to read its text."""
+
+    SKIPPED_FILE = auto()
+    SKIPPED_MESSAGE = auto()
+    # An entry or a row that holds an amount, or may hold one.
+    SKIPPED_ENTRY = auto()
+    # A title, a note or a total.
+    SKIPPED_TEXT = auto()
+    # A balance, a count or a control sum is missing, can't be read or does not add up.
+    BALANCE = auto()
+    # A page or a statement is missing between others.
+    SEQUENCE = auto()
+    REPEAT = auto()
+    CURRENCY = auto()
+    ENCODING = auto()
+    # A record is read like any other, though it may be void or belong to another account.
+    DOUBTFUL_ENTRY = auto()
+    # The file left something open, and the warning says how it was read.
+    ASSUMPTION = auto()
+    # A column, a code or a schema was not used.
+    UNUSED = auto()
+    # Further warnings, of any kind, are left out.
+    TOO_MANY = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class FileWarning:
+    """Something that a user should know about how a file was read."""
+
+    kind: WarningKind
+    text: str
+    line: int | None = None
+    file: str | None = None
+
+    def __str__(self) -> str:
+        text = f"line {self.line}: {self.text}" if self.line else self.text
+        return f"{self.file}, {text}" if self.file else text
+
+
 @dataclass(slots=True)
 class Message:
     """One statement, advice or payment message.
@@ -112,28 +160,32 @@ class FileContents:
 
     detailed: bool = False
     messages: list[Message] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    # Only for a large text, which is read in pieces.
+    warnings: list[FileWarning] = field(default_factory=list)
+    # Where a large file's entries are packed.
     store: RecordStore | None = None
-    # Then its entries are kept as they are, and not in the store.
-    has_room: bool = False
     # For users' files, and tasks in a dialect. The reading is then a detailed one.
     dialects: "Dialects | None" = None
     unknown_codes: set[str] = field(default_factory=set)
 
     def new_records(self) -> list[Record] | PackedRecords:
-        return [] if self.store is None or self.has_room else PackedRecords(self.store)
+        return [] if self.store is None else PackedRecords(self.store)
 
-    def warn(self, line: int | None, text: str) -> None:
-        add_warning(self.warnings, f"line {line}: {text}" if line else text)
+    def warn(self, kind: WarningKind, line: int | None, text: str) -> None:
+        add_warning(self.warnings, FileWarning(kind, text, line))
 
 
-def add_warning(warnings: list[str], text: str) -> None:
-    """A file of a million faulty statements must not be answered with a million lines."""
+def add_warning(warnings: list[FileWarning], warning: FileWarning) -> None:
+    """Append up to a limit, so that a million faulty statements don't give a million lines."""
     if len(warnings) < MOST_WARNINGS:
-        warnings.append(text)
-    elif warnings[-1] != _TOO_MANY:
-        warnings.append(_TOO_MANY)
+        warnings.append(warning)
+    elif warnings[-1].kind is not WarningKind.TOO_MANY:
+        text = f"further warnings about the statements are left out, past {MOST_WARNINGS:,}"
+        warnings.append(FileWarning(WarningKind.TOO_MANY, text))
+
+
+def other_side(entry: Record) -> str:
+    """Return the key of the other party's name. A reversal names the parties of what it undoes."""
+    return "beneficiary" if (entry["amount"][0] == "-") != entry["reversal"] else "payer"
 
 
 def other_party(entry: Record, statement: Message) -> tuple[str | None, str | None]:

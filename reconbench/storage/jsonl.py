@@ -1,18 +1,14 @@
 """JSON and JSON Lines as people save them: any line ends, a BOM, UTF-16, blank lines, gzip."""
 
-import gzip
-import io
 import json
 import re
-import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
-from typing import IO, Any
+from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.storage.byte_order import marked_wide_encoding
+from reconbench.storage.text import read_pieces, read_text
 
 StrPath = str | PathLike[str]
 
@@ -38,51 +34,30 @@ def kind_of(value: object) -> str:
     return _JSON_NAMES.get(type(value), type(value).__name__)
 
 
-@contextmanager
-def open_text(path: StrPath) -> Iterator[IO[str]]:
-    try:
-        with ExitStack() as stack:
-            raw: Any = stack.enter_context(open(path, "rb", buffering=2**16))
-            if raw.peek(2).startswith(b"\x1f\x8b"):
-                raw = stack.enter_context(gzip.GzipFile(fileobj=raw))
-            encoding = marked_wide_encoding(raw.peek(4)) or "utf-8"
-            # Undecodable bytes become surrogates, so that the error can name their line.
-            yield stack.enter_context(io.TextIOWrapper(raw, encoding, "surrogateescape"))
-    except FileNotFoundError:
-        raise InputError("no such file", path) from None
-    except IsADirectoryError:
-        raise InputError("this is a folder, and a file is needed", path) from None
-    except UnicodeError:
-        raise InputError("the text does not follow its byte order mark", path) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"the gzip data is damaged or cut short ({error})", path) from None
-    except OSError as error:
-        raise InputError(f"can't be read: {error.strerror or error}", path) from None
-
-
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, with its number."""
-    with open_text(path) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-            if len(line) == MAX_LINE and not line.endswith("\n"):
-                if not _OBJECT_START.match(line):
-                    cause = f"not JSON Lines: the line is over {MAX_LINE >> 20} MB, and no object"
-                    raise InputError(cause, path, number)
-                line += file.readline()
+    number = size = 0
+    unfinished: list[str] = []
+    for piece in chain(read_pieces(path), ["\n"]):
+        *lines, rest = piece.split("\n")
+        if lines:
+            lines[0] = "".join([*unfinished, lines[0]])
+            unfinished, size = [], 0
+        for line in lines:
+            number += 1
             # Files that were joined with `cat` keep a mark at the start of each part.
             if line := line.lstrip("\ufeff").strip():
                 yield number, line
+        unfinished.append(rest)
+        size += len(rest)
+        if size - len(rest) < MAX_LINE <= size and not _OBJECT_START.match("".join(unfinished)):
+            cause = f"not JSON Lines: the line is over {MAX_LINE >> 20} MB, and no object"
+            raise InputError(cause, path, number + 1)
 
 
-def _decode(text: str, path: StrPath, first_line: int) -> Any:
+def _parsed(text: str, path: StrPath, first_line: int) -> Any:
     try:
-        if not text.isascii():
-            text.encode("utf-8")
         return json.loads(text)
-    except UnicodeEncodeError as error:
-        line = first_line + text.count("\n", 0, error.start)
-        byte = ord(text[error.start]) & 0xFF
-        raise InputError(f"not UTF-8 (byte 0x{byte:02x}); save it as UTF-8", path, line) from None
     except json.JSONDecodeError as error:
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         raise InputError(cause, path, first_line + error.lineno - 1) from None
@@ -97,7 +72,7 @@ def parse_row(line: str, path: StrPath, number: int) -> dict[str, Any]:
     if line in ("[", "{", "[{"):
         cause = "not JSON Lines: each line must hold one whole object, with no list around them"
         raise InputError(cause, path, number)
-    row = _decode(line, path, number)
+    row = _parsed(line, path, number)
     if not isinstance(row, dict):
         raise InputError(f"each line must hold one JSON object, not {kind_of(row)}", path, number)
     return row
@@ -111,8 +86,7 @@ def read_rows(path: StrPath) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def read_object(path: StrPath) -> dict[str, Any]:
     """The one object of a JSON file."""
-    with open_text(path) as file:
-        value = _decode(file.read().lstrip("\ufeff"), path, 1)
+    value = _parsed(read_text(path), path, 1)
     if not isinstance(value, dict):
         raise InputError(f"the file must hold one JSON object, not {kind_of(value)}", path)
     return value

@@ -1,22 +1,19 @@
 """TOML as people save it, and the line that a key stands on."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Sequence
 from typing import Any
 
-from reconbench.errors import InputError
+from reconbench.errors import InputError, errors_in
 from reconbench.storage.jsonl import StrPath
+from reconbench.storage.text import decode
 
 
 def parse_toml(data: bytes, path: StrPath) -> tuple[dict[str, Any], str]:
     """A file's content, and its text for `line_of`. It may have a BOM and any line ends."""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if is_wide else "utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError("is not UTF-8", path, data.count(b"\n", 0, error.start) + 1) from None
+    with errors_in(path):
+        text = re.sub(r"\r\n?", "\n", decode(data))
     try:
         return tomllib.loads(text), text
     except (ValueError, RecursionError) as error:

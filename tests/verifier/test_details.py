@@ -3,7 +3,7 @@
 import pytest
 
 from reconbench import InputError
-from reconbench.readers import detect_format, read_messages
+from reconbench.readers import read_messages
 from reconbench.readers.records import other_party
 from reconbench.verifier import read_fields
 from reconbench.verifier.validation import validate_message
@@ -105,7 +105,7 @@ def test_the_purpose_is_running_text(text, purpose):
 
 
 @pytest.mark.parametrize(
-    "read", [read_messages, detect_format, validate_message, lambda text: read_fields(text, None)]
+    "read", [read_messages, validate_message, lambda text: read_fields(text, None)]
 )
 def test_bytes_are_refused_by_name(read):
     with pytest.raises(InputError, match="must be text"):

@@ -7,10 +7,14 @@ import re
 import pytest
 
 from reconbench import InputError
-from reconbench.readers import detect_format, read_messages
+from reconbench.readers import read_messages
 from reconbench.verifier import read_fields
 from reconbench.verifier.pairs.fields import examine_pair
 from reconbench.verifier.validation import examine_message, validate_message
+
+
+def _format(text):
+    return read_messages(text).messages[0].format
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +34,7 @@ def test_one_call_gives_what_the_three_give(tasks):
             with pytest.raises(InputError):
                 examine_pair(ledger, statement)
             continue
-        formats = detect_format(ledger), statement and detect_format(statement)
+        formats = _format(ledger), statement and _format(statement)
         problems = validate_message(ledger), validate_message(statement) if statement else []
         assert examine_pair(ledger, statement) == (fields, formats, problems)
         assert examine_pair(ledger, statement, validate=False) == (fields, formats, ([], []))
@@ -70,7 +74,7 @@ def test_an_envelope_changes_nothing(documents, shared):
     for text in documents:
         wrapped = enveloped(text)
         assert read_messages(wrapped).messages[0].records == read_messages(text).messages[0].records
-        assert detect_format(wrapped) == detect_format(text)
+        assert _format(wrapped) == _format(text)
         assert validate_message(wrapped) == []
     official = shared / "iso20022-xsd"
     assert validate_message(enveloped(documents[0]), xsd_dir=official, second_opinion=True) == []

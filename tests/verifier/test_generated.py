@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 import reconbench
-from reconbench.readers import detect_format
+from reconbench.readers import read_messages
 from reconbench.readers.records import ENTRY_KEYS
 from reconbench.taxonomy import EXCEPTIONS
 from reconbench.verifier import judge, read_fields
@@ -38,7 +38,10 @@ def test_dropping_a_rule_or_swapping_neighbours_changes_the_default_test_split()
 def test_formats_are_told_from_the_text(tasks):
     for task in tasks:
         for side in ("ledger", "statement"):
-            assert task[side] is None or detect_format(task[side]) == task[f"{side}_format"]
+            assert (
+                task[side] is None
+                or read_messages(task[side]).messages[0].format == task[f"{side}_format"]
+            )
 
 
 def test_a_task_saved_as_files_reads_back_the_same(tasks, tmp_path):

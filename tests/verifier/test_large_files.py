@@ -8,8 +8,9 @@ import pytest
 
 import reconbench
 from reconbench import InputError, readers
-from reconbench.readers import fin, packed, read_messages, xml_stream
-from reconbench.readers.decoding import read_text
+from reconbench.readers import packed, read_messages
+from reconbench.readers.iso20022 import parsing
+from reconbench.readers.mt import fields
 from reconbench.readers.packed import Joined, Mapped, PackedRecords, entries_of
 from reconbench.verifier import references
 from reconbench.verifier.references import ReferenceIndex, carried
@@ -33,16 +34,16 @@ def _outcome(text, detailed):
         for message in contents.messages
     ]
     entries = [entry["amount"] for entry in entries_of(contents.messages)]
-    return messages, sorted(contents.warnings), entries
+    return messages, sorted(map(str, contents.warnings)), entries
 
 
 def _read_in_pieces(patch, size):
     patch.setattr(readers, "LARGE_TEXT", 0)
     patch.setattr("reconbench.readers.packed.AMPLE_ROOM", 0)
     patch.setattr("reconbench.readers.packed.TIGHT_ROOM", 0)
-    patch.setattr(fin, "PIECE", size)
+    patch.setattr(fields, "PIECE", size)
     patch.setattr(packed, "PLAIN_BYTES", size)
-    patch.setattr(xml_stream, "CHUNK", size // 8)
+    patch.setattr(parsing, "CHUNK", size // 8)
 
 
 def assert_same_in_pieces(texts):
@@ -66,7 +67,11 @@ def test_banks_files(shared):
     folder = shared / "public-statements"
     names = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     assert_same_in_pieces(
-        [text for name in names if len(text := read_text(folder / name)) < 20_000]
+        [
+            text
+            for name in names
+            if len(text := (folder / name).read_bytes().decode("utf-8", "replace")) < 20_000
+        ]
     )
 
 

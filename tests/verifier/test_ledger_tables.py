@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reconbench import InputError, parse
-from reconbench.readers.options import ReadingOptions
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.tables.ledgers import read_ledger_table
 from tests.verifier.wire import HEADER, saved
 
@@ -55,7 +55,7 @@ def column(key, *cells, **options):
     rows = [{**usual, key: cell} for cell in cells]
     text = "\n".join(map(";".join, [rows[0], *(each.values() for each in rows)]))
     return [
-        each[key] for each in read_ledger_table(text, ReadingOptions(**options)).messages[0].records
+        each[key] for each in read_ledger_table(text, FileOptions(**options)).messages[0].records
     ]
 
 
@@ -170,7 +170,7 @@ def test_columns_of_other_names_are_mapped(tmp_path):
 def sides(*rows, **columns):
     text = "reference;Out;In;currency;value_date\n"
     text += "".join(f"A;{row};EUR;2025-03-04\n" for row in rows) + ";9,00;9,00;;"
-    reading = read_ledger_table(text, ReadingOptions({"debit": "Out", "credit": "In", **columns}))
+    reading = read_ledger_table(text, FileOptions({"debit": "Out", "credit": "In", **columns}))
     assert reading.warnings == [f"line {len(rows) + 2}: a row of totals is left out"]
     return [record["amount"] for record in reading.messages[0].records]
 

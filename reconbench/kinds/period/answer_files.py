@@ -10,11 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from reconbench.errors import InputError, name_some
+from reconbench.errors import InputError, errors_in, name_some
 from reconbench.registry import Row
 from reconbench.scoring.predictions import AnswerReader, NumberedRows, read_confidence
 from reconbench.storage import runs
 from reconbench.storage.jsonl import read_lines, read_rows
+from reconbench.storage.text import read_text
 
 _SUFFIXES = (".json", ".csv", ".tsv")
 # In a folder for each task, these may lie beside the task's own files.
@@ -129,9 +130,6 @@ def _read_link_table(path: Path) -> dict[str | None, dict[str, Any]]:
 
     Return each task's answer. Without a `task` column there is one answer, under None.
     """
-    # Imported late: scoring JSON needs no XML library.
-    from reconbench.readers.decoding import errors_in, read_text
-
     by_task: defaultdict[str | None, list[Cells]] = defaultdict(list)
     text = read_text(path)
     with errors_in(path):

@@ -6,7 +6,7 @@ from itertools import islice
 
 from reconbench.errors import InputError
 from reconbench.readers.money import MINOR_UNITS
-from reconbench.readers.records import quoted
+from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS, VAGUE_NAMES, name_key
 from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.header import BOOK_SIDES, SIDES
@@ -84,7 +84,9 @@ def _find_free_text(table: ParsedTable) -> None:
         for row, written in zip(table.rows, table.written, strict=True):
             row["narrative"] = "\n".join(written[at] for at in found)
         names = ", ".join(quoted(table.header.cells[at].strip(), 30) for at in found[:20])
-        table.contents.warn(table.header.line, f"read as free text: {names}")
+        table.contents.warn(
+            WarningKind.ASSUMPTION, table.header.line, f"read as free text: {names}"
+        )
 
 
 def name_void_rows(table: ParsedTable) -> None:
@@ -93,7 +95,9 @@ def name_void_rows(table: ParsedTable) -> None:
         rows = zip(table.lines, table.written, strict=True)
         for line, word in islice(((n, row[at]) for n, row in rows if _IS_VOID(row[at])), 20):
             table.contents.warn(
-                line, f"the row is marked {quoted(word)}, and is read like any other"
+                WarningKind.DOUBTFUL_ENTRY,
+                line,
+                f"the row is marked {quoted(word)}, and is read like any other",
             )
 
 
@@ -106,7 +110,11 @@ def name_unused_columns(table: ParsedTable) -> None:
     ]
     if unused:
         names = ", ".join(unused[:20])
-        table.contents.warn(header.line, f"columns not used: {names}; --column maps one")
+        table.contents.warn(
+            WarningKind.UNUSED,
+            header.line,
+            f"columns not used: {names}; {table.flag('column')} maps one",
+        )
 
 
 def _split_off_marks(table: ParsedTable) -> None:
@@ -137,7 +145,7 @@ def _find_currency_column(table: ParsedTable) -> None:
                 and "booking_date" not in header.positions
             ):
                 cause = f"the column {quoted(header.name('value_date'))} holds currencies"
-                advice = "name the column of dates with --column value_date=NAME"
+                advice = f"name the column of dates with {table.flag('column')} value_date=NAME"
                 raise InputError(f"{cause}; {advice}", line=header.line)
             header.positions["currency"] = [at]
             for row, written in zip(table.rows, table.written, strict=True):

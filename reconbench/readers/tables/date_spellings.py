@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from reconbench.errors import InputError
 from reconbench.readers.dates import full_year, weekday
 from reconbench.readers.records import quoted
+from reconbench.readers.tables.number_spellings import AmbiguousValueError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
@@ -130,12 +131,12 @@ def _in_period(iso: str, period: Sequence[str], written: str, line: int) -> str:
 
 
 def iso_dates(
-    lines: dict[str, int], chosen: str | None, period: Sequence[str] = ()
+    lines: dict[str, int], chosen: str | None, period: Sequence[str], flag: str
 ) -> dict[str, str]:
     """Each spelling's ISO date; one that no calendar holds stays as written.
 
     `lines` has the first line of each spelling in the column, and `period` the days that the
-    table's titles name, for dates without a year.
+    table's titles name, for dates without a year. `flag` is the option that chooses an order.
     """
     readings: dict[str, Readings] = {}
     for written, line in lines.items():
@@ -149,22 +150,22 @@ def iso_dates(
         if found is None:
             raise InputError(f"the value_date {quoted(written)} is not a date", line=line)
         readings[written] = found
-    orders = {chosen} if chosen else _orders_that_fit(readings, lines)
+    orders = {chosen} if chosen else _orders_that_fit(readings, lines, flag)
     dates = {}
     for written, found in readings.items():
         possible = sorted({iso for order, iso in found.items() if not order or order in orders})
         if len(possible) > 1:
-            raise InputError(
+            raise AmbiguousValueError(
                 f"the value_date {quoted(written)} is ambiguous: it could be "
                 f"{' or '.join(possible)}. Settle it with "
-                + " or ".join(f"--date-order {order}" for order in found if order in orders),
+                + " or ".join(f"{flag} {order}" for order in found if order in orders),
                 line=lines[written],
             )
         dates[written] = possible[0] if possible and weekday(possible[0]) else written
     return dates
 
 
-def _orders_that_fit(readings: dict[str, Readings], lines: dict[str, int]) -> set[str]:
+def _orders_that_fit(readings: dict[str, Readings], lines: dict[str, int], flag: str) -> set[str]:
     orders = set(DATE_ORDERS)
     narrowed_by = None
     ordered = {written: found for written, found in readings.items() if found and "" not in found}
@@ -172,7 +173,7 @@ def _orders_that_fit(readings: dict[str, Readings], lines: dict[str, int]) -> se
         if orders.isdisjoint(found):
             raise InputError(
                 f"the value_date {quoted(written)} has its day and month in another order than "
-                f"{narrowed_by!r}. Say which is right with --date-order dmy or --date-order mdy",
+                f"{narrowed_by!r}. Say which is right with {flag} dmy or {flag} mdy",
                 line=lines[written],
             )
         if not orders <= found.keys():

@@ -14,7 +14,7 @@ from itertools import pairwise
 
 from reconbench.errors import InputError, name_some
 from reconbench.readers.money import EXACT, negated
-from reconbench.readers.records import quoted
+from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.header import BOOK_SIDES, NO_COLUMN, SIDES
 from reconbench.readers.tables.journals import (
     accounts_of_journal,
@@ -57,8 +57,8 @@ def settle_direction(table: ParsedTable, money_out: str | None, *, reads_marks: 
     columns = mark_columns(table, money_out) if reads_marks else []
     if money_out and not columns:
         raise InputError(
-            f"no column holds the mark {money_out!r} of --money-out; name it with "
-            "--column direction=NAME"
+            f"no column holds the mark {money_out!r} of {table.flag('money-out')}; name it with "
+            f"{table.flag('column')} direction=NAME"
         )
     if reads_marks and not (columns or is_signed or is_in_two):
         if accounts:
@@ -115,7 +115,9 @@ def _debit_is_out(table: ParsedTable, is_debit: Sequence[bool]) -> bool | None:
     else:
         return None
     meaning = "paid out" if is_out else "received"
-    table.contents.warn(table.header.line, f"a debit is read as money {meaning}: {source}")
+    table.contents.warn(
+        WarningKind.ASSUMPTION, table.header.line, f"a debit is read as money {meaning}: {source}"
+    )
     return is_out
 
 
@@ -155,7 +157,9 @@ def _meanings_of_rows(table: ParsedTable, at: int, money_out: str | None) -> lis
         is_opposite = bool(named or outs) and len(set(map(plain_mark, others))) == 1
         if named and not outs and not is_opposite and others:
             is_opposite, received = True, name_some(sorted(map(quoted, others)))
-            table.contents.warn(table.header.line, f"read as money received: {received}")
+            table.contents.warn(
+                WarningKind.ASSUMPTION, table.header.line, f"read as money received: {received}"
+            )
         known = {value: IN if is_opposite or (outs and known[value]) else None for value in others}
         known |= dict.fromkeys(named, OUT)
     # Some tables mark one direction only.
@@ -169,8 +173,8 @@ def _meanings_of_rows(table: ParsedTable, at: int, money_out: str | None) -> lis
             cause = f"{quoted(value)} is no mark that says it" if value else "this row has no mark"
             raise InputError(
                 f"the column {name} gives the direction, but {cause}. Give the mark of money paid "
-                f"out with --money-out MARK, or pass over the column with "
-                f"--column direction={NO_COLUMN}",
+                f"out with {table.flag('money-out')} MARK, or pass over the column with "
+                f"{table.flag('column')} direction={NO_COLUMN}",
                 line=line,
             )
         meanings.append(known[value] or IN)
@@ -202,7 +206,11 @@ def _apply_marks(table: ParsedTable, at: int, money_out: str | None) -> None:
         paid = ", ".join(quoted(each) for each in values_in(table, at) if read(each) == OUT)
         if paid:
             name = quoted(table.header.cells[at].strip())
-            table.contents.warn(table.header.line, f"{paid} under {name} is read as money paid out")
+            table.contents.warn(
+                WarningKind.ASSUMPTION,
+                table.header.line,
+                f"{paid} under {name} is read as money paid out",
+            )
     for row, meaning in rows:
         amount = row["amount"].lstrip("-") if restates else row["amount"]
         row["amount"] = negated(amount) if meaning in out and Decimal(amount) else amount
@@ -211,10 +219,12 @@ def _apply_marks(table: ParsedTable, at: int, money_out: str | None) -> None:
 def _signs_against_marks(table: ParsedTable, at: int, meanings: list[str], paid: str) -> InputError:
     rows = zip(table.lines, table.rows, meanings, strict=True)
     odd = (line for line, row, meaning in rows if (row["amount"][0] == "-") != (meaning == paid))
-    marks = " or ".join(f"--money-out {shlex.quote(each)}" for each in values_in(table, at))
+    marks = " or ".join(
+        f"{table.flag('money-out')} {shlex.quote(each)}" for each in values_in(table, at)
+    )
     return InputError(
         f"the signs and the column {quoted(table.header.cells[at].strip())} disagree. To go by "
-        f"the signs, add: --column direction={NO_COLUMN}\n"
+        f"the signs, add: {table.flag('column')} direction={NO_COLUMN}\n"
         f"If a minus turns a mark round, give the mark of money paid out: {marks}",
         line=next(odd, table.header.line),
     )
@@ -224,26 +234,28 @@ def _marks_in_doubt(table: ParsedTable, at: int) -> InputError:
     spelled = {meaning_of(value): value for value in values_in(table, at)}
     usual = ("S", "H") if {"s", "h"} & set(map(plain_mark, spelled.values())) else ("D", "C")
     debit = shlex.quote(spelled.get(DEBIT, usual[0]))
-    credit = shlex.quote(spelled.get(CREDIT, usual[1]))
+    credit, flag = shlex.quote(spelled.get(CREDIT, usual[1])), table.flag("money-out")
     return InputError(
         f"the column {quoted(table.header.cells[at].strip())} marks debits and credits, and "
         "nothing says whose they are. "
-        f"If {debit} is money paid out, as on a bank statement, add: --money-out {debit}\n"
-        f"If {debit} is money received, as in a general ledger, add: --money-out {credit}\n"
-        f"If the column is no direction, add: --column direction={NO_COLUMN}",
+        f"If {debit} is money paid out, as on a bank statement, add: {flag} {debit}\n"
+        f"If {debit} is money received, as in a general ledger, add: {flag} {credit}\n"
+        f"If the column is no direction, add: {table.flag('column')} direction={NO_COLUMN}",
         line=table.header.line,
     )
 
 
 def _marks_unknown(table: ParsedTable, at: int) -> InputError:
     name = table.header.cells[at].strip()
-    column = f"--column {shlex.quote(f'direction={name}')} " if name else ""
+    column = f"{table.flag('column')} {shlex.quote('direction=' + name)} " if name else ""
+    flag = table.flag("money-out")
     readings = [
-        f"If {quoted(mark)} is money paid out, add: {column}--money-out {shlex.quote(mark)}\n"
+        f"If {quoted(mark)} is money paid out, add: {column}{flag} {shlex.quote(mark)}\n"
         for mark in list(values_in(table, at))[:4]
     ]
     return InputError(
         f"no amount has a sign, and the column {quoted(name)} may give the direction. "
-        f"{''.join(readings)}If all is money received, add: --column direction={NO_COLUMN}",
+        f"{''.join(readings)}If all is money received, add: "
+        f"{table.flag('column')} direction={NO_COLUMN}",
         line=table.header.line,
     )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 
 from reconbench.errors import InputError
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.internal import csv_rows
 from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.records import quoted
@@ -44,6 +45,7 @@ class Header:
     delimiter: str
     line: int
     cells: list[str]
+    options: FileOptions
     positions: dict[str, list[int]] = field(default_factory=dict)
     product: Product | None = None
     # From a name such as `Amount (EUR)`.
@@ -62,28 +64,29 @@ class Header:
 
     def option(self, ours: str, column: str) -> str:
         """`--column`, as it is typed to give this column another meaning."""
-        return "--column " + shlex.quote(f"{ours}={self.name(column)}")
+        return f"{self.options.flag('column')} " + shlex.quote(f"{ours}={self.name(column)}")
 
 
-def _candidates(text: str) -> Iterator[Header]:
+def _candidates(text: str, options: FileOptions) -> Iterator[Header]:
     for delimiter in _DELIMITERS:
         start = io.StringIO(text[:100_000], newline="")
         reader, line = csv.reader(start, delimiter=delimiter, skipinitialspace=True), 1
         with suppress(csv.Error):
             for row in islice(reader, _ROWS_SEARCHED):
-                yield Header(delimiter, line, row)
+                yield Header(delimiter, line, row, options)
                 line = reader.line_num + 1
 
 
-def _refuse_bad_mapping(mapped: Mapping[str, str], kind: TableKind) -> None:
+def _refuse_bad_mapping(options: FileOptions, kind: TableKind) -> None:
+    mapped, flag = options.columns, options.flag("column")
     known = [column for column in kind.names if column not in BOOK_SIDES]
     if unknown := [column for column in mapped if column not in known]:
-        raise InputError(f"--column: {unknown[0]!r} is none of {', '.join(known)}")
+        raise InputError(f"{flag}: {unknown[0]!r} is none of {', '.join(known)}")
     named = {column: name for column, name in mapped.items() if name != NO_COLUMN}
     if "amount" in named and named.keys() & SIDES:
-        raise InputError("--column: map either amount, or debit and credit")
+        raise InputError(f"{flag}: map either amount, or debit and credit")
     if len(set(map(name_key, named.values()))) < len(named):
-        raise InputError("--column: one column of the file is mapped twice")
+        raise InputError(f"{flag}: one column of the file is mapped twice")
 
 
 def _without_currency(cell: str) -> tuple[str, str | None]:
@@ -169,11 +172,12 @@ def _narrow(header: Header, kind: TableKind, mapped: Mapping[str, str]) -> None:
     header.currency = _without_currency(header.name(money))[1] if money else None
 
 
-def best_header(text: str, kind: TableKind, mapped: Mapping[str, str]) -> Header:
-    """The row that names the most columns. `mapped` gives the file's own name for a column."""
-    _refuse_bad_mapping(mapped, kind)
-    best = Header(",", 1, [])
-    for candidate in _candidates(text):
+def best_header(text: str, kind: TableKind, options: FileOptions) -> Header:
+    """The row that names the most columns."""
+    mapped = options.columns
+    _refuse_bad_mapping(options, kind)
+    best = Header(",", 1, [], options)
+    for candidate in _candidates(text, options):
         # A row can't name more columns than it has words, and most rows are mostly figures.
         if sum(map(bool, map(_IS_NAME, candidate.cells))) >= max(len(best.positions), 1):
             _place_columns(candidate, kind, mapped)
@@ -184,9 +188,9 @@ def best_header(text: str, kind: TableKind, mapped: Mapping[str, str]) -> Header
     return best
 
 
-def find_header(text: str, kind: TableKind, mapped: Mapping[str, str]) -> Header:
+def find_header(text: str, kind: TableKind, options: FileOptions) -> Header:
     """`best_header`, which must have the columns that the kind requires."""
-    header = best_header(text, kind, mapped)
+    header, mapped, flag = best_header(text, kind, options), options.columns, options.flag("column")
     found = set(header.positions)
     found |= {"amount"} if found & set(MONEY) else set()
     found |= {"value_date"} if "booking_date" in found else set()
@@ -200,14 +204,14 @@ def find_header(text: str, kind: TableKind, mapped: Mapping[str, str]) -> Header
             "the format is not recognised: this is no MT message, no ISO 20022 XML and no "
             f"table with the columns {', '.join(kind.required)}"
         )
-    options = " ".join(f"--column {column}=NAME" for column in dict.fromkeys(missing))
-    advice = f"Map a column of another name with {options}"
+    mappings = " ".join(f"{flag} {column}=NAME" for column in dict.fromkeys(missing))
+    advice = f"Map a column of another name with {mappings}"
     if not found and not all(map(_IS_NAME, filter(None, header.cells))):
         advice = "If the table has no header, add a first row such as Date,Amount,Description"
     elif "amount" in missing:
         advice += (
-            ". For amounts in two columns, give --column debit=NAME for money paid out "
-            "and --column credit=NAME for money received, or the first alone if all are payments"
+            f". For amounts in two columns, give {flag} debit=NAME for money paid out "
+            f"and {flag} credit=NAME for money received, or the first alone if all are payments"
         )
     names = ", ".join(dict.fromkeys(mapped.get(each, each) for each in missing))
     raise HeaderError(

@@ -4,7 +4,7 @@ import shlex
 
 from reconbench.errors import InputError
 from reconbench.readers.money import negated
-from reconbench.readers.records import quoted
+from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS
 from reconbench.readers.tables.header import BOOK_SIDES, NO_COLUMN
 from reconbench.readers.tables.products import datev_batch
@@ -42,11 +42,13 @@ def sign_by_accounts(table: ParsedTable, debited: str, credited: str) -> None:
         raise InputError(
             "no amount has a sign, and the accounts do not show which is the bank. Export the "
             "postings of the one bank account. If some are payments, name the bank's account: "
-            f"{header.option('direction', credited)} --money-out {bank}\n"
-            f"If all is money received, add: --column direction={NO_COLUMN}",
+            f"{header.option('direction', credited)} {table.flag('money-out')} {bank}\n"
+            f"If all is money received, add: {table.flag('column')} direction={NO_COLUMN}",
             line=header.line,
         )
-    table.contents.warn(header.line, f"the account {quoted(banks[0])} is read as the bank")
+    table.contents.warn(
+        WarningKind.ASSUMPTION, header.line, f"the account {quoted(banks[0])} is read as the bank"
+    )
     for row, pair in zip(table.rows, pairs, strict=True):
         if pair[1] == banks[0]:
             row["amount"] = negated(row["amount"])
@@ -65,12 +67,17 @@ def turn_to_the_bank(table: ParsedTable) -> None:
         found = f"{' and '.join(banks[:5])} could each be" if banks else "no account looks like"
         raise InputError(
             f"{found} the bank; export the postings of the one bank account. If Konto is the "
-            "bank in every row, add: --money-out H\nIf Gegenkonto is, add: --money-out S",
+            f"bank in every row, add: {table.flag('money-out')} H\n"
+            f"If Gegenkonto is, add: {table.flag('money-out')} S",
             line=table.header.line,
         )
     for line, row, pair in zip(table.lines, table.rows, pairs, strict=True):
         if banks[0] not in pair:
-            table.contents.warn(line, f"a posting that is not on the bank {banks[0]} is left out")
+            table.contents.warn(
+                WarningKind.SKIPPED_ENTRY,
+                line,
+                f"a posting that is not on the bank {banks[0]} is left out",
+            )
         elif pair[0] != banks[0]:
             row["amount"] = negated(row["amount"])
     table.keep([banks[0] in pair for pair in pairs])

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
 from reconbench.readers.internal import INTERNAL, ledger_record
 from reconbench.readers.money import decimal_text, is_decimal
-from reconbench.readers.options import ReadingOptions
-from reconbench.readers.records import FileContents, Message, quoted
+from reconbench.readers.records import FileContents, Message, WarningKind, quoted
 from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_LEDGER
 from reconbench.readers.tables.rows import Cells, ParsedTable
 from reconbench.readers.tables.table import ASSUMED, read_table
@@ -29,7 +29,7 @@ def names_under_counterparty(table: ParsedTable) -> None:
 
 
 def read_ledger_table(
-    text: str, options: ReadingOptions, account_currency: str | None = None
+    text: str, options: FileOptions, account_currency: str | None = None
 ) -> FileContents:
     table = read_table(text, PAIR_LEDGER, options, account_currency)
     if not table.is_our_own:
@@ -51,19 +51,23 @@ def read_ledger_table(
             record[ASSUMED] = True
         message.records.append(record)
     if any(record["currency"] is None for record in message.records):
-        table.contents.warn(table.header.line, "the table names no currency; --currency gives one")
+        table.contents.warn(
+            WarningKind.CURRENCY,
+            table.header.line,
+            "the table names no currency; --currency gives one",
+        )
     table.contents.messages.append(message)
     return table.contents
 
 
 def period_rows(text: str) -> list[LedgerRow]:
     """The rows of a task's ledger."""
-    table = read_period_table(text, ReadingOptions(decimal="point"))
+    table = read_period_table(text, FileOptions(decimal="point"))
     return ledger_rows(table.rows, table.lines, "ledger")
 
 
 def read_period_table(
-    text: str, options: ReadingOptions, account_currency: str | None = None
+    text: str, options: FileOptions, account_currency: str | None = None
 ) -> ParsedTable:
     table = read_table(text, PERIOD_LEDGER, options, account_currency)
     names_under_counterparty(table)

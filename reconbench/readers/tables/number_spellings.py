@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from reconbench.errors import InputError
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.records import quoted
 
@@ -34,6 +35,10 @@ def _grammar(mark: str, separator: str) -> re.Pattern[str]:
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 _NOT_DIGITS = re.compile("[^0-9]")
+
+
+class AmbiguousValueError(InputError):
+    """A number or a date can be read in two ways, and nothing in its table says which."""
 
 
 class Number(NamedTuple):
@@ -93,19 +98,19 @@ def marks_in_use(numbers: Iterable[Number]) -> set[str]:
     return {mark for number in numbers if len(number.readings) == 1 for mark in number.readings}
 
 
-def settled(number: Number, column: str, mark: str | None, *, chosen: bool) -> str:
-    """The number's value. `mark` is the file's decimal mark, if known, and `chosen` by the user."""
+def settled(number: Number, column: str, mark: str | None, options: FileOptions) -> str:
+    """Return the number's value. `mark` is the file's decimal mark, if that is known."""
     if mark is not None and mark in number.readings:
         return number.readings[mark]
-    values = set(number.readings.values())
-    if chosen:
-        cause = f"the {column} {quoted(number.written)} does not have the --decimal mark {mark!r}"
-    elif len(values) == 1:
+    values, flag = set(number.readings.values()), options.flag("decimal")
+    value = f"the {column} {quoted(number.written)}"
+    if options.decimal:
+        raise InputError(f"{value} does not have the {flag} mark {mark!r}", line=number.line)
+    if len(values) == 1:
         return values.pop()
-    else:
-        either, other = sorted(value.rstrip(".") for value in values)
-        cause = (
-            f"the {column} {quoted(number.written)} is ambiguous: it could be {either} or {other}. "
-            "Settle it with --decimal point or --decimal comma"
-        )
-    raise InputError(cause, line=number.line)
+    either, other = sorted(value.rstrip(".") for value in values)
+    raise AmbiguousValueError(
+        f"{value} is ambiguous: it could be {either} or {other}. "
+        f"Settle it with {flag} point or {flag} comma",
+        line=number.line,
+    )

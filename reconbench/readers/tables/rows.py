@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from reconbench.errors import InputError
 from reconbench.readers.money import CURRENCIES
-from reconbench.readers.records import FileContents, quoted
+from reconbench.readers.records import FileContents, WarningKind, quoted
 from reconbench.readers.tables.column_names import TableKind
 from reconbench.readers.tables.header import MONEY, Header
 
@@ -54,6 +54,10 @@ class ParsedTable:
     rows: list[Cells] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     written: list[list[str]] = field(default_factory=list)
+
+    def flag(self, name: str) -> str:
+        """Return the command-line option that sets `name` for this table."""
+        return self.header.options.flag(name)
 
     @property
     def is_our_own(self) -> bool:
@@ -124,7 +128,7 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
 def _note_above(table: ParsedTable, line: int, row: list[str]) -> None:
     table.above.append(row)
     if sum(map(bool, row)) >= 4 and row[0] not in ("EXTF", "DTVF") and not _RULE("".join(row)):
-        table.contents.warn(line, "a row above the header is left out")
+        table.contents.warn(WarningKind.SKIPPED_ENTRY, line, "a row above the header is left out")
 
 
 def _is_record(
@@ -134,7 +138,9 @@ def _is_record(
     day = cells.get("value_date") or cells.get("booking_date", "")
     reference = cells.get("reference", "")
     if table.kind.is_statement and _NOT_YET.intersection((day, cells.get("booking_date"))):
-        table.contents.warn(line, "an entry that is not yet booked is left out")
+        table.contents.warn(
+            WarningKind.SKIPPED_ENTRY, line, "an entry that is not yet booked is left out"
+        )
         return False
     if day and not day[0].isdigit():
         if _RULE("".join(row)):
@@ -146,12 +152,12 @@ def _is_record(
         is_total = reference.casefold() in ("total", "summe") and not cells.get("currency")
         if not is_total and not has_balance_label([reference] if reference else row):
             return True
-        kind = "a row of totals"
+        kind, what = WarningKind.SKIPPED_TEXT, "a row of totals"
     elif _RULE("".join(row)):
         return False
     else:
-        kind = _other_row(table, row, cells, day, line)
-    table.contents.warn(line, f"{kind} is left out")
+        kind, what = _other_row(table, row, cells, day, line)
+    table.contents.warn(kind, line, f"{what} is left out")
     return False
 
 
@@ -159,7 +165,9 @@ def has_balance_label(cells: list[str]) -> bool:
     return any(cell[:1] in _BALANCE_STARTS and _BALANCE.fullmatch(cell.strip()) for cell in cells)
 
 
-def _other_row(table: ParsedTable, row: list[str], cells: Cells, day: str, line: int) -> str:
+def _other_row(
+    table: ParsedTable, row: list[str], cells: Cells, day: str, line: int
+) -> tuple[WarningKind, str]:
     filled = [cell.strip() for cell in row if cell.strip()]
     reference = cells.get("reference")
     sums = {cells.get(column) for column in (*MONEY, "currency", "balance", "other_amount")}
@@ -168,21 +176,24 @@ def _other_row(table: ParsedTable, row: list[str], cells: Cells, day: str, line:
         is_first = row[0].strip() and " " in filled[0]
         is_heading = filled[0] != reference and any(map(str.isalpha, filled[0]))
         if is_first or is_heading:
-            return f"the note {quoted(filled[0])}"
+            return WarningKind.SKIPPED_TEXT, f"the note {quoted(filled[0])}"
     if filled[0][0] == "#":
-        return f"the note {quoted(filled[0])}"
+        return WarningKind.SKIPPED_TEXT, f"the note {quoted(filled[0])}"
     # A record that has lost only its date is no total, whatever its beneficiary is called.
     labels = [reference] if reference else filled
     labels += [cell for cell in filled[:1] if cell.startswith("*")]
     is_labelled = has_balance_label(filled) or (not day and any(map(_TOTAL.search, labels)))
     if is_labelled or set(filled) <= sums:
-        return "a row of totals"
+        return WarningKind.SKIPPED_TEXT, "a row of totals"
     has_amount = any(map(cells.get, MONEY))
     # A voided cheque, a day's balance, or text that runs on from the row before.
     is_expected = not day or any(map(_NO_MONEY.search, filled))
     if not has_amount and is_expected and (table.header.product or table.kind.is_statement):
-        return f"the row {quoted(' '.join(filled), 40)}, which has no amount,"
+        return (
+            WarningKind.SKIPPED_TEXT,
+            f"the row {quoted(' '.join(filled), 40)}, which has no amount,",
+        )
     if not day and cells.get("status"):
-        return f"a row that is {quoted(cells['status'])} and has no date"
+        return WarningKind.SKIPPED_ENTRY, f"a row that is {quoted(cells['status'])} and has no date"
     missing = ["amount"] * (not has_amount) + ["value_date"] * (not day)
     raise InputError(f"the row has no {' and no '.join(missing)}", line=line)

@@ -2,8 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from itertools import filterfalse
@@ -11,13 +9,22 @@ from typing import NamedTuple
 
 from reconbench.errors import InputError
 from reconbench.readers import LARGE_TEXT
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.identifiers import is_bic, name_as_written, real_references
 from reconbench.readers.money import EXACT, decimal_text, is_decimal, negated, plain
-from reconbench.readers.options import ReadingOptions
 from reconbench.readers.packed import PackedRecords, RecordStore
-from reconbench.readers.records import BLANK_DETAILED_ENTRY, PENDING, FileContents, Message, quoted
+from reconbench.readers.records import (
+    BLANK_DETAILED_ENTRY,
+    PENDING,
+    FileContents,
+    FileWarning,
+    Message,
+    WarningKind,
+    quoted,
+)
 from reconbench.readers.tables.column_names import PERIOD_LEDGER, STATEMENT, name_key
 from reconbench.readers.tables.header import MONEY, best_header
+from reconbench.readers.tables.number_spellings import AmbiguousValueError
 from reconbench.readers.tables.rows import Cells
 from reconbench.readers.tables.table import read_table_in_parts
 from reconbench.task import Record
@@ -26,13 +33,12 @@ BANK_TABLE = "CSV"
 PERHAPS, PLAINLY = 1, 2
 
 _BETWEEN_REFERENCES = re.compile(r"\n| \| ")
-_OPTION = re.compile(r"--(?=column|decimal|date-order|money-out)")
 _BANKS_OWN = {"buchungstag", "bookingdate", "wertstellung", "narrative"}
 
 
 def ledger_sign(text: str) -> str | None:
     """What shows that a table is a ledger, if anything does."""
-    header = best_header(text, PERIOD_LEDGER, {})
+    header = best_header(text, PERIOD_LEDGER, FileOptions())
     if header.product:
         return f"it is an export of {header.product.name}"
     cells = {cell for cell in header.cells if cell}
@@ -46,7 +52,7 @@ def as_banks(text: str) -> int:
     A bank's has free text or a balance, and seldom a column of references.
     """
     try:
-        header = best_header(text, STATEMENT, {})
+        header = best_header(text, STATEMENT, FileOptions())
         found = header.positions.keys()
         if ledger_sign(text) or not found & MONEY or not found & {"narrative", "balance"}:
             return 0
@@ -56,43 +62,23 @@ def as_banks(text: str) -> int:
     return PLAINLY if has_own_names or "reference" not in found else PERHAPS
 
 
-@contextmanager
-def _own_option_names(is_wanted: bool) -> Iterator[None]:
+def read_statement_table(text: str, options: FileOptions) -> FileContents:
+    """Read a bank's table. Beside a ledger, it takes the ledger's options where it is in doubt."""
     try:
-        yield
-    except InputError as error:
-        cause = _OPTION.sub("--statement-", error.cause) if is_wanted else error.cause
-        raise type(error)(cause, error.path, error.line) from None
+        return _read(text, options)
+    except AmbiguousValueError:
+        if (ledger := options.ledger) is None:
+            raise
+    decimal, order = options.decimal or ledger.decimal, options.date_order or ledger.date_order
+    return _read(text, replace(options, decimal=decimal, date_order=order))
 
 
-def read_statement_table(text: str, options: ReadingOptions, *, is_alone: bool) -> FileContents:
-    """Beside a ledger, the table has options of its own, and takes the ledger's where in doubt."""
-    own = replace(
-        options,
-        columns=options.statement_columns,
-        decimal=options.statement_decimal,
-        date_order=options.statement_date_order,
-        money_out=options.statement_money_out,
-    )
-    with _own_option_names(not is_alone):
-        try:
-            contents = _read(text, options if is_alone else own)
-        except InputError as error:
-            decimal, order = own.decimal or options.decimal, own.date_order or options.date_order
-            if is_alone or "is ambiguous" not in error.cause:
-                raise
-            contents = _read(text, replace(own, decimal=decimal, date_order=order))
-    if not is_alone:
-        contents.warnings = [_OPTION.sub("--statement-", each) for each in contents.warnings]
-    return contents
-
-
-def _read(text: str, options: ReadingOptions) -> FileContents:
+def _read(text: str, options: FileOptions) -> FileContents:
     """One message for each account and currency."""
     runs: dict[tuple[str, str], _AccountRows] = defaultdict(
         lambda: _AccountRows(len(text) > LARGE_TEXT)
     )
-    warnings: dict[str, None] = {}
+    warnings: dict[FileWarning, None] = {}
     is_partys = None
     for table in read_table_in_parts(text, STATEMENT, options):
         header = table.header
@@ -100,7 +86,9 @@ def _read(text: str, options: ReadingOptions) -> FileContents:
         if unknown := sorted(filterfalse(is_known_status, statuses)):
             listed = ", ".join(quoted(status, 30) for status in unknown[:5])
             table.contents.warn(
-                header.line, f"a status that is not known counts as booked: {listed}"
+                WarningKind.DOUBTFUL_ENTRY,
+                header.line,
+                f"a status that is not known counts as booked: {listed}",
             )
         warnings |= dict.fromkeys(table.contents.warnings)
         if is_partys is None:

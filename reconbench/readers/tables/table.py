@@ -1,5 +1,6 @@
 """A table as people save it: any delimiter, any spelling of its values, and rows around it."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,9 +10,9 @@ from functools import cache
 from itertools import chain, islice, takewhile
 
 from reconbench.errors import InputError
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.money import MINOR_UNITS, total
-from reconbench.readers.options import ReadingOptions
-from reconbench.readers.records import quoted
+from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.column_contents import (
     name_unused_columns,
     name_void_rows,
@@ -48,25 +49,23 @@ _IS_BARE = re.compile(r"[-+0-9.,]*").fullmatch
 
 
 def read_table(
-    text: str, kind: TableKind, options: ReadingOptions, account_currency: str | None = None
+    text: str, kind: TableKind, options: FileOptions, account_currency: str | None = None
 ) -> ParsedTable:
     """Rows with a signed `amount`, a `currency`, decimal points and ISO dates.
 
     A row's currency is empty where neither it, the header, `options` nor the account has one.
     """
-    header = find_header(text, kind, options.columns or {})
+    header = find_header(text, kind, options)
     return _settled(read_rows(header.rows(text), header, kind), options, account_currency)
 
 
-def read_table_in_parts(
-    text: str, kind: TableKind, options: ReadingOptions
-) -> Iterator[ParsedTable]:
+def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Iterator[ParsedTable]:
     """`read_table`, so many rows at a time that a large table is never held whole.
 
     A part that can't be read alone, such as one with no day past the 12th, is read together with
     the first part that can.
     """
-    header = find_header(text, kind, options.columns or {})
+    header = find_header(text, kind, options)
     above = list(takewhile(lambda row: row[0] < header.line, header.rows(text)))
 
     def parts() -> Iterator[list[NumberedRow]]:
@@ -99,23 +98,23 @@ def read_table_in_parts(
         yield table
 
 
-def _settled(
-    table: ParsedTable, options: ReadingOptions, account_currency: str | None
-) -> ParsedTable:
-    place_by_content(table, options.columns or {})
+def _settled(table: ParsedTable, options: FileOptions, account_currency: str | None) -> ParsedTable:
+    place_by_content(table, options.columns)
     _settle_currencies(table, options.currency, account_currency)
-    _settle_numbers(table, options.decimal)
+    _settle_numbers(table, options)
     _settle_dates(table, options.date_order)
     if table.rows:
-        reads_marks = (options.columns or {}).get("direction") != NO_COLUMN
+        reads_marks = options.columns.get("direction") != NO_COLUMN
         settle_direction(table, options.money_out, reads_marks=reads_marks)
     _drop_dated_total(table)
     name_unused_columns(table)
     name_void_rows(table)
     if len(accounts := {row.get("gl_account") for row in table.rows} - {None, ""}) > 1:
         cause = f"the rows are of {len(accounts)} accounts, and all are read as the bank's"
-        table.contents.warn(table.header.line, f"{cause}; export the bank account alone")
-    table.contents.warnings.sort(key=lambda each: int(each[5 : each.index(":")]))
+        table.contents.warn(
+            WarningKind.DOUBTFUL_ENTRY, table.header.line, f"{cause}; export the bank account alone"
+        )
+    table.contents.warnings.sort(key=lambda each: each.line or math.inf)
     table.written = [[]] * len(table.rows)
     return table
 
@@ -127,7 +126,9 @@ def _drop_dated_total(table: ParsedTable) -> None:
     if len(rows) > 2 and labels & _TOTALS and not rows[-1].get("reference"):
         *amounts, last = (row["amount"] for row in rows)
         if total(amounts) == Decimal(last):
-            table.contents.warn(table.lines[-1], "a row of totals is left out")
+            table.contents.warn(
+                WarningKind.SKIPPED_TEXT, table.lines[-1], "a row of totals is left out"
+            )
             table.keep([True] * len(amounts) + [False])
 
 
@@ -186,12 +187,13 @@ def _readable_balances(table: ParsedTable) -> list[tuple[Number, str, Cells]]:
         return []
 
 
-def _settle_numbers(table: ParsedTable, decimal: str | None) -> None:
+def _settle_numbers(table: ParsedTable, options: FileOptions) -> None:
     """Respell each amount and rate with a decimal point and nothing else."""
     header = table.header
     amounts = list(_numbers(table, *(column for column in _SUMS if column in header.positions)))
     rates = list(_numbers(table, "fx_rate")) if "fx_rate" in header.positions else []
     balances = _readable_balances(table) if "balance" in header.positions else []
+    decimal = options.decimal
     chosen = decimal is not None
     in_rates = marks_in_use(rate for rate, _, _ in rates)
     in_amounts = marks_in_use(amount for amount, _, _ in amounts)
@@ -210,7 +212,7 @@ def _settle_numbers(table: ParsedTable, decimal: str | None) -> None:
         is_point = takes_points and "," not in amount.written
         is_point = is_point and (is_our_own or MINOR_UNITS.get(row["currency"]) == 3)
         try:
-            row[column] = settled(amount, called[column], "." if is_point else mark, chosen=chosen)
+            row[column] = settled(amount, called[column], "." if is_point else mark, options)
         except InputError:
             if column != "balance":
                 raise
@@ -220,7 +222,7 @@ def _settle_numbers(table: ParsedTable, decimal: str | None) -> None:
         own = "," if "," in rate.written else "."
         is_decimal = rate_mark == own or (takes_points and own == ".")
         its_mark = mark if chosen else own if is_decimal else None
-        row["fx_rate"] = settled(rate, "fx_rate", its_mark, chosen=chosen)
+        row["fx_rate"] = settled(rate, "fx_rate", its_mark, options)
 
 
 def _settle_dates(table: ParsedTable, order: str | None) -> None:
@@ -235,7 +237,7 @@ def _settle_dates(table: ParsedTable, order: str | None) -> None:
     period = days_named("\n".join(titles))
     if header.product is DATEV:
         order, period = order or "dmy", datev_batch(table.above).days or period
-    dates = {"": "", **iso_dates(first_lines, order, period)}
+    dates = {"": "", **iso_dates(first_lines, order, period, table.flag("date-order"))}
     for row in table.rows:
         for column in columns:
             row[column] = dates[row[column]]

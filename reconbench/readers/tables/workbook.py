@@ -9,7 +9,8 @@ from decimal import Decimal
 from typing import Any
 
 from reconbench.errors import InputError, ReconbenchError, import_extra
-from reconbench.readers.decoding import LARGEST_FILE
+from reconbench.readers.file_options import FileOptions
+from reconbench.readers.records import LARGEST_FILE
 from reconbench.readers.tables.column_names import PERIOD_LEDGER
 from reconbench.readers.tables.header import MONEY, best_header
 
@@ -52,7 +53,7 @@ def _listed(names: list[str]) -> str:
 
 def _has_amounts(text: str) -> bool:
     try:
-        return bool(best_header(text, PERIOD_LEDGER, {}).positions.keys() & MONEY)
+        return bool(best_header(text, PERIOD_LEDGER, FileOptions()).positions.keys() & MONEY)
     except InputError:
         return True
 

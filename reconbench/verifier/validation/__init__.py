@@ -7,12 +7,11 @@ from pathlib import Path
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError
-from reconbench.readers import read_messages, syntax_of, with_messages
+from reconbench.readers import read_into, read_messages, syntax_of
 from reconbench.readers.internal import COLUMNS, INTERNAL, csv_rows
-from reconbench.readers.iso20022 import read_tree
+from reconbench.readers.iso20022.parsing import Tree, parse_document
+from reconbench.readers.iso20022.xml import Element
 from reconbench.readers.records import FileContents, Message
-from reconbench.readers.xml import Element, parse_document
-from reconbench.readers.xml_stream import Tree
 from reconbench.verifier.balances import imbalance
 from reconbench.verifier.pairs.case import impossible_values
 from reconbench.verifier.validation.mt import mt_problems
@@ -59,9 +58,8 @@ def _read_strictly(text: str) -> tuple[FileContents, Element | None]:
     """XML must be exactly one document."""
     if syntax_of(text) != "xml":
         return read_messages(text, detailed=True), None
-    document, contents = parse_document(text), FileContents(detailed=True)
-    read_tree(Tree(), document, contents)
-    return with_messages(contents), document
+    document = parse_document(text)
+    return read_into(FileContents(detailed=True), Tree(document)), document
 
 
 def _problems(
@@ -74,7 +72,7 @@ def _problems(
     first = contents.messages[0]
     if document is not None:
         problems = message_problems(document, xsd_dir, second_opinion)
-        problems += contents.warnings
+        problems += map(str, contents.warnings)
     elif first.type == INTERNAL:
         problems = list(_internal_problems(text, first))
     else:

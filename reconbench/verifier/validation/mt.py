@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from reconbench.readers.dates import booking_date, mt_date, weekday
-from reconbench.readers.fin import split_fields
 from reconbench.readers.identifiers import has_wrong_check_digits
 from reconbench.readers.money import CURRENCIES, MINOR_UNITS
+from reconbench.readers.mt.fields import split_fields
 from reconbench.readers.records import quoted
 from reconbench.verifier.validation.mt_layouts import (
     LAYOUTS,

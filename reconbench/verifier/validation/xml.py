@@ -8,12 +8,12 @@ from typing import Any
 from lxml import etree
 
 from reconbench.errors import InputError
-from reconbench.readers import xml
 from reconbench.readers.identifiers import has_wrong_check_digits
-from reconbench.readers.iso20022 import message_id
+from reconbench.readers.iso20022 import xml
+from reconbench.readers.iso20022.parsing import parse_whole_file
+from reconbench.readers.iso20022.xml import Element, message_id
 from reconbench.readers.money import CURRENCIES, fits_currency
-from reconbench.readers.records import FileContents
-from reconbench.readers.xml import Element
+from reconbench.readers.records import FileContents, WarningKind
 from reconbench.resources import SCHEMAS
 
 _WITH_CURRENCY = etree.XPath("//*[@Ccy]")
@@ -109,16 +109,20 @@ def schema_problems(document: Element, xsd_dir: Path | None, second_opinion: boo
     return problems
 
 
-def file_problems(text: str, xsd_dir: Path, contents: FileContents) -> list[str]:
+def file_problems(text: str | bytes, xsd_dir: Path, contents: FileContents) -> list[str]:
     """Validate each `Document` of a file, and each `AppHdr` whose schema is in the folder."""
-    parts = list(xml.parse_documents(text).iter("{*}Document", "{*}AppHdr"))
+    parts = list(parse_whole_file(text).iter("{*}Document", "{*}AppHdr"))
     # An envelope may be a Document too, in a namespace of its own.
     documents = [part for part in parts if message_id(part)]
     problems = []
     for document in documents:
         kind = message_id(document) or ""
         if kind.startswith("head") and schema_file(kind, xsd_dir) is None:
-            contents.warn(xml.line_of(document), f"no schema {kind}.xsd: AppHdr is not validated")
+            contents.warn(
+                WarningKind.UNUSED,
+                xml.line_of(document),
+                f"no schema {kind}.xsd: AppHdr is not validated",
+            )
         else:
             problems += schema_problems(document, xsd_dir, second_opinion=False)
     if not any(xml.LOCAL[document.tag] == "Document" for document in documents):

@@ -1,4 +1,7 @@
-"""A task's field 86: slash codes, the German subfields, or free text. See also dialects/."""
+"""Reads field 86 as docs/rules.md defines it for tasks: slash codes, German subfields or free text.
+
+These codes are fixed, since labels depend on them. Users' files go through dialect.py instead.
+"""
 
 import re
 from collections.abc import Iterable
@@ -57,8 +60,10 @@ FULL_SUBFIELD = 27
 SHORTEST_WRAPPED = 55
 
 
-def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> None:
+def read_narrative(entry: Record, details: str, lines: str) -> None:
     """Fill in the entry from field 61's details and field 86."""
+    # A reversal names the parties of the entry that it undoes.
+    outgoing = (entry["amount"][0] == "-") != entry["reversal"]
     text = coded = lines.replace("\n", "")
     if text[:1] != "/" and (german := GERMAN_START.match(text)):
         if german[1] != "?":
@@ -72,7 +77,7 @@ def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> N
     # Some banks state the same amounts in both places, so field 86 replaces and never adds.
     if "/" in details:
         read_amounts(entry, details)
-    if "/OCMT/" in coded or "/CHGS/" in coded or "/EXCH/" in coded:
+    if "/" in coded:
         read_amounts(entry, coded)
     entry["narrative"] = (f"{details} {text}" if details else text).strip() or None
     if "purpose" in entry:
@@ -84,13 +89,13 @@ def read_narrative(entry: Record, details: str, lines: str, outgoing: bool) -> N
 
 
 def free_text(lines: str) -> str:
-    """A full line was wrapped. A short one may have been too, so its break is kept as a doubt."""
-    return "".join(
-        line if len(line) >= SHORTEST_WRAPPED else line + "\n" for line in lines.split("\n") if line
-    )
+    """Join full lines, which were wrapped. A short one may have been too, so its break is kept."""
+    filled = filter(None, lines.split("\n"))
+    return "".join([line if len(line) >= SHORTEST_WRAPPED else line + "\n" for line in filled])
 
 
 def read_amounts(entry: Record, text: str) -> None:
+    """Read the original amount, the charges and the rate, where the text has their codes."""
     if "/OCMT/" in text and (found := ORIGINAL.search(text)):
         currency = entry["original_currency"] = currency_code(found[1])
         entry["original_amount"] = decimal_text(found[2], found[3] or "", currency)
@@ -175,7 +180,9 @@ def _read_subfields(entry: Record, text: str, outgoing: bool, *, is_german: bool
         entry[account_key] = account or None
     if "purpose" in entry:
         numbered = zip(parts[1::2], parts[2::2], strict=True)
-        purpose = (each for each in numbered if each[0][0] == "2" or "60" <= each[0] <= "65")
+        purpose = (
+            value for number, value in numbered if number[0] == "2" or "60" <= number <= "65"
+        )
         entry["purpose"] = joined_purpose(purpose) or " "
         if entry["reversal"] and (key := subfields.get("34", "").strip()):
             entry["return_reason"] = _GERMAN_RETURN_KEYS.get(key, key)
@@ -192,12 +199,12 @@ def sepa_references(text: str) -> list[str]:
     return references
 
 
-def joined_purpose(subfields: Iterable[tuple[str, str]]) -> str:
-    """A full subfield runs on in the next, unless a SEPA code starts that one."""
+def joined_purpose(subfields: Iterable[str]) -> str:
+    """Join a purpose. A full subfield runs on in the next, unless a SEPA code starts that one."""
     pieces: list[str] = []
-    for _, text in subfields:
+    for text in subfields:
         ends_word = pieces and (len(pieces[-1]) < FULL_SUBFIELD or SEPA_CODE.match(text))
-        if ends_word and " " not in (pieces[-1][-1:], text[:1]):
+        if ends_word and pieces[-1][-1:] != " " and text[:1] != " ":
             pieces.append(" ")
         pieces.append(text)
     return "".join(pieces)

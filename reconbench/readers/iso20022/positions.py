@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 
-from reconbench.readers import xml
-from reconbench.readers.camt_details import FEE_CODES, RETURN_CODES, is_included
 from reconbench.readers.dates import xml_date
 from reconbench.readers.excerpts import NOTHING, Excerpt, Excerpts, stretch
+from reconbench.readers.iso20022 import xml
+from reconbench.readers.iso20022.parsing import parse_whole_file
+from reconbench.readers.iso20022.xml import LOCAL, Element
 from reconbench.readers.money import currency_code, decimal_text
-from reconbench.readers.records import Message
-from reconbench.readers.xml import LOCAL, Element
+from reconbench.readers.records import FLAGS_BY_CODE, Message
 from reconbench.task import Record
 
 _ASIDE = r"<!--.*?-->|<\?.*?\?>"
@@ -43,7 +43,7 @@ class _Document:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.root = xml.parse_documents(text)
+        self.root = parse_whole_file(text)
         pairs: list[list[re.Match[str]]] = []
         unclosed: list[list[re.Match[str]]] = []
         for tag in _TAG.finditer(text):
@@ -53,7 +53,7 @@ class _Document:
                 pairs.append([tag, tag])
                 if not tag[0].endswith("/>"):
                     unclosed.append(pairs[-1])
-        # From the end, since the parser may have wrapped the text in one more element.
+        # From the end, since the parser wraps the text in one more element.
         self.tags = dict(zip(reversed(list(self.root.iter())), reversed(pairs), strict=False))
 
     def whole(self, element: Element) -> Excerpt:
@@ -156,15 +156,15 @@ def _entry(document: _Document, record: Record, node: Element, leaves: _Leaves) 
     charges: dict[bool, list[Excerpt]] = {}
     for path, element in leaves:
         written = xml.text_at(element) or ""
-        code = written.partition("+")[0].strip() if "/BkTxCd/" in path else None
-        is_flag = path == "/Ntry/RvslInd" and written.lower() in ("true", "1")
-        if code in FEE_CODES:
+        flag = FLAGS_BY_CODE.get(written.partition("+")[0].strip()) if "/BkTxCd/" in path else None
+        is_indicator = path == "/Ntry/RvslInd" and xml.is_true(element)
+        if flag == "fee":
             found["fee"].append(document.content(element))
-        elif code in RETURN_CODES or is_flag or "/RtrInf/Rsn" in path:
+        elif flag == "reversal" or is_indicator or "/RtrInf/Rsn" in path:
             found["reversal"].append(document.content(element))
         elif record["charges"] and "/Chrgs/" in path and path.endswith("/Amt"):
             in_currency = currency_code(element.get("Ccy")) in (None, record["currency"])
-            if in_currency and is_included(xml.children(next(element.iterancestors()))):
+            if in_currency and xml.is_true(xml.descend(element.getparent(), "ChrgInclInd")):
                 charges.setdefault(path.startswith("/TxDtls"), []).append(document.content(element))
     # A transaction's charges replace its entry's.
     found["charges"] = charges.get(True) or charges.get(False, [])

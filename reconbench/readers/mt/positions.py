@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from reconbench.readers import mt_narrative, mt_payment
 from reconbench.readers.excerpts import NOTHING, Excerpt, Excerpts, Span
-from reconbench.readers.fin import TYPE, blocks, cleaned
-from reconbench.readers.formats import MT_PAYMENTS
 from reconbench.readers.money import currency_code
-from reconbench.readers.mt_sections import CLOSING, OPENING, statements
-from reconbench.readers.mt_statement import BALANCE, unwrapped
+from reconbench.readers.mt import narrative, payments
+from reconbench.readers.mt.fields import TYPE, blocks, cleaned
+from reconbench.readers.mt.statements import BALANCE, CLOSING, OPENING, rejoined, unwrapped
 from reconbench.readers.records import FileContents, Message
 from reconbench.task import Record
 
@@ -40,7 +38,7 @@ def locate(text: str, messages: list[Message]) -> Iterator[Excerpts]:
     firsts = [bisect_left(lines, message.line) for message in messages]
     for message, first, after in zip(messages, firsts, [*firsts[1:], len(fields)], strict=True):
         own = fields[first:after]
-        if message.type[2:] in MT_PAYMENTS:
+        if message.type[2:] in payments.PAYMENT_TYPES:
             before = plain[: starts[message.line]]
             header = before[max(before.text.rfind("{1:"), 0) :]
             yield _payment(message.records[0], own, header)
@@ -69,7 +67,7 @@ def _fields(text: str, plain: Excerpt, starts: list[int]) -> Iterator[_PlacedFie
     for block in blocks(text, unheard):
         fields = block.fields
         if any(tag == "61" for tag, _, _ in fields):
-            fields = [field for statement in statements(fields, unheard) for field in statement]
+            fields = rejoined(fields, unheard)
         for tag, value, line in fields:
             start = plain.text.find(f":{tag}:", starts[line - 1])
             whole = plain[start : start + len(tag) + 2 + len(value)]
@@ -112,17 +110,17 @@ def _payment(record: Record, fields: list[_PlacedField], header: Excerpt) -> Exc
         "beneficiary_account": holding(record["beneficiary_account"], "59", "59F", "59A"),
     }
     if record["fx_rate"]:
-        found |= parts("36", mt_payment.RATE, "fx_rate")
+        found |= parts("36", payments.RATE, "fx_rate")
     if record["original_amount"]:
-        found |= parts("33B", mt_payment.MONEY, "original_currency", "original_amount")
+        found |= parts("33B", payments.MONEY, "original_currency", "original_amount")
     if record.get("format") == "MT300":
-        found |= parts("32B", mt_payment.MONEY, "currency", "amount")
+        found |= parts("32B", payments.MONEY, "currency", "amount")
         found["counterparty"] = holding(record["counterparty"], "87A")
         found["value_date"] = [by_tag["30V"].value.stripped()] if "30V" in by_tag else []
         # A leg's tag says whether it is bought or sold.
         found["direction"], found["original_direction"] = [by_tag["32B"].tag], [by_tag["33B"].tag]
         return found
-    found |= parts("32A", mt_payment.DATED_MONEY, "value_date", "currency", "amount")
+    found |= parts("32A", payments.DATED_MONEY, "value_date", "currency", "amount")
     found["counterparty"] = holding(record["counterparty"], "57A", "58A", "52A")
     if kind := TYPE.search(header.text):
         found["direction"] = [header.group(kind, 1)]
@@ -169,7 +167,7 @@ def _entry(record: Record, fields: list[_PlacedField]) -> Excerpts:
         "narrative": [details, *(field.value for field in fields[1:])],
     }
     text = sum((field.value for field in fields if field.tag.text == "86"), NOTHING).without("\n")
-    german = mt_narrative.GERMAN_START.match(text.text)
+    german = narrative.GERMAN_START.match(text.text)
     subfield = re.escape(german[1]) + "[0-9]{2}" if german else "(?!)"
     for key, lead_in in _LEAD_INS.items():
         values = record[key] if key == "references" else filter(None, [record[key]])
@@ -189,11 +187,11 @@ def _coded(text: Excerpt, value: str, lead_in: str, subfield: str) -> Excerpt:
 
 def _amounts(text: Excerpt, record: Record) -> Excerpts:
     found = {}
-    if match := mt_narrative.ORIGINAL.search(text.text):
+    if match := narrative.ORIGINAL.search(text.text):
         found["original_currency"] = [text.group(match, 1)]
         found["original_amount"] = [text.group(match, 2, 3)]
-    if match := mt_narrative.RATE.search(text.text):
+    if match := narrative.RATE.search(text.text):
         found["fx_rate"] = [text.group(match, 1, 2)]
-    matches = mt_narrative.CHARGES.finditer(text.text)
+    matches = narrative.CHARGES.finditer(text.text)
     charges = [text.group(m, 2, 3) for m in matches if currency_code(m[1]) == record["currency"]]
     return found | {"charges": charges} if charges else found

@@ -1,17 +1,14 @@
-"""What banks put into a camt entry beyond the elements that the rules name."""
+"""Reads what banks put into a camt entry beyond the elements that the rules name."""
 
 import re
 from decimal import Decimal
 
-from reconbench.readers import xml
-from reconbench.readers.camt_details import RETURN_CODES
-from reconbench.readers.dialects.kinds import mark, mark_by_codes, mark_by_text
-from reconbench.readers.dialects.known import Dialects
-from reconbench.readers.dialects.parties import add_ultimate, other_side
+from reconbench.readers.dialects import Dialects, add_ultimate_party, mark
 from reconbench.readers.identifiers import is_placeholder, is_same_account
+from reconbench.readers.iso20022 import xml
+from reconbench.readers.iso20022.xml import LOCAL, Element, Money
 from reconbench.readers.money import EXACT, plain, total, unsigned_zero
-from reconbench.readers.records import Message
-from reconbench.readers.xml import LOCAL, Element, Money
+from reconbench.readers.records import FLAGS_BY_CODE, Message, other_side
 from reconbench.task import Record
 
 # German banks give the MT type and their own code of the transaction, as in NTRF+159+9310.
@@ -21,13 +18,13 @@ _PLACES = (*_NAMES, "beneficiary_account", "payer_account", "counterparty", "ser
 
 
 class CamtDialect:
-    """Reads on from where the general reader has got with each entry of one statement."""
+    """Adds to each entry of one statement, once the rules' elements have been read."""
 
     def __init__(self, dialects: Dialects, statement: Message) -> None:
         self._dialects, self._statement = dialects, statement
 
     def booking(self, entry: Record, parts: dict[str, Element]) -> None:
-        """Before its transactions inherit from the entry."""
+        """Add to an entry before its transactions inherit from it."""
         if is_placeholder(entry["servicer_reference"] or "?"):
             entry["servicer_reference"] = None
         if not is_placeholder(reference := xml.text_at(parts.get("NtryRef")) or ""):
@@ -35,12 +32,12 @@ class CamtDialect:
         self._read_marks(entry, parts, "AddtlNtryInf")
 
     def transaction(self, entry: Record, detail: Element | None, own: Money | None = None) -> None:
-        """A transaction of a batch, or an entry with its one `TxDtls` or with none."""
+        """Add to a transaction of a batch, or to an entry with one `TxDtls` or none."""
         parts = {} if detail is None else xml.children(detail)
         if "RtrInf" in parts:
             mark(entry, "return")
         self._read_marks(entry, parts, "AddtlTxInf")
-        mark_by_text(entry, "", entry["narrative"] or "", self._dialects)
+        self._dialects.mark_by_text(entry, entry["narrative"] or "")
         entry["references"] = [each for each in entry["references"] if not is_placeholder(each)]
         for key in _PLACES:
             if entry[key] and is_placeholder(entry[key]):
@@ -55,12 +52,14 @@ class CamtDialect:
 
     def _read_marks(self, entry: Record, parts: dict[str, Element], text: str) -> None:
         dialects = self._dialects
-        for part in parts["BkTxCd"].iter() if "BkTxCd" in parts else ():
+        codes = list(parts["BkTxCd"].iter()) if "BkTxCd" in parts else []
+        for part in codes:
             if not (code := (part.text or "").strip().upper()) or LOCAL[part.tag] == "Issr":
                 continue
             first = code.partition("+")[0]
-            mark(entry, "return" if first in RETURN_CODES else None)
-            mark_by_codes(entry, (code, first), dialects)
+            mark(entry, "return" if FLAGS_BY_CODE.get(first) == "reversal" else None)
+            mark(entry, dialects.kinds.get(code))
+            mark(entry, dialects.kinds.get(first))
             if german := _GERMAN_CODE.match(code):
                 number = german[1]
                 mark(
@@ -74,7 +73,7 @@ class CamtDialect:
             mark(entry, dialects.words.kind_in(words, alone=True))
 
     def _read_parties(self, entry: Record, parties: Element) -> None:
-        is_debit = other_side(entry) == "payee"
+        is_debit = other_side(entry) == "beneficiary"
         other, owner = _NAMES if is_debit else _NAMES[::-1]
         theirs, ours = entry[f"{other}_account"], entry[f"{owner}_account"]
         own = self._statement.account
@@ -89,7 +88,7 @@ class CamtDialect:
         ultimate = xml.descend(parties, "UltmtCdtr" if is_debit else "UltmtDbtr")
         if not entry[other]:
             entry[other] = _first_address_line(xml.descend(parties, "Cdtr" if is_debit else "Dbtr"))
-        add_ultimate(entry, xml.party_name(ultimate))
+        add_ultimate_party(entry, xml.party_name(ultimate))
 
 
 def _first_address_line(party: Element | None) -> str | None:

@@ -1,4 +1,4 @@
-"""The MT messages that hold one payment: MT103, MT202, MT300, and the advices MT900 and MT910."""
+"""Reads the MT messages of one payment: MT103, MT202, MT205, MT300, MT900 and MT910."""
 
 import re
 from collections.abc import Callable
@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import mt_date
-from reconbench.readers.fin import Field
 from reconbench.readers.identifiers import name_as_written, real_references
 from reconbench.readers.money import currency_code, decimal_text
+from reconbench.readers.mt.fields import Field
 from reconbench.readers.records import (
     BLANK_ENTRY,
     BLANK_LEDGER,
     ENTRY_DETAILS,
     FileContents,
     Message,
+    WarningKind,
     quoted,
 )
 from reconbench.task import Record
@@ -27,7 +28,7 @@ _MESSAGE_END = re.compile(r"\n *[-$] *(?=\n|$)")
 _PAYER_TAGS = ("50A", "50F", "50K")
 
 
-class TaggedFields:
+class _TaggedFields:
     """A message's fields by tag. The first of a repeated tag counts."""
 
     def __init__(self, kind: str, fields: list[Field]) -> None:
@@ -70,11 +71,11 @@ class TaggedFields:
         return decimal_text(whole, fraction.rstrip("0"))
 
     def bic(self, tag: str) -> str | None:
-        """Option A is an optional account line, then the BIC."""
+        """Return the BIC of a field in option A, which may start with an account line."""
         return next((line.strip() for line in self.lines(tag) if line[0] != "/"), None)
 
     def party(self, *tags: str) -> tuple[str | None, str | None]:
-        """The name and the account under whichever of the tags is there."""
+        """Return the name and the account under whichever of the tags is there."""
         for tag in tags:
             if lines := self.lines(tag):
                 account = lines.pop(0)[1:].strip() or None if lines[0][0] == "/" else None
@@ -84,7 +85,7 @@ class TaggedFields:
         return None, None
 
 
-def _settle(record: Record, fields: TaggedFields, sign: str) -> None:
+def _settle(record: Record, fields: _TaggedFields, sign: str) -> None:
     day, code, whole, fraction = fields.parts(
         "32A", DATED_MONEY, "a date, a currency and an amount"
     )
@@ -93,7 +94,7 @@ def _settle(record: Record, fields: TaggedFields, sign: str) -> None:
     record["value_date"] = mt_date(day, "status" in record)
 
 
-def customer_transfer(record: Record, fields: TaggedFields) -> None:
+def _customer_transfer(record: Record, fields: _TaggedFields) -> None:
     _settle(record, fields, "-")
     record["beneficiary"], record["beneficiary_account"] = fields.party("59", "59F", "59A")
     record["counterparty"] = fields.bic("57A")
@@ -102,13 +103,13 @@ def customer_transfer(record: Record, fields: TaggedFields) -> None:
         record["original_amount"], record["original_currency"] = fields.money("33B")
 
 
-def bank_transfer(record: Record, fields: TaggedFields) -> None:
+def _bank_transfer(record: Record, fields: _TaggedFields) -> None:
     _settle(record, fields, "-")
     record["counterparty"] = fields.bic("57A") or fields.bic("58A")
 
 
-def exchange(record: Record, fields: TaggedFields) -> None:
-    """The bought leg. The verifier turns it round where the account has the other."""
+def _exchange(record: Record, fields: _TaggedFields) -> None:
+    """Fill in the bought leg. The verifier turns it round where the account has the other."""
     record["amount"], record["currency"] = fields.money("32B")
     record["original_amount"], record["original_currency"] = fields.money("33B")
     day = fields.text("30V")
@@ -117,32 +118,42 @@ def exchange(record: Record, fields: TaggedFields) -> None:
     record["fx_rate"] = fields.rate()
 
 
-def debit_advice(entry: Record, fields: TaggedFields) -> None:
+def _debit_advice(entry: Record, fields: _TaggedFields) -> None:
     """An MT900's ordering bank is on our side, and so is no counterparty."""
     _settle(entry, fields, "-")
 
 
-def credit_advice(entry: Record, fields: TaggedFields) -> None:
+def _credit_advice(entry: Record, fields: _TaggedFields) -> None:
     _settle(entry, fields, "")
     entry["counterparty"] = fields.bic("52A")
 
 
-class PaymentType(NamedTuple):
+class _PaymentType(NamedTuple):
     """`fill` adds all but the references. An advice is a statement of one entry."""
 
-    fill: Callable[[Record, TaggedFields], None]
+    fill: Callable[[Record, _TaggedFields], None]
     is_advice: bool = False
     may_be_cover: bool = False
 
 
-def read_payment(
-    kind: str, known: PaymentType, uetr: str | None, wire: list[Field], contents: FileContents
-) -> None:
+# A new type is a function that fills its record, and one line here.
+PAYMENT_TYPES = {
+    "103": _PaymentType(_customer_transfer),
+    "202": _PaymentType(_bank_transfer, may_be_cover=True),
+    "205": _PaymentType(_bank_transfer, may_be_cover=True),
+    "300": _PaymentType(_exchange),
+    "900": _PaymentType(_debit_advice, is_advice=True),
+    "910": _PaymentType(_credit_advice, is_advice=True),
+}
+
+
+def read_payment(kind: str, uetr: str | None, wire: list[Field], contents: FileContents) -> None:
+    known = PAYMENT_TYPES[kind]
     if known.may_be_cover:
         # A cover message repeats the customer's transfer from field 50a on, with the same tags.
         cover = next((at for at, field in enumerate(wire) if field[0] in _PAYER_TAGS), None)
         wire = wire[: cover or None]
-    fields = TaggedFields(kind, wire)
+    fields = _TaggedFields(kind, wire)
     message = Message("MT" + kind, fields.line, known.is_advice, reference=fields.text("20"))
     if known.is_advice:
         record = _advice(fields, uetr)
@@ -152,10 +163,8 @@ def read_payment(
         record["references"] = real_references((message.reference, uetr))
     known.fill(record, fields)
     if known.is_advice:
-        message.account, message.currency = (
-            fields.text("25") or fields.text("25P"),
-            record["currency"],
-        )
+        message.account = fields.text("25") or fields.text("25P")
+        message.currency = record["currency"]
     if contents.detailed:
         if message.is_statement:
             record |= ENTRY_DETAILS
@@ -165,12 +174,16 @@ def read_payment(
         record["payer"], record["payer_account"] = fields.party(*_PAYER_TAGS)
         record["line"] = fields.line
         if fields.text("22A") in ("AMND", "CANC"):
-            contents.warn(fields.line, "this MT300 amends or cancels a deal, but is read as a deal")
+            contents.warn(
+                WarningKind.DOUBTFUL_ENTRY,
+                fields.line,
+                "this MT300 amends or cancels a deal, but is read as a deal",
+            )
     message.records.append(record)
     contents.messages.append(message)
 
 
-def _advice(fields: TaggedFields, uetr: str | None) -> Record:
+def _advice(fields: _TaggedFields, uetr: str | None) -> Record:
     entry = BLANK_ENTRY.copy()
     entry["references"] = real_references((fields.text("21"), uetr))
     entry["servicer_reference"] = next(iter(real_references([fields.text("20")])), None)

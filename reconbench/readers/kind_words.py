@@ -1,4 +1,4 @@
-"""Words that tell a return, a fee or interest, and how far each kind of text can be trusted."""
+"""Finds the words in a bank's text that make an entry a return, a fee or interest."""
 
 import re
 import unicodedata
@@ -21,10 +21,13 @@ _BANKING = re.compile(
     r"|LASTSCHR\w*|UE?BERWEISUNG|GUTSCHRIFT|ZAHLUNG\w*|INCASSO|OVERBOEKING|BETALING|VIR|VIREMENT"
     r"|PRLV|PRELEVEMENT|TRANSFERENCIA|RECIBO|BONIFICO|PRZELEW\w*|[A-Z]{0,2}[0-9]+)\b"
 )
-_REASON = re.compile(
-    r"\b(?:A[CGM][01][0-9]|BE[012][0-9]|M[DS]0[1-7]|R[CR]0[1-4]|[FT][FM]01|SL[01][1-4]|ED05"
-    r"|CNOR|DNOR|FOCR)\b"
-)
+# ISO's reason codes for a return. Every narrative is searched for one, so the pattern first skims
+# for four characters of the right sort, which is twice as quick, and then looks back at them.
+find_reason = re.compile(
+    r"[ABCDEFMRST][CDEFGLMNORS][012CO][0-9R]\b"
+    r"(?<=\b(?:A[CGM][01][0-9]|BE[012][0-9]|M[DS]0[1-7]|R[CR]0[1-4]|[FT][FM]01|SL[01][1-4]|ED05"
+    r"|CNOR|DNOR|FOCR))"
+).search
 _TWO_LETTERS = str.maketrans({"Ä": "AE", "Ö": "OE", "Ü": "UE", "Ø": "OE", "Ł": "L"})
 _NOT_IN_A_WORD = re.compile(r"[\W_]+")
 
@@ -38,7 +41,7 @@ def _folded(text: str) -> str:
 
 
 class KindWords:
-    """A word's `UE` also stands for a plain `U`, as banks drop the umlaut either way."""
+    """Words by kind. A word's `UE` also matches a plain `U`, as banks drop umlauts either way."""
 
     def __init__(self, words: Iterable[tuple[str, str]]) -> None:
         by_kind: dict[str, list[str]] = {}
@@ -51,7 +54,10 @@ class KindWords:
         self._known: dict[tuple[str, bool], str | None] = {}
 
     def kind_in(self, text: str, *, alone: bool = False) -> str | None:
-        """The fee for a return is a fee. With `alone`, the text must say nothing else."""
+        """Return the kind that the text names. With `alone`, the text must say nothing else.
+
+        The fee for a return is a fee.
+        """
         if (text, alone) not in self._known:
             if len(self._known) > 1000:
                 self._known.clear()
@@ -64,12 +70,6 @@ class KindWords:
         return self._known[text, alone]
 
     def speaks_of_a_return(self, text: str) -> bool:
-        """A payer may have written it, so this alone decides nothing."""
+        """Tell whether a return is mentioned. A payer may have written it, so it proves nothing."""
         folded, words = _NO_PAYMENT.sub("?", _folded(text)), self._patterns.get("return")
-        return bool(_REASON.search(folded) or (words and words.search(folded)))
-
-    def reason_in(self, text: str) -> str | None:
-        return found[0] if (found := _REASON.search(text)) else None
-
-    def __bool__(self) -> bool:
-        return bool(self._patterns)
+        return bool(find_reason(folded) or (words and words.search(folded)))

@@ -1,13 +1,13 @@
-"""Field 86 as a list of roles and values, whichever layout it has."""
+"""Splits field 86 into roles and values by the dialects, whichever layout it has."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from reconbench.readers.dialects.known import Codes, Dialects
+from reconbench.readers.dialects import Codes, Dialects
 from reconbench.readers.identifiers import is_whole_iban
-from reconbench.readers.mt_narrative import (
+from reconbench.readers.mt.fields import LINE_WIDTHS
+from reconbench.readers.mt.narrative import (
     FULL_SUBFIELD,
     GERMAN_START,
     SEPA_CODE,
@@ -17,8 +17,8 @@ from reconbench.readers.mt_narrative import (
     joined_purpose,
     sepa_references,
 )
-from reconbench.readers.mt_sections import LINE_WIDTHS
 
+# A role, such as "name", and its value.
 Item = tuple[str, str]
 
 _JOINED = ("name", "payee", "payer", "ultimate_payee", "ultimate_payer", "reference")
@@ -32,21 +32,25 @@ _NEXT_CODE_AFTER_NAME = re.compile(r"/[A-Z][A-Z0-9]{1,11}/")
 _ANY_CODE = re.compile(r"/([A-Z][A-Z0-9]{1,15})(?=/+([^/]*))")
 _ANY_LABEL = re.compile(r"\b([^\W\d_]{2,20}\.?) ?:(?= *([^:]{0,70}))")
 _NEXT_LABEL = re.compile(r";| {3,}|[ /][A-Z]{3,20}\.?:| /[A-Z]{2,8} ")
+# Every bundled label has one of these. The search for labels is slow, and most texts have none.
+_SIGN_OF_A_LABEL = re.compile(r"[:=/](?<![^\W_]/)")
 _SEPA_ROLES = {"COAM+": "charges", "OAMT+": "original_amount", "IBAN+": "account", "BIC+": "bank"}
 _SEPA_ROLES |= {"ABWA+": "ultimate_payer", "ABWE+": "ultimate_payee"}
 _SEPA_VALUE = re.compile(f"({SEPA_CODE.pattern})")
+_SEPA_CODE_WITH_ROLE = re.compile(r"\+(?:(?<=COAM.|OAMT.|IBAN.|ABW[AE].)|(?<=BIC.))")
 
 
-class Field86(NamedTuple):
-    """`coded` is the text in which /OCMT/ and /CHGS/ are sought, and `purpose` the running text."""
-
+@dataclass(slots=True)
+class Field86:
     narrative: str
+    # The running text: wrapped lines joined, and of subfields the purpose alone.
     purpose: str
+    # The text in which /OCMT/, /CHGS/ and /EXCH/ are sought.
     coded: str
     items: list[Item]
     codes: Codes
-    # Each code that the dialect lacks, as written, with its value.
-    unknown: Iterable[Item]
+    # Each code that the dialect lacks, as written, with its value. It is worked out on demand.
+    unknown: Iterator[Item] | None
 
 
 def split_field(lines: str, dialects: Dialects) -> Field86:
@@ -54,27 +58,11 @@ def split_field(lines: str, dialects: Dialects) -> Field86:
     if dialects.own_label and dialects.own_label.search(text):
         return _labelled(lines, text, dialects)
     start = dialects.own_subfields and dialects.own_subfields.match(text)
-    if start := start or (text[:1] != "/" and GERMAN_START.match(text)) or None:
+    if start or (text[:1] != "/" and (start := GERMAN_START.match(text))):
         return _numbered(text, start[1], dialects.subfields[start[1]])
     if "/" in text and len(parts := dialects.slash_code.split(text)) > 1:
         return _slashed(lines, text, parts, dialects.slash)
     return _labelled(lines, text, dialects)
-
-
-def _running(lines: str, *, for_reading: bool = False) -> str:
-    """A full line runs on in the next. Any other may have ended a word, and gets a space.
-
-    `for_reading` leaves that out behind a long line, unless a number stands at the break.
-    """
-    if "\n" not in lines:
-        return lines
-    pieces = []
-    for line, following in pairwise([*lines.split("\n"), ""]):
-        runs_on = len(line) in LINE_WIDTHS or not following or " " in (line[-1:], following[0])
-        if for_reading and len(line) >= SHORTEST_WRAPPED and not runs_on:
-            runs_on = not _DIGIT.search(line.rpartition(" ")[2] + following.partition(" ")[0])
-        pieces.append(line if runs_on else line + " ")
-    return "".join(pieces).rstrip()
 
 
 def _slashed(lines: str, text: str, parts: list[str], codes: Codes) -> Field86:
@@ -90,56 +78,56 @@ def _slashed(lines: str, text: str, parts: list[str], codes: Codes) -> Field86:
             value = value.rstrip("/")
         items.append((role, value))
     purpose = _running(lines, for_reading=True) if len(text) < len(lines) else text
-    unknown = _unknown_codes(unread, codes) if unread else ()
+    unknown = _unknown_codes(unread, codes) if unread else None
     return Field86(text, purpose, text, items, codes, unknown)
 
 
-def _unknown_codes(text: str, codes: Codes) -> Iterator[Item]:
-    for code, value in _ANY_CODE.findall(text):
-        if code not in codes.roles:
-            yield f"/{code}/", value
-
-
 def _labelled(lines: str, text: str, dialects: Dialects) -> Field86:
-    codes = dialects.labels
-    items = []
-    has_labels = dialects.own_label or ":" in text or "/" in text or "=" in text
-    parts = dialects.label.split(_running(lines)) if has_labels else []
-    for label, value in zip(parts[1::2], parts[2::2], strict=True):
-        label = label.upper()
+    codes, items, parts = dialects.labels, [], []
+    if dialects.own_label or (
+        (":" in text or "/" in text or "=" in text) and _SIGN_OF_A_LABEL.search(lines)
+    ):
+        parts = dialects.label.split(_running(lines))
+    for at in range(1, len(parts), 2):
+        label, value = parts[at].upper(), parts[at + 1]
         role = codes.roles.get(label) or codes.roles.get(label.replace(" :", ":"), "other")
         if role != "text":
             value = _NEXT_LABEL.split(value.lstrip(), 1)[0]
         value = value.strip(" /,")
         items.append((role, value.partition(" ")[0] if role in ("bank", "reference") else value))
-
-    def unknown() -> Iterator[Item]:
-        yield from _unknown_codes(text, dialects.slash)
-        for part in parts[::2]:
-            yield from ((f"{label}:", value) for label, value in _ANY_LABEL.findall(part))
-
-    narrative = free_text(lines) if len(text) < len(lines) else text
-    return Field86(narrative, _running(lines, for_reading=True), text, items, codes, unknown())
+    unknown = _unknown_labels(text, parts[::2], dialects) if parts or "/" in text else None
+    if len(text) == len(lines):
+        return Field86(text, text, text, items, codes, unknown)
+    return Field86(free_text(lines), _running(lines, for_reading=True), text, items, codes, unknown)
 
 
 def _numbered(text: str, separator: str, codes: Codes) -> Field86:
     if separator != "?":
         text = re.sub(re.escape(separator) + "(?=[0-9]{2})", "?", text)
-    parts = SUBFIELD.split(text)
-    # One Polish bank fills an empty subfield with this byte.
-    values = {n: value.strip("\xff") for n, value in zip(parts[1::2], parts[2::2], strict=True)}
+    roles, parts = codes.roles, SUBFIELD.split(text)
+    values, purposes = {}, []
+    for at in range(1, len(parts), 2):
+        if roles.get(parts[at]) == "text":
+            purposes.append(parts[at + 1])
+        else:  # One Polish bank fills an empty subfield with this byte.
+            values[parts[at]] = parts[at + 1].strip("\xff")
     items = [("reference", each) for each in sepa_references(text)]
     if leading := _LEADING_CODE.match(parts[0]):
         items.append(("transaction_code", leading[1]))
-    roles, previous = codes.roles, ""
+    previous = ""
     for number in filter(values.__contains__, roles):
         role, value = roles[number], values[number]
         # Outside Germany, the bank may be given by its name.
-        if role == "text" or (role == "bank" and separator != "?" and " " in value.strip()):
+        if role == "bank" and separator != "?" and " " in value.strip():
             continue
-        if role == "name" and len(value) > 14 and is_whole_iban(value):
+        if role == "name" and value[2:4].isdigit() and len(value) > 14 and is_whole_iban(value):
             items.insert(0, ("account", value))
-        elif role in _JOINED and previous and _follows(number, previous, roles):
+        elif (
+            previous
+            and role == roles[previous]
+            and role in _JOINED
+            and _follows(number, previous, roles)
+        ):
             before = items[-1][1]
             # Outside Germany, what follows a name that has ended is its address.
             is_cut = len(before) >= FULL_SUBFIELD or " " in (before[-1:], value[:1]) or not before
@@ -148,18 +136,50 @@ def _numbered(text: str, separator: str, codes: Codes) -> Field86:
         elif role != "account" or number in _ACCOUNTS or number in codes.own or _NUMBER(value):
             items.append((role, value))
             previous = number
-    purpose = joined_purpose(
-        each for each in zip(parts[1::2], parts[2::2], strict=True) if roles.get(each[0]) == "text"
-    )
-    if "+" in purpose and len(coded := _SEPA_VALUE.split(purpose)) > 1:
+    purpose = joined_purpose(purposes)
+    if _SEPA_CODE_WITH_ROLE.search(purpose):
+        coded = _SEPA_VALUE.split(purpose)
         pairs = zip(coded[1::2], coded[2::2], strict=True)
         items += [(_SEPA_ROLES[code], value) for code, value in pairs if code in _SEPA_ROLES]
     unknown = ((separator + n, value) for n, value in values.items() if n not in roles)
+    has_amounts = "/" in text
     return Field86(
-        text, purpose, SUBFIELD.sub("", text) if "/" in text else "", items, codes, unknown
+        text, purpose, SUBFIELD.sub("", text) if has_amounts else "", items, codes, unknown
     )
 
 
 def _follows(number: str, previous: str, roles: dict[str, str]) -> bool:
+    """Tell whether every subfield from the previous one to this has the same role."""
     between = range(int(previous), int(number) + 1)
-    return len(between) > 1 and all(roles.get(f"{n:02}") == roles[number] for n in between)
+    return len(between) > 1 and all(roles.get(f"{n:02}") == roles[number] for n in between[1:-1])
+
+
+def _running(lines: str, *, for_reading: bool = False) -> str:
+    """Join wrapped lines. A full one runs on. Any other may have ended a word, and gets a space.
+
+    `for_reading` leaves that space out behind a long line, unless a number stands at the break.
+    """
+    if "\n" not in lines:
+        return lines
+    line, *rest = lines.split("\n")
+    pieces = [line]
+    for following in rest:
+        runs_on = len(line) in LINE_WIDTHS or not following or " " in (line[-1:], following[0])
+        if for_reading and len(line) >= SHORTEST_WRAPPED and not runs_on:
+            runs_on = not _DIGIT.search(line.rpartition(" ")[2] + following.partition(" ")[0])
+        pieces.append(following if runs_on else " " + following)
+        line = following
+    return "".join(pieces).rstrip()
+
+
+def _unknown_codes(text: str, codes: Codes) -> Iterator[Item]:
+    for code, value in _ANY_CODE.findall(text):
+        if code not in codes.roles:
+            yield f"/{code}/", value
+
+
+def _unknown_labels(text: str, unlabelled: list[str], dialects: Dialects) -> Iterator[Item]:
+    yield from _unknown_codes(text, dialects.slash)
+    for part in unlabelled:
+        if ":" in part:
+            yield from ((f"{label}:", value) for label, value in _ANY_LABEL.findall(part))
