@@ -99,6 +99,7 @@ def _undecodable(
     # Python calls every code page "charmap". Any other name is the codec that really failed.
     name = encoding if error.encoding == "charmap" else error.encoding.upper()
     before = error.object[: error.start].decode(error.encoding, "replace")
+    _refuse_wide_text(before, option)
     line = lines_before + (before.count("\n") or before.count("\r")) + 1
     cause = f"the text is not {name} (byte 0x{error.object[error.start]:02x}). {advice}"
     return EncodingError(cause, line=line)

@@ -11,7 +11,7 @@ from reconbench.bank_files.statement_files import read_statement_files
 from reconbench.cli import main
 from reconbench.readers import input_files
 from reconbench.readers.options import ReadingOptions
-from tests.verifier.test_ledger_exports import CASES, pain, workbook
+from tests.readers.test_ledger_exports import CASES, pain, workbook
 from tests.verifier.wire import IBAN, OTHER_IBAN, camt, line, ntry, row, saved
 
 
@@ -294,7 +294,7 @@ def test_a_banks_table_has_options_of_its_own(tmp_path):
 )
 def test_a_refusal_suggests_swapped_arguments(ledger, statement):
     with pytest.raises(InputError, match="Are the arguments swapped"):
-        check(CASES / ledger, CASES / statement)
+        check(CASES / ledger, CASES / statement, encoding="cp1252")
 
 
 def test_a_ledger_is_never_checked_against_itself_or_its_copy(tmp_path):

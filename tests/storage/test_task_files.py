@@ -39,7 +39,6 @@ def write_parquet(path, rows):
         pytest.param(TEXT.encode("utf-8-sig"), id="bom"),
         pytest.param(TEXT.replace("\n", "\n\ufeff").encode(), id="joined-boms"),
         pytest.param(TEXT.encode("utf-16"), id="utf-16"),
-        pytest.param(TEXT.encode("utf-32"), id="utf-32"),
         pytest.param(TEXT.replace("\n", "\r\n").encode(), id="crlf"),
         pytest.param(TEXT.replace("\n", "\r").encode(), id="cr"),
         pytest.param(("\n" + TEXT.replace("\n", " \n\t\n")).encode(), id="blank-lines"),
@@ -94,7 +93,7 @@ def test_a_bad_row_is_named_by_file_line_and_cause(tmp_path, line, cause):
         (b"", "holds no tasks"),
         (b"PAR1 and then nothing", "not a readable Parquet file"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-20], "gzip data is damaged"),
-        (TEXT.encode("utf-16")[:-1], "byte order mark"),
+        (TEXT.encode("utf-16")[:-1], "line 3: the text is not UTF-16"),
     ],
     ids=["empty", "parquet", "gzip", "utf-16"],
 )

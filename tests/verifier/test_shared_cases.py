@@ -9,6 +9,7 @@ from reconbench.verifier import judge, read_fields
 from reconbench.verifier.validation import validate_message
 
 RULE_CASES = Path(__file__).parents[1] / "cases" / "rules"
+ENCODINGS = {"mt/raiffeisen-hu-mt940.sta": "cp852"}
 
 
 def _expected(folder):
@@ -55,7 +56,7 @@ def _facts(entries):
 def test_public_statements(shared):
     folder = shared / "public-statements"
     for name, expected in _expected(folder).items():
-        parsed = reconbench.parse(folder / name)
+        parsed = reconbench.parse(folder / name, encoding=ENCODINGS.get(name))
         assert _facts(parsed["entries"]) == _facts(expected["entries"]), name
         assert {message["type"] for message in parsed["messages"]} == {expected["type"]}, name
         sums = [message["adds_up"] for message in parsed["messages"]]

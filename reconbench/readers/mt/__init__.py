@@ -1,6 +1,7 @@
 """Hands each MT message of a text to its reader. Without a header, the fields tell the type."""
 
 from collections.abc import Iterator
+from itertools import chain, groupby
 
 from reconbench.errors import InputError
 from reconbench.readers.mt.fields import Block, Field, blocks
@@ -40,7 +41,11 @@ def _typed_runs(block: Block) -> Iterator[tuple[str | None, list[Field]]]:
     elif kind:
         yield kind, fields
     elif (tags := {field[0] for field in fields}) & {"32A", "32B"}:
-        yield from ((_untyped_kind(message), message) for message in _messages(fields))
+        for kind, messages in groupby(_messages(fields), _untyped_kind):
+            if kind is None:  # Only their reader can tell a field 20 from wrapped text.
+                yield None, list(chain.from_iterable(messages))
+            else:
+                yield from ((kind, message) for message in messages)
     elif tags & _STATEMENT_TAGS or block.is_continued:
         yield None, fields
     else:
@@ -60,7 +65,8 @@ def _messages(fields: list[Field]) -> Iterator[list[Field]]:
 
 def _untyped_kind(message: list[Field]) -> str | None:
     tags, line = {field[0] for field in message}, message[0][2]
-    if tags & _STATEMENT_TAGS:
+    # A field 20 with no payment's field behind it is an entry's wrapped text, such as a time.
+    if tags & _STATEMENT_TAGS or tags <= {"20", "86", "NS"}:
         return None
     numbers = {tag[:2] for tag in tags}
     if tags & {"15A", "30V"}:

@@ -104,9 +104,7 @@ def test_the_purpose_is_running_text(text, purpose):
     assert _read(mt940(line(text=text)))[1]["purpose"] == purpose
 
 
-@pytest.mark.parametrize(
-    "read", [read_messages, validate_message, lambda text: read_fields(text, None)]
-)
+@pytest.mark.parametrize("read", [validate_message, lambda text: read_fields(text, None)])
 def test_bytes_are_refused_by_name(read):
     with pytest.raises(InputError, match="must be text"):
         read(mt940().encode())

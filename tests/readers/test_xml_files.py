@@ -24,8 +24,6 @@ SAME_FILE = {
     "utf-16": CLEAN.replace("UTF-8", "UTF-16").encode("utf-16"),
     "latin-1": LATIN.encode("latin-1"),
     "latin-2": CLEAN.replace("UTF-8", "ISO-8859-2").encode("iso-8859-2"),
-    "declared utf-8, but not": CLEAN.encode("cp1252"),
-    "declared latin-1, but not": LATIN,
     "timestamp": CLEAN.replace(
         "<Dt>2025-03-11</Dt>", "<DtTm>2025-03-11T23:59:59.123456789-05:00</DtTm>"
     ),

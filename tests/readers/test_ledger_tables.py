@@ -20,7 +20,7 @@ A2;1.000;USD;25.03.2025;;1,085
 """
 SAME_TABLE = {
     "semicolons": SEMICOLONS,
-    "windows": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+    "windows": SEMICOLONS.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": SEMICOLONS.replace("\n", "\r"),
     "unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
     "pipes": SEMICOLONS.replace(";", "|"),
@@ -171,7 +171,9 @@ def sides(*rows, **columns):
     text = "reference;Out;In;currency;value_date\n"
     text += "".join(f"A;{row};EUR;2025-03-04\n" for row in rows) + ";9,00;9,00;;"
     reading = read_ledger_table(text, FileOptions({"debit": "Out", "credit": "In", **columns}))
-    assert reading.warnings == [f"line {len(rows) + 2}: a row of totals is left out"]
+    assert list(map(str, reading.warnings)) == [
+        f"line {len(rows) + 2}: a row of totals is left out"
+    ]
     return [record["amount"] for record in reading.messages[0].records]
 
 

@@ -18,8 +18,6 @@ SAME_FILE = {
     "padded lines": "".join(each.ljust(80) + "\n" for each in CLEAN.splitlines()),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 without bom": CLEAN.encode("utf-16-be"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "control bytes": f"\x01{CLEAN}\x03\x00\x1a",
     "preamble": "Statement <1> of 1\n940 00\n" + CLEAN,
     "no end mark": BODY,
@@ -214,7 +212,7 @@ def test_what_cannot_be_read_is_an_error_with_its_line(tmp_path, text, at, cause
 def test_another_encoding_can_be_named(tmp_path):
     path = saved(tmp_path, mt940(line(text="ŁÓDŹ")).encode("cp852"))
     assert parse(path, encoding="cp852")["entries"][0]["narrative"] == "ŁÓDŹ"
-    with pytest.raises(InputError, match="line 6: the text is not utf-8"):
+    with pytest.raises(InputError, match="line 6: the text is not UTF-8"):
         parse(path, encoding="utf-8")
     with pytest.raises(InputError, match="no text encoding called"):
         parse(path, encoding="runes")

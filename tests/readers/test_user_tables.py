@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from reconbench import InputError, check, parse, reconcile
 from reconbench.cli import main
-from tests.verifier.test_ledger_exports import BOOKED, pain, values
+from tests.readers.test_ledger_exports import BOOKED, pain, values
 from tests.verifier.wire import saved
 
 CASES = Path(__file__).parents[1] / "cases" / "user-tables"
