@@ -81,8 +81,8 @@ class InputFile:
 
     def _decoded(self, options: FileOptions) -> str | bytes:
         data, flag = self.data, options.flag("encoding")
-        for start, kind in _NOT_TEXT.items():
-            if data.startswith(start):
+        for signature, kind in _NOT_TEXT.items():
+            if data.startswith(signature):
                 raise InputError(f"the file is {kind}")
         has_mark = data.startswith(_BYTE_ORDER_MARKS)
         start = data[:_SNIFFED].decode("latin-1")  # Only its ASCII markup is looked at.

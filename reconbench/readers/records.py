@@ -35,8 +35,8 @@ _SHARED_KEYS = (
     "original_amount",
     "original_currency",
 )
-LEDGER_KEYS = ("format", "references", *_SHARED_KEYS)
-ENTRY_KEYS = (
+LEDGER_KEYS: tuple[str, ...] = ("format", "references", *_SHARED_KEYS)
+ENTRY_KEYS: tuple[str, ...] = (
     "references",
     "servicer_reference",
     *_SHARED_KEYS,

@@ -161,7 +161,7 @@ def _parsed(data: bytes, parser: etree.XMLParser) -> Element:
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise _unreadable(error.code, error.msg, error.lineno) from None
+        raise _unreadable(error.code, error.msg, error.lineno) from None  # type: ignore[attr-defined]
 
 
 def _feed(parser: etree.XMLPullParser, chunks: Iterator[bytes]) -> Iterator[None]:
@@ -175,7 +175,7 @@ def _feed(parser: etree.XMLPullParser, chunks: Iterator[bytes]) -> Iterator[None
             yield
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise _unreadable(error.code, error.msg, error.lineno) from None
+        raise _unreadable(error.code, error.msg, error.lineno) from None  # type: ignore[attr-defined]
 
 
 def _refuse_dtd(data: bytes) -> None:
