@@ -47,7 +47,7 @@ def _run():
 # Each is named after its function.
 FUNCTIONS = {
     "generate": lambda: rb.generate("new-data", seed=3, sizes=_FEW, jobs=1),
-    "tasks": lambda: list(rb.tasks(5, "test", difficulty=0.2, size=1)),
+    "tasks": lambda: list(rb.tasks(5, "test", difficulty=0.2, size=10)),
     "load": lambda: rb.load("export-hf", "test")[:1],
     "show": lambda: rb.show("data", first()["id"]),
     "messages": lambda: rb.messages(first(), view="fields", prompt="names-only"),
