@@ -1,7 +1,7 @@
-"""Rebuilds the published audits, docs/audit.png and the tables in README.md and docs/.
+"""Rebuilds the published audits and tables, the README's leaderboards and docs/audit.png.
 
-`make report` fits nothing. `make baselines` passes --fit, which first writes exports/baselines/,
-exports/baselines-periods/ and exports/baselines-realistic/.
+`make report` fits nothing. `make baselines` passes --fit, which first writes exports/baselines/ and
+exports/baselines-periods/.
 """
 
 import argparse
@@ -9,75 +9,124 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from importlib.metadata import version
 from itertools import repeat
 from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
 
-from exports.period_facts import fact_tables, save_facts
+import reconbench
+from exports import pair_facts, period_facts
 from exports.picture import refresh_picture
-from exports.realistic_report import publish_realistic
-from exports.scorecards import small_periods
 from reconbench.audit.auditor import audit_tasks
 from reconbench.audit.fitted import save_fitted
 from reconbench.audit.report.markdown import markdown_table
-from reconbench.audit.report.tables import ReportTable, all_tables, compact_leaderboard
+from reconbench.audit.report.tables import ReportTable, by_role
+from reconbench.audit.results import AuditResult
 from reconbench.audit.study import read_systems
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.scoring.inputs import read_task_set
+from reconbench.scoring.printing import number, with_interval
 from reconbench.storage.atomic import write_bytes
+from reconbench.storage.jsonl import encode_object, read_object
 
 MARKED = re.compile(r"^(<!-- report:([\w-]+) -->)\n.*?^(<!-- /report:\2 -->)", re.M | re.S)
-# For each kind, how the names of its folders end, and how those of its tables begin.
-KINDS = {"pairs": ("", ""), "periods": ("-periods", "period-")}
-PARTS = (*KINDS, "realistic")
+_FACTS = "facts.json"
+
+
+class Published(NamedTuple):
+    """How a kind's folders end, its module of further tables, and its leaderboard in the README."""
+
+    ending: str
+    facts: ModuleType
+    metrics: Mapping[str, str]
+    systems: Mapping[str, str]
+
+
+KINDS = {
+    "pairs": Published(
+        "",
+        pair_facts,
+        {"accuracy": "Right labels"},
+        {
+            "trees": "Boosted trees on comparisons of the two sides' fields",
+            "one-sided": "Answers only what one side shows alone",
+            "always-escalate": "Leaves every task to a person",
+            "naive": "Compares fields exactly",
+            "always-match": "Passes every payment",
+        },
+    ),
+    "periods": Published(
+        "-periods",
+        period_facts,
+        {"closed": "Months wholly right", "match_rate": "Matches found"},
+        {
+            "greedy": "A rule engine such as products have",
+            "reference-only": "Matches by quoted references alone",
+            "silence": "Leaves every item to a person",
+            "amount-and-date": "Matches equal amounts that are close in time",
+        },
+    ),
+}
 
 
 def build(root: Path, *, fit: Collection[str] = ()) -> None:
-    exports, tables = root / "exports", {}
+    exports = root / "exports"
     # Fitting also times the baselines, which one kind's work would disturb for the other.
-    with ProcessPoolExecutor(1 if fit else len(PARTS)) as pool:
-        stated = _machine() if fit else {}
-        realistic = pool.submit(publish_realistic, exports, "realistic" in fit, **stated)
-        for of_kind in pool.map(publish, repeat(exports), KINDS, (kind in fit for kind in KINDS)):
-            tables |= of_kind
-        tables |= realistic.result()
-    tables["small-period-leaderboard"] = small = small_periods(exports)
-    # No model has been run on the published periods, so the README shows those on the small ones.
-    runs = [[*row[:2], f"{row[2]} (small)", *row[3:]] for row in small.rows if row[1] == "run"]
-    published = tables["period-leaderboard"]
-    tables["period-headlines"] = replace(published, rows=[*runs, *published.rows])
-    for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
-        fill_tables(page, tables)
+    with ProcessPoolExecutor(1 if fit else len(KINDS)) as pool:
+        boards = pool.map(publish, repeat(exports), KINDS, (kind in fit for kind in KINDS))
+        fill_tables(root / "README.md", dict(zip(KINDS, boards, strict=True)))
+    _write_page(exports / "earlier-runs.md", "Earlier runs", [earlier_runs(exports)])
     refresh_picture(exports / "report" / "audit.html", root / "docs" / "audit.png")
 
 
-def publish(exports: Path, kind: str, fit: bool) -> dict[str, ReportTable]:
-    """Writes one kind's audit, and gives its tables."""
-    ending, prefix = KINDS[kind]
+def publish(exports: Path, kind: str, fit: bool) -> ReportTable:
+    """Write one kind's audit and further tables, and return its short leaderboard."""
+    published = KINDS[kind]
     dataset, fitted, runs, out = (
-        exports / f"{name}{ending}" for name in ("seed-7", "baselines", "runs", "report")
+        exports / f"{name}{published.ending}" for name in ("seed-7", "baselines", "runs", "report")
     )
     tasks = read_task_set(dataset)
     if fit:
         save_fitted(tasks, fitted, **_machine())
-        if kind == "periods":
-            save_facts(tasks, dataset, fitted)
+        write_bytes(fitted / _FACTS, encode_object(published.facts.measure(tasks)))
     options = tasks.grader.options()
     systems = read_systems(sorted(one.parent for one in runs.glob("*/run.json")), tasks, options)
     result = audit_tasks(tasks, systems, options, out=out, fitted=fitted)
+    tables = published.facts.tables(read_object(fitted / _FACTS), result)
+    _write_page(out / "dataset.md", f"What decides the {kind} of seed 7", tables)
+    return _short_leaderboard(published, result)
 
-    described = {card["name"]: card["record"].get("description") for card in result["leaderboard"]}
-    rows = [[name, described[name]] for name in tasks.grader.baselines if name in described]
-    tables = {
-        "leaderboard": compact_leaderboard(result),
-        "baselines": ReportTable("Baselines", ["Baseline", "What it is"], rows),
-        **all_tables(result),
-        **(fact_tables(dataset, fitted) if kind == "periods" else {}),
-    }
-    return {prefix + name: table for name, table in tables.items()}
+
+def _short_leaderboard(published: Published, result: AuditResult) -> ReportTable:
+    cards = [card for card in result["leaderboard"] if card["name"] in published.systems]
+    cards += [card for card in by_role(result) if card["kind"] == "run"]
+    rows = [
+        [
+            card["name"],
+            published.systems.get(card["name"], f"A language model, on {card['n']:,} tasks"),
+            with_interval(card["metrics"]["skill"], digits=2),
+            *(number(card["metrics"][name]["value"], digits=2) for name in published.metrics),
+        ]
+        for card in sorted(cards, key=lambda card: -card["metrics"]["skill"]["value"])
+    ]
+    return ReportTable("", ["System", "What it is", "Skill", *published.metrics.values()], rows)
+
+
+def earlier_runs(exports: Path) -> ReportTable:
+    rows = []
+    for folder in sorted((exports / "earlier-runs").iterdir()):
+        scored = reconbench.score(folder / "tasks.jsonl.gz", folder, baseline=None)
+        right = scored["metrics"].get("accuracy") or scored["metrics"]["closed"]
+        figures = map(with_interval, (scored["metrics"]["skill"], right))
+        rows.append([folder.name, scored["kind"], f"{scored['n']:,}", *figures])
+    note = (
+        "Each folder of earlier-runs/ holds a run under version 1 of the prompts, with the tasks "
+        "that it answered. docs/results.md describes them."
+    )
+    return ReportTable("Scores", ["Run", "Kind", "Tasks", "Skill", "Wholly right"], rows, note)
 
 
 def _machine() -> dict[str, str]:
@@ -87,28 +136,30 @@ def _machine() -> dict[str, str]:
     }
 
 
+def _write_page(path: Path, title: str, tables: Iterable[ReportTable]) -> None:
+    blocks = [f"# {title}", "`make report` writes this page. Brackets hold 95% intervals."]
+    for table in tables:
+        blocks += [f"## {table.title}", table.note, markdown_table(table)]
+    write_bytes(path, ("\n\n".join(blocks) + "\n").encode("utf-8"))
+
+
 def fill_tables(page: Path, tables: Mapping[str, ReportTable]) -> None:
     def filled(marked: re.Match[str]) -> str:
         if marked[2] not in tables:
             raise InputError(f"no table is called {marked[2]}; see: {', '.join(tables)}", page)
         return f"{marked[1]}\n{markdown_table(tables[marked[2]])}\n{marked[3]}"
 
-    old = page.read_bytes().decode("utf-8")
-    if (new := MARKED.sub(filled, old)) != old:
-        write_bytes(page, new.encode("utf-8"))
+    write_bytes(page, MARKED.sub(filled, page.read_bytes().decode("utf-8")).encode("utf-8"))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--fit",
-        nargs="*",
-        choices=PARTS,
-        help="fit the baselines and probes again; by default all",
+        "--fit", nargs="*", choices=KINDS, help="fit the baselines and probes again; by default all"
     )
     chosen = parser.parse_args().fit
     try:
-        build(Path(__file__).resolve().parents[1], fit=() if chosen is None else chosen or PARTS)
+        build(Path(__file__).resolve().parents[1], fit=() if chosen is None else chosen or KINDS)
     except ReconbenchError as error:
         sys.exit(f"Error: {error}")
-    print("Wrote exports/report/, exports/report-periods/, and the tables in README.md and docs/.")
+    print("Wrote exports/report/, exports/report-periods/ and the README's leaderboards.")

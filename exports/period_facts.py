@@ -1,37 +1,35 @@
 """How many cases each clause of the period rules decides, and how many parties were redrawn.
 
-Settling the test split once for each clause is slow, so the counts are saved beside the probes.
+Settling the test split once for each clause is slow, so `measure` is run by `make baselines`
+and its result is saved.
 """
 
 from collections.abc import Iterable
-from pathlib import Path
+from typing import Any
 
 from reconbench.audit.report.tables import ReportTable
+from reconbench.audit.results import AuditResult
 from reconbench.clauses import CLAUSES
 from reconbench.registry import Row
 from reconbench.scoring.inputs import TaskSet
-from reconbench.storage.atomic import write_bytes
-from reconbench.storage.jsonl import encode_object, read_object
 from reconbench.storage.manifest import read_manifest
 from reconbench.verifier.periods import settle
 
-_FILE = "facts.json"
-_FEWEST_DECIDED = 30
 
-
-def save_facts(tasks: TaskSet, dataset: Path, folder: Path) -> None:
-    splits = read_manifest(dataset)["counts"]
-    facts = {
+def measure(tasks: TaskSet) -> dict[str, Any]:
+    manifest = read_manifest(tasks.source)
+    splits = manifest["counts"]
+    return {
         "decided": {
             one.name: decided_by(one.name, tasks.rows) for one in CLAUSES if one.switchable
         },
         "parties": sum(_parties(task) for split in splits for task in tasks.of_split(split)),
+        "redraws": manifest["redraws"],
     }
-    write_bytes(folder / _FILE, encode_object(facts))
 
 
 def decided_by(clause: str, tasks: Iterable[Row]) -> dict[str, int]:
-    """The true cases that come out otherwise without the clause, and the periods that hold them."""
+    """Count the true cases that come out otherwise without a clause, and their periods."""
     changed = [
         len(
             _cases(task["answer"]) - _cases(settle(task["fields"], task["policy"], [clause]).answer)
@@ -42,7 +40,7 @@ def decided_by(clause: str, tasks: Iterable[Row]) -> dict[str, int]:
 
 
 def _cases(answer: Row) -> set[tuple[object, ...]]:
-    """As they are scored: a group that another pass finds is the same group."""
+    """List cases as they are scored: a group that another pass finds is the same group."""
     groups = {
         (*map(frozenset, (one["ledger"], one["bank"], one["flags"])),) for one in answer["groups"]
     }
@@ -53,26 +51,25 @@ def _parties(task: Row) -> int:
     return len({row["party"] for row in task["fields"]["rows"]} - {None})
 
 
-def fact_tables(dataset: Path, folder: Path) -> dict[str, ReportTable]:
-    facts, manifest = read_object(folder / _FILE), read_manifest(dataset)
+def tables(facts: Row, result: AuditResult) -> list[ReportTable]:
     part_of = {clause.name: clause.part for clause in CLAUSES}
-    rows = [
-        [
-            name,
-            part_of[name],
-            f"{counts['cases']:,}"
-            + f" (under {_FEWEST_DECIDED})" * (counts["cases"] < _FEWEST_DECIDED),
-            f"{counts['periods']:,}",
-        ]
-        for name, counts in facts["decided"].items()
+    parties, redraws = facts["parties"], facts["redraws"]
+    return [
+        ReportTable(
+            "What each clause decides",
+            ["Clause", "Part", "Test cases", "Periods"],
+            [
+                [name, part_of[name], f"{counts['cases']:,}", f"{counts['periods']:,}"]
+                for name, counts in facts["decided"].items()
+            ],
+            "Each clause is switched off in turn. It decides a case if that group, its flags or "
+            "that reason then come out otherwise. The aim is 30 cases or more for each.",
+        ),
+        ReportTable(
+            "Parties redrawn",
+            ["Parties", "Redrawn", "Share"],
+            [[f"{parties:,}", f"{redraws:,}", f"{redraws / parties:.3%}"]],
+            "Where the verifier disagrees with the simulated history, that party is drawn again. "
+            "The count is over all splits, and a party is a distinct name in one period's ledger.",
+        ),
     ]
-    periods, parties, redraws = (
-        sum(manifest["counts"].values()),
-        facts["parties"],
-        manifest["redraws"],
-    )
-    counts = [f"{periods:,}", f"{parties:,}", f"{redraws:,}", f"{redraws / parties:.3%}"]
-    return {
-        "ablation": ReportTable("Ablation", ["Clause", "Part", "Cases decided", "Periods"], rows),
-        "redraws": ReportTable("Redraws", ["Periods", "Parties", "Redrawn", "Share"], [counts]),
-    }

@@ -1,4 +1,4 @@
-"""The committed runs of language models are whole, and reach the leaderboards."""
+"""The committed runs of language models are whole, and can be scored on their own tasks."""
 
 import json
 from pathlib import Path
@@ -6,36 +6,23 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from exports.scorecards import small_periods
-from tests.scoring.cases import write_rows
+from exports.build_report import earlier_runs
 
 EXPORTS = Path(__file__).resolve().parents[2] / "exports"
-MODEL = "smollm2-1.7b-instruct"
 
 
-def test_a_run_leads_the_leaderboard_of_small_periods():
-    first, *others = small_periods(EXPORTS).rows
-    assert first[:3] == [f"{MODEL} (fields view)", "run", "10"]
-    assert {row[1] for row in others} == {"baseline", "trivial baseline", "ceiling"}
+def test_the_earlier_runs_have_the_scores_that_were_published():
+    assert [(row[0], row[2], row[3]) for row in earlier_runs(EXPORTS).rows] == [
+        ("smollm2-1.7b-realistic", "100", "-0.940 [-1.000, -0.860]"),
+        ("smollm2-1.7b-small-periods", "10", "0.000 [-0.282, 0.282]"),
+        ("smollm2-135m-default", "100", "-0.530 [-0.640, -0.410]"),
+    ]
 
 
-@pytest.mark.parametrize(
-    ("runs", "recipe", "size"),
-    [
-        ("runs", "default", 100),
-        ("runs-realistic", "realistic", 100),
-        ("runs-small-periods", EXPORTS / "small-periods.toml", 10),
-    ],
-)
-def test_a_published_run_has_a_reply_to_each_task_under_todays_prompt(runs, recipe, size, tmp_path):
-    tasks = list(reconbench.tasks(7, "test", recipe=recipe, size=size))
-    file = write_rows(tmp_path / "tasks.jsonl", tasks)
-    folders = sorted((EXPORTS / runs).iterdir())
-    assert folders
-    for folder in folders:
-        record = json.loads((folder / "run.json").read_bytes())
-        rows = [json.loads(one) for one in (folder / "predictions.jsonl").read_bytes().splitlines()]
-        assert {row["id"] for row in rows} >= {task["id"] for task in tasks}
-        assert all(request["output"] for row in rows for request in row["requests"])
-        today = reconbench.run_record(file, view=record["view"], prompt=record["prompt"]["name"])
-        assert record["prompt"] == today["prompt"]
+@pytest.mark.parametrize("folder", sorted(EXPORTS.glob("earlier-runs/*")), ids=lambda one: one.name)
+def test_an_earlier_run_has_a_reply_to_each_task_and_its_tasks_verify(folder):
+    tasks = reconbench.load(folder / "tasks.jsonl.gz")
+    rows = [json.loads(line) for line in (folder / "predictions.jsonl").read_bytes().splitlines()]
+    assert {row["id"] for row in rows} == {task["id"] for task in tasks}
+    assert all(request["output"] for row in rows for request in row["requests"])
+    assert reconbench.verify(tasks, second_opinion="none", jobs=1)["agreed"] == len(tasks)

@@ -1,6 +1,5 @@
 """In the recipe `realistic` every clause decides, the policy must be read, and nothing tells."""
 
-import sys
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -9,7 +8,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import reconbench
-from exports.realistic_report import publish_realistic
 from exports.shortcut_probes import gaps, guess_past, layout_scores
 from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
 from reconbench.taxonomy import AMOUNT_MISMATCH, BENEFICIARY_MISMATCH, FX_CONVERSION_ERROR, MATCH
@@ -129,15 +127,3 @@ def misfit_aucs(recipe):
 def test_a_wrong_currency_fits_the_country_as_well_as_a_right_one():
     assert max(misfit_aucs("default")) > 0.62
     assert misfit_aucs("realistic") == pytest.approx([0.5, 0.5], abs=0.1)
-
-
-def test_the_published_tables_are_rebuilt_with_no_fitting(tmp_path, monkeypatch):
-    sizes = {"train": 150, "test": 40, "contrast": 0}
-    reconbench.generate(tmp_path / "seed-7", seed=7, sizes=sizes | {"validation": 0}, jobs=1)
-    fitted = publish_realistic(tmp_path, True, sizes)
-    assert len(fitted["pair-clauses"].rows) == len(CLAUSES)
-    assert fitted["realistic-leaderboard"].rows[-1][:3] == ["oracle", "ceiling", "40"]
-    monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
-    assert publish_realistic(tmp_path, False, sizes) == fitted
-    with pytest.raises(reconbench.InputError, match="fitted on other tasks"):
-        publish_realistic(tmp_path, False, sizes | {"test": 41})

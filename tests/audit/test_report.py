@@ -71,7 +71,7 @@ def test_the_deciding_value_is_marked(dataset):
 
 @pytest.mark.parametrize("kind", ["pairs", "periods"])
 def test_the_published_report_is_rebuilt_byte_for_byte_with_no_fitting(kind, tmp_path, monkeypatch):
-    ending, prefix = KINDS[kind]
+    ending = KINDS[kind].ending
     dataset, report = tmp_path / f"seed-7{ending}", tmp_path / f"report{ending}"
     recipe = {"sizes": {"train": 200, "validation": 0, "test": 60, "contrast": 0}}
     if kind == "periods":
@@ -82,15 +82,15 @@ def test_the_published_report_is_rebuilt_byte_for_byte_with_no_fitting(kind, tmp
         }
     generate(dataset, seed=7, recipe=recipe, jobs=1)
     write_run(tmp_path / f"runs{ending}" / "a-model", [])
-    readme, marker = tmp_path / "README.md", f"report:{prefix}leaderboard"
+    readme, marker = tmp_path / "README.md", f"report:{kind}"
 
     def published(fit):
         readme.write_text(f"Top\n<!-- {marker} -->\nold\n<!-- /{marker} -->\nEnd\n", "utf-8")
-        fill_tables(readme, publish(tmp_path, kind, fit))
+        fill_tables(readme, {kind: publish(tmp_path, kind, fit)})
         return [file.read_bytes() for file in (readme, *sorted(report.iterdir()))]
 
     first = published(fit=True)
-    assert re.search(rb"-->\n\| System .*\| a-model \| run \| \d+ \| 0.000 .*End", first[0], re.S)
+    assert re.search(rb"-->\n\| System .*\| a-model \| [^|]*\| 0.00 .*End", first[0], re.S)
     shutil.rmtree(report)
     monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
     assert published(fit=False) == first
