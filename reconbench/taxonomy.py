@@ -1,4 +1,4 @@
-"""The labels. The verifier takes its order from RULES, and the prompt its definitions."""
+"""The labels of a pair task, in the order in which the verifier applies their rules."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -19,6 +19,8 @@ VALUE_DATE_MISMATCH = "VALUE_DATE_MISMATCH"
 
 @dataclass(frozen=True)
 class Rule:
+    """An exception. `weight` scales the cost of missing it, and a dataset's card shows the rest."""
+
     label: str
     weight: float
     severity: Literal["low", "medium", "high"]

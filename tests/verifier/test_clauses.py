@@ -138,13 +138,6 @@ CASES = {
     "rule_order": ({}, [{}, {"counterparty": "BONKDEF0"}], TWICE, BANK),
 }
 
-# They decide no test task of the recipe `default`.
-IDLE_IN_DEFAULT = (
-    *("reversal_latest", "fee_words", "word_order", "first_letter", "cut_length", "reference_case"),
-    *("iban_with_iban", "original_currency", "only_csv_rate", "idle_csv_rate"),
-    *("corrupt_rate", "corrupt_charges", "corrupt_original"),
-)
-
 
 def fields_of(ledger, entries):
     return {
@@ -218,9 +211,10 @@ def test_the_shortcut_agrees_with_trying_every_clause_on_generated_tasks():
         assert_shortcut_agrees(task["fields"], task["policy"])
 
 
-def test_the_default_recipe_is_solved_without_thirteen_clauses():
-    for task in reconbench.tasks(seed=7, split="test", size=500):
-        assert label_without(task["fields"], task["policy"], IDLE_IN_DEFAULT) == task["label"]
+def test_clauses_that_hide_each_other_decide_when_dropped_together():
+    fields = fields_of({}, [{"status": "PDNG", "fee": True}])
+    assert not {"pending", "fee_line"} & set(deciding_clauses(fields, POLICY))
+    assert label_without(fields, POLICY, ["pending", "fee_line"]) == OK
 
 
 def test_an_unknown_clause_is_named():

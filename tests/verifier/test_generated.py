@@ -21,7 +21,7 @@ def tasks(dataset):
 
 
 def test_dropping_a_rule_or_swapping_neighbours_changes_the_default_test_split():
-    flagged = [task for task in reconbench.tasks(7, "test") if task["faults"]]
+    flagged = [task for task in reconbench.tasks(7, "test", size=1000) if task["faults"]]
 
     def changes_a_label(order):
         verdicts = ((judge(t["fields"], t["policy"], order=order), t) for t in flagged)

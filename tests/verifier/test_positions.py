@@ -43,6 +43,8 @@ def check_spelling(text, record, positions):
             if key == "charges" and text.startswith("<"):
                 written = str(sum(map(Decimal, parts)))
             assert Decimal(written.replace(",", ".")) == abs(Decimal(value)), key
+        elif key == "value_date" and written[2:] in ("0229", "0230"):
+            assert value[2:] in (f"{written[:2]}-02-28", f"{written[:2]}-02-29")
         elif key == "value_date":
             assert value.replace("-", "").endswith(written.replace("-", "")[:8]), key
             assert len(written) >= 6

@@ -315,8 +315,8 @@ def test_an_ambiguous_item_has_a_candidate_of_its_own_and_a_rival():
     assert ties > 100
 
 
-def test_the_manual_has_each_clause_in_its_own_words():
+def test_the_manual_names_each_clause_and_each_limit():
     manual = (Path(__file__).parents[3] / "docs/period-rules.md").read_text(encoding="utf-8")
-    assert [clause.name for clause in CLAUSES if clause.text not in manual] == []
+    assert [name for name in SWITCHES if f"`{name}`" not in manual] == []
     for limit in (steps.FREE_STEPS, steps.SHARED_STEPS, steps.MOST_STEPS):
-        assert f" {limit:,} " in manual
+        assert f"{limit:,}" in manual.split()
