@@ -3,8 +3,8 @@
 import hashlib
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, chain, count, repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count
 from operator import sub
 from typing import Generic, TypeVar
 
@@ -26,14 +26,16 @@ class _ThreadBits(threading.local):
 _THREAD = _ThreadBits()
 
 
-def _block(key: str, size: int, number: int) -> Iterable[int]:
-    digest = hashlib.sha256(f"{key}|{number}".encode()).digest()
-    bits, state = _THREAD.bits, _THREAD.state
-    state["state"] = {"state": int.from_bytes(digest[:16]), "inc": int.from_bytes(digest[16:]) | 1}
-    bits.state = state
-    # A memoryview makes Python integers only of the words that are used.
-    words: Iterable[int] = bits.random_raw(size).data
-    return words
+def _blocks(key: str, size: int) -> Iterator[Iterable[int]]:
+    """Yield a stream's words, `size` at a time. Each block is seeded by a hash of its own."""
+    for number in count():
+        digest = hashlib.sha256(f"{key}|{number}".encode()).digest()
+        bits, state = _THREAD.bits, _THREAD.state
+        seed = state["state"]
+        seed["state"], seed["inc"] = int.from_bytes(digest[:16]), int.from_bytes(digest[16:]) | 1
+        bits.state = state
+        # A memoryview makes Python integers only of the words that are used.
+        yield bits.random_raw(size).data
 
 
 class Draw:
@@ -47,8 +49,7 @@ class Draw:
     __slots__ = ("word",)
 
     def __init__(self, key: str, block: int = 160) -> None:
-        blocks = map(_block, repeat(key), repeat(block), count())
-        self.word: Callable[[], int] = chain.from_iterable(blocks).__next__
+        self.word: Callable[[], int] = chain.from_iterable(_blocks(key, block)).__next__
 
     def below(self, limit: int) -> int:
         return self.word() % limit

@@ -1,6 +1,7 @@
 """The simulated history against the verifier, which is used as a black box."""
 
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -49,11 +50,40 @@ def test_without_cases_a_period_is_plain_transfers():
     assert not any(map(is_eventful, tasks))
 
 
+def likely_cases(clause, task):
+    """Guess how many cases a clause decides. It only sets the order in which periods are tried."""
+    rows, lines, groups = task["fields"]["rows"], task["fields"]["lines"], task["answer"]["groups"]
+    match clause:
+        case "declared_charges":
+            return sum(bool(line["charges"]) for line in lines)
+        case "conversion" | "fx_tolerance":
+            return sum(bool(row["fx_rate"]) for row in rows)
+        case "interchangeable":
+            return sum(group["interchangeable"] for group in groups)
+        case "allowance":
+            return sum(group["by"] == "allowance" for group in groups)
+        case "amount_tolerance":
+            tolerance = Decimal(task["policy"]["amount_tolerance"])
+            return sum(0 < abs(Decimal(group["difference"])) <= tolerance for group in groups)
+        case "fee_allowance":
+            return sum(group["difference"][1:] in task["policy"]["fees"] for group in groups)
+        case "discount_allowance":
+            return sum(bool(row["discount"]) for row in rows)
+        case "batch_citation":
+            return len({row["batch"] for row in rows}) - 1
+        case "zero_sum":
+            amounts = {row["amount"] for row in rows}
+            return sum(f"-{amount}" in amounts for amount in amounts)
+    return sum(clause in group["flags"] for group in groups)
+
+
 @pytest.mark.parametrize("clause", SWITCHES)
 def test_each_clause_decides_thirty_cases_of_the_test_split(clause):
     decided = 0
-    # The hardest periods have the most, so few need settling.
-    for task in sorted(published(), key=lambda task: -task["difficulty"]):
+    for task in sorted(
+        published(),
+        key=lambda task: (-likely_cases(clause, task) / len(items(task)), -task["difficulty"]),
+    ):
         without = settle(task["fields"], task["policy"], without={clause}).answer
         decided += len(cases(task["answer"]) - cases(without))
         if decided >= 30:

@@ -34,7 +34,7 @@ def digest(tasks):
 
 
 def test_the_bundled_recipes_give_the_bytes_of_their_release():
-    """Never update a pin: put the change behind a recipe key."""
+    """A change to these bytes needs a new GENERATOR_VERSION."""
     large = read_recipe(RecipeReader.open("periods-large"))
     assert {
         "periods": digest(published()),
