@@ -18,7 +18,7 @@ def test_the_gate_fills_it_in_only_where_the_recipe_asks(tasks):
     assert any(task["decided_by"] for task in tasks)
     for task in tasks:
         assert task["decided_by"] == deciding_clauses(task["fields"], task["policy"])
-    assert "decided_by" not in reconbench.tasks(seed=7, split="test")[0]
+    assert "decided_by" not in reconbench.tasks(7, "test", recipe={"annotations": False})[0]
 
 
 def test_verify_and_show_work_it_out_again(tasks, tmp_path):

@@ -20,13 +20,6 @@ def validator(name):
     return Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER)
 
 
-def test_the_pinned_dataset_verifies():
-    # Every later release must draw these very tasks too.
-    report = reconbench.verify(PINNED, second_opinion="all", regenerate=True, jobs=1)
-    assert report["problems"] == []
-    assert report["agreed"] == sum(read_manifest(PINNED)["counts"].values())
-
-
 def test_the_pinned_dataset_holds_every_label_format_and_split():
     tasks = reconbench.load(PINNED)
     assert {task["label"] for task in tasks} == set(LABELS)

@@ -9,7 +9,6 @@ import pytest
 
 import reconbench
 from reconbench.dataset.gate import GateError
-from reconbench.kinds import period
 from reconbench.kinds.period import checks, making
 from reconbench.registry import kind_named
 from tests.dataset.helpers import cli, contents, rows_of, write_shard
@@ -87,7 +86,7 @@ def test_an_edit_is_found_from_the_row_alone(task, name):
 
 
 def test_the_gate_redraws_only_the_party_that_it_objects_to(tmp_path, monkeypatch):
-    draw, spoilt = period.draw_period, []
+    draw, spoilt = making.draw_period, []
 
     def spoiling(seed, recipe, split, index, redraws):
         draft = draw(seed, recipe, split, index, redraws)

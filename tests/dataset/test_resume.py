@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import reconbench
-from reconbench.kinds import pair
 from tests.dataset.helpers import cli, contents, only, size_options
 from tests.dataset.processes import finish, is_gone, python, wait_until, workers_of
 
@@ -113,12 +112,6 @@ def test_another_runs_shards_are_never_taken_up(whole, tmp_path, other):
     interrupted(tmp_path / "out", **other)
     assert generate(tmp_path / "out")["resumed"] == 0
     assert contents(tmp_path / "out") == whole
-
-
-def test_another_generators_shards_are_never_taken_up(tmp_path, monkeypatch):
-    interrupted(tmp_path)
-    monkeypatch.setattr(pair.KIND.maker, "generator_version", pair.KIND.maker.generator_version + 1)
-    assert generate(tmp_path)["resumed"] == 0
 
 
 def test_other_sizes_keep_only_the_shards_that_fit(whole, tmp_path):

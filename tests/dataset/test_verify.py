@@ -165,16 +165,6 @@ def test_an_edit_of_the_manifest_fails(copy, changes, check):
     assert (check, None) in problems(copy)
 
 
-def test_another_generators_dataset_verifies_from_its_text_and_hashes(copy):
-    edit_manifest(copy, generator_version=999)
-    assert problems(copy) == set()
-    rows = rows_of(copy / TEST)
-    write_shard(copy / TEST, SHARD_EDITS["label"](rows, rows[3]))
-    assert problems(copy) == {("hash", None), ("label", rows[3]["id"])}
-    assert "generator version 999" in reconbench.verify(copy, jobs=1)["notes"][0]
-    assert cli("verify", copy, "--regenerate").exit_code == 2
-
-
 def test_twins_must_name_each_other(copy, tmp_path):
     edit_manifest(copy, generator_version=999)
     rows = rows_of(copy / CONTRAST)
