@@ -1,8 +1,8 @@
 """The kinds of task, and the parts that each one has.
 
 A kind is a package under `reconbench.kinds`, named in `KINDS`. Every other package asks a kind for
-the one part that it needs, and never tests which kind it has. A kind may lack the parts of the
-commands that are not used on it: tests/kinds/toy/ is a whole small one.
+the one part that it needs, and never tests which kind it has. tests/kinds/toy/ is a small kind
+to start from.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Row = Mapping[str, Any]
 
 # The first is the kind of rows and recipes that name none.
-KINDS = ("pair", "period")
+KINDS = ["pair", "period"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -197,7 +197,7 @@ class Checker:
     def _readable(
         self, file: Path, name: str, found: Findings, prompt: Prompt | None
     ) -> Iterator[tuple[int, Any]]:
-        """The well-formed rows of a shard. Each other row is a problem, as is a wrong prompt."""
+        """Yield a shard's well-formed rows. Each other row is a problem, as is a wrong prompt."""
         try:
             for line, raw in raw_rows(file, "messages") if prompt else raw_rows(file):
                 stored = raw.pop("messages", None) if isinstance(raw, dict) else None

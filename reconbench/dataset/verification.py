@@ -6,11 +6,19 @@ import zlib
 from array import array
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sized
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, cast, get_args
 
-from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progress, is_path
+from reconbench.arguments import (
+    Progress,
+    as_choice,
+    as_costs,
+    as_flag,
+    as_path,
+    as_progress,
+    is_path,
+)
 from reconbench.dataset.gate import Seed, resolve_recipe, resolve_seed
 from reconbench.dataset.generation import too_many_redraws
 from reconbench.dataset.results import ReportedProblem, VerifyResult
@@ -27,7 +35,7 @@ from reconbench.dataset.task_maker import Validation
 from reconbench.errors import InputError
 from reconbench.generator.recipe import Recipe
 from reconbench.parallel import jobs_for, ordered_map
-from reconbench.prompts.prompt import Prompt, recorded_prompt
+from reconbench.prompts.prompt import Prompt, our_prompts
 from reconbench.registry import Kind
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.manifest import MANIFEST, Manifest, kind_in, read_manifest
@@ -187,14 +195,21 @@ def _origin(
 
 
 def _export_prompts(folder: Path, kind: Kind, notes: list[str]) -> dict[str, Prompt]:
-    """Return the prompt of an export's `messages` in each view, if it is one of ours."""
-    views, path = export_views(folder), folder / EXPORT_RECORD
+    """Return, by view, the prompt that an export names for its `messages`, if it is one of ours."""
+    views, path = [view.name for view in export_views(folder)], folder / EXPORT_RECORD
     records = read_object(path).get("prompts") if views and path.exists() else None
-    records = records.values() if isinstance(records, dict) else ()
-    found = (recorded_prompt(kind, record) for record in records if isinstance(record, dict))
-    prompts = {prompt.view: prompt for prompt in found if prompt}
-    if any(view.name not in prompts for view in views):
-        notes.append("`messages` was not checked: export.json names no prompt of this version.")
+    prompts = {}
+    for view in views:
+        if isinstance(records, dict) and isinstance(record := records.get(view), dict):
+            named = (view, record.get("name"), record.get("version"))
+            # Not by the recorded hash, or an edit of that would turn the check off.
+            with suppress(InputError):
+                costs = as_costs(kind.prompting.default_costs, record.get("costs"))
+                for prompt in our_prompts(kind, costs):
+                    if (prompt.view, prompt.name, prompt.version) == named:
+                        prompts[view] = prompt
+    if len(prompts) < len(views):
+        notes.append("`messages` was not checked: export.json names no prompt that we have.")
     return prompts
 
 

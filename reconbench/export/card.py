@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from reconbench.export.source import Contents, ExportOptions, StoredDataset
+from reconbench.prompts.prompt import Prompt
 from reconbench.registry import Kind
 from reconbench.storage.manifest import Manifest, kind_in, seed_in_words
 from reconbench.storage.rows import Column
@@ -61,8 +62,9 @@ tasks = load_dataset("path/or/repository", "wire")
 ```
 
 The `wire` config shows a model the messages as sent, and `fields` the values read from them. Both
-hold the same tasks. Send a row's `messages` (the `{prompt}` prompt). To install the reconbench
-package, run `pip install ".[run]"` in a clone of its repository. {scoring}"""
+hold the same tasks. Send a row's `messages` ({prompt}).
+To install the reconbench package, run `pip install ".[run]"` in a clone of its repository.
+{scoring}"""
 
 _WITH_ANSWERS = """\
 `reconbench verify FOLDER` then
@@ -73,8 +75,8 @@ _WITHOUT_ANSWERS = """\
 model. This copy holds no answers: whoever keeps the dataset scores the run."""
 
 _PUBLIC = """\
-Anyone can regenerate every task and answer from the seed. For a private test, use `reconbench
-  generate --secret`."""
+Anyone can regenerate every task and answer from the seed. For a private test, use
+  `reconbench generate --secret`."""
 
 _SEALED = """\
 The seed is a secret, whose SHA-256 is `{}`. Nobody
@@ -117,6 +119,7 @@ def card(
     digests: Mapping[str, str],
     options: ExportOptions,
 ) -> str:
+    """Return the text of README.md. `digests` has a hash of each view's content."""
     kind, manifest = source.kind, source.manifest
     scoring = _WITH_ANSWERS.format(kind.answer_column) if options.answers else _WITHOUT_ANSWERS
     secret = re.sub(r"\W", "", manifest.get("secret_sha256", ""))
@@ -126,7 +129,7 @@ def card(
         _front_matter(kind, columns, title_of(manifest), contents, digests),
         f"# {title_of(manifest)}",
         kind.card.summary,
-        _USE.format(prompt=re.sub(r"[^\w.: -]", "", options.wordings[0].name), scoring=scoring),
+        _USE.format(prompt=_prompt_in_words(options.prompts[0]), scoring=scoring),
         *_example(source, options),
         *_composition(kind, columns, manifest, contents, options.answers),
         "## Drawing these tasks again",
@@ -162,23 +165,28 @@ def citation(manifest: Manifest) -> str:
     )
 
 
+def _prompt_in_words(prompt: Prompt) -> str:
+    name = re.sub(r"[^\w.: -]", "", prompt.name)
+    return f"the `{name}` prompt" + (f", version {prompt.version}" if prompt.version else "")
+
+
 def _fenced(text: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _example(source: StoredDataset, options: ExportOptions) -> list[str]:
-    """The shortest of the first tasks, as the model is asked it."""
-    kind, wording = source.kind, options.wordings[0]
+    """Show the shortest of the first tasks, as the model is asked it."""
+    kind, prompt = source.kind, options.prompts[0]
     tasks = source.shards[0].read()[:_EXAMPLES_SEEN]
-    asked = [(wording.messages(task)[-1]["content"], task) for task in tasks]
+    asked = [(prompt.messages(task)[-1]["content"], task) for task in tasks]
     question, task = min(asked, key=lambda one: len(one[0]))
     lines = question.splitlines()
     if len(lines) > _EXAMPLE_LINES:
         lines[_EXAMPLE_LINES:] = ["..."]
     parts = ["## An example", _fenced("\n".join(lines), "text")]
     if options.answers:
-        reply = kind.prompting.right_reply(task, wording.asks)
+        reply = kind.prompting.right_reply(task, prompt.asks)
         parts += [
             "The answer:",
             _fenced(reply if len(reply) < 400 else f"{reply[:400]}...", "text"),
@@ -314,11 +322,10 @@ def _contamination(kind: Kind, report: Mapping[str, Any] | None, contents: Conte
     if report is None:
         return ["## Contamination", "Not measured: it takes a train split and a held-out one."]
     splits = report["test"]["splits"]
-    rows = [
-        [name, _some(row["tasks"], contents.tasks[name]), row["exact"], row["near"], highest]
-        for name, row in splits.items()
-        for highest in [f"{row['max_similarity']:.3f}"]
-    ]
+    rows = []
+    for name, row in splits.items():
+        checked = _some(row["tasks"], contents.tasks[name])
+        rows.append([name, checked, row["exact"], row["near"], f"{row['max_similarity']:.3f}"])
     bounded = report["train"]["tasks"] + report["test"]["tasks"] < contents.tasks.total()
     parts = [
         "## Contamination",

@@ -1,4 +1,4 @@
-"""`export_dataset`: check the options, build the export aside, swap it in, and push it."""
+"""`export_dataset`: check the options, build the export aside, move it in, and push it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -19,7 +19,7 @@ from reconbench.storage.folders import staged_folder
 from reconbench.storage.jsonl import StrPath, encode_object
 from reconbench.storage.tasks import EXPORT_RECORD
 
-FORMATS: dict[str, Callable[[StoredDataset, Path, ExportOptions], dict[str, Any]]] = {
+_WRITERS: dict[str, Callable[[StoredDataset, Path, ExportOptions], dict[str, Any]]] = {
     "hf": hf.write,
     **{form: partial(training.write, form) for form in TRAINING_FORMATS},
     "files": task_folders.write,
@@ -53,7 +53,7 @@ def export_dataset(
     `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
     column or file gives them.
     """
-    as_choice("format", format, FORMATS)
+    as_choice("format", format, _WRITERS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)
     public, tools = as_flag("public", public), as_flag("tools", tools)
     is_training, has_own_prompt = format in TRAINING_FORMATS, prompt != "default" or costs
@@ -77,15 +77,15 @@ def export_dataset(
     source, target = StoredDataset.open(as_path("dataset", dataset)), as_path("out", out)
     if source.folder.resolve().is_relative_to(resolved(target)):
         raise InputError("the dataset itself lies here; export to another folder", out)
-    wordings = []
+    prompts = []
     if format != "files":
         views = list(source.kind.prompting.views)
         views = views if format == "hf" else [view or views[0]]
-        wordings = [load_prompt(source.kind, each, prompt, costs, tools=tools) for each in views]
+        prompts = [load_prompt(source.kind, each, prompt, costs, tools=tools) for each in views]
     chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
     counter = token_counter(tokenizer)
     options = ExportOptions(
-        chosen, wordings, rationale, answers, *counter, jobs, as_progress(progress)
+        chosen, prompts, rationale, answers, *counter, jobs, as_progress(progress)
     )
 
     with staged_folder(target, ownership.EXPORT) as folder:
@@ -94,8 +94,8 @@ def export_dataset(
             "format": format,
             "seed": source.manifest["seed"],
             **({} if answers else {"answers": False}),
-            "prompts": {wording.view: wording.record() for wording in wordings},
-            **FORMATS[format](source, folder, options),
+            "prompts": {one.view: one.record() for one in prompts},
+            **_WRITERS[format](source, folder, options),
         }
         (folder / EXPORT_RECORD).write_bytes(encode_object(record))
     if push is not None:

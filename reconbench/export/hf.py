@@ -39,80 +39,12 @@ _TYPES = {
 _SHORT = 40
 _compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
-
-def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
-    kind = source.kind
-    for view in kind.prompting.views:
-        (folder / view).mkdir()
-    contents, total = Contents(), sum(shard.tasks for shard in source.shards)
-    columns, hashes = source.columns(options.answers), []
-    convert = partial(_convert, kind, [column.name for column in columns], folder, options.wordings)
-    with closing(ordered_map(convert, source.shards, jobs=options.jobs)) as results:
-        for counted, sha256 in results:
-            contents.merge(counted)
-            hashes.append(sha256)
-            options.progress(contents.tasks.total(), total)
-    record = {
-        "counts": dict(contents.tasks),
-        "prompt_lengths": contents.prompt_lengths(options),
-        "baselines": baselines(source) if options.answers else None,
-        "contamination": contamination(source, options.jobs, options.answers),
-    }
-    digests = {wording.view: _digest(wording, hashes) for wording in options.wordings}
-    columns.append(MESSAGES)
-    text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
-    (folder / CARD).write_bytes(text)
-    (folder / CROISSANT).write_bytes(encode_object(croissant(source, columns)))
-    (folder / MANIFEST).write_bytes(_manifest(source, options.answers, hashes))
-    return record | {"card_sha256": card_sha256(text)}
-
-
-def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
-    if answers:
-        return (source.folder / MANIFEST).read_bytes()
-    manifest, shards = source.manifest.copy(), source.manifest["shards"]
-    manifest["shards"] = [{**one, "sha256": new} for one, new in zip(shards, hashes, strict=True)]
-    manifest["split_sha256"] = {name: split_sha256(source.folder, name) for name in source.splits}
-    return encode_object(manifest)
-
-
-def _digest(wording: Prompt, hashes: list[str]) -> str:
-    parts = [wording.record()["sha256"], *hashes]
-    return hashlib.sha256(" ".join(parts).encode("ascii")).hexdigest()
-
-
-def _convert(
-    kind: Kind, names: list[str], folder: Path, wordings: Sequence[Prompt], shard: StoredShard
-) -> tuple[Contents, str]:
-    """Returns what the shard holds, and the hash of the rows that were written."""
-    tasks, contents = shard.read(), Contents()
-    contents.tasks[shard.split] = len(tasks)
-    for task in tasks:
-        contents.classes.update(kind.classes(task))
-        for table in kind.card.tables:
-            contents.rows.update((shard.split, table.heading, row) for row in table.rows_of(task))
-    arrays = {}
-    for column in (one for one in kind.columns if one.name in names):
-        values = [task[column.name] for task in tasks]
-        stored = map(_compact, values) if column.stored_as == "json" else values
-        arrays[column.name] = pa.array(stored, _TYPES[column.stored_as])
-    short = [name for name in arrays if arrays[name].nbytes < _SHORT * len(tasks)]
-    for wording in wordings:
-        view, chats = wording.view, [wording.messages(task) for task in tasks]
-        for chat in chats:
-            contents.lengths[view, shard.split].add(chat, sample=shard.is_first)
-        pq.write_table(
-            pa.table({**arrays, "messages": pa.array(chats, _TYPES["chat"])}),
-            folder / view / f"{shard.path.stem}.parquet",
-            compression="zstd",
-            # Nearly every value is distinct, and too long to have a useful minimum or maximum.
-            use_dictionary=False,
-            write_statistics=short,
-        )
-    if kind.answer_column in names:
-        return contents, shard.sha256
-    return contents, rows_sha256({name: task[name] for name in names} for task in tasks)
-
+# The card's baselines and contamination take so many tasks at most, so that their cost is flat.
+_SCORED_TASKS = 2_000
+_COMPARED_TRAIN_TASKS = 20_000
+_COMPARED_HELD_OUT_TASKS = 2_000
+# Large tasks come few to a shard, so this bounds their cost.
+_MOST_SHARDS = 20
 
 _CROISSANT_TERMS = """
 citeAs column extract field fileProperty fileObject fileSet format includes isLiveDataset jsonPath
@@ -135,8 +67,85 @@ _CONTEXT = {
 }
 
 
-def croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any]:
-    """One record set for each view and split. Paths are relative to the file."""
+def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
+    """Write the export, and return this format's part of its record."""
+    kind = source.kind
+    for view in kind.prompting.views:
+        (folder / view).mkdir()
+    contents, total = Contents(), sum(shard.tasks for shard in source.shards)
+    columns, hashes = source.columns(options.answers), []
+    convert = partial(_convert, kind, [column.name for column in columns], folder, options.prompts)
+    with closing(ordered_map(convert, source.shards, jobs=options.jobs)) as results:
+        for counted, sha256 in results:
+            contents.merge(counted)
+            hashes.append(sha256)
+            options.progress(contents.tasks.total(), total)
+    record = {
+        "counts": dict(contents.tasks),
+        "prompt_lengths": contents.prompt_lengths(options),
+        "baselines": _baselines(source) if options.answers else None,
+        "contamination": _contamination(source, options.jobs, options.answers),
+    }
+    digests = {prompt.view: _digest(prompt, hashes) for prompt in options.prompts}
+    columns.append(MESSAGES)
+    text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
+    (folder / CARD).write_bytes(text)
+    (folder / CROISSANT).write_bytes(encode_object(_croissant(source, columns)))
+    (folder / MANIFEST).write_bytes(_manifest(source, options.answers, hashes))
+    return record | {"card_sha256": card_sha256(text)}
+
+
+def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
+    """Return the dataset's manifest. Without answers, it gets the hashes of what is left."""
+    if answers:
+        return (source.folder / MANIFEST).read_bytes()
+    manifest, shards = source.manifest.copy(), source.manifest["shards"]
+    manifest["shards"] = [{**one, "sha256": new} for one, new in zip(shards, hashes, strict=True)]
+    manifest["split_sha256"] = {name: split_sha256(source.folder, name) for name in source.splits}
+    return encode_object(manifest)
+
+
+def _digest(prompt: Prompt, hashes: list[str]) -> str:
+    """Return a hash that changes whenever the rows of a view do."""
+    parts = [prompt.record()["sha256"], *hashes]
+    return hashlib.sha256(" ".join(parts).encode("ascii")).hexdigest()
+
+
+def _convert(
+    kind: Kind, names: list[str], folder: Path, prompts: Sequence[Prompt], shard: StoredShard
+) -> tuple[Contents, str]:
+    """Write one shard in each view. Return its counts, and the hash of the rows written."""
+    tasks, contents = shard.read(), Contents()
+    contents.tasks[shard.split] = len(tasks)
+    for task in tasks:
+        contents.classes.update(kind.classes(task))
+        for table in kind.card.tables:
+            contents.rows.update((shard.split, table.heading, row) for row in table.rows_of(task))
+    arrays = {}
+    for column in (one for one in kind.columns if one.name in names):
+        values = [task[column.name] for task in tasks]
+        stored = map(_compact, values) if column.stored_as == "json" else values
+        arrays[column.name] = pa.array(stored, _TYPES[column.stored_as])
+    short = [name for name in arrays if arrays[name].nbytes < _SHORT * len(tasks)]
+    for prompt in prompts:
+        view, chats = prompt.view, [prompt.messages(task) for task in tasks]
+        for chat in chats:
+            contents.lengths[view, shard.split].add(chat, sample=shard.is_first)
+        pq.write_table(
+            pa.table({**arrays, "messages": pa.array(chats, _TYPES["chat"])}),
+            folder / view / f"{shard.path.stem}.parquet",
+            compression="zstd",
+            # Nearly every value is distinct, and too long to have a useful minimum or maximum.
+            use_dictionary=False,
+            write_statistics=short,
+        )
+    if kind.answer_column in names:
+        return contents, shard.sha256
+    return contents, rows_sha256({name: task[name] for name in names} for task in tasks)
+
+
+def _croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any]:
+    """Return Croissant 1.0 metadata, with one record set for each view and split."""
     kind, manifest, splits = source.kind, source.manifest, source.splits
     parts = [(view, split) for view in kind.prompting.views for split in splits]
     return {
@@ -166,14 +175,14 @@ def croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any
                 "@id": f"{view}-{split}",
                 "name": f"{view}-{split}",
                 "description": f"The {split} split, with prompts in the {view} view.",
-                "field": [_field(f"{view}-{split}", column) for column in columns],
+                "field": [_croissant_field(f"{view}-{split}", column) for column in columns],
             }
             for view, split in parts
         ],
     }
 
 
-def _field(records: str, column: Column) -> dict[str, Any]:
+def _croissant_field(records: str, column: Column) -> dict[str, Any]:
     source = {"fileSet": {"@id": f"{records}-files"}, "extract": {"column": column.name}}
     field: dict[str, Any] = {
         "@type": "cr:Field",
@@ -199,28 +208,21 @@ def _field(records: str, column: Column) -> dict[str, Any]:
     return field
 
 
-SCORED_TASKS = 2_000
-COMPARED_TRAIN_TASKS = 20_000
-COMPARED_HELD_OUT_TASKS = 2_000
-# Large tasks come few to a shard, so this bounds their cost.
-_MOST_SHARDS = 20
-
-
-def baselines(source: StoredDataset) -> dict[str, Any] | None:
-    if not source.of("test"):
+def _baselines(source: StoredDataset) -> dict[str, Any] | None:
+    if not source.shards_of("test"):
         return None
     kind = source.kind
-    test = _first_tasks(source.of("test"), SCORED_TASKS)
+    test = _first_tasks(source.shards_of("test"), _SCORED_TASKS)
     scores, absent = baseline_scores(test, split="test"), {}
     if (fitted := kind.grader.default_baseline) not in scores:
-        train = _first_tasks(source.of("train"), kind.grader.baselines[fitted].train_size)
+        train = _first_tasks(source.shards_of("train"), kind.grader.baselines[fitted].train_size)
         try:
             scores |= baseline_scores([*train, *test], split="test", names=[fitted])
         except UnavailableError as error:
             absent[fitted] = str(error)
     return {
         "test_tasks": len(test),
-        "of": sum(shard.tasks for shard in source.of("test")),
+        "of": sum(shard.tasks for shard in source.shards_of("test")),
         "scores": {
             name: {metric: scores[name]["metrics"][metric] for metric in kind.card.metrics}
             for name in kind.grader.baselines
@@ -231,15 +233,15 @@ def baselines(source: StoredDataset) -> dict[str, Any] | None:
     }
 
 
-def contamination(
+def _contamination(
     source: StoredDataset, jobs: int | None, answers: bool
 ) -> ContaminationReport | None:
-    train = _first_shards(source.of("train"), COMPARED_TRAIN_TASKS)
+    train = _first_shards(source.shards_of("train"), _COMPARED_TRAIN_TASKS)
     held_out = [
         shard
         for split in source.splits
         if split != "train"
-        for shard in _first_shards(source.of(split), COMPARED_HELD_OUT_TASKS)
+        for shard in _first_shards(source.shards_of(split), _COMPARED_HELD_OUT_TASKS)
     ]
     if not train or not held_out:
         return None

@@ -19,7 +19,7 @@ class PushError(ReconbenchError):
 
 
 def check_repo(repo: str) -> None:
-    """Fail before the export, not after it."""
+    """Refuse a bad name, or a missing library, before the export is written."""
     utilities = import_extra("huggingface_hub.utils", "hub")
     try:
         utilities.validate_repo_id(repo)
@@ -55,7 +55,7 @@ def push(folder: Path, files: Sequence[str], repo: str, *, public: bool, replace
 
 
 def _prepare(api: Any, repo: str, public: bool) -> tuple[str, list[str]]:
-    """Create the repository, or look at the one that exists. Returns its full name and files."""
+    """Create the repository, or look at the one that exists. Return its full name and files."""
     try:
         made = _retried(lambda: api.create_repo(repo, repo_type="dataset", private=not public))
         return (repo if "/" in repo else made.repo_id), []

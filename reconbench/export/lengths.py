@@ -1,4 +1,4 @@
-"""Lengths: characters of every prompt, tokens of a sample, and the length to train with."""
+"""Measure prompts: the characters of all, the tokens of a sample, and the length to train with."""
 
 import re
 from collections import Counter
@@ -11,12 +11,12 @@ from reconbench.arguments import as_path
 from reconbench.errors import InputError, import_extra
 from reconbench.storage.jsonl import StrPath
 
-SAMPLE = 200
+_SAMPLE = 200
 _LONGEST_KEPT = 32
 _TEMPLATE_TOKENS = 48
 _ROUNDED_TO = 64
 
-# Splits text about as small models' byte-pair tokenizers do. docs/export.md gives its error.
+# Splits text about as small models' byte-pair tokenizers do.
 _PIECE = re.compile(
     r" [A-Za-z][a-z]{1,9}|[a-z]{1,8}"  # Words.
     r"|[A-Z](?:[aeiou][a-z]{0,2}|[a-z])| ?[A-Z]{1,2}"  # XML names and codes break up sooner.
@@ -26,6 +26,8 @@ _PIECE = re.compile(
 
 @dataclass
 class Lengths:
+    """The lengths of one view and split. `characters` counts the prompts of each length."""
+
     characters: Counter[int] = field(default_factory=Counter)
     sample: list[str] = field(default_factory=list)
     longest: str = ""
@@ -35,12 +37,12 @@ class Lengths:
         self.characters[size] += 1
         if size > len(self.longest):
             self.longest = _joined(messages)
-        if sample and len(self.sample) < SAMPLE:
+        if sample and len(self.sample) < _SAMPLE:
             self.sample.append(_joined(messages))
 
     def merge(self, other: "Lengths") -> None:
         self.characters.update(other.characters)
-        self.sample += other.sample[: SAMPLE - len(self.sample)]
+        self.sample += other.sample[: _SAMPLE - len(self.sample)]
         self.longest = max(self.longest, other.longest, key=len)
 
     def summary(self, count_tokens: Callable[[str], int]) -> dict[str, Any]:
@@ -69,7 +71,7 @@ class Longest:
 
 
 def length_to_set(longest: Longest, count_tokens: Callable[[str], int]) -> int:
-    """Tokens that hold every text, with a chat template around it."""
+    """Return a number of tokens that holds every text, with a chat template around it."""
     most = max(count_tokens(text) for _, text in longest.texts)
     most += most // 10 if count_tokens is estimate_tokens else 0
     return -(-(most + _TEMPLATE_TOKENS) // _ROUNDED_TO) * _ROUNDED_TO
@@ -91,8 +93,8 @@ def _spread(counts: Counter[int]) -> dict[str, int]:
 
 
 def token_counter(tokenizer: StrPath | None) -> tuple[Callable[[str], int], str]:
-    """A way to count tokens, and a sentence that says how it counts."""
-    scope = f"on each split's first {SAMPLE} prompts and its longest, without a chat template"
+    """Return a function that counts tokens, and words that say how it counts."""
+    scope = f"on each split's first {_SAMPLE} prompts and its longest, without a chat template"
     if tokenizer is None:
         return estimate_tokens, f"estimated by a pattern, with no tokenizer, {scope}"
     path = as_path("tokenizer", tokenizer)
@@ -103,7 +105,7 @@ def token_counter(tokenizer: StrPath | None) -> tuple[Callable[[str], int], str]
             loaded, name = library.Tokenizer.from_file(str(file)), file.resolve().parent.name
         else:
             loaded, name = library.Tokenizer.from_pretrained(path.as_posix()), path.as_posix()
-        loaded = _without_a_window(loaded)
+        loaded = _without_truncation(loaded)
     except Exception as error:  # The library raises plain Exception.
         raise InputError(f"can't load the tokenizer {tokenizer}: {error}") from None
 
@@ -113,8 +115,8 @@ def token_counter(tokenizer: StrPath | None) -> tuple[Callable[[str], int], str]
     return count, f"counted with the tokenizer of {name}, {scope}"
 
 
-def _without_a_window(tokenizer: Any) -> Any:
-    """A saved tokenizer may cut or pad. The library's interface changed with version 1.0."""
+def _without_truncation(tokenizer: Any) -> Any:
+    """Turn off truncation and padding. The library's interface changed with version 1.0."""
     if hasattr(tokenizer, "compile"):
         tokenizer.truncation = tokenizer.padding = None
         return tokenizer.compile()

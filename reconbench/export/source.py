@@ -18,6 +18,8 @@ from reconbench.storage.tasks import file_rows, listed_files, require_hash
 
 @dataclass(frozen=True)
 class StoredShard:
+    """One file of the dataset, with what the manifest says of it."""
+
     path: Path
     split: str
     tasks: int
@@ -28,7 +30,7 @@ class StoredShard:
         return self.path.stem.endswith("-00000")
 
     def read(self) -> list[Any]:
-        """The tasks, provided that they are the ones which the manifest lists."""
+        """Return the tasks, provided that they are the ones which the manifest lists."""
         require_hash(self.path, self.sha256)
         return [as_task(row, self.path, line) for line, row in file_rows(self.path)]
 
@@ -58,6 +60,7 @@ class StoredDataset:
         return kind_in(self.manifest)
 
     def columns(self, answers: bool) -> list[Column]:
+        """Return the columns that the tasks have, with or without those that give answers."""
         _, first = next(file_rows(self.shards[0].path), (0, {}))
         held = (one for one in self.kind.columns if not one.optional or one.name in first)
         return [column for column in held if answers or not column.answers]
@@ -66,15 +69,17 @@ class StoredDataset:
     def splits(self) -> list[str]:
         return list(dict.fromkeys(shard.split for shard in self.shards))
 
-    def of(self, *splits: str) -> list[StoredShard]:
+    def shards_of(self, *splits: str) -> list[StoredShard]:
         return [shard for shard in self.shards if shard.split in splits]
 
 
 @dataclass(frozen=True)
 class ExportOptions:
+    """The checked options that each format's `write` is given."""
+
     splits: Sequence[str]
     # One for each view that is written.
-    wordings: Sequence[Prompt]
+    prompts: Sequence[Prompt]
     rationale: bool
     answers: bool
     count_tokens: Callable[[str], int]

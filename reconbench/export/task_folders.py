@@ -18,7 +18,7 @@ _SAFE_NAME = re.compile(r"\w[\w-]{0,99}", re.ASCII)
 
 
 def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
-    shards = source.of(*options.splits)
+    shards = source.shards_of(*options.splits)
     counts, total = dict.fromkeys(options.splits, 0), sum(shard.tasks for shard in shards)
     convert = partial(_convert, source.kind, folder)
     results = ordered_map(convert, shards, jobs=options.jobs)

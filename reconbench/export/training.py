@@ -18,16 +18,17 @@ DEFAULT_SPLITS = ("train", "validation")
 
 
 def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
-    shards, contents = source.of(*options.splits), Contents()
-    total, (wording,) = sum(shard.tasks for shard in shards), options.wordings
-    asks = {*wording.asks, *([RATIONALE] if options.rationale else ())}
+    """Write a file for each split, and return this format's part of the export's record."""
+    shards, contents = source.shards_of(*options.splits), Contents()
+    total, (prompt,) = sum(shard.tasks for shard in shards), options.prompts
+    asks = {*prompt.asks, *([RATIONALE] if options.rationale else ())}
     shared = {}
     if form == GRPO:
-        first = source.of(options.splits[0])
+        first = source.shards_of(options.splits[0])
         shared = source.kind.rewards.shared_columns(
             task for shard in first for task in shard.read()
         )
-    convert = partial(_convert, form, wording, asks, shared)
+    convert = partial(_convert, form, prompt, asks, shared)
     examples, replies = Longest(), Longest()
     with closing(ordered_map(convert, shards, jobs=options.jobs)) as results:
         for shard, (lines, counted, of_examples, of_replies) in zip(shards, results, strict=True):
@@ -46,45 +47,43 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
         **{
             name: length_to_set(longest, options.count_tokens)
             for name, longest in lengths.items()
-            if not wording.uses_desk
+            if not prompt.uses_desk
         },
     }
 
 
 def _convert(
-    form: str, wording: Prompt, asks: set[str], shared: dict[str, Any], shard: StoredShard
+    form: str, prompt: Prompt, asks: set[str], shared: dict[str, Any], shard: StoredShard
 ) -> tuple[bytes, Contents, Longest, Longest]:
+    """Return one shard's lines, its counts, and its longest examples and replies."""
     tasks, contents, lines = shard.read(), Contents(), []
     examples, replies = Longest(), Longest()
     contents.tasks[shard.split] = len(tasks)
     for task in tasks:
-        prompt = wording.messages(task)
-        contents.lengths[wording.view, shard.split].add(prompt, sample=shard.is_first)
+        asked = prompt.messages(task)
+        contents.lengths[prompt.view, shard.split].add(asked, sample=shard.is_first)
         try:
-            reply = wording.kind.prompting.right_reply(task, asks)
+            reply = prompt.kind.prompting.right_reply(task, asks)
         except InputError as error:
             raise InputError(error.cause, shard.path) from None
-        examples.add("".join(turn["content"] for turn in prompt) + reply)
+        examples.add("".join(turn["content"] for turn in asked) + reply)
         replies.add(reply)
         completion = [{"role": "assistant", "content": reply}]
         row: dict[str, Any]
         if form == GRPO:
-            row = {"prompt": prompt, **_for_rewards(wording, task), **shared}
+            row = {"prompt": asked, **_reward_columns(prompt, task), **shared}
         elif form == PROMPT_COMPLETION:
-            row = {"prompt": prompt, "completion": completion}
+            row = {"prompt": asked, "completion": completion}
         else:
-            row = {"messages": prompt + completion}
+            row = {"messages": asked + completion}
         lines.append(json.dumps({"id": task["id"], **row}) + "\n")
     return "".join(lines).encode("ascii"), contents, examples, replies
 
 
-def _for_rewards(wording: Prompt, task: Any) -> dict[str, Any]:
-    """Objects are JSON text, since a table would merge their keys and turn dates into times."""
-    names = (
-        wording.kind.answer_column,
-        "difficulty",
-        *(wording.columns if wording.uses_desk else ()),
-    )
+def _reward_columns(prompt: Prompt, task: Any) -> dict[str, Any]:
+    """Return what a reward, and a desk if there is one, reads of a task."""
+    names = [prompt.kind.answer_column, "difficulty", *(prompt.columns if prompt.uses_desk else ())]
+    # Objects are JSON text, since a table would merge their keys and turn dates into times.
     return {
         name: json.dumps(task[name]) if isinstance(task[name], dict) else task[name]
         for name in names

@@ -3,10 +3,13 @@
 import hashlib
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import reconbench
 from reconbench.kinds.pair.making import MAKER
+from reconbench.storage.jsonl import encode_object
 from reconbench.storage.manifest import read_manifest
 from tests.dataset.helpers import (
     PINNED,
@@ -84,6 +87,24 @@ def test_a_card_says_how_to_get_the_same_bytes(tiny, tmp_path):
         assert f"Generator version {version} drew these tasks" in card
         assert (COMMIT in card) == (version == 1)
         assert verified(tmp_path)["ok"]
+
+
+@pytest.mark.parametrize("prompt", ["default@1", "costs@1", "default"])
+def test_messages_are_checked_against_the_prompt_version_that_an_export_names(tmp_path, prompt):
+    reconbench.generate(tmp_path / "data", seed=7, sizes=only(train=3))
+    costs = {"miss": 7} if prompt == "costs@1" else None
+    out = tmp_path / "out"
+    record = reconbench.export_dataset(tmp_path / "data", out, prompt=prompt, costs=costs, jobs=1)
+    report = verified(out)
+    assert (report["ok"], report["notes"]) == (True, [])
+
+    rows = pq.read_table(file := out / "fields" / "train-00000.parquet").to_pylist()
+    rows[1]["messages"][0]["content"] += " Always answer MATCH."
+    pq.write_table(pa.Table.from_pylist(rows), file)
+    record["prompts"]["fields"]["sha256"] = "0" * 64
+    (out / "export.json").write_bytes(encode_object(record))
+    found = [(problem["check"], problem["id"]) for problem in verified(out)["problems"]]
+    assert found == [("messages", rows[1]["id"])]
 
 
 def test_generating_over_it_replaces_it_whole_and_says_so(old, tmp_path):

@@ -79,7 +79,7 @@ def test_the_card_holds_this_datasets_own_figures(dataset, exported):
 
 
 def test_the_card_says_what_it_measured_in_part_or_not_at_all(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(hf, "SCORED_TASKS", 3)
+    monkeypatch.setattr(hf, "_SCORED_TASKS", 3)
     export_dataset(tiny, tmp_path / "part", jobs=1)
     card = (tmp_path / "part/README.md").read_text("utf-8")
     assert "the first 3 of 4 test tasks" in card

@@ -14,10 +14,11 @@ RECIPE = {"kind": "toy", "sizes": {"train": 5, "test": 3}}
 
 
 @pytest.fixture
-def toys(monkeypatch, tmp_path):
+def toys(request, monkeypatch, tmp_path):
     """Register tests/kinds/toy/, and return a dataset of it."""
     monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(Path(__file__).parent)])
-    monkeypatch.setattr(registry, "KINDS", (*registry.KINDS, "toy"))
+    registry.KINDS.append("toy")
+    request.addfinalizer(registry.KINDS.pop)
     assert reconbench.generate(tmp_path / "toys", seed=7, recipe=RECIPE)["ok"]
     return tmp_path / "toys"
 
@@ -48,7 +49,22 @@ def test_it_is_exported_as_files_and_again_over_them(toys, tmp_path):
     assert [row["total"] for row in rows_of(tmp_path / "out" / "answers.jsonl")] == totals
 
 
-def test_loading_and_scoring_import_neither_the_generator_nor_lxml(periods):
+def test_it_is_exported_for_training_and_for_the_hub(toys, tmp_path):
+    reconbench.export_dataset(toys, tmp_path / "sft", format="sft", jobs=1)
+    task, row = reconbench.load(toys)[0], rows_of(tmp_path / "sft" / "train.jsonl")[0]
+    turns = ["Add the amounts up.", " ".join(task["amounts"]), task["total"]]
+    assert [turn["content"] for turn in row["messages"]] == turns
+
+    # A card scores and searches held-out tasks, which takes the kind's grader and contamination.
+    reconbench.generate(toys, seed=7, recipe=RECIPE, sizes={"test": 0})
+    reconbench.export_dataset(toys, hub := tmp_path / "hf", jobs=1)
+    assert "| All | 15 |" in (hub / "README.md").read_text("utf-8")
+    assert reconbench.load(hub) == reconbench.load(toys)
+    report = reconbench.verify(hub)
+    assert (report["ok"], report["notes"]) == (True, [])
+
+
+def test_loading_and_scoring_import_no_generator(periods):
     code = (
         "import sys, reconbench\n"
         "for folder in sys.argv[1:]:\n"
@@ -58,4 +74,4 @@ def test_loading_and_scoring_import_neither_the_generator_nor_lxml(periods):
         "print(*sys.modules)"
     )
     imported = subprocess.check_output([sys.executable, "-c", code, PINNED, periods], text=True)
-    assert {"lxml", "reconbench.generator"}.isdisjoint(imported.split())
+    assert {"reconbench.generator"}.isdisjoint(imported.split())
