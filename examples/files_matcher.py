@@ -32,7 +32,7 @@ def days(row: dict, line: dict) -> int:
 
 
 def match(rows: list[dict], lines: list[dict], policy: dict) -> list[tuple[list[dict], float]]:
-    """Groups that balance exactly, each with a confidence. The rest is left to a person."""
+    """Return the groups that balance exactly, each with a confidence. A person gets the rest."""
     by_reference, by_party = defaultdict(list), defaultdict(list)
     for row in rows:
         by_reference[plain(row["reference"])].append(row)

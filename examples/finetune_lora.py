@@ -39,8 +39,10 @@ def read_options() -> argparse.Namespace:
 
 
 def encode(tasks, tokenizer, options, max_length: int) -> list[dict]:
-    """Token ids of each prompt and of its answer. An example is never cut: the entry that decides
-    its label could be in the part that is lost."""
+    """Return the token ids of each prompt and of its answer.
+
+    An example is never cut: the entry that decides its label could be in the part that is lost.
+    """
     examples = []
     for task in tasks:
         turns = reconbench.messages(task, view=options.view, prompt=options.prompt)
@@ -144,7 +146,7 @@ def predict(model, tokenizer, examples: list[dict]) -> list[dict]:
 
 
 def record_of(options, seed: int | None) -> dict:
-    """What `audit` needs to tell the sides apart and to see that their conditions match."""
+    """Return what `audit` needs to tell the runs apart and to compare their conditions."""
     plan = options.preregistration
     training = f"LoRA rank 16, steps {options.steps}, batch {options.batch}"
     return {

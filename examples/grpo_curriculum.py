@@ -26,7 +26,9 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, required=True, help="for the rows and the adapter")
     parser.add_argument("--model", default="Qwen/Qwen3-1.7B")
     parser.add_argument("--view", choices=["wire", "fields"])
-    parser.add_argument("--tools", action="store_true", help="periods at a desk")
+    parser.add_argument(
+        "--tools", action="store_true", help="let the model settle periods with tools"
+    )
     parser.add_argument("--prompts", type=int, default=2000, help="tasks to train on")
     parser.add_argument("--generations", type=int, default=8, help="replies to each")
     parser.add_argument("--max-completion-length", type=int, help="in tokens")
@@ -35,7 +37,7 @@ def read_options() -> argparse.Namespace:
 
 
 def curriculum(difficulties: list[float], count: int, seed: int) -> list[int]:
-    """The rows' order. Each stage adds the next harder quarter to the easier ones."""
+    """Return the rows' order. Each stage adds the next harder quarter to the easier ones."""
     by_difficulty = sorted(range(len(difficulties)), key=difficulties.__getitem__)
     draw, order = random.Random(seed), []
     for stage in range(1, STAGES + 1):

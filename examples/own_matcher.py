@@ -4,31 +4,43 @@ Replace `match`. It gets the parsed fields here; the raw messages are in the tas
 `statement`. Without TASKS, it is scored on the first 500 test tasks of seed 7.
 """
 
+import re
 import sys
 from decimal import Decimal
 
 import reconbench
 
 
+def carries(entry: dict, references: list[str]) -> bool:
+    """Say whether an entry holds one of the references whole."""
+    text = " ".join([*entry["references"], (entry["narrative"] or "").replace("\n", "")])
+    return any(re.search(rf"(?<![\w-]){re.escape(one)}(?![\w-])", text) for one in references)
+
+
+def letters(value: str | None) -> str:
+    return re.sub(r"\W", "", (value or "").upper())
+
+
 def match(ledger: dict, entries: list[dict], policy: dict) -> str:
-    """Match on reference, amount and date, and pass to a person what that can't settle."""
-    postings = [
-        entry
-        for entry in entries
-        if set(entry["references"]) & set(ledger["references"])
-        and entry["status"] == "BOOK"
-        and not entry["fee"]
-    ]
-    if not postings:
+    """Settle the plain cases, and pass the others to a person."""
+    booked = [entry for entry in entries if entry["status"] == "BOOK" and not entry["fee"]]
+    found = [entry for entry in booked if carries(entry, ledger["references"])]
+    if not entries:
         return "MISSING_MESSAGE"
-    if any(entry["reversal"] for entry in postings) or ledger["fx_rate"]:
+    if len(found) != 1 or found[0]["reversal"] or found[0]["currency"] != ledger["currency"]:
         return "ESCALATE"
-    posting = postings[0]
-    gap = abs(Decimal(posting["amount"]) - Decimal(ledger["amount"]))
-    if gap > Decimal(policy["amount_tolerance"]):
+    posting, expected = found[0], Decimal(ledger["amount"])
+    gap = abs(Decimal(posting["amount"]) + Decimal(posting["charges"] or 0) - expected)
+    if ledger["fx_rate"] and ledger["format"] != "INTERNAL":
+        if gap > Decimal(policy["fx_tolerance"]) * abs(expected):
+            return "FX_CONVERSION_ERROR"
+        if posting["original_amount"]:
+            return "ESCALATE"
+    elif gap > Decimal(policy["amount_tolerance"]):
         return "AMOUNT_MISMATCH"
-    if len(postings) > 1:
-        return "DUPLICATE"
+    for key in ("beneficiary", "beneficiary_account", "counterparty"):
+        if ledger[key] and posting[key] and letters(ledger[key]) != letters(posting[key]):
+            return "ESCALATE"
     if posting["value_date"] != ledger["value_date"]:
         return "VALUE_DATE_MISMATCH"
     return "MATCH"

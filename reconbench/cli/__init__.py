@@ -19,9 +19,9 @@ COMMANDS = {
     "check": "check.command",
     "reconcile": "reconcile.command",
     # Asking a model.
-    "run": "run.command",
-    "batch": "batch.command",
-    "mcp": "mcp.command",
+    "run": "models.run",
+    "batch": "models.batch",
+    "mcp": "models.mcp",
     # Judging its answers.
     "score": "scoring.score",
     "compare": "scoring.compare",

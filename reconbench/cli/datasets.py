@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import click
 
-from reconbench.cli.run_options import prompt_options
+from reconbench.cli.models import prompt_options
 from reconbench.errors import InputError
 from reconbench.registry import kind_of
 from reconbench.resources import BUNDLED_RECIPES

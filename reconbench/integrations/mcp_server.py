@@ -13,12 +13,12 @@ from reconbench.runner.mcp_session import McpSession
 from reconbench.runner.plan import plan_run
 
 _INSTRUCTIONS = "Reconcile bank accounts, a month at a time. Begin by calling open_period."
-# The client decides these, and we can't see how.
+# The client decides these settings, and the server can't see how.
 _UNKNOWN = ("samples", "temperature", "max_tokens", "extra_body")
 
 
 def serve(tasks: Path, out: Path, **options: Any) -> None:
-    """Until the client leaves. `options` are those of `run`."""
+    """Serve the desk until the client leaves. `options` are those of `run`."""
     import_extra("mcp", "mcp")
     plan = plan_run(tasks, out, libraries={"mcp": version("mcp")}, tools=True, **options)
     record = {key: value for key, value in plan.record.items() if key not in _UNKNOWN}

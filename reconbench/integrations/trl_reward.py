@@ -19,7 +19,7 @@ def reward(
     class_mix: Mapping[str, float] | None = None,
     **columns: Any,
 ) -> list[float]:
-    """One reward per completion, against the dataset's `label` column, or a period's `answer`.
+    """Return one reward per completion, against the column `label`, or a period's `answer`.
 
     A right label earns 1 / (number of classes × its class's share), so every constant answer
     earns the same on average, and a perfect model 1. A wrong label and ESCALATE earn 0, and a reply
@@ -41,7 +41,7 @@ def skill_reward(
     costs: Mapping[str, float] | None = None,
     **columns: Any,
 ) -> list[float]:
-    """One reward per completion, whose mean is the skill that `score` gives with these `costs`.
+    """Return one reward per completion, whose mean is the skill that `score` gives at `costs`.
 
     A right answer earns 1, and any other less by what it costs. With the default costs, ESCALATE
     and a reply with no answer earn 0, and a missed exception down to -19. `class_mix` and a
@@ -88,7 +88,7 @@ def _as_list(values: Any) -> list[Any] | None:
 
 
 def _request(completion: Completion) -> dict[str, Any]:
-    """A completion is text, or the messages of a turn, of which the model's last one answers."""
+    """Return a completion as a request. Of a turn's messages, the model's last one answers."""
     if isinstance(completion, str):
         return {"output": completion}
     try:

@@ -1,4 +1,4 @@
-"""Where in a model's raw reply its answer stands, whatever the kind of task."""
+"""Finds the part of a model's raw reply that holds its answer, whatever the kind of task."""
 
 import json
 import re
@@ -36,14 +36,14 @@ _PROVIDER_FAILED = re.compile("error|abort|fail|cancel|insufficient_system|timeo
 
 
 def final_text(output: str | None) -> str:
-    """The reply without its reasoning."""
+    """Return the reply without its reasoning."""
     text = _REASONING_ENDS.split(output or "")[-1]
     # Reasoning that never closes was cut off, and what it mentions is not an answer.
     return _REASONING_STARTS.split(text, maxsplit=1)[0].strip()
 
 
 def before_reasoning(output: str | None) -> str:
-    """What stands before the last reasoning that closes: some models answer and then explain."""
+    """Return what precedes the last closed reasoning: some models answer and then explain."""
     *closed, _ = _REASONING_ENDS.split(output or "")
     before, *reasoning = _REASONING_STARTS.split(closed[-1] if closed else "", maxsplit=1)
     return before.strip() if reasoning else ""
@@ -54,23 +54,22 @@ def has_finished_reasoning(output: str | None) -> bool:
 
 
 def lead_in(text: str, start: int) -> str:
-    """The part of a sentence that leads up to `start`."""
+    """Return the part of a sentence that leads up to `start`."""
     before = _OPEN_FENCE.sub("", text[max(0, start - 200) : start])
     return "" if before.endswith(".") else _SENTENCE_END.split(before)[-1]
 
 
 def is_aside(text: str, start: int) -> bool:
-    """Whether an answer at `start` is only one that might have been: "Otherwise it is ..."."""
+    """Say whether the answer at `start` only might have been, as in "Otherwise it is ..."."""
     lead = lead_in(text, start)
     # On the line above, only a colon ties a condition to the answer.
-    is_tied = lead.rstrip("*_ ").endswith(":") or text[max(0, start - 300) : start].rstrip(
-        " "
-    ).endswith(lead)
+    on_the_same_line = text[max(0, start - 300) : start].rstrip(" ").endswith(lead)
+    is_tied = on_the_same_line or lead.rstrip("*_ ").endswith(":")
     return is_tied and bool(_ASIDE.search(lead))
 
 
 def after_last_marker(text: str) -> str:
-    """What follows the reasoning, if that is set off by markers which `final_text` doesn't know."""
+    """Return what follows reasoning that is set off by markers which `final_text` doesn't know."""
     return next((part for part in reversed(_ANY_MARKER.split(text)) if part.strip()), "").strip()
 
 
@@ -83,7 +82,7 @@ def provider_failed(request: Mapping[str, Any]) -> bool:
 
 
 def tool_calls_of(message: Mapping[str, Any]) -> list[dict[str, str]]:
-    """The `name` and `arguments` of each call in a chat message, both as text."""
+    """Return the `name` and `arguments` of each call in a chat message, both as text."""
     listed = message.get("tool_calls")
     calls = []
     for call in (*(listed if isinstance(listed, list) else ()), message.get("function_call")):
@@ -96,7 +95,7 @@ def tool_calls_of(message: Mapping[str, Any]) -> list[dict[str, str]]:
 
 
 def answer_texts(request: Mapping[str, Any]) -> list[str | None]:
-    """The texts of one reply that may hold its answer, the likeliest first."""
+    """Return the texts of one reply that may hold its answer, the likeliest first."""
     output = request.get("output")
     texts = [*(call["arguments"] for call in reversed(tool_calls_of(request))), output]
     # A server that waits in vain for the end of reasoning files the whole reply under it.

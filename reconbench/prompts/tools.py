@@ -1,4 +1,4 @@
-"""From a method's signature and docstring to a tool's schema, and to checks on its arguments."""
+"""Makes a tool of a method: a schema from its signature and docstring, and checks on its calls."""
 
 import inspect
 import json
@@ -29,7 +29,7 @@ class BadCallError(Exception):
 
 @cache
 def schema_of(method: Callable[..., str]) -> dict[str, Any]:
-    """OpenAI's `function`. The docstring has the Google form, which TRL reads too."""
+    """Return OpenAI's `function` for a method. Its docstring has Google's form, as for TRL."""
     summary, _, listed = inspect.cleandoc(method.__doc__ or "").partition("Args:")
     described = dict(re.findall(r"^ +(\w+): (.+)", listed, re.M))
     hints = get_type_hints(method)
@@ -51,7 +51,7 @@ def _without_none(hint: Any) -> Any:
 
 
 def checked_arguments(method: Callable[..., str], given: object) -> dict[str, Any]:
-    """`given` is a dict, or the JSON that a model wrote. A null is an argument left out."""
+    """Check a call's arguments, which are a dict or a model's JSON. A null is left out."""
     name, schema = method.__name__, schema_of(method)["parameters"]
     known = schema["properties"]
     usage = f"{name} takes {', '.join(known) or 'no arguments'}"
@@ -67,11 +67,11 @@ def checked_arguments(method: Callable[..., str], given: object) -> dict[str, An
         raise BadCallError(f"there is no argument {quoted(unknown[0])}. {usage}.")
     if missing := [key for key in schema["required"] if key not in arguments]:
         raise BadCallError(f"{name} needs {' and '.join(missing)}.")
-    return {key: _as(known[key]["type"], key, value) for key, value in arguments.items()}
+    return {key: _converted(known[key]["type"], key, value) for key, value in arguments.items()}
 
 
-def _as(wanted: str, name: str, value: Any) -> Any:
-    """Forgives what has one meaning: a number for text, "2" for 2, one id for a list of it."""
+def _converted(wanted: str, name: str, value: Any) -> Any:
+    """Convert a value, and forgive what has one meaning, such as "2" for 2 or an id for a list."""
     word = str(value).strip().lower() if isinstance(value, str | bool) else None
     if wanted == "string" and (text := _text(value)) is not None:
         return text
@@ -100,6 +100,7 @@ def _text(value: object) -> str | None:
 
 
 def quoted(value: object) -> str:
+    """Return a value for an error message, however long or deeply nested it is."""
     try:
         return f"{value!r:.60}"
     except (ValueError, RecursionError):

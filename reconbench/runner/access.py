@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from reconbench.errors import InputError
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
-HIDDEN = "[hidden]"
+_HIDDEN = "[hidden]"
 
 # Local servers are given stand-ins such as "x" or "EMPTY". Hiding those would garble replies.
 _SHORTEST_SECRET = 6
@@ -23,7 +23,7 @@ _SECRET_NAME = re.compile("key|token|secret|sig|auth|pass|code", re.I)
 
 @dataclass(frozen=True)
 class Access:
-    """`origin` is the only part of the URL that may be shown."""
+    """A server's URL and key. `origin` is the only part of the URL that may be shown."""
 
     origin: str
     key_variable: str
@@ -35,21 +35,22 @@ class Access:
 
     def hide(self, text: str) -> str:
         for secret in self.secrets:
-            text = text.replace(secret, HIDDEN)
+            text = text.replace(secret, _HIDDEN)
         return text
 
     def is_revealed_by(self, settings: str) -> bool:
         return any(secret in settings for secret in self.secrets if len(secret) >= _REAL_KEY)
 
     def hide_in_error(self, text: str) -> str:
-        """Errors may quote the request's path, where some gateways take the key."""
+        """Hide secrets in an error, which may quote the path, where some gateways take the key."""
         text = self.hide(text)
         for token in self.path_tokens:
-            text = text.replace(token, HIDDEN)
+            text = text.replace(token, _HIDDEN)
         return text
 
 
 def read_access(base_url: str, key_variable: str) -> Access:
+    """Check a base URL, read the key from the environment, and collect the secrets in both."""
     try:
         parts = urlsplit(base_url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -94,7 +95,7 @@ def _read_key(variable: str) -> str:
 
 
 def _spellings(secrets: list[str]) -> tuple[str, ...]:
-    """As written, and as a URL or JSON would quote them. Longest first, as one may hold another."""
+    """Return the secrets as written, and as a URL or JSON quotes them, the longest first."""
     spellings: set[str] = set()
     for secret in secrets:
         in_json = json.dumps(secret)[1:-1]

@@ -11,9 +11,18 @@ from typing import Any
 
 from reconbench.arguments import as_flag, as_path, as_text
 from reconbench.errors import InputError
-from reconbench.runner import chat_api
-from reconbench.runner.chat_api import BLANK, Request, is_refused, read_completion
-from reconbench.runner.endpoint import LONGEST_ERROR, is_final
+from reconbench.runner.chat_api import (
+    BLANK,
+    LONGEST_ERROR,
+    Request,
+    adapt,
+    adaptation_for,
+    http_error,
+    is_final,
+    is_refused,
+    read_completion,
+    request_body,
+)
 from reconbench.runner.journal import BATCH, Journal, open_journal, settings_tag
 from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.results import BatchResult, RunResult
@@ -47,21 +56,21 @@ def write_batch(
     plan = plan_run(tasks, folder, model=as_text("model", model), libraries={}, **options)
     record, kind = plan.record | {"channel": BATCH}, plan.prompt.kind
     with open_journal(folder, record, kind, plan.ids, retry_refused) as journal:
-        written = dict(_write_files(folder, _lines(plan, journal)))
+        written = dict(_write_files(folder, _request_lines(plan, journal)))
         for old in folder.iterdir():
             if _OUR_FILE.fullmatch(old.name) and old not in written:
                 old.unlink()
     return {"out": str(out), "files": list(map(str, written)), "requests": sum(written.values())}
 
 
-def _lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
+def _request_lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
     tag, adapted = settings_tag(journal.record), journal.record.get("adapted") or ()
     for task in plan.tasks():
         if task["id"] in journal.rows:
             continue
         asked = plan.prompt.messages(task)
-        body, messages = chat_api.adapted(adapted, plan.body(), asked)
-        for sample in _lacking(journal.replies(task["id"]), plan.record["samples"]):
+        body, messages = adapt(adapted, plan.body(), asked)
+        for sample in _missing_samples(journal.replies(task["id"]), plan.record["samples"]):
             line = {
                 "custom_id": f"{tag}-{task['id']}-{sample}",
                 "method": "POST",
@@ -71,13 +80,14 @@ def _lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
             yield json.dumps(line).encode("ascii") + b"\n"
 
 
-def _lacking(replies: Sequence[Request], samples: int) -> list[int]:
-    """A reply from an endpoint has no number, and fills any place."""
+def _missing_samples(replies: Sequence[Request], samples: int) -> list[int]:
+    """Return the numbers of the samples that have no reply. One from `run` fills any place."""
     taken = [reply.get("sample") for reply in replies]
     return [number for number in range(samples) if number not in taken][: samples - len(replies)]
 
 
 def _write_files(folder: Path, lines: Iterator[bytes]) -> Iterator[tuple[Path, int]]:
+    """Write the lines to as many files as the limits need. Yield each with its count."""
     line = next(lines, None)
     for number in count(1):
         if line is None:
@@ -118,20 +128,21 @@ def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath])
         before = len(journal.rows)
         for task_id in ids:
             if task_id in arrived and task_id not in journal.rows:
-                _enter(journal, task_id, arrived[task_id])
+                _add_replies(journal, task_id, arrived[task_id])
     return journal.summary(str(run), before)
 
 
-def _enter(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> None:
+def _add_replies(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> None:
     requests, samples = journal.replies(task_id), journal.record["samples"]
-    for request in (arrived[number] for number in _lacking(requests, samples) if number in arrived):
-        wanted = chat_api.asked_for(request["error"] or "", chat_api.request_body(journal.record))
-        if wanted and request["error"].startswith("HTTP "):
+    for request in (
+        arrived[number] for number in _missing_samples(requests, samples) if number in arrived
+    ):
+        if wanted := adaptation_for(http_error(request), request_body(journal.record)):
             journal.note_adaptation(wanted)
             request["retryable"] = True
         requests.append(request)
     if len(requests) < samples:
-        journal.keep(task_id, requests)
+        journal.save_replies(task_id, requests)
     else:
         # A tie goes to the first sample, whichever came back first.
         journal.finish(task_id, sorted(requests, key=lambda one: one.get("sample", -1)))
@@ -140,7 +151,7 @@ def _enter(journal: Journal, task_id: str, arrived: Mapping[int, Request]) -> No
 def _read_replies(
     paths: Sequence[Path], record: Mapping[str, Any], ids: set[str]
 ) -> dict[str, dict[int, Request]]:
-    """All are read before any is kept, so that a wrong file changes nothing."""
+    """Return the replies by task and sample. All are read first: a bad file changes nothing."""
     ours = re.compile(rf"{settings_tag(record)}-(.+)-([0-9]{{1,9}})", re.S)
     arrived: dict[str, dict[int, Request]] = defaultdict(dict)
     for path in paths:
@@ -154,13 +165,13 @@ def _read_replies(
                 raise InputError(cause, path, line)
             of_task, sample = arrived[found[1]], int(found[2])
             if sample not in of_task or is_refused(of_task[sample]):
-                of_task[sample] = _request(row) | {"sample": sample}
+                of_task[sample] = _read_reply(row) | {"sample": sample}
     if not arrived:
         raise InputError("the files hold no replies")
     return arrived
 
 
-def _request(row: Mapping[str, Any]) -> Request:
+def _read_reply(row: Mapping[str, Any]) -> Request:
     response = row["response"] if isinstance(row.get("response"), dict) else {}
     status, body = response.get("status_code", 200), response.get("body") or row.get("error")
     text = body if isinstance(body, str) else json.dumps(body)

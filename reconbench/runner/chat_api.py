@@ -1,4 +1,8 @@
-"""What a server sent, as one entry of a prediction's `requests`."""
+"""The chat-completions protocol as servers really speak it: requests, replies and errors.
+
+A `Request` is what a run keeps of one exchange, as an entry of a prediction's `requests`. Servers
+have no common codes for their errors, so their words have to be read.
+"""
 
 import json
 import math
@@ -21,6 +25,11 @@ BLANK: Request = {
     "error": None,
 }
 
+LONGEST_ERROR = 500
+
+WORTH_RETRYING = (408, 409, 425, 429)
+# Out of credit, or forbidden: waiting seconds won't help, but a later resume may find it mended.
+WORTH_RESUMING = (402, 403)
 
 # Where each count stands in `usage`, for the servers that give it.
 _COUNTS = {
@@ -50,10 +59,60 @@ _OUT_OF_CREDIT = re.compile(
 )
 
 
+# Adaptations are other ways to put a request, for a server that refuses the usual one.
+_MAX_COMPLETION_TOKENS = "max_completion_tokens"
+_NO_SYSTEM_MESSAGE = "no_system_message"
+
+_NOT = r"(?:\bnot\b|n't\b|\bunsupported|\binvalid)"
+_ADAPTATIONS = {
+    _MAX_COMPLETION_TOKENS: re.compile(
+        rf"max_tokens\W.{{0,20}}(?:{_NOT}|deprecated).{{0,80}}max_completion_tokens"
+        r"|(?:unsupported|unknown|unrecognized) [\w ]{1,30}\W{1,6}max_tokens"
+        r"|use \W*max_completion_tokens",
+        re.I,
+    ),
+    _NO_SYSTEM_MESSAGE: re.compile(
+        rf"system\W{{1,4}}(?:role|message|prompt|instruction)s?\b.{{0,20}}{_NOT}"
+        rf"|{_NOT}\W(?:\w+\W+){{0,4}}system\b\W*(?:role|message|prompt|instruction|with this)"
+        rf"|{_NOT}\W(?:\w+\W+){{0,2}}role\W+system\b|role\W+system\W.{{0,20}}{_NOT}"
+        r"|roles must alternate|only user(?:,| and) (?:assistant|model)\b[\w ]{0,20} roles"
+        r"|(?:unexpected|unknown) (?:message )?role|got system\b"
+        r"|developer instruction is not enabled",
+        re.I,
+    ),
+}
+
+
+def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings that a run sends. What the user left unset is left to the server."""
+    given = {name: record.get(name) for name in ("model", "temperature", "max_tokens")}
+    body = {name: value for name, value in given.items() if value is not None}
+    return body | dict(record.get("extra_body") or {})
+
+
+def adaptation_for(refusal: str, body: Mapping[str, Any]) -> str | None:
+    """Return the adaptation that a server's error calls for, if there is one."""
+    possible = [_NO_SYSTEM_MESSAGE, *([_MAX_COMPLETION_TOKENS] if "max_tokens" in body else [])]
+    return next((name for name in possible if _ADAPTATIONS[name].search(refusal)), None)
+
+
+def adapt(
+    names: Collection[str], body: Mapping[str, Any], messages: list[dict[str, Any]]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Return a request's body and messages with the named adaptations."""
+    body = dict(body)
+    if _MAX_COMPLETION_TOKENS in names and "max_tokens" in body:
+        body.setdefault(_MAX_COMPLETION_TOKENS, body.pop("max_tokens"))
+    if _NO_SYSTEM_MESSAGE in names and messages[0]["role"] == "system":
+        system, user, *rest = messages
+        messages = [{**user, "content": f"{system['content']}\n\n{user['content']}"}, *rest]
+    return body, messages
+
+
 def read_completion(
     body: bytes, hide: Callable[[str], str], *, whole: bool = False
 ) -> Request | None:
-    """The parts of a chat completion that a run keeps, or None if `body` is not one.
+    """Return what a run keeps of a chat completion, or None if `body` is not one.
 
     `whole` adds `sent_back`, for a conversation that goes on.
     """
@@ -92,7 +151,7 @@ def read_completion(
 
 
 def _to_send_back(message: Mapping[str, Any], hide: Callable[[str], str]) -> dict[str, Any]:
-    """What some servers want back with a turn: the calls' ids, and signed reasoning."""
+    """Return what some servers want back with a turn: the calls' ids, and signed reasoning."""
     listed = message.get("tool_calls")
     calls = [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
     kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
@@ -101,7 +160,7 @@ def _to_send_back(message: Mapping[str, Any], hide: Callable[[str], str]) -> dic
 
 
 def _joined(parts: list[Any], kind: str) -> str | None:
-    """Mistral nests the parts of its thinking."""
+    """Join the parts of one kind in a content list. Mistral nests those of its thinking."""
     texts = [part.get(kind) or "" for part in parts if part.get("type") == kind]
     flat = [_joined(text, "text") or "" if isinstance(text, list) else text for text in texts]
     return "".join(flat) if flat else None
@@ -114,7 +173,7 @@ def _count_at(usage: Any, place: str) -> int | None:
 
 
 def is_refused(request: Request) -> bool:
-    """With an error, or by a filter that left no text."""
+    """Say whether a request ended in an error, or in a filter that left no text."""
     is_silent = not (request.get("output") or request.get("tool_calls"))
     was_filtered = is_silent and _FILTERED.search(str(request.get("finish_reason")))
     return bool(request.get("error") or was_filtered)
@@ -128,18 +187,29 @@ def is_out_of_credit(error: str) -> bool:
     return bool(_OUT_OF_CREDIT.search(error))
 
 
-def is_worth_asking_again(request: Request) -> bool:
-    """Version 0.1.0 marked neither the account's troubles nor the provider's as retryable."""
+def http_error(request: Request) -> str:
+    """Return the error of a request that the server answered with an error status, or else ""."""
     error = str(request.get("error"))
-    is_the_account = error.startswith("HTTP ") and (
-        is_out_of_credit(error) or names_a_bad_key(error)
-    )
-    is_marked = bool(request.get("retryable"))
-    return is_marked or is_the_account or provider_failed(request)
+    return error if error.startswith("HTTP ") else ""
+
+
+def is_final(status: int, error: str) -> bool:
+    """Say whether an error is about the request itself, so that asking again would not help."""
+    passes = status in (*WORTH_RETRYING, *WORTH_RESUMING) or is_out_of_credit(error)
+    return status < 500 and not passes
+
+
+def is_worth_asking_again(request: Request) -> bool:
+    """Say whether a resume should repeat a request."""
+    if request.get("retryable"):
+        return True
+    # Runs of the first release mark neither the account's troubles nor the provider's.
+    error = http_error(request)
+    return is_out_of_credit(error) or names_a_bad_key(error) or provider_failed(request)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """How many seconds the server asks us to wait, if it says."""
+    """Return how many seconds the server asks us to wait, if it says."""
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         try:
             seconds = float(headers[name]) / per_second
@@ -152,51 +222,3 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return None if date is None else max(0.0, mktime_tz(date) - time.time())
     except (ValueError, OverflowError):
         return None
-
-
-MAX_COMPLETION_TOKENS = "max_completion_tokens"
-NO_SYSTEM_MESSAGE = "no_system_message"
-
-_NOT = r"(?:\bnot\b|n't\b|\bunsupported|\binvalid)"
-_ASKED_FOR_BY = {
-    MAX_COMPLETION_TOKENS: re.compile(
-        rf"max_tokens\W.{{0,20}}(?:{_NOT}|deprecated).{{0,80}}max_completion_tokens"
-        r"|(?:unsupported|unknown|unrecognized) [\w ]{1,30}\W{1,6}max_tokens"
-        r"|use \W*max_completion_tokens",
-        re.I,
-    ),
-    NO_SYSTEM_MESSAGE: re.compile(
-        rf"system\W{{1,4}}(?:role|message|prompt|instruction)s?\b.{{0,20}}{_NOT}"
-        rf"|{_NOT}\W(?:\w+\W+){{0,4}}system\b\W*(?:role|message|prompt|instruction|with this)"
-        rf"|{_NOT}\W(?:\w+\W+){{0,2}}role\W+system\b|role\W+system\W.{{0,20}}{_NOT}"
-        r"|roles must alternate|only user(?:,| and) (?:assistant|model)\b[\w ]{0,20} roles"
-        r"|(?:unexpected|unknown) (?:message )?role|got system\b"
-        r"|developer instruction is not enabled",
-        re.I,
-    ),
-}
-
-
-def asked_for(refusal: str, body: Mapping[str, Any]) -> str | None:
-    """The adaptation that a server's error calls for, if there is one."""
-    possible = [NO_SYSTEM_MESSAGE, *([MAX_COMPLETION_TOKENS] if "max_tokens" in body else [])]
-    return next((name for name in possible if _ASKED_FOR_BY[name].search(refusal)), None)
-
-
-def adapted(
-    names: Collection[str], body: Mapping[str, Any], messages: list[dict[str, Any]]
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    body = dict(body)
-    if MAX_COMPLETION_TOKENS in names and "max_tokens" in body:
-        body.setdefault(MAX_COMPLETION_TOKENS, body.pop("max_tokens"))
-    if NO_SYSTEM_MESSAGE in names and messages[0]["role"] == "system":
-        system, user, *rest = messages
-        messages = [{**user, "content": f"{system['content']}\n\n{user['content']}"}, *rest]
-    return body, messages
-
-
-def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the settings that a run sends. What the user left unset is left to the server."""
-    given = {name: record.get(name) for name in ("model", "temperature", "max_tokens")}
-    body = {name: value for name, value in given.items() if value is not None}
-    return body | dict(record.get("extra_body") or {})

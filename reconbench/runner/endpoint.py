@@ -1,4 +1,4 @@
-"""One request, with its deadline and its retries."""
+"""Sends one request to a server, with a deadline and retries."""
 
 import asyncio
 import random
@@ -7,11 +7,17 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from reconbench.errors import InputError, import_extra
-from reconbench.runner import chat_api
 from reconbench.runner.access import Access
 from reconbench.runner.chat_api import (
     BLANK,
+    LONGEST_ERROR,
+    WORTH_RESUMING,
+    WORTH_RETRYING,
     Request,
+    adapt,
+    adaptation_for,
+    http_error,
+    is_final,
     is_out_of_credit,
     names_a_bad_key,
     read_completion,
@@ -22,24 +28,14 @@ _CONNECT_S = 15
 _FIRST_WAIT_S = 0.5
 _LONGEST_BACKOFF_S = 30
 _LONGEST_RETRY_AFTER_S = 600
-LONGEST_ERROR = 500
 _LONGEST_SEARCHED = 5000
 _FAILURES_IN_A_ROW = 20
 
 _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
-_WORTH_RETRYING = (408, 409, 425, 429)
-# Out of credit, or forbidden: waiting seconds won't help, but a later resume may find it mended.
-_WORTH_RESUMING = (402, 403)
 
 
-def is_final(status: int, cause: str) -> bool:
-    """Whether an error is about the request itself, so that asking again would not help."""
-    passes = status in (*_WORTH_RETRYING, *_WORTH_RESUMING) or is_out_of_credit(cause)
-    return status < 500 and not passes
-
-
-class _PassingError(Exception):
-    """No reply, for a reason that says nothing about the task."""
+class _TransientError(Exception):
+    """There was no reply, for a reason that says nothing about the task."""
 
     def __init__(self, cause: str, *, retry: bool = True, unreachable: bool = False) -> None:
         super().__init__(cause)
@@ -85,10 +81,10 @@ class Endpoint:
         await self._client.close()
 
     async def ask(self, messages: list[dict[str, Any]], *, again: bool) -> Request:
-        """The reply, or the failure. `retryable` marks a failure that a resume asks again.
+        """Return the reply, or the failure, which is `retryable` if a resume should ask again.
 
-        `again`: an earlier run tried this task. Some tasks fail every time, and a resume meets
-        them in a row, which is no sign that the server is down.
+        `again` says that an earlier run tried this task. Some tasks fail every time, and a resume
+        meets them in a row, which is no sign that the server is down.
         """
         attempts = 0
         while True:
@@ -97,11 +93,11 @@ class Endpoint:
             attempts += 1
             try:
                 request = await self._attempt(messages)
-            except _PassingError as failure:
+            except _TransientError as failure:
                 if attempts > self._retries or not failure.retry or self.stopped:
                     return {**self._give_up(failure, again), "attempts": attempts}
             else:
-                if str(request["error"]).startswith("HTTP "):
+                if http_error(request):
                     self._count_failure(again)
                 else:
                     self._failures_in_a_row = 0
@@ -110,20 +106,21 @@ class Endpoint:
             await asyncio.sleep(backoff * random.uniform(0.75, 1))
 
     async def _attempt(self, messages: list[dict[str, Any]]) -> Request:
+        """Send a request once, and again at once if the server asks for it in another form."""
         create = self._client.chat.completions.with_raw_response.create
         used = set(self._adapted)
-        body, sent = chat_api.adapted(used, self._body, messages)
+        body, sent = adapt(used, self._body, messages)
         started = time.perf_counter()
         try:
             async with asyncio.timeout(self._timeout):
                 response = await create(model=body["model"], messages=sent, extra_body=body)
         except TimeoutError:
-            raise _PassingError(f"no reply within {self._timeout:g} s") from None
+            raise _TransientError(f"no reply within {self._timeout:g} s") from None
         except self._openai.APIStatusError as error:
             response = error.response
         except self._openai.APIConnectionError as error:
             cause = error.__cause__ or error
-            raise _PassingError(
+            raise _TransientError(
                 self._brief(f"connection failed: {type(cause).__name__}: {cause}"),
                 unreachable=type(cause).__name__ in _NO_CONNECTION,
             ) from None
@@ -135,7 +132,7 @@ class Endpoint:
         request = None if is_error else read_completion(response.content, hide, whole=goes_on)
         if request is not None:
             return {**request, "latency_s": latency}
-        wanted = chat_api.asked_for(response.text[:_LONGEST_SEARCHED], body)
+        wanted = adaptation_for(response.text[:_LONGEST_SEARCHED], body)
         # A 200 with choices may hold the model's own words, which ask for nothing.
         if wanted and wanted not in used and (is_error or '"choices"' not in response.text):
             if wanted not in self._adapted:
@@ -143,11 +140,11 @@ class Endpoint:
                 self._on_adapting(wanted)
             return await self._attempt(messages)
         if not is_error:
-            raise _PassingError(self._brief(f"not a finished chat completion: {response.text}"))
+            raise _TransientError(self._brief(f"not a finished chat completion: {response.text}"))
         return {**BLANK, "latency_s": latency, "error": self._refusal(response)}
 
     def _refusal(self, response: Any) -> str:
-        """Why the server refuses this very request, such as its length. Other errors raise."""
+        """Return why the server refuses this very request, as for its size. Other errors raise."""
         status, access = response.status_code, self._access
         cause = self._brief(f"HTTP {status}: {response.text}")
         if status == 401 or (status == 400 and names_a_bad_key(cause)):
@@ -159,17 +156,17 @@ class Endpoint:
             )
         if is_final(status, cause):
             return cause
-        if status in _WORTH_RESUMING or (status not in _WORTH_RETRYING and is_out_of_credit(cause)):
-            raise _PassingError(cause, retry=False)
+        if status in WORTH_RESUMING or (status not in WORTH_RETRYING and is_out_of_credit(cause)):
+            raise _TransientError(cause, retry=False)
         wait = retry_after(response.headers) or 0
         if wait > _LONGEST_RETRY_AFTER_S:
             self.stopped = f"the server asks for a wait of {wait:,.0f} s"
         else:
             # A limit is on the account, so the other requests wait too.
             self._not_before = max(self._not_before, time.monotonic() + wait)
-        raise _PassingError(cause)
+        raise _TransientError(cause)
 
-    def _give_up(self, failure: _PassingError, again: bool) -> Request:
+    def _give_up(self, failure: _TransientError, again: bool) -> Request:
         if failure.unreachable and not self._reached:
             raise InputError(f"can't reach {self._access.origin}: {failure}") from None
         # An empty account fails every task, whether it was tried before or not.

@@ -14,7 +14,8 @@ from reconbench.prompts.replies import is_cut_off
 from reconbench.registry import Kind
 from reconbench.runner.chat_api import (
     Request,
-    asked_for,
+    adaptation_for,
+    http_error,
     is_refused,
     is_worth_asking_again,
     request_body,
@@ -25,13 +26,13 @@ from reconbench.storage.jsonl import encode_object, read_rows
 from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
 
 # The replies so far of tasks that await more requests. It is gone once every task has its row.
-UNFINISHED = "unfinished.jsonl"
+_UNFINISHED = "unfinished.jsonl"
 
 # A record's `channel`, where replies came another way than from an endpoint.
 BATCH, MCP = "batch", "mcp"
 
 # What changes the answers or how they are judged. The URL, concurrency and time-outs do neither.
-_FIXED = (
+_FIXED_SETTINGS = (
     "model",
     "dataset",
     "prompt",
@@ -54,6 +55,8 @@ Row = dict[str, Any]
 
 
 class Journal:
+    """The `rows` of finished tasks, and the replies so far of the others, in memory and on disk."""
+
     def __init__(
         self,
         folder: Path,
@@ -67,13 +70,13 @@ class Journal:
         self._record = folder / RECORD
         self._retry_refused = retry_refused
         self._predictions = folder / PREDICTIONS
-        self._unfinished = folder / UNFINISHED
+        self._unfinished = folder / _UNFINISHED
         self.ids = ids
         known = set(ids)
-        self.rows = _read(self._predictions, known, repeats=False)
+        self.rows = _read_file(self._predictions, known, repeats=False)
         self._replies = {
-            task_id: self._standing(row["requests"])
-            for task_id, row in _read(self._unfinished, known, repeats=True).items()
+            task_id: self._kept_on_resume(row["requests"])
+            for task_id, row in _read_file(self._unfinished, known, repeats=True).items()
             if task_id not in self.rows
         }
         # An MCP client may start its server and do no work, which must take no row away.
@@ -81,22 +84,27 @@ class Journal:
             self.reopen(self.rows)
 
     def replies(self, task_id: str) -> list[Request]:
-        """What an earlier run got for a task that it did not finish."""
+        """Return the replies that an earlier run got for a task that it did not finish."""
         return list(self._replies.get(task_id, ()))
 
     def was_tried(self, task_id: str) -> bool:
         return task_id in self._replies
 
-    def keep(self, task_id: str, requests: Sequence[Request]) -> None:
-        _append(self._unfinished, {"id": task_id, "requests": _settled(requests)})
+    def save_replies(self, task_id: str, requests: Sequence[Request]) -> None:
+        """Save the replies of a task that awaits more."""
+        _append(self._unfinished, {"id": task_id, "requests": _without_retryable(requests)})
 
-    def add(self, task_id: str, requests: Sequence[Request]) -> None:
-        """As `keep`, where only the last is new. Work at a desk can have thousands of turns."""
-        row = {"id": task_id, "after": len(requests) - 1, "requests": _settled(requests[-1:])}
+    def save_last_reply(self, task_id: str, requests: Sequence[Request]) -> None:
+        """Save only the last of the replies, since work at a desk can have thousands of turns."""
+        row = {
+            "id": task_id,
+            "after": len(requests) - 1,
+            "requests": _without_retryable(requests[-1:]),
+        }
         _append(self._unfinished, row)
 
     def finish(self, task_id: str, requests: Sequence[Request], outcome: Row | None = None) -> None:
-        """`outcome` is a desk's. Without it the requests vote."""
+        """Write a task's row, with a desk's `outcome` or else the vote of the requests."""
         if outcome is None:
             vote = self.kind.prompting.vote(requests)
             outcome = {
@@ -143,22 +151,21 @@ class Journal:
             result["ended"] = dict(Counter(str(row.get("ended")) for row in rows))
         return result
 
-    def tidy(self) -> None:
+    def remove_unfinished(self) -> None:
         if len(self.rows) == len(self.ids):
             self._unfinished.unlink(missing_ok=True)
 
-    def _standing(self, requests: Sequence[Request]) -> list[Request]:
-        """What an earlier run got that is not to be asked again."""
+    def _kept_on_resume(self, requests: Sequence[Request]) -> list[Request]:
+        """Return those of an earlier run's requests that are not to be asked again."""
         return [
             one
-            for one in _settled(requests)
+            for one in _without_retryable(requests)
             if not (is_refused(one) and (self._retry_refused or self._can_adapt_to(one)))
         ]
 
     def _can_adapt_to(self, refused: Request) -> bool:
-        """Version 0.1.0 took these refusals for final."""
-        error = str(refused.get("error"))
-        wanted = error.startswith("HTTP ") and asked_for(error, request_body(self.record))
+        # The first release took these refusals for final.
+        wanted = adaptation_for(http_error(refused), request_body(self.record))
         return bool(wanted) and wanted not in (self.record.get("adapted") or ())
 
     def reopen(
@@ -168,11 +175,11 @@ class Journal:
         before = len(self.rows)
         for task_id in list(ids):
             had = self.rows[task_id]["requests"] if task_id in self.rows else self.replies(task_id)
-            standing = [one for one in self._standing(had) if not is_replaced(task_id, one)]
-            if len(standing) < len(had):
+            kept = [one for one in self._kept_on_resume(had) if not is_replaced(task_id, one)]
+            if len(kept) < len(had):
                 self.rows.pop(task_id, None)
-                self._replies[task_id] = standing
-                self.keep(task_id, standing)
+                self._replies[task_id] = kept
+                self.save_replies(task_id, kept)
         if len(self.rows) < before:
             write_bytes(self._predictions, b"".join(map(_line, self.rows.values())))
 
@@ -201,7 +208,7 @@ def open_journal(
             write_bytes(folder / RECORD, encode_object(record))
         journal = Journal(folder, kind, record, ids, retry_refused)
         yield journal
-        journal.tidy()
+        journal.remove_unfinished()
 
 
 def record_to_resume(folder: Path) -> dict[str, Any] | None:
@@ -209,13 +216,13 @@ def record_to_resume(folder: Path) -> dict[str, Any] | None:
     record = read_record(folder)
     # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
     # A batch that was written may be paid for.
-    has_replies = any((folder / name).exists() for name in (PREDICTIONS, UNFINISHED))
+    has_replies = any((folder / name).exists() for name in (PREDICTIONS, _UNFINISHED))
     return record if record and (has_replies or record.get("channel") == BATCH) else None
 
 
 def settings_tag(record: Mapping[str, Any]) -> str:
     """Return a short hash that is the same for every resume of a run."""
-    fixed = json.dumps([record.get(name) for name in _FIXED], sort_keys=True)
+    fixed = json.dumps([record.get(name) for name in _FIXED_SETTINGS], sort_keys=True)
     return hashlib.sha256(fixed.encode("ascii")).hexdigest()[:8]
 
 
@@ -223,7 +230,7 @@ def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) 
     """Return the record of a run that goes on. It may take in more tasks, and change no more."""
     changes = [
         f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now.get(name))}"
-        for name in _FIXED
+        for name in _FIXED_SETTINGS
         if earlier.get(name) != now.get(name)
     ]
     before, after = earlier.get("ids"), now["ids"]
@@ -242,7 +249,7 @@ def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) 
     return record | {key: now[key] for key in ("channel",) if key in now}
 
 
-def _settled(requests: Sequence[Request]) -> list[Request]:
+def _without_retryable(requests: Sequence[Request]) -> list[Request]:
     return [request for request in requests if not is_worth_asking_again(request)]
 
 
@@ -257,7 +264,8 @@ def _append(path: Path, row: Mapping[str, Any]) -> None:
         os.fsync(file.fileno())
 
 
-def _read(path: Path, known: set[str], *, repeats: bool) -> dict[str, Row]:
+def _read_file(path: Path, known: set[str], *, repeats: bool) -> dict[str, Row]:
+    """Read a file's rows by task. With `repeats`, a later row replaces or extends an earlier."""
     if not path.exists():
         return {}
     _mend_last_line(path)
@@ -285,7 +293,7 @@ def _is_request(value: object) -> bool:
 
 
 def _mend_last_line(path: Path) -> None:
-    """A kill during a write leaves a line with no end: close it if it is whole, else drop it."""
+    """Mend the unended line that a kill may leave: end it if it is whole, or else drop it."""
     data = path.read_bytes()
     if b"\0" in data[:4]:
         raise InputError("the file was saved as UTF-16; save it as UTF-8 to resume", path)

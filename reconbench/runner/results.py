@@ -4,7 +4,7 @@ from typing import Any, NotRequired, TypedDict
 
 
 class RequestCounts(TypedDict):
-    """Of all requests: those that gave an answer, were cut off, refused, or got no reply."""
+    """Counts of the requests that gave an answer, were cut off or refused, or got no reply."""
 
     total: int
     parsed: int

@@ -1,4 +1,4 @@
-"""`run`: from a split's tasks to a run's folder."""
+"""`run` asks a model for the answers to a split's tasks, many at once, and records them."""
 
 import asyncio
 import json
@@ -110,6 +110,21 @@ def run(
     return journal.summary(str(out), resumed, endpoint.stopped)
 
 
+def _wait_for(job: Coroutine[Any, Any, None]) -> None:
+    """Run `job` to its end. It gets a thread, since a notebook's own event loop is running."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(job)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(loop.run_until_complete, task).result()
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
+                thread.submit(loop.run_until_complete, loop.shutdown_asyncgens())
+    finally:
+        loop.close()
+
+
 async def _ask_all(
     tasks: Iterator[Any], ask: Callable[[Any], Awaitable[None]], endpoint: Endpoint, at_once: int
 ) -> None:
@@ -129,23 +144,8 @@ async def _ask_all(
         await endpoint.close()
 
 
-def _wait_for(job: Coroutine[Any, Any, None]) -> None:
-    """Run `job` to its end. It gets a thread, since a notebook's own event loop is running."""
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(job)
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                thread.submit(loop.run_until_complete, task).result()
-            finally:
-                loop.call_soon_threadsafe(task.cancel)
-                thread.submit(loop.run_until_complete, loop.shutdown_asyncgens())
-    finally:
-        loop.close()
-
-
 async def _ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
-    """Samples are separate requests, since many servers ignore `n`."""
+    """Ask for a task's samples one by one, since many servers ignore `n`."""
     task_id, samples = task["id"], plan.record["samples"]
     messages, requests = plan.prompt.messages(task), journal.replies(task_id)
     while len(requests) < samples:
@@ -153,12 +153,12 @@ async def _ask_samples(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Jo
             return
         requests.append(await endpoint.ask(messages, again=journal.was_tried(task_id)))
         if len(requests) < samples:
-            journal.keep(task_id, requests)
+            journal.save_replies(task_id, requests)
     journal.finish(task_id, requests)
 
 
 async def _work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: Journal) -> None:
-    """A resume replays the stored turns, which gives the same desk and the same next request."""
+    """Hold the conversation on one task. A resume replays the stored turns first."""
     assert plan.template.desk
     episode = DeskEpisode(task, plan.prompt.messages(task), plan.template.desk)
     task_id, requests = task["id"], journal.replies(task["id"])
@@ -171,14 +171,14 @@ async def _work_at_desk(task: Any, plan: RunPlan, endpoint: Endpoint, journal: J
         request = await endpoint.ask([*opening, *turns], again=journal.was_tried(task_id))
         _take_turn(episode, request, len(requests))
         requests.append(request)
-        journal.add(task_id, requests)
+        journal.save_last_reply(task_id, requests)
     if is_refused(requests[-1]):
         episode.interrupted = NO_REPLY if requests[-1].get("retryable") else REFUSED
     journal.finish(task_id, requests, episode.outcome())
 
 
 def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
-    """Each of the request's calls gains its `result`."""
+    """Make the calls in a reply, add each one's `result` to it, and remember the turn."""
     if is_refused(request):
         return
     calls = request.get("tool_calls") or []
@@ -205,7 +205,7 @@ def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
 
 
 def _as_object(arguments: str) -> str:
-    """Servers parse the history's arguments, and would refuse all later turns for a broken one."""
+    """Replace broken arguments, for which a server would refuse all later turns."""
     try:
         return arguments if isinstance(json.loads(arguments), dict) else "{}"
     except (ValueError, RecursionError):

@@ -85,7 +85,7 @@ def test_a_model_that_never_ends_or_never_calls_is_stopped(ask, periods, tasks, 
     rows = [rows_of(tmp_path / "run")[task["id"]] for task in tasks]
     assert [row["answer"] and len(row["answer"]["open"]) for row in rows] == [None, None, 1]
     warnings = reconbench.score(periods, tmp_path / "run", baseline=None)["warnings"]
-    assert any("1 of 3 periods was broken off (refused: 1)" in one for one in warnings)
+    assert any("1 of 3 tasks was broken off (refused: 1)" in one for one in warnings)
     last = {call.index: call.body["messages"] for call in server.calls}
     assert last[0][2]["tool_calls"][0]["function"]["arguments"] == "{}"
     assert "not valid JSON" in last[0][3]["content"]

@@ -14,7 +14,7 @@ def test_the_matcher_example_prints_its_scores(dataset, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["own_matcher.py", str(dataset)])
     runpy.run_path(str(EXAMPLES / "own_matcher.py"), run_name="__main__")
     lines = {line.split()[0]: line for line in capsys.readouterr().out.splitlines()}
-    assert "n = 200" in lines["accuracy"] and 0.3 < float(lines["accuracy"].split()[1]) < 1
+    assert "n = 200" in lines["accuracy"] and 0 < float(lines["skill"].split()[1]) < 1
 
 
 def test_the_curriculum_widens_from_the_easiest_quarter_to_all():

@@ -1,4 +1,4 @@
-"""The real `inspect` and `lm_eval` commands, against a scripted server.
+"""The real Inspect and lm-eval, against a scripted server.
 
 Each takes seconds to start, so a test checks all that it can of one evaluation.
 """
@@ -70,15 +70,23 @@ def tool(tmp_path):
     return tool
 
 
-def inspect(tool, server, dataset, folder, options):
-    tool(
-        *("-m", "inspect_ai", "eval", "reconbench/reconcile", "--model", "openai-api/local/m"),
-        *("-T", f"dataset={dataset}", "--log-dir", folder, "--display", "none", *options.split()),
-        LOCAL_BASE_URL=server.url,
-        LOCAL_API_KEY=KEY,
-    )
-    (log,) = [*folder.glob("*.eval"), *folder.glob("2*.json")]
-    return log
+@pytest.fixture
+def inspect(tmp_path, monkeypatch):
+    """Inspect's own `eval`, in this process, since its command takes seconds to start."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LOCAL_API_KEY", KEY)
+
+    def inspect(server, dataset, arguments=None, **options):
+        (log,) = pytest.importorskip("inspect_ai").eval(
+            "reconbench/reconcile",
+            task_args={"dataset": str(dataset), **(arguments or {})},
+            model="openai-api/local/m",
+            model_base_url=server.url,
+            **{"log_dir": str(tmp_path / "inspect"), "display": "none", **options},
+        )
+        return Path(log.location)
+
+    return inspect
 
 
 def shown_by_inspect(log):
@@ -93,13 +101,12 @@ def metrics_of(dataset, predictions):
 
 
 def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
-    dataset, tasks, tool, tmp_path
+    dataset, tasks, tool, inspect, tmp_path
 ):
     with serving(tasks, mixed) as server:
         settings = {"limit": LIMIT, "temperature": 0, "max_tokens": 50, "group": "g"}
         reconbench.run(dataset, model="m", base_url=server.url, out=tmp_path / "run", **settings)
-        options = f"--limit {LIMIT} --temperature 0 --max-tokens 50 -T group=g"
-        log = inspect(tool, server, dataset, tmp_path / "inspect", options)
+        log = inspect(server, dataset, {"group": "g"}, limit=LIMIT, temperature=0, max_tokens=50)
         tool(
             *("-c", LM_EVAL, "--tasks", "reconbench", "--model", "local-chat-completions"),
             *("--include_path", tool("-m", "reconbench.integrations.lm_eval_task").strip()),
@@ -133,7 +140,7 @@ def test_the_same_answers_score_the_same_through_run_inspect_and_lm_eval(
         assert KEY not in json.dumps(record)
 
 
-def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, tmp_path):
+def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, inspect, tmp_path):
     tasks = reconbench.load(periods, "test")[:3]
     (mine := tmp_path / "mine.txt").write_text("Be exact. {{answer_form}}", encoding="utf-8")
 
@@ -144,8 +151,8 @@ def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, t
     with serving(tasks, half_right) as server:
         settings = {"limit": 3, "prompt": mine, "shots": 1, "answer_schema": "default"}
         reconbench.run(periods, model="m", base_url=server.url, out=tmp_path / "run", **settings)
-        options = f"--limit 3 -T prompt={mine} -T shots=1 -T answer_schema=default"
-        log = inspect(tool, server, periods, tmp_path / "inspect", options)
+        arguments = {"prompt": str(mine), "shots": 1, "answer_schema": "default"}
+        log = inspect(server, periods, arguments, limit=3)
         tool(
             *("-c", LM_EVAL, "--tasks", "reconbench_periods", "--model", "local-chat-completions"),
             *("--include_path", Path(harness.__file__).parent),
@@ -175,7 +182,7 @@ def test_periods_score_the_same_through_run_inspect_and_lm_eval(periods, tool, t
     )
 
 
-def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, tool, tmp_path):
+def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, inspect):
     def script(call):
         if call.index == 0:
             return failure(400, "not allowed")
@@ -183,9 +190,9 @@ def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, too
             return answer("ESCALATE")
         return answer(call.label)
 
-    options = "--limit 4 --epochs 3 --no-fail-on-error --log-format json --system-message Hello"
+    options = {"epochs": 3, "fail_on_error": False, "log_format": "json", "system_message": "Hello"}
     with serving(tasks, script) as server:
-        log = inspect(tool, server, dataset, tmp_path / "inspect", options)
+        log = inspect(server, dataset, limit=4, **options)
     accuracy = metrics_of(dataset, log)["accuracy"]
     assert (accuracy["value"], accuracy["n"]) == (shown_by_inspect(log)["accuracy"], 4) == (0.75, 4)
     record, rows = read_log(log)
@@ -195,14 +202,17 @@ def test_inspect_keeps_refused_requests_and_lets_epochs_vote(dataset, tasks, too
     assert (record["samples"], record["prompt"]["sha256"]) == (3, None)
 
 
-def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset, monkeypatch):
-    draw = harness.dataset.tasks
-    monkeypatch.setattr(
-        harness.dataset, "tasks", lambda *given, **named: draw(*given, **named, size=40)
-    )
-    unset = dict.fromkeys(("seed", "group", "train_seed", "preregistration"))
-    _, _, record = harness.prepare(None, split="validation", view="wire", prompt="default", **unset)
-    assert record["dataset"] == reconbench.run_record(dataset, split="validation")["dataset"]
+def test_inspect_gives_no_figure_if_every_request_failed(dataset, tasks, inspect):
+    with serving(tasks, lambda call: failure(400)) as server:
+        log = inspect(server, dataset, limit=2, fail_on_error=False)
+    assert all(map(math.isnan, shown_by_inspect(log).values()))
+
+
+def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset):
+    unset = dict.fromkeys(("dataset_seed", "group", "train_seed", "preregistration"))
+    recipe = {"sizes": {"validation": 40}}
+    run = harness.prepare(None, recipe=recipe, split="validation", **unset)
+    assert run.record["dataset"] == reconbench.run_record(dataset, split="validation")["dataset"]
 
 
 def lm_eval_row(**changes):
@@ -247,19 +257,13 @@ def test_other_files_are_not_logs(tmp_path, data):
     assert read_log(tmp_path) is None
 
 
-@pytest.mark.parametrize("chat_only_option", [True, False])
-def test_the_documented_inspect_command_suits_a_chat_server(
-    dataset, tasks, tool, tmp_path, chat_only_option
-):
+def test_the_documented_inspect_command_suits_a_chat_server(dataset, tasks, tool, tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text("utf-8")
     command = page.replace("\\\n", "").partition("\ninspect eval ")[2].partition("\n")[0]
-    if not chat_only_option:
-        command = command.replace("-M responses_api=false", "")
     with serving(tasks) as server:
         given = {"logs": tmp_path, "dataset=exports/seed-7": f"dataset={dataset}"}
         given["http://localhost:8000/v1"] = server.url
         arguments = [given.get(word, word) for word in command.split()]
         options = ["--limit", 2, "--display", "none", "--max-retries", 0]
         tool("-m", "inspect_ai", "eval", *arguments, *options, OPENAI_API_KEY=KEY)
-    accuracy = shown_by_inspect(next(tmp_path.glob("*.eval")))["accuracy"]
-    assert accuracy == 1 if chat_only_option else math.isnan(accuracy)
+    assert shown_by_inspect(next(tmp_path.glob("*.eval")))["accuracy"] == 1

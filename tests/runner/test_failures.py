@@ -259,7 +259,7 @@ def test_reasoning_and_cached_tokens_are_kept(ask, tasks, task_file, out):
 
 
 def test_a_huge_reply_leaves_the_run_readable(ask, tasks, task_file, out):
-    huge = completion("<think>" + "x" * 36 * 2**20 + '</think>{"label": "MATCH"}')
+    huge = completion('{"label": "MATCH"}', reasoning_content="x" * 36 * 2**20)
     with serving(tasks, lambda call: answer("MATCH") if call.index else huge) as server:
         ask(server, limit=1)
         assert ask(server, limit=2)["answered"] == 2

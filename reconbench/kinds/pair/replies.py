@@ -1,4 +1,4 @@
-"""From a model's raw reply to a label and a confidence. docs/prompts.md lists the cases."""
+"""Reads a label and a confidence from a model's raw reply. docs/prompts.md has examples."""
 
 import json
 import re
@@ -18,18 +18,19 @@ from reconbench.prompts.replies import (
 )
 from reconbench.taxonomy import ESCALATE, LABELS
 
-ANSWERS = (*LABELS, ESCALATE)
-SPELLED = "|".join(answer.replace("_", r"(?:\\?_|[ -])") for answer in ANSWERS)
+_ANSWERS = (*LABELS, ESCALATE)
+_SPELLED = "|".join(answer.replace("_", r"(?:\\?_|[ -])") for answer in _ANSWERS)
 
-_LONGEST = 600
+_LONGEST_MARKED = 600
 
 _ANSWER_TAG = "answer|final[_ -]?answer|final|label|solution|result|verdict|output|response"
 _ENCLOSED = re.compile(
     rf"(?<!\x22)<({_ANSWER_TAG})(?: \w+=[^<>\n]{{1,60}})?>"
-    rf"(?P<tagged>(?:(?!<\1>).){{0,{_LONGEST}}}?)(?:</\1>|\Z)"
-    rf"|\\(?:boxed|fbox)\s*\{{(?P<boxed>(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}){{0,{_LONGEST}}})\}}"
+    rf"(?P<tagged>(?:(?!<\1>).){{0,{_LONGEST_MARKED}}}?)(?:</\1>|\Z)"
+    r"|\\(?:boxed|fbox)\s*"
+    rf"\{{(?P<boxed>(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}){{0,{_LONGEST_MARKED}}})\}}"
     r"|(?:<\|begin_of_box\|>|\[(?:final.)?answer\]|<parameter(?:=| name=)\W?(?:label|answer)\W?>)"
-    rf"(?P<box>.{{0,{_LONGEST}}}?)(?:<\|end_of_box\|>|\[/\w+\]|</parameter>)",
+    rf"(?P<box>.{{0,{_LONGEST_MARKED}}}?)(?:<\|end_of_box\|>|\[/\w+\]|</parameter>)",
     re.I | re.S,
 )
 _LATEX = re.compile(r"\\(?:text|math)\w*|\\(?=\W|_)")
@@ -44,7 +45,7 @@ _FINAL = re.compile(
     # A correction in the reply's last words.
     r"|\b(?:correction:|(?:actually|wait|sorry)\b(?:(?!\b(?:if|without|had|only)\b).){0,60}?"
     r"\b(?:it is|it's|should be|must be))"
-    rf"[*`\s]{{1,8}}(?=(?:an? )?[*`]{{0,3}}(?:{SPELLED})\W{{0,9}}\Z)",
+    rf"[*`\s]{{1,8}}(?=(?:an? )?[*`]{{0,3}}(?:{_SPELLED})\W{{0,9}}\Z)",
     re.I,
 )
 _PLAIN = re.compile(
@@ -52,61 +53,11 @@ _PLAIN = re.compile(
 )
 # These also end one step of the work.
 _STEP_MARK = re.compile(r"(?:final.|<)(?:result|output)", re.I)
-_OBJECT = re.compile(rf"(?:```\w*\s*|json\s*)?\{{[^{{}}]{{0,{_LONGEST}}}(?:\}}|\Z)")
+_OBJECT = re.compile(rf"(?:```\w*\s*|json\s*)?\{{[^{{}}]{{0,{_LONGEST_MARKED}}}(?:\}}|\Z)")
 _KEYED_OBJECT = re.compile(
     r"""\{(?=[^{}]{0,2000}?["']label["']\s*:)[^{}]{0,4000}+(?:\}|\Z)""", re.I
 )
-_LINE_AND_LIST = re.compile(rf".*(?:\n[-*•\d. ]{{1,6}}(?:{SPELLED})[*. ]*$)*", re.M)
-
-
-class Marked(NamedTuple):
-    """A stretch of a reply that is put forward as its answer, and where it stands."""
-
-    text: str
-    start: int
-    end: int
-
-    def may_end_a_step(self, reply: str) -> bool:
-        return bool(_STEP_MARK.match(reply, self.start))
-
-    def is_reconsidered(self, reply: str) -> bool:
-        return bool(SECOND_THOUGHT.search(self.text + reply[self.end : self.end + _LONGEST]))
-
-
-def marked_answers(reply: str, *, as_final: bool) -> list[Marked]:
-    """The last few, latest first: in tags, a box or after "final answer"; else after "answer"."""
-    leads = (_FINAL if as_final else _PLAIN).finditer(reply)
-    found = [_following(reply, lead) for lead in deque(leads, 20)]
-    for one in deque(_ENCLOSED.finditer(reply) if as_final else (), 20):
-        text = one["tagged"] or one["box"] or _LATEX.sub("", one["boxed"] or "")
-        found.append(Marked(text.strip(), *one.span()))
-    return latest_first(found)
-
-
-def latest_first(marks: Iterable[Marked]) -> list[Marked]:
-    return sorted(marks, key=lambda one: (one.end, one.start), reverse=True)
-
-
-def _following(reply: str, lead: re.Match[str]) -> Marked:
-    if found := _OBJECT.match(reply, lead.end()):
-        return Marked(found[0], lead.start(), found.end())
-    line = _LINE_AND_LIST.findall(reply, lead.end(), lead.end() + _LONGEST)[0]
-    return Marked(_LATEX.sub("", line), lead.start(), lead.end() + len(line))
-
-
-def keyed_objects(reply: str) -> list[Marked]:
-    """The last few objects with a "label" key, latest first."""
-    return [Marked(one[0], *one.span()) for one in deque(_KEYED_OBJECT.finditer(reply), 20)][::-1]
-
-
-def closing_answer(reply: str) -> Marked:
-    """The reply's last object if it ends with one, or else its last line but for a confidence."""
-    text = reply.rstrip("`*. \r\n\t")
-    start = text.rfind("{" if text.endswith("}") else "\n")
-    if start > 0 and text[start:].lstrip("\n*_- ").lower().startswith("confidence"):
-        start = text.rfind("\n", 0, len(text[:start].rstrip()))
-    last = text[max(start, 0) :].strip()
-    return Marked(last, len(text) - len(last), len(text))
+_LINE_AND_LIST = re.compile(rf".*(?:\n[-*•\d. ]{{1,6}}(?:{_SPELLED})[*. ]*$)*", re.M)
 
 
 _FENCE = re.compile(r"```(?:json\w*|[a-z]+(?=\r?\n))?")
@@ -116,8 +67,10 @@ _LABEL_KEY = re.compile(
 )
 _VALUE_END = re.compile(r"""[{}]|\n\s*\n|[,\n]\s{0,20}["']?\w{1,40}["']?\s{0,20}:""")
 _LONGEST_VALUE = 500
-_NAMED = re.compile(rf"\b(?:{SPELLED})\b", re.I | re.A)
-_ALONE = re.compile(rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({SPELLED})\W{{0,20}}", re.I | re.A)
+_NAMED = re.compile(rf"\b(?:{_SPELLED})\b", re.I | re.A)
+_ALONE = re.compile(
+    rf"\W{{0,20}}(?:(?:label|answer)\W{{1,20}})?({_SPELLED})\W{{0,20}}", re.I | re.A
+)
 _DENIAL_BEFORE = re.compile(
     r"(?:\b(?:no[nt]?|never|mis|un|cannot|anything but|other than)|n't)"
     r"(?: (?:an?|be|quite|exact|full|\w+ly))*[ *`\"'-]*$",
@@ -127,15 +80,15 @@ _DENIAL_AFTER = re.compile(r""" (?:not found|fail)|["'*]{0,3} ?[:=] ?false\b""",
 _WORD_BEFORE = re.compile(r"([A-Za-z]+)[ -]$")
 _LEADS_TO_A_LABEL = ("a", "an", "as", "be", "is", "s", "so", "answer", "label")
 _CONTEXT = 40
-_LEADING = re.compile(rf"\W{{0,20}}(?:an? )?({SPELLED})\b(?P<rest>.*)", re.I | re.A | re.S)
+_LEADING = re.compile(rf"\W{{0,20}}(?:an? )?({_SPELLED})\b(?P<rest>.*)", re.I | re.A | re.S)
 _OR = r"or|and|nor|vs|else|either|also|maybe|perhaps|possibly|alternatively|otherwise"
 _SHARE = re.compile(r" ?\((?:\d+ ?%|0\.\d+)\)")
-_NOT_ANOTHER = re.compile(rf",? (?:and )?(?:not|rather than) (?:an? )?\W{{0,3}}(?:{SPELLED})\b")
+_NOT_ANOTHER = re.compile(rf",? (?:and )?(?:not|rather than) (?:an? )?\W{{0,3}}(?:{_SPELLED})\b")
 _HEDGE_AFTER = re.compile(rf"""[\s*`"'(,]*(?:(?:{_OR})\b|[.;] otherwise|[/|?]|-\w)""", re.I)
 _HEDGE_BEFORE = re.compile(rf"\b(?:{_OR})\b\W*$", re.I)
 _ONLY_A_LIST = re.compile(r"(?:\W|\d|_|label|confidence|json)*", re.I)
 _OPENS_WITH_LABEL_KEY = re.compile(r"""\W*(?:json\W*)?label["'*]*\s*:[^\n{}]*""", re.I)
-_OPENS_WITH_LABEL = re.compile(rf"\W{{0,9}}({SPELLED})[*`.]*(?:\s*\n|,? (?:because|since)\b)")
+_OPENS_WITH_LABEL = re.compile(rf"\W{{0,9}}({_SPELLED})[*`.]*(?:\s*\n|,? (?:because|since)\b)")
 # A label at the top may be only the heading of the first rule that is tried.
 _GOES_ON_LOOKING = re.compile(
     rf"{SECOND_THOUGHT.pattern}|\b(?:next|check|not appl\w+|not fire|ruled out)\b|: no\b", re.I
@@ -156,17 +109,31 @@ _CONFIDENCE = re.compile(
 
 @dataclass(frozen=True)
 class Answer:
-    """`label` is None when the reply gives no single label. `strict`: it was the JSON asked for."""
+    """A reply's `label`, if it gives just one. It is `strict` if it is the JSON asked for."""
 
     label: str | None = None
     confidence: float | None = None
     strict: bool = False
 
 
+class _Marked(NamedTuple):
+    """A stretch of a reply that is put forward as its answer, and where it stands."""
+
+    text: str
+    start: int
+    end: int
+
+    def may_end_a_step(self, reply: str) -> bool:
+        return bool(_STEP_MARK.match(reply, self.start))
+
+    def is_reconsidered(self, reply: str) -> bool:
+        return bool(SECOND_THOUGHT.search(self.text + reply[self.end : self.end + _LONGEST_MARKED]))
+
+
 def parse_answer(output: str | None, *, cut_off: bool = False) -> Answer:
     """Read a reply. Reasoning is dropped, and of several labels only a final answer counts.
 
-    `cut_off`: the reply hit the token limit, so a label that it only mentions is no answer.
+    If it is `cut_off` at the token limit, a label that it only mentions is no answer.
     """
     text = final_text(output)
     if answer := _strict(text):
@@ -183,10 +150,28 @@ def parse_answer(output: str | None, *, cut_off: bool = False) -> Answer:
     if len(last_part) < len(tail) and (answer := _lenient(last_part)).label:
         return whole if whole.label == answer.label else answer
     if whole.label is None and not _LABEL_KEY.search(text):
-        plain = marked_answers(tail, as_final=False)
+        plain = _marked_answers(tail, as_final=False)
         own = [one for one in plain if not is_aside(tail, one.start)]
-        return _latest(latest_first([*own, *marked_answers(tail, as_final=True)]), tail)
+        return _latest(_latest_first([*own, *_marked_answers(tail, as_final=True)]), tail)
     return whole
+
+
+def _strict(text: str) -> Answer | None:
+    try:
+        # Pairs, since a dict would hide a second "label".
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(pairs, tuple) or len(_LABEL_KEY.findall(text)) != 1:
+        return None
+    label, confidence = dict(pairs).get("label"), dict(pairs).get("confidence")
+    if label not in _ANSWERS or len(dict(pairs)) < len(pairs):
+        return None
+    if confidence is None:
+        return Answer(label, None, strict=True)
+    if type(confidence) in (int, float) and 0 <= confidence <= 1:
+        return Answer(label, float(confidence), strict=True)
+    return None
 
 
 def _lenient(text: str) -> Answer:
@@ -196,7 +181,7 @@ def _lenient(text: str) -> Answer:
 
 
 def _final(text: str) -> Answer | None:
-    """The answer that a reply marks as final, corrects itself to or closes with, if it does.
+    """Return the answer that a reply marks as final, corrects itself to or closes with, if any.
 
     A hedge there is no answer.
     """
@@ -204,7 +189,7 @@ def _final(text: str) -> Answer | None:
     if objects and not SECOND_THOUGHT.search(text, objects[0].end):
         marks = [one for one in marks if one.start < objects[0].end or not one.may_end_a_step(text)]
     latest = max((*marks[:1], *objects[:1]), key=lambda one: one.end, default=None)
-    closing = closing_answer(text)
+    closing = _closing_answer(text)
     if (not marks or marks[0].end <= closing.start) and _is_an_answer(closing, objects, text):
         return answer if (answer := _lenient(closing.text)).label else None
     if latest is None or latest in marks:
@@ -214,21 +199,76 @@ def _final(text: str) -> Answer | None:
     return _lenient(latest.text) if marks or is_correction else None
 
 
-def _final_marks(text: str) -> list[Marked]:
+def _before_the_cut(text: str, has_reasoned: bool) -> Answer:
+    """Return the answer of a reply that was cut off, if it was given outright and then stood."""
+    tail = text[-_TAIL:]
+    given = _final_marks(tail)
+    given += [one for one in _own_objects(tail) if has_reasoned or not lead_in(tail, one.start)]
+    if has_reasoned:
+        given += [one for one in _marked_answers(tail, as_final=False) if _NAMED.match(one.text)]
+    given = _latest_first(given)
+    if given and not given[0].is_reconsidered(tail):
+        return _latest(given, tail)
+    if opening := _OPENS_WITH_LABEL_KEY.match(text[:_LONGEST_VALUE]):
+        return _lenient(opening[0])
+    stands = _OPENS_WITH_LABEL.match(text) and not _GOES_ON_LOOKING.search(text)
+    return _lenient(text) if stands else Answer()
+
+
+def _marked_answers(reply: str, *, as_final: bool) -> list[_Marked]:
+    """Return the last few marked answers, the latest first.
+
+    A final one stands in tags, in a box or after "final answer", and another after "answer".
+    """
+    leads = (_FINAL if as_final else _PLAIN).finditer(reply)
+    found = [_following(reply, lead) for lead in deque(leads, 20)]
+    for one in deque(_ENCLOSED.finditer(reply) if as_final else (), 20):
+        text = one["tagged"] or one["box"] or _LATEX.sub("", one["boxed"] or "")
+        found.append(_Marked(text.strip(), *one.span()))
+    return _latest_first(found)
+
+
+def _latest_first(marks: Iterable[_Marked]) -> list[_Marked]:
+    return sorted(marks, key=lambda one: (one.end, one.start), reverse=True)
+
+
+def _following(reply: str, lead: re.Match[str]) -> _Marked:
+    if found := _OBJECT.match(reply, lead.end()):
+        return _Marked(found[0], lead.start(), found.end())
+    line = _LINE_AND_LIST.findall(reply, lead.end(), lead.end() + _LONGEST_MARKED)[0]
+    return _Marked(_LATEX.sub("", line), lead.start(), lead.end() + len(line))
+
+
+def _keyed_objects(reply: str) -> list[_Marked]:
+    """Return the last few objects with a "label" key, latest first."""
+    return [_Marked(one[0], *one.span()) for one in deque(_KEYED_OBJECT.finditer(reply), 20)][::-1]
+
+
+def _closing_answer(reply: str) -> _Marked:
+    """Return the object that ends the reply, or else its last line that is not a confidence."""
+    text = reply.rstrip("`*. \r\n\t")
+    start = text.rfind("{" if text.endswith("}") else "\n")
+    if start > 0 and text[start:].lstrip("\n*_- ").lower().startswith("confidence"):
+        start = text.rfind("\n", 0, len(text[:start].rstrip()))
+    last = text[max(start, 0) :].strip()
+    return _Marked(last, len(text) - len(last), len(text))
+
+
+def _final_marks(text: str) -> list[_Marked]:
     return [
         one
-        for one in marked_answers(text, as_final=True)
+        for one in _marked_answers(text, as_final=True)
         if (_NAMED.search(one.text) or _GIVES_UP.match(one.text)) and not is_aside(text, one.start)
     ]
 
 
-def _own_objects(text: str) -> list[Marked]:
-    """Those that give a label as the reply's own."""
-    objects = keyed_objects(text)
+def _own_objects(text: str) -> list[_Marked]:
+    """Return the objects that give a label as the reply's own."""
+    objects = _keyed_objects(text)
     return [one for one in objects if _lenient(one.text).label and not is_aside(text, one.start)]
 
 
-def _is_an_answer(closing: Marked, objects: Sequence[Marked], text: str) -> bool:
+def _is_an_answer(closing: _Marked, objects: Sequence[_Marked], text: str) -> bool:
     line = closing.text
     if is_aside(text, closing.start) or _ends_a_list(text[: closing.start]):
         return False
@@ -239,8 +279,8 @@ def _is_an_answer(closing: Marked, objects: Sequence[Marked], text: str) -> bool
     return bool(_ALONE.fullmatch(line)) and not is_remark
 
 
-def _latest(marks: Sequence[Marked], text: str) -> Answer:
-    """What the first of `marks` puts forward, unless that is only one of two on offer."""
+def _latest(marks: Sequence[_Marked], text: str) -> Answer:
+    """Return what the first of `marks` puts forward, unless that is one of two on offer."""
     if not marks:
         return Answer()
     last, answer = marks[0], _put_forward(marks[0].text)
@@ -253,24 +293,8 @@ def _latest(marks: Sequence[Marked], text: str) -> Answer:
     return answer
 
 
-def _before_the_cut(text: str, has_reasoned: bool) -> Answer:
-    """An answer that was given outright and stood. A label that is only mentioned is none."""
-    tail = text[-_TAIL:]
-    given = _final_marks(tail)
-    given += [one for one in _own_objects(tail) if has_reasoned or not lead_in(tail, one.start)]
-    if has_reasoned:
-        given += [one for one in marked_answers(tail, as_final=False) if _NAMED.match(one.text)]
-    given = latest_first(given)
-    if given and not given[0].is_reconsidered(tail):
-        return _latest(given, tail)
-    if opening := _OPENS_WITH_LABEL_KEY.match(text[:_LONGEST_VALUE]):
-        return _lenient(opening[0])
-    stands = _OPENS_WITH_LABEL.match(text) and not _GOES_ON_LOOKING.search(text)
-    return _lenient(text) if stands else Answer()
-
-
 def _ends_a_list(before: str) -> bool:
-    """Whether the label that follows is only one more of several."""
+    """Say whether the label that follows is only one more of several."""
     recent = before[-_LONGEST_VALUE:]
     mentions = list(_NAMED.finditer(recent))
     if not mentions:
@@ -283,7 +307,7 @@ def _ends_a_list(before: str) -> bool:
 
 
 def _put_forward(text: str) -> Answer:
-    """Here a label that comes first counts in any case, and whatever reasons follow it."""
+    """Read a marked answer. A label that opens it counts in any case, whatever reasons follow."""
     leading = _LEADING.match(text)
     if leading is None or _LABEL_KEY.search(text):
         return _lenient(_NOT_ANOTHER.sub("", text))
@@ -298,26 +322,8 @@ def _put_forward(text: str) -> Answer:
     return Answer(label, _confidence(text))
 
 
-def _strict(text: str) -> Answer | None:
-    try:
-        # Pairs, since a dict would hide a second "label".
-        pairs = json.loads(text, object_pairs_hook=tuple)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(pairs, tuple) or len(_LABEL_KEY.findall(text)) != 1:
-        return None
-    label, confidence = dict(pairs).get("label"), dict(pairs).get("confidence")
-    if label not in ANSWERS or len(dict(pairs)) < len(pairs):
-        return None
-    if confidence is None:
-        return Answer(label, None, strict=True)
-    if type(confidence) in (int, float) and 0 <= confidence <= 1:
-        return Answer(label, float(confidence), strict=True)
-    return None
-
-
 def _in_label_keys(text: str) -> set[str]:
-    """The labels given under a "label" key, in JSON that may be broken, cut off or amid prose."""
+    """Return the labels under a "label" key, in JSON that may be broken or amid prose."""
     mentions = []
     for key in _LABEL_KEY.finditer(text):
         value = _VALUE_END.split(text[key.end() : key.end() + _LONGEST_VALUE], maxsplit=1)[0]

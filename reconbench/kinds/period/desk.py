@@ -1,4 +1,8 @@
-"""The desk. Its public methods are the tools, as TRL takes them, so it has no others."""
+"""The desk: the tools through which an agent reconciles a period. docs/agents.md describes it.
+
+TRL takes every public method of `Desk` for a tool, so it must have no others. A run records the
+hash of the tools' docstrings, which the model reads.
+"""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
@@ -15,18 +19,18 @@ from reconbench.prompts.tools import BadCallError, checked_arguments, quoted, sc
 from reconbench.task import FLAGS, REASONS
 
 # Reading everything and placing each case takes fewer steps than there are items.
-STEPS_AN_ITEM = 3
-SPARE_STEPS = 50
+_STEPS_PER_ITEM = 3
+_SPARE_STEPS = 50
 
-TOOLS: dict[str, Callable[..., str]] = {}
+_TOOLS: dict[str, Callable[..., str]] = {}
 Arguments = ParamSpec("Arguments")
 
 
 def _tool(
     method: Callable[Concatenate["Desk", Arguments], str],
 ) -> Callable[Concatenate["Desk", Arguments], str]:
-    """A direct call is counted and checked as a model's is, and never raises."""
-    TOOLS[method.__name__] = method
+    """Register a tool. A direct call is then counted and checked as a model's is."""
+    _TOOLS[method.__name__] = method
     _, *names = inspect.signature(method).parameters
 
     @wraps(method)
@@ -40,7 +44,7 @@ def _tool(
 class Desk:
     """One period, for an agent to read and reconcile through tools.
 
-    `reset(**task)` lays a task out and returns its opening words. Each other method is a tool: it
+    `reset(**task)` starts on a task, and returns its opening words. Each other method is a tool: it
     takes a step and returns text, also for a bad call. `desk(name, arguments)` makes a call as a
     model wrote it, and `Desk.schemas` are the `tools` of a chat request. `answer` is what has been
     placed so far, in the form that `score` takes. The desk is `closed` after `finish` or
@@ -51,7 +55,7 @@ class Desk:
 
     def __init__(self, *, max_steps: int | None = None) -> None:
         self._max_steps = None if max_steps is None else as_whole_number("max_steps", max_steps, 1)
-        self._laid_out: Documents | None = None
+        self._period: Documents | None = None
         # From each id to its group or open item. A group's ids share one.
         self._placed: dict[str, dict[str, Any]] = {}
         self.steps = 0
@@ -61,7 +65,7 @@ class Desk:
         """Start on a period. Only its `fields`, `statements` and `policy` are read."""
         if "label" in task or "statement" in task:
             raise InputError("the desk is for period tasks, and this is a pair task")
-        documents = self._laid_out = Documents(task)
+        documents = self._period = Documents(task)
         self._placed, self.steps, self.finished = {}, 0, False
         return (
             f"Policy: {documents.policy}\n{documents.account} "
@@ -72,11 +76,11 @@ class Desk:
 
     @property
     def max_steps(self) -> int:
-        return self._max_steps or SPARE_STEPS + STEPS_AN_ITEM * len(self._laid_out or ())
+        return self._max_steps or _SPARE_STEPS + _STEPS_PER_ITEM * len(self._period or ())
 
     @property
     def closed(self) -> bool:
-        """Finished, or out of steps."""
+        """Whether the agent has finished, or is out of steps."""
         return self.finished or self.steps >= self.max_steps
 
     @property
@@ -93,9 +97,9 @@ class Desk:
             return "Error: the desk is closed, and your answer stands. Make no more calls."
         self.steps += 1
         try:
-            if not isinstance(name, str) or name not in TOOLS:
-                raise BadCallError(f"there is no tool {quoted(name)}. Call {', '.join(TOOLS)}.")
-            result = TOOLS[name](self, **checked_arguments(TOOLS[name], arguments))
+            if not isinstance(name, str) or name not in _TOOLS:
+                raise BadCallError(f"there is no tool {quoted(name)}. Call {', '.join(_TOOLS)}.")
+            result = _TOOLS[name](self, **checked_arguments(_TOOLS[name], arguments))
         except BadCallError as error:
             result = f"Error: {error}"
         left = "the desk is closed" if self.closed else f"{self.max_steps - self.steps} steps left"
@@ -136,7 +140,7 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        fits = self._documents().filter(text, (min_amount, max_amount), (from_date, to_date))
+        fits = self._documents().matcher(text, (min_amount, max_amount), (from_date, to_date))
         return self._documents().page(side, list(filter(fits, self._items(side, unplaced))), start)
 
     @_tool
@@ -177,8 +181,8 @@ class Desk:
             bank: Ids of its lines.
             flags: Its flags, or [] if it has none.
         """
-        self._documents().require("ledger", ledger)
-        self._documents().require("bank", bank)
+        self._documents().check_ids("ledger", ledger)
+        self._documents().check_ids("bank", bank)
         if not ledger or not bank:
             raise BadCallError("a group needs a row and a line. Use leave_open for the unmatched.")
         # Flags are required: a group with no such key would dodge the cost of a missed flag.
@@ -196,7 +200,7 @@ class Desk:
             ids: Their ids.
             reason: AMBIGUOUS, BANK_ONLY, MISSING_MESSAGE, OUTSTANDING or UNIDENTIFIED.
         """
-        self._documents().require(None, ids)
+        self._documents().check_ids(None, ids)
         if not ids:
             raise BadCallError("ids is empty.")
         reason = _one_of("reason", reason, REASONS)
@@ -211,7 +215,7 @@ class Desk:
         Args:
             id: The open item's id, or that of any item of the group.
         """
-        self._documents().require(None, [id])
+        self._documents().check_ids(None, [id])
         if id not in self._placed:
             raise BadCallError(f"{id} is not placed, so there is nothing to take back.")
         entry = self._placed[id]
@@ -227,9 +231,9 @@ class Desk:
         return "Finished."
 
     def _documents(self) -> Documents:
-        if self._laid_out is None:
+        if self._period is None:
             raise InputError("the desk is empty: call reset(**task) first")
-        return self._laid_out
+        return self._period
 
     def _items(self, side: str, unplaced: bool) -> list[Any]:
         items = self._documents().side(side)
@@ -242,7 +246,7 @@ class Desk:
                 raise BadCallError(f"{id} is already {where}. Withdraw it first; nothing changed.")
 
 
-Desk.schemas = [{"type": "function", "function": schema_of(method)} for method in TOOLS.values()]
+Desk.schemas = [{"type": "function", "function": schema_of(method)} for method in _TOOLS.values()]
 
 DESK_TYPE = DeskType(
     Desk,

@@ -1,4 +1,4 @@
-"""What lies on the desk: a period's rows, lines and messages, to read, search and add up."""
+"""A period's rows, lines and messages, as an agent at a desk reads, searches and adds them up."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ from reconbench.readers.money import total
 Item = Any
 
 # Characters of one result, less its heading and the line of progress.
-PAGE = 6000
+_PAGE_LENGTH = 6000
 _MOST_ITEMS = 100
 _LONGEST_CELL = 1500
 _SEARCHED = ("id", "reference", "batch", "party", "party_account", "narrative")
@@ -25,7 +25,7 @@ _AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
 
 
 class Documents:
-    """It is given the question alone, so that nothing here can show the answer."""
+    """One period's documents. It keeps only the question, so that nothing can show the answer."""
 
     def __init__(self, task: Mapping[str, Any]) -> None:
         with showing(task, "desk"):
@@ -46,8 +46,8 @@ class Documents:
             raise BadCallError(f'side must be "ledger" or "bank", not {quoted(name)}.')
         return self.rows if name.lower() == "ledger" else self.lines
 
-    def require(self, side: str | None, ids: Sequence[str]) -> None:
-        """Each id is of that side, or of either, and stands once."""
+    def check_ids(self, side: str | None, ids: Sequence[str]) -> None:
+        """Check that each id is of that side, or of either if it is None, and stands once."""
         seen = set()
         for id in ids:
             found = "ledger" if id in self.rows else "bank" if id in self.lines else None
@@ -60,28 +60,30 @@ class Documents:
             seen.add(id)
 
     def page(self, side: str, items: Sequence[Item], start: int) -> str:
+        """Return as many items as fit in one result, from position `start`, as CSV."""
         word = "rows" if self.side(side) is self.rows else "lines"
         if not items:
             return f"No {word}."
         if not 1 <= start <= len(items):
             raise BadCallError(f"start must be from 1 to {len(items)}, not {start}.")
-        shown = list(map(_bounded, items[start - 1 : start - 1 + _MOST_ITEMS]))
-        while len(table := self._table(word, shown)) > PAGE and len(shown) > 1:
-            del shown[min(len(shown) - 1, max(1, len(shown) * PAGE // len(table))) :]
+        shown = list(map(_shortened, items[start - 1 : start - 1 + _MOST_ITEMS]))
+        while len(table := self._table(word, shown)) > _PAGE_LENGTH and len(shown) > 1:
+            del shown[min(len(shown) - 1, max(1, len(shown) * _PAGE_LENGTH // len(table))) :]
         end = start + len(shown) - 1
         more = f" For more, call again with start={end + 1}." if end < len(items) else ""
-        return f"{word.title()} {start} to {end} of {len(items)}.{more}\n{table[:PAGE]}"
+        return f"{word.title()} {start} to {end} of {len(items)}.{more}\n{table[:_PAGE_LENGTH]}"
 
     def _table(self, word: str, items: Sequence[Item]) -> str:
         return compact_rows(items, self.currency) if word == "rows" else compact_lines(items)
 
-    def filter(
+    def matcher(
         self, text: str, amounts: tuple[str, str], dates: tuple[str, str]
     ) -> Callable[[Item], bool]:
+        """Return the test of a search. An empty text, amount or date sets no limit."""
         wanted, folded = _squashed(text), _folded(text)
         if text and not wanted:
             raise BadCallError("text must hold a letter or a digit.")
-        low, high = (abs(as_amount(one)) if one else None for one in amounts)
+        low, high = (abs(_as_amount(one)) if one else None for one in amounts)
         if low is not None and high is not None:
             low, high = sorted((low, high))
         first, last = (_as_date(one) if one else None for one in dates)
@@ -104,6 +106,7 @@ class Documents:
         return self._searched[id(item)]
 
     def message(self, number: int | None, line: str, start: int | None) -> str:
+        """Return one page of a message, which is named by its number or by one of its lines."""
         if (number is None) == (not line):
             raise BadCallError("give either the message's number or a line's id.")
         place = 0
@@ -113,10 +116,10 @@ class Documents:
             raise BadCallError(f"number must be from 1 to {len(self.messages)}, not {number}.")
         text = self.messages[number - 1]
         if start is None:
-            start = 1 + max(0, min(place - PAGE // 2, len(text) - PAGE))
+            start = 1 + max(0, min(place - _PAGE_LENGTH // 2, len(text) - _PAGE_LENGTH))
         if not 1 <= start <= len(text):
             raise BadCallError(f"start must be from 1 to {len(text)}, not {start}.")
-        end = min(len(text), start - 1 + PAGE)
+        end = min(len(text), start - 1 + _PAGE_LENGTH)
         more = f" For more, call again with start={end + 1}." if end < len(text) else ""
         return (
             f"Message {number} of {len(self.messages)}, characters {start} to {end} of "
@@ -124,8 +127,8 @@ class Documents:
         )
 
     def _find(self, line: str) -> tuple[int, int]:
-        """A message's number, and where the bank's reference stands in it."""
-        self.require("bank", [line])
+        """Return a line's message by its number, and where the bank's reference stands in it."""
+        self.check_ids("bank", [line])
         for reference in (line, line.rpartition("/")[0] or line):
             pattern = re.compile(rf"(?://|AcctSvcrRef>){re.escape(reference)}(?![\w-])")
             for number, text in enumerate(self.messages, 1):
@@ -136,12 +139,12 @@ class Documents:
     def add_up(self, ledger: Sequence[str], bank: Sequence[str], amounts: Sequence[str]) -> str:
         if not (ledger or bank or amounts):
             raise BadCallError("give ids under ledger or bank, or numbers under amounts.")
-        self.require("ledger", ledger)
-        self.require("bank", bank)
+        self.check_ids("ledger", ledger)
+        self.check_ids("bank", bank)
         rows = total(map(self._converted, ledger))
         lines = total(self.lines[id]["amount"] for id in bank)
         charges = total(self.lines[id]["charges"] or "0" for id in bank)
-        others = total(map(as_amount, amounts))
+        others = total(map(_as_amount, amounts))
         sums = {
             f"Rows in {self.currency}": (ledger, rows),
             "Lines as booked": (bank, lines),
@@ -161,7 +164,7 @@ class Documents:
         return amount
 
 
-def as_amount(text: str) -> Decimal:
+def _as_amount(text: str) -> Decimal:
     if not _AMOUNT.fullmatch(text):
         raise BadCallError(f"an amount must look like -1234.50, not {quoted(text)}.")
     return Decimal(text)
@@ -175,11 +178,12 @@ def _as_date(text: str) -> str:
 
 
 def _squashed(text: str) -> str:
+    """Return a text's letters and digits, without case."""
     return re.sub(r"[\W_]+", "", text).casefold()
 
 
 def _folded(text: str) -> str:
-    """One spelling for what a bank may make of a name: Löwer & Co, Loewer and Co, Lower Co."""
+    """Return one spelling for all that banks make of a name: Löwer & Co, Loewer and Co."""
     plain = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
     return re.sub("(?<=[aou])e|(?<=a)a", "", _squashed(re.sub(r"\band\b", "", plain)))
 
@@ -188,8 +192,8 @@ def _holds(texts: Sequence[str], *wanted: str) -> bool:
     return any(part in text for part, text in zip(wanted, texts, strict=True))
 
 
-def _bounded(item: Item) -> Item:
-    """A payment run's text can fill a page alone. The message has it whole."""
+def _shortened(item: Item) -> Item:
+    """Cut an item's long texts, since a payment run's could fill a page. The message has them."""
     cut = {"narrative": _cut([item.get("narrative") or ""])}
     return item | cut | {"references": [_cut(item.get("references", ()))]}
 

@@ -1,4 +1,4 @@
-"""From a model's raw reply to a period's answer. docs/period-scoring.md lists the cases."""
+"""Reads a period's answer from a model's raw reply. docs/prompts.md says what counts."""
 
 import ast
 import json
@@ -32,9 +32,9 @@ _OPENS_THE_REPLY = re.compile(r"""\s*(?:<answer>\s*)?(?:```\w*\s*)?\{\s*["']?"""
 
 @dataclass(frozen=True)
 class PeriodReply:
-    """`answer` is None when the reply holds none. An entry that can't be read stays in it as text.
+    """A reply's `answer`, if it has one. An entry that can't be read stays in it as text.
 
-    `strict`: it was the JSON asked for. `incomplete`: a list of the answer never closes.
+    It is `strict` if it is the JSON asked for, and `incomplete` if one of its lists never closes.
     """
 
     answer: dict[str, Any] | None = None
@@ -52,7 +52,7 @@ class _Attempt:
     incomplete: bool = False
 
     def brace(self, text: str) -> int:
-        """Where the object opens."""
+        """Return where the object opens."""
         found = text.rfind("{", max(0, self.start - 100), self.start)
         return self.start if found < 0 else found
 
@@ -64,7 +64,7 @@ class _Attempt:
 def parse_period_answer(output: str | None, *, cut_off: bool = False) -> PeriodReply:
     """Read the last answer in a reply. One that breaks off keeps its complete entries.
 
-    `cut_off`: the reply hit the token limit, so an answer amid its prose is only a draft.
+    If it is `cut_off` at the token limit, an answer amid its prose is only a draft.
     """
     text = final_text(output)
     if (whole := _strict(text)) is not None:
@@ -89,7 +89,7 @@ def parse_period_answer(output: str | None, *, cut_off: bool = False) -> PeriodR
 
 
 def _meant(attempts: list[_Attempt], text: str) -> list[_Attempt]:
-    """Without what might have been, or what follows an answer that is marked final and stands."""
+    """Drop what only might have been, and what follows a final answer that stands."""
     own = [one for one in attempts if not is_aside(text, one.brace(text))] or attempts
     for index, (one, following) in enumerate(pairwise(own)):
         is_marked = _MARKED_FINAL.search(lead_in(text, one.brace(text)))
@@ -102,7 +102,7 @@ def _meant(attempts: list[_Attempt], text: str) -> list[_Attempt]:
 
 
 def _without_drafts(attempts: list[_Attempt], text: str) -> list[_Attempt]:
-    """Those that open the reply, or that nothing follows but their own closing brace."""
+    """Keep the attempts that open the reply, or that only their own closing brace follows."""
     last_inner_brace = text.rfind("}", 0, -1)
     opening = _OPENS_THE_REPLY.match(text)
     return [
@@ -155,7 +155,7 @@ def _is_another_object(between: str, repeats_a_key: bool) -> bool:
 
 
 def _entries(text: str, start: int) -> tuple[list[Any], int, bool]:
-    """A list's entries from just inside its bracket, where it ends, and if it never closes."""
+    """Read a list from just inside its bracket. Return its entries, its end, and if it is open."""
     entries: list[Any] = []
     depth, opened = 0, start
     for token in _TOKEN.finditer(text, start):
@@ -177,7 +177,7 @@ def _entries(text: str, start: int) -> tuple[list[Any], int, bool]:
 
 
 def _entry(text: str) -> Any:
-    """JSON, or what models write for it: comments, bare keys, single quotes, a last comma."""
+    """Read JSON, or what models write for it: comments, bare keys, single quotes, a last comma."""
     try:
         return json.loads(text, object_pairs_hook=_no_key_twice)
     except json.JSONDecodeError:
