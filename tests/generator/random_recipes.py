@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.generator.sampling.countries import COUNTRIES
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.taxonomy import EXCEPTIONS
 
 LEDGERS = ["MT103", "MT202", "MT300", "pacs.008", "pacs.009", "INTERNAL"]

@@ -10,7 +10,6 @@ from reconbench.generator.pairs.recipe import PairRecipe
 from reconbench.generator.pairs.references import References
 from reconbench.generator.pairs.remittance import sales_prefix
 from reconbench.generator.sampling import banks
-from reconbench.generator.sampling.amounts import AmountMix
 from reconbench.generator.sampling.calendars import (
     Calendar,
     holidays_around,
@@ -19,13 +18,14 @@ from reconbench.generator.sampling.calendars import (
     open_days_around,
     weekday_holidays,
 )
-from reconbench.generator.sampling.currencies import (
+from reconbench.generator.sampling.draw import HARDEST, Draw
+from reconbench.generator.sampling.money import (
+    AmountMix,
     Currency,
     Rate,
     decimal_text,
     mid_rate,
 )
-from reconbench.generator.sampling.draw import HARDEST, Draw
 from reconbench.generator.sampling.vocabulary import Locale, Vocabulary, home_countries
 from reconbench.generator.writers.spelling import Spelling, draw_spelling
 from reconbench.task import Policy

@@ -9,9 +9,15 @@ from reconbench.generator.pairs.account import (
 )
 from reconbench.generator.pairs.payment import party_odds
 from reconbench.generator.pairs.scenario import Scenario
-from reconbench.generator.sampling import amounts
-from reconbench.generator.sampling.currencies import MILLION, Currency, mid_rate
 from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
+from reconbench.generator.sampling.money import (
+    MILLION,
+    Currency,
+    Roundness,
+    Size,
+    mid_rate,
+    swap_digits,
+)
 from reconbench.taxonomy import FX_CONVERSION_ERROR
 
 _TRIES = 200
@@ -107,16 +113,14 @@ def _just_past_tolerance(draw: Draw, scenario: Scenario) -> bool:
 
 def _swapped_digits(draw: Draw, scenario: Scenario) -> bool:
     size = scenario.ledger.size
-    return _set_principal(draw, scenario, lambda right: amounts.swap_digits(draw, right, size))
+    return _set_principal(draw, scenario, lambda right: swap_digits(draw, right, size))
 
 
 def _hundredfold(draw: Draw, scenario: Scenario) -> bool:
     size, mix, like = scenario.ledger.size, scenario.account.amounts, scenario.ledger.principal
     up = size.roundness == "exact" or (size.roundness == "round" and draw.percent(50))
-    roundness: amounts.Roundness = (
-        "round" if size.roundness == "round" else "whole" if up else "exact"
-    )
-    new_size = amounts.Size(roundness, size.digits + (2 if up else -2))
+    roundness: Roundness = "round" if size.roundness == "round" else "whole" if up else "exact"
+    new_size = Size(roundness, size.digits + (2 if up else -2))
     # The Metropolis rule: as many amounts move down as up, so no size grows more common.
     if draw.below(mix.weight(size, like) or 1) >= mix.weight(new_size, like):
         return False

@@ -13,10 +13,16 @@ from reconbench.generator.pairs.transactions import (
     returned,
     transaction_of,
 )
-from reconbench.generator.sampling import amounts
 from reconbench.generator.sampling.calendars import iso_day
-from reconbench.generator.sampling.currencies import TWO_DIGITS, decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import (
+    TREASURY,
+    TWO_DIGITS,
+    Size,
+    decimal_text,
+    draw_charge,
+    swap_digits,
+)
 from reconbench.generator.writers.codes import transaction_code
 from reconbench.generator.writers.statement import (
     BankAccount,
@@ -30,7 +36,7 @@ from reconbench.generator.writers.statement import (
 from reconbench.task import Record
 
 _TIME = itemgetter(0)
-_CUSHIONS = [amounts.Size("exact", digits) for digits in range(7, 11)]
+_CUSHIONS = [Size("exact", digits) for digits in range(7, 11)]
 _SOUND = ("", "")
 
 
@@ -42,7 +48,7 @@ def _entry(account: TaskAccount, slot: Slot, payment: Payment) -> Entry:
 
 
 def _fee(draw: Draw, account: TaskAccount, slot: Slot) -> Entry:
-    amount, payment = amounts.draw_charge(draw, account.currency), slot.payment
+    amount, payment = draw_charge(draw, account.currency), slot.payment
     day = payment.written("value_date", iso_day(payment.value_date))
     transaction = transaction_of(account, slot, payment, fee=True)
     return Entry(code_of(account, slot, payment, "fee", False), False, amount, day, (transaction,))
@@ -76,10 +82,10 @@ def _with_corrections(
     payment, extra, last = slot.payment.copy(), slot.extra, stand[-1]
     if extra == "rebooked":
         if draw.percent(50):
-            payment.principal = amounts.swap_digits(draw, payment.principal, payment.size)
+            payment.principal = swap_digits(draw, payment.principal, payment.size)
         return _undone(draw, account, slot, payment) + stand
     if extra == "reversed_late":
-        swapped = amounts.swap_digits(draw, payment.principal, payment.size)
+        swapped = swap_digits(draw, payment.principal, payment.size)
         payment.principal = swapped if swapped != payment.principal else swapped // 10 + 1
         wrong, reversal = _undone(draw, account, slot, payment)
         return [wrong, *stand, reversal]
@@ -116,7 +122,7 @@ def _standing(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
     elif slot.extra == "resent":
         entries.append(entry)
     elif slot.extra == "included_charges":
-        charges = min(amounts.draw_charge(draw, account.currency), entry.amount // 5)
+        charges = min(draw_charge(draw, account.currency), entry.amount // 5)
         for booking in entries:
             booking.amount += -charges if slot.credit else charges
             is_sound = slot.first_is_sound and booking is not entry
@@ -168,7 +174,7 @@ def _shadow(draw: Draw, scenario: Scenario, slot: Slot, room: int) -> list[Entry
 
 
 def _bank_charges(draw: Draw, account: TaskAccount) -> Entry:
-    amount, day = amounts.draw_charge(draw, account.currency), iso_day(account.booking_date)
+    amount, day = draw_charge(draw, account.currency), iso_day(account.booking_date)
     bill = Transaction(
         None, "", f"BILL{draw.below(10**7):07}", remittance=bank_language(account).fee
     )
@@ -216,7 +222,7 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
     account = scenario.account
     prefix = f"{draw.pick(('BK', 'B', 'ST', 'R', 'TRN', ''))}{draw.between(10_000, 99_999)}"
     counter = draw.between(10_000, 80_000)
-    cushion = amounts.TREASURY.draw_amount(draw, draw.pick(_CUSHIONS), account.currency)
+    cushion = TREASURY.draw_amount(draw, draw.pick(_CUSHIONS), account.currency)
     stories = [_slot_entries(draw, account, slot) for slot in scenario.slots]
     room = scenario.entries - sum(map(len, stories))
     stories += [_shadow(draw, scenario, slot, room) for slot in scenario.slots if slot.shadowed]

@@ -18,8 +18,8 @@ from reconbench.generator.pairs.references import draw_uetr
 from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling import banks
 from reconbench.generator.sampling.banks import draw_account_number, draw_branch, is_iban
-from reconbench.generator.sampling.currencies import decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.sampling.names import clearly_differ
 
 # The chances of a second fault and of a third, at the highest difficulty.

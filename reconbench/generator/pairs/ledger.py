@@ -10,8 +10,8 @@ from reconbench.generator.pairs.remittance import payers_text
 from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling.banks import national_number
 from reconbench.generator.sampling.calendars import iso_day
-from reconbench.generator.sampling.currencies import decimal_text, mid_rate
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import decimal_text, mid_rate
 from reconbench.generator.writers.ledger import Instruction, Owner, WrittenLedger
 from reconbench.generator.writers.statement import Conversion
 from reconbench.task import Record

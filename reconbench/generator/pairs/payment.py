@@ -7,9 +7,9 @@ from operator import attrgetter
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.parties import NOBODY, PartyName, draw_party
 from reconbench.generator.pairs.references import Serial, draw_uetr
-from reconbench.generator.sampling import amounts, banks
-from reconbench.generator.sampling.currencies import MILLION, Rate
+from reconbench.generator.sampling import banks
 from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.money import MILLION, Rate, Size, draw_charge
 from reconbench.generator.sampling.vocabulary import Locale
 
 # Indexes into TaskAccount.days. Half of all payments have value on the booking date, so that
@@ -21,7 +21,7 @@ _EARLIER_DAYS = Weighted([(2, 1), (3, 5)])
 class Payment:
     serial: Serial
     uetr: str
-    size: amounts.Size
+    size: Size
     # In the foreign currency when `spread_ppm` is set, else in the account's.
     principal: int
     spread_ppm: int | None
@@ -115,7 +115,7 @@ def draw_payment(
     size, adjustment = account.amounts.sizes.pick(draw), 0
     chance = account.near.senders_charges
     if layout.ledger_format.has_charges and draw.perhaps(chance, account.difficulty):
-        adjustment = draw.sign() * amounts.draw_charge(draw, account.currency)
+        adjustment = draw.sign() * draw_charge(draw, account.currency)
     party, bank, branch, bank_code, number = NOBODY, "", "", 0, ""
     if not layout.treasury and (not decoy or layout.dialect.has_narrative):
         party = draw_party(draw, account, locale, word() % 100 < 50)

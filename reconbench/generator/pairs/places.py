@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from reconbench.generator.pairs.recipe import PairRecipe
 from reconbench.generator.sampling.countries import CENTRES, COUNTRIES, pair_book
-from reconbench.generator.sampling.currencies import (
+from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.money import (
     CURRENCIES,
     CURRENCY_BY_CODE,
     Currency,
 )
-from reconbench.generator.sampling.draw import Draw, Weighted
 from reconbench.generator.sampling.vocabulary import Locale, Vocabulary
 
 T = TypeVar("T")

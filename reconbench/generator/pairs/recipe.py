@@ -23,9 +23,14 @@ from reconbench.generator.recipe_keys import (
     Weights,
     Whole,
 )
-from reconbench.generator.sampling.amounts import COMMERCIAL, TREASURY, AmountMix
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, MILLION
 from reconbench.generator.sampling.draw import Weighted
+from reconbench.generator.sampling.money import (
+    COMMERCIAL,
+    CURRENCY_BY_CODE,
+    MILLION,
+    TREASURY,
+    AmountMix,
+)
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.writers import LEDGER_FORMATS, STATEMENT_FORMATS
 from reconbench.generator.writers.own_dialect import OWN, writable_part

@@ -20,7 +20,7 @@ from reconbench.generator.pairs.places import floats_against
 from reconbench.generator.pairs.recipe import DIALECTS, OWN_DIALECT, PairRecipe, format_of
 from reconbench.generator.recipe_files import RecipeReader, RecipeSource, bundled_recipe
 from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary
 from reconbench.generator.writers.own_dialect import writable_part

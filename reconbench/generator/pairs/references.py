@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-from reconbench.generator.sampling.currencies import TWO_DIGITS
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import TWO_DIGITS
 from reconbench.generator.writers.ledger import LedgerFormat
 
 _END_TO_END_PREFIXES = ("E2E", "PO-", "ORD", "REQ-", "ERP", "")

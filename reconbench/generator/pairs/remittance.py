@@ -3,19 +3,22 @@
 All of it follows from a payment's `token`, so each booking of a payment words it alike.
 """
 
-from datetime import date, timedelta
-from functools import cache, lru_cache
+from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from reconbench.generator.sampling.countries import COUNTRIES, pair_book, phrase_book
-from reconbench.generator.sampling.currencies import TWO_DIGITS
+from reconbench.generator.sampling.countries import (
+    BANK_PREFIXES,
+    COUNTRIES,
+    PAYER_PREFIXES,
+    pair_book,
+    phrase_book,
+    written_date,
+)
+from reconbench.generator.sampling.money import TWO_DIGITS
 
 if TYPE_CHECKING:
     from reconbench.generator.pairs.account import TaskAccount
-
-_PAYER_PREFIXES = ("", "", "E2E", "PMT-", "TRF", "AP-", "DOC", "P", "ERP", "OP")
-_BANK_PREFIXES = ("FT", "TR", "S", "IB", "PAY", "C", "OT", "GTS")
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 class Language(NamedTuple):
@@ -60,13 +63,6 @@ def _interbank(is_deal: bool) -> list[str]:
     return [text for kind in kinds for text in phrase_book()["interbank"][kind]["unquoted"]]
 
 
-@lru_cache(maxsize=4096)
-def _written(day: date, days_before: int, pattern: str) -> str:
-    # The C library's names of months depend on the locale.
-    day -= timedelta(days_before)
-    return day.strftime(pattern.replace("%b", _MONTHS[day.month - 1]))
-
-
 def _filled(text: str, reference: str, token: int, day: date, pattern: str) -> str:
     text = text.replace("{ref}", reference)
     if "{" not in text:
@@ -76,8 +72,11 @@ def _filled(text: str, reference: str, token: int, day: date, pattern: str) -> s
     if "{order}" in text:
         text = text.replace("{order}", str(4_500_000 + (token >> 28) % 400_000))
     if "{date}" in text:
-        text = text.replace("{date}", _written(day, 7 * (1 + (token >> 20) % 6), pattern))
-    return text.replace("{month}", _written(day, 28, "%m/%Y")) if "{" in text else text
+        weeks_before = 1 + (token >> 20) % 6
+        text = text.replace("{date}", written_date(day.toordinal() - 7 * weeks_before, pattern))
+    if "{month}" in text:
+        text = text.replace("{month}", written_date(day.toordinal() - 28, "%m/%Y"))
+    return text
 
 
 def _invoice(prefixes: list[str], choice: int, token: int, day: date) -> str:
@@ -147,12 +146,12 @@ def collection(account: "TaskAccount", name: str, token: int) -> tuple[str, str]
 
 
 def payers_reference(account: "TaskAccount", token: int) -> str:
-    prefixes = _PAYER_PREFIXES if account.is_company else _BANK_PREFIXES
+    prefixes = PAYER_PREFIXES if account.is_company else BANK_PREFIXES
     return f"{prefixes[(token >> 12) % len(prefixes)]}{10**7 + (token >> 18) % (9 * 10**8)}"
 
 
 def own_order(account: "TaskAccount", token: int) -> str:
     """The owner's reference for a payment, on an account whose ledger holds a receipt."""
     prefixes = account.layout.ledger_format.prefixes
-    stamp = _written(account.days[2], 0, "%y%m")
+    stamp = written_date(account.days[2].toordinal(), "%y%m")
     return f"{prefixes[account.series % len(prefixes)]}{stamp}{(token >> 18) % 10**5:05}"

@@ -11,8 +11,8 @@ from typing import Literal
 
 from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment, draw_payment
-from reconbench.generator.sampling.currencies import MILLION
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import MILLION
 
 Fate = Literal["booked", "twice", "reversed", "pending", "fee only"]
 

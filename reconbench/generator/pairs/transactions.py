@@ -9,7 +9,7 @@ from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.places import in_sepa
 from reconbench.generator.pairs.scenario import Slot
-from reconbench.generator.sampling.currencies import decimal_text
+from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
 from reconbench.generator.writers.ledger import LedgerFormat
 from reconbench.generator.writers.statement import NOT_PROVIDED, Conversion, Transaction

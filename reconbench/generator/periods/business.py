@@ -4,12 +4,10 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reconbench.generator.periods.channels import Channel
 from reconbench.generator.periods.month import Month
 from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
 from reconbench.generator.recipe import Recipe
-from reconbench.generator.sampling.amounts import draw_charge
-from reconbench.generator.sampling.banks import draw_account_number, draw_bank
+from reconbench.generator.sampling.banks import draw_account_number, draw_bank, outside_qr_range
 from reconbench.generator.sampling.countries import (
     CENTRES,
     COUNTRIES,
@@ -19,15 +17,80 @@ from reconbench.generator.sampling.countries import (
     homes,
     phrase_book,
 )
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, Currency, decimal_text
 from reconbench.generator.sampling.draw import Draw, Weighted
+from reconbench.generator.sampling.money import (
+    BENFORD_WEIGHTS,
+    CURRENCY_BY_CODE,
+    Currency,
+    decimal_text,
+    draw_charge,
+)
+from reconbench.generator.writers import STATEMENT_FORMATS
+from reconbench.generator.writers.statement import Dialect
 from reconbench.task import PeriodPolicy
 
+PROFILES = ("company", "nostro")
+# By format: a recipe's name for each dialect, and the writer's. An MT950 has no choice of them.
+DIALECTS = {
+    "MT940": {"slash": "slash", "german": "german", "text": "text"},
+    "MT950": {"": "none"},
+    "camt.053": {"v02": "02", "v08": "08"},
+}
+_WRITERS = {
+    (format, name): dialect
+    for format, names in DIALECTS.items()
+    for name, writers_name in names.items()
+    for dialect in STATEMENT_FORMATS[format].dialects
+    if dialect.name == writers_name
+}
 # From this difficulty on, a crowded party is as hard as the rules allow.
 HARDEST_SUMS_FROM = 800
-_SWISS_QR_BANKS = range(30_000, 32_000)
 _OLDEST_ROW_DAYS = 60
-_BENFORD = Weighted((digits, 100_000 // digits) for digits in range(10, 100))
+_FIRST_DIGITS = Weighted(BENFORD_WEIGHTS.items())
+
+
+class Channel(NamedTuple):
+    """A kind of account, and the form in which its statements arrive."""
+
+    profile: str
+    currency: str
+    statement_format: str
+    dialect: str
+
+    @property
+    def writer(self) -> Dialect:
+        return _WRITERS[self.statement_format, self.dialect]
+
+    def objection(self) -> str | None:
+        """Return why no such account exists, or None if one does."""
+        if self.profile == "company" and self.statement_format == "MT950":
+            return "an MT950 goes only to banks, so it needs the profile nostro"
+        if self.profile == "company" and self.currency not in HOME_CURRENCIES:
+            return f"no company here banks in {self.currency}, so it needs the profile nostro"
+        if country := self.writer.country:
+            currency = COUNTRIES[country].currency.code
+            if (self.profile, self.currency) != ("company", currency):
+                return f"the dialect {self.dialect} is for the profile company in {currency} alone"
+        return None
+
+    def features(self) -> frozenset[str]:
+        """Return what such an account can show, which a case can name in its `needs`."""
+        writer = self.writer
+        has = {
+            # A line gives its party's name, and its account, in fields of their own.
+            "names": bool(writer.shown.name),
+            "accounts": bool(writer.shown.name),
+            # It has room for a name and a list of references.
+            "text": writer.has_narrative,
+            # It can declare the charges that it includes.
+            "charges": writer.declares_charges,
+            "cheques": any(
+                country.cheques and writer.country in (None, country.code)
+                for country in COUNTRIES.values()
+                if country.currency.code == self.currency
+            ),
+        }
+        return frozenset(feature for feature, there in has.items() if there)
 
 
 class Limits(NamedTuple):
@@ -94,9 +157,9 @@ def most_unquoted_parts(difficulty: int) -> int:
 def draw_account(draw: Draw, pool: str, bic: str) -> str:
     """Draw an account number. All accounts at one BIC have the same national bank code."""
     code = zlib.crc32(bic.encode())
-    while bic[4:6] == "CH" and 10_000 + code % 80_000 in _SWISS_QR_BANKS:
-        code += len(_SWISS_QR_BANKS)
-    return draw_account_number(draw, pool, bic, code)
+    return draw_account_number(
+        draw, pool, bic, outside_qr_range(code) if bic[4:6] == "CH" else code
+    )
 
 
 def _draw_limits(draw: Draw, currency: Currency, difficulty: int) -> Limits:
@@ -110,7 +173,7 @@ def _draw_usual_cents(draw: Draw, nostro: bool, items: int) -> int:
     """Draw the worth of a middling item. Many items need large amounts, to stay apart."""
     zeros = draw.pick((7, 7, 6) if nostro else (4, 4, 5) if items < 3000 else (5,))
     scale: int = 10**zeros
-    return _BENFORD.pick(draw) * scale
+    return _FIRST_DIGITS.pick(draw) * scale
 
 
 def _draw_series(draw: Draw, phrases: Phrases, year: int, items: int) -> dict[str, Series]:

@@ -6,7 +6,7 @@ Amounts are signed minor units of the account's currency, days are ordinals, and
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reconbench.generator.sampling.currencies import Currency, Rate
+from reconbench.generator.sampling.money import Currency, Rate
 
 # As `Line.undoes`, where the bank takes back its own entry.
 REVERSAL = "reversal"

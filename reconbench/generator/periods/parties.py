@@ -9,8 +9,10 @@ from reconbench.generator.periods.party_names import Name, UniqueNames, without_
 from reconbench.generator.periods.unique_numbers import Series
 from reconbench.generator.sampling.banks import draw_bank
 from reconbench.generator.sampling.countries import (
+    BANK_PREFIXES,
     CENTRES,
     COUNTRIES,
+    PAYER_PREFIXES,
     Country,
     Phrases,
     phrase_book,
@@ -76,8 +78,6 @@ _STEPS = (133, 186, 260, *NARROW_STEPS, *NARROW_STEPS, 2744, 3842, 5378)
 _SALARY_STEPS = (510, 714, 1000)
 # Currencies are scaled by powers of ten, which would leave these salaries under the minimum wage.
 _PAY_FACTORS = {"PLN": 4}
-_PAYMENT_PREFIXES = ("", "", "E2E", "PMT-", "TRF", "AP-", "DOC", "P", "ERP", "OP")
-_BANK_PREFIXES = ("FT", "TR", "S", "IB", "PAY", "C", "OT", "GTS")
 # Each style keeps a reference's letters and digits, so the payment still cites it.
 _CARELESS_STYLES = ("lower", "joined", "joined", "spaced", "spaced", "slashes", "dots")
 _SEPARATORS = {"joined": "", "spaced": " ", "slashes": "/", "dots": "."}
@@ -164,7 +164,7 @@ def draw_party(
     else:
         prefix = draw.pick(prefixes).format(yy=month.year % 100)
         row_series = Series(prefix, draw.between(10_000, 900_000), draw.between(2, 60))
-    payment_prefix = draw.pick(_BANK_PREFIXES if business.is_nostro else _PAYMENT_PREFIXES)
+    payment_prefix = draw.pick(BANK_PREFIXES if business.is_nostro else PAYER_PREFIXES)
     bic = draw_bank(draw, business.pool, country.code)
     pays_late = role in ("customer", "foreign_customer")
     careless = draw.percent(10) or draw.perhaps(50, business.difficulty)

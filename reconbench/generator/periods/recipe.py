@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import product
 from typing import Annotated, Any, Self
 
+from reconbench.generator.periods.business import DIALECTS, PROFILES, Channel
 from reconbench.generator.periods.cases import FAMILIES
-from reconbench.generator.periods.channels import DIALECTS, PROFILES, Channel
 from reconbench.generator.recipe import Difficulty, Recipe, Sizes
 from reconbench.generator.recipe_files import RecipeReader, bundled_recipe
 from reconbench.generator.recipe_keys import Range, RecipeKeyError, Weights, Whole
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
 from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 
 # In the order of a Channel's fields.
 _CHANNEL_TABLES = ("profiles", "currencies", "statement_formats", "dialects")

@@ -9,21 +9,19 @@ case's main party when it is given none.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from reconbench.generator.periods.business import Business, draw_account
 from reconbench.generator.periods.history import REVERSAL, History, Line, Match, Row
 from reconbench.generator.periods.parties import IN, Party, reference_runs
 from reconbench.generator.periods.unique_numbers import Series
 from reconbench.generator.sampling.banks import draw_bank
+from reconbench.generator.sampling.countries import written_date
 from reconbench.generator.sampling.draw import Draw
 
 _MT950_TEXT_WIDTH = 34
 _REMITTANCE_WIDTH = 140
 # From an invoice's date to the day on which it is due.
 _CREDIT_DAYS = 28
-# The C library's names of months depend on the locale.
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 class Simulator:
@@ -146,9 +144,7 @@ class Simulator:
         """Pick one of a phrase book's templates, and fill it in."""
         phrase = self.draw.pick(options)
         if "{date}" in phrase:
-            when = date.fromordinal(day)
-            pattern = party.phrases["date"].replace("%b", _MONTHS[when.month - 1])
-            words["date"] = when.strftime(pattern)
+            words["date"] = written_date(day, party.phrases["date"])
         if "{month}" in phrase:
             words["month"] = f"{self.month.number:02}/{self.month.year}"
         if "{order}" in phrase and "order" not in words:

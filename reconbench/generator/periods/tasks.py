@@ -108,7 +108,7 @@ def _row_record(business: Business, row: Row) -> LedgerRow:
     if row.foreign:
         amount = row.foreign.units if row.amount > 0 else -row.foreign.units
         currency = row.foreign.currency
-        rate = row.foreign.rate and row.foreign.rate.text().rstrip("0").removesuffix(".")
+        rate = row.foreign.rate and row.foreign.rate.shortest_text()
     return {
         "id": row.id,
         "reference": row.reference or None,

@@ -5,8 +5,8 @@ from functools import cache
 from operator import mul
 from string import ascii_uppercase
 
-from reconbench.generator.sampling.currencies import POWERS_OF_TEN, TWO_DIGITS
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import POWERS_OF_TEN, TWO_DIGITS
 from reconbench.generator.sampling.pools import POOLS, pool_of_number
 
 _STEM_LIST = (

@@ -1,15 +1,22 @@
-"""Countries and their languages, as seeds/business/ holds them."""
+"""Countries, and what payers and banks write in their languages, from seeds/business/."""
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from datetime import date
+from functools import cache, lru_cache
 from typing import Any
 
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE, Currency
 from reconbench.generator.sampling.draw import Weighted
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE, Currency
 from reconbench.resources import SEEDS
 
 Phrases = dict[str, Any]
+
+# How companies, and banks, start the references of their own payments.
+PAYER_PREFIXES = ("", "", "E2E", "PMT-", "TRF", "AP-", "DOC", "P", "ERP", "OP")
+BANK_PREFIXES = ("FT", "TR", "S", "IB", "PAY", "C", "OT", "GTS")
+# The C library's names of months depend on the locale.
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,3 +66,10 @@ def phrase_book() -> dict[str, Phrases]:
 def pair_book() -> dict[str, Any]:
     """Return pairs.toml: the words that only pair tasks use."""
     return _read("pairs.toml")
+
+
+@lru_cache(maxsize=4096)
+def written_date(ordinal: int, pattern: str) -> str:
+    """Return a day as a payer writes it, by a `strftime` pattern from the phrase book."""
+    day = date.fromordinal(ordinal)
+    return day.strftime(pattern.replace("%b", _MONTHS[day.month - 1]))

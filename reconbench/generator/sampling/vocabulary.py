@@ -11,8 +11,8 @@ from typing import Any
 
 from reconbench.errors import InputError
 from reconbench.generator.sampling.calendars import Calendar, load_calendars, own_calendar_file
-from reconbench.generator.sampling.currencies import CURRENCIES, Currency
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import CURRENCIES, Currency
 from reconbench.generator.sampling.names import SHORTEST_CUT
 from reconbench.resources import SEEDS
 

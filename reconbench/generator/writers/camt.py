@@ -4,8 +4,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from reconbench.generator.sampling.calendars import iso_day
-from reconbench.generator.sampling.currencies import decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers import iso
 from reconbench.generator.writers.spelling import NameField
 from reconbench.generator.writers.statement import (

@@ -3,8 +3,8 @@
 from datetime import date
 from functools import lru_cache
 
-from reconbench.generator.sampling.currencies import Currency, decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import Currency, decimal_text
 
 
 def amount(units: int, currency: Currency, trimmed: bool = False) -> str:

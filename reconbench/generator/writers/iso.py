@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from reconbench.generator.sampling.banks import is_iban
 from reconbench.generator.sampling.calendars import iso_day
-from reconbench.generator.sampling.currencies import TWO_DIGITS, Currency, decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import TWO_DIGITS, Currency, decimal_text
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 

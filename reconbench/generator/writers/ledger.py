@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from reconbench.generator.sampling import banks
-from reconbench.generator.sampling.currencies import Currency, Rate
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import Currency, Rate
 from reconbench.generator.sampling.vocabulary import Locale, Vocabulary
 from reconbench.generator.writers.spelling import NameField, Spelling
 from reconbench.generator.writers.statement import Conversion
@@ -118,10 +118,9 @@ class Address:
 
     @property
     def line(self) -> str:
-        number_first = self.country in ("AU", "CA", "FR", "GB", "IE", "JP", "US")
-        return (
-            f"{self.building} {self.street}" if number_first else f"{self.street} {self.building}"
-        )
+        if self.country in ("AU", "CA", "FR", "GB", "IE", "JP", "US"):
+            return f"{self.building} {self.street}"
+        return f"{self.street} {self.building}"
 
 
 def draw_address(draw: Draw, owner: Owner, locale: Locale) -> Address:

@@ -2,8 +2,8 @@
 
 from reconbench.generator.sampling.banks import is_iban
 from reconbench.generator.sampling.calendars import iso_day
-from reconbench.generator.sampling.currencies import decimal_text
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers.ledger import (
     Instruction,
     LedgerFormat,

@@ -4,8 +4,8 @@ from textwrap import wrap
 
 from reconbench.generator.sampling.banks import draw_bank
 from reconbench.generator.sampling.calendars import iso_day, open_day
-from reconbench.generator.sampling.currencies import Rate
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import Rate
 from reconbench.generator.sampling.vocabulary import home_countries
 from reconbench.generator.writers import fin
 from reconbench.generator.writers.ledger import (

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
-from reconbench.generator.sampling.currencies import Currency, Rate
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import Currency, Rate
 from reconbench.generator.writers.codes import UNDOING, TransactionCode
 from reconbench.generator.writers.spelling import NameField, Spelling
 

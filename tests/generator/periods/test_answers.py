@@ -8,7 +8,7 @@ import pytest
 from reconbench.clauses import SWITCHES
 from reconbench.generator.periods import draw_period
 from reconbench.generator.periods.cases import FAMILIES
-from reconbench.generator.sampling.currencies import CURRENCY_BY_CODE
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.verifier.periods import read_period, settle
 from tests.generator.periods.drafts import cases, drawn, items, published, recipe_of
 

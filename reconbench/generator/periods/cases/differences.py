@@ -9,8 +9,7 @@ from reconbench.generator.periods.cases.payments import QUOTING_PAYER, UNQUOTING
 from reconbench.generator.periods.history import ForeignAmount, Line, Row
 from reconbench.generator.periods.parties import IN, OUT
 from reconbench.generator.periods.simulator import Simulator
-from reconbench.generator.sampling.amounts import draw_charge
-from reconbench.generator.sampling.currencies import Rate, mid_rate
+from reconbench.generator.sampling.money import Rate, draw_charge, mid_rate
 
 FAMILIES: Families = {}
 

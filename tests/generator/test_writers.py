@@ -9,8 +9,8 @@ from typing import get_args
 import mt940
 import pytest
 
-from reconbench.generator.sampling.currencies import CURRENCIES, Rate
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import CURRENCIES, Rate
 from reconbench.generator.writers import STATEMENT_FORMATS
 from reconbench.generator.writers.codes import RETURN_REASONS, Operation, Route, transaction_code
 from reconbench.generator.writers.spelling import draw_spelling
