@@ -1,1 +1,12 @@
-"""`parse`, `check` and `reconcile`: the verifier's rules, applied to a user's own files."""
+"""`parse`, `check` and `reconcile`: the verifier's rules, applied to a user's own files.
+
+Each of the three goes through as many of these steps as it needs, in this order:
+
+1. `books` reads the ledger and the statements, as the `options` say, into typed `entries`.
+2. The verifier matches: `record_results` applies the pair rules, and `reconciling` settles.
+3. `corrections` reads an entry another way where only the ledger can show what it means.
+4. `doubts` warns of what speaks against a match, though no rule does.
+5. `printing` and `report_files` write the result.
+
+Warnings stay typed records (`FileWarning`) until a result is built.
+"""

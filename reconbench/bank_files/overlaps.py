@@ -1,4 +1,8 @@
-"""Entries that several messages report: an advice, an interim report and then the statement."""
+"""Makes each entry count once, though several messages may report it.
+
+A statement may be given twice, perhaps in two formats. An advice or an interim report tells of
+entries that a statement books later. Two exports of a bank's table may share some days.
+"""
 
 from array import array
 from collections import Counter, defaultdict
@@ -6,45 +10,38 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import chain, islice, pairwise
 
-from reconbench.bank_files.accounts import Account, accounts_of
+from reconbench.bank_files.accounts import Account, accounts_of, by_account
 from reconbench.readers.packed import PackedRecords, RecordStore
-from reconbench.readers.records import BOOKED, Message
+from reconbench.readers.records import BOOKED, FileWarning, Message, WarningKind
 from reconbench.task import Record
-from reconbench.verifier.balances import as_balance
+from reconbench.verifier.balances import as_balance, in_order
 from reconbench.verifier.references import carried
 
-# From the last word on an entry to the first.
-_STAGES = (
+_TABLES = ("CSV",)
+_INTERIM_REPORTS = ("camt.052", "MT942")
+# The types of message, from those that have the last word on an entry to those that have the first.
+_BY_FINALITY = (
     ("MT940", "MT950", "camt.053"),
-    ("CSV",),
-    ("camt.052", "MT942"),
+    _TABLES,
+    _INTERIM_REPORTS,
     ("camt.054",),
     ("MT900", "MT910"),
 )
+# The first two letters of the types of MT messages, camt documents and tables.
+_FAMILIES = ("MT", "ca", "CS")
 _MOST_TRIED = 20
 _LEFT_TO_THE_STATEMENT = ("line", "status", "reversal", "fee", "interest", "transactions")
 
-# A message's position among those of its account, and an entry's in the message.
+# A message's position in a list of messages, and an entry's in the message.
 _Place = tuple[int, int]
-Finding = tuple[Message, str]
 
 
-def _digest(message: Message, *keys: str) -> bytes:
-    digest = sha256()
-    for record in message.records:
-        digest.update(ascii([record.get(key) for key in keys]).encode())
-    return digest.digest()
-
-
-def _outline(account: Account, message: Message) -> tuple[object, ...]:
-    opening, closing = as_balance(message.opening_balance), as_balance(message.closing_balance)
-    moves = None not in (opening, closing) and opening != closing
-    name = None if moves else (message.type, message.reference, message.number, message.page)
-    return account, opening, closing, message.closing_date, name
+def warning_about(message: Message, kind: WarningKind, text: str) -> FileWarning:
+    return FileWarning(kind, text, message.line, message.file)
 
 
 def repeats(messages: Sequence[Message]) -> dict[int, Message]:
-    """By position, each statement that was given before, with the first.
+    """Return, by the position of each statement that was given before, the first of its copies.
 
     Balances that move tell a statement in any format. Without them all of it must be the same.
     """
@@ -55,34 +52,51 @@ def repeats(messages: Sequence[Message]) -> dict[int, Message]:
     first: dict[object, Message] = {}
     found = {}
     for at, message in enumerate(messages):
-        if message.is_statement and message.records and hashes[at] in shared:
-            outline = _outline(accounts[at], message)
-            words = ("references", "servicer_reference", "narrative", "status")
-            # Two statements of one format that say different things are two, whatever they add to.
-            own = outline, message.type[:2], _digest(message, "amount", "value_date", *words)
-            others = [] if outline[-1] else [kind for kind in ("MT", "ca", "CS") if kind != own[1]]
-            sums = _digest(message, "amount")
-            keys = [own, *((outline, kind, sums) for kind in others)]
-            if earlier := next((first[key] for key in keys if key in first), None):
-                found[at] = earlier
-            else:
-                first[own] = first[outline, own[1], sums] = message
+        if not (message.is_statement and message.records and hashes[at] in shared):
+            continue
+        outline, family = _outline(accounts[at], message), message.type[:2]
+        amounts = _digest(message, "amount")
+        words = ("references", "servicer_reference", "narrative", "status")
+        # Two statements of one format that say different things are two, whatever they add up to.
+        keys = [(outline, family, _digest(message, "amount", "value_date", *words))]
+        if _has_moving_balances(message):
+            keys += [(outline, other, amounts) for other in _FAMILIES if other != family]
+        if earlier := next((first[key] for key in keys if key in first), None):
+            found[at] = earlier
+        else:
+            first[keys[0]] = first[outline, family, amounts] = message
     return found
 
 
-def count_once(messages: Sequence[Message]) -> Iterator[Finding]:
+def _has_moving_balances(message: Message) -> bool:
+    opening, closing = as_balance(message.opening_balance), as_balance(message.closing_balance)
+    return None not in (opening, closing) and opening != closing
+
+
+def _outline(account: Account, message: Message) -> tuple[object, ...]:
+    """Return what all copies of a statement share, short of its entries."""
+    balances = as_balance(message.opening_balance), as_balance(message.closing_balance)
+    name = message.type, message.reference, message.number, message.page
+    return account, *balances, message.closing_date, None if _has_moving_balances(message) else name
+
+
+def _digest(message: Message, *keys: str) -> bytes:
+    digest = sha256()
+    for record in message.records:
+        digest.update(ascii([record.get(key) for key in keys]).encode())
+    return digest.digest()
+
+
+def count_once(messages: Sequence[Message]) -> Iterator[FileWarning]:
     """Take each entry out of all but its most final message, and say what was done."""
-    accounts: dict[Account, list[Message]] = defaultdict(list)
-    for account, message in zip(accounts_of(messages), messages, strict=True):
-        accounts[account].append(message)
-    for own in accounts.values():
-        stages = [[each for each in own if each.type.startswith(types)] for types in _STAGES]
-        yield from _overlapping_tables(stages[1])
-        later: list[Message] = []
-        for stage in stages:
-            if later and stage:
-                yield from _Bookings(later, stage).absorb()
-            later += stage
+    for own in map(in_order, by_account(messages)):
+        yield from _overlapping_tables([each for each in own if each.type.startswith(_TABLES)])
+        more_final: list[Message] = []
+        for types in _BY_FINALITY:
+            reports = [each for each in own if each.type.startswith(types)]
+            if more_final and reports:
+                yield from _ReportMerger(more_final, reports).merge()
+            more_final += reports
 
 
 def _day(entry: Record) -> str:
@@ -90,12 +104,14 @@ def _day(entry: Record) -> str:
     return day
 
 
-def _wording(entry: Record) -> int:
+def _fingerprint(entry: Record) -> int:
+    """Return a hash of all that an entry says, which a copy in the same format shares."""
     keys = ("amount", "value_date", "servicer_reference", "narrative", "beneficiary", "payer")
     return hash((*map(entry.get, keys), *entry["references"]))
 
 
-def _rewrite(message: Message, records: Iterable[Record]) -> None:
+def _replace_records(message: Message, records: Iterable[Record]) -> None:
+    """Give a message other records, packed if its own were."""
     if isinstance(message.records, list):
         message.records = list(records)
         return
@@ -111,38 +127,41 @@ def _rewrite(message: Message, records: Iterable[Record]) -> None:
     )
 
 
-def _overlapping_tables(tables: list[Message]) -> Iterator[Finding]:
-    """Two exports overlap if the second lists all that the first has for their common days."""
+def _overlapping_tables(tables: list[Message]) -> Iterator[FileWarning]:
+    """Drop the rows that an export repeats, if it has all of the one before for their days."""
     for before, after in reversed(list(pairwise(tables))):
-        start = after.opening_date or "9"
+        if not after.opening_date or before.file == after.file:
+            continue
         common = Counter(
-            _wording(each)
+            _fingerprint(each)
             for each in before.records
-            if _day(each) >= start and each["status"] == BOOKED
+            if _day(each) >= after.opening_date and each["status"] == BOOKED
         )
-        if not common or before.file == after.file:
+        if not common:
             continue
         kept, count = [], common.total()
         for at, entry in enumerate(after.records):
-            if entry["status"] == BOOKED and common[wording := _wording(entry)]:
-                common[wording] -= 1
+            if entry["status"] == BOOKED and common[fingerprint := _fingerprint(entry)]:
+                common[fingerprint] -= 1
             else:
                 kept.append(at)
         if not common.total():
-            _rewrite(after, map(after.records.__getitem__, kept))
-            yield after, _counted_once(count, before)
+            _replace_records(after, map(after.records.__getitem__, kept))
+            yield _counted_once(after, count, before)
             # It now goes on from the other.
             after.opening_date, after.opening_balance = None, None
 
 
-def _counted_once(count: int, other: Message) -> str:
+def _counted_once(message: Message, count: int, other: Message) -> FileWarning:
     if count == 1:
-        return f"1 entry is also in {other.file}, and counts once"
-    return f"{count:,} entries are also in {other.file}, and count once"
+        text = f"1 entry is also in {other.file}, and counts once"
+    else:
+        text = f"{count:,} entries are also in {other.file}, and count once"
+    return warning_about(message, WarningKind.REPEAT, text)
 
 
-class _Bookings:
-    """The entries of the more final messages, each of which stands for one entry of `reports`."""
+class _ReportMerger:
+    """Merges each entry of `reports` into the entry of `statements` that books it, if one does."""
 
     def __init__(self, statements: list[Message], reports: list[Message]) -> None:
         self._statements, self._reports = statements, reports
@@ -152,46 +171,51 @@ class _Bookings:
         for number, statement in enumerate(statements):
             for at, entry in enumerate(statement.records):
                 if entry["amount"] in amounts and entry["status"] == BOOKED:
-                    for key in chain(_by_reference(entry), _by_day(entry)):
+                    for key in chain(_reference_keys(entry), _day_keys(entry)):
                         self._places[key].append((number, at))
         for places in self._places.values():
             places.reverse()
         # What reports add to an entry: the report's position, and its entry's.
         self._details: dict[int, dict[int, _Place]] = defaultdict(dict)
-        # By its wording, where each entry of a report went. A later report may repeat it.
-        self._absorbed: dict[int, list[_Place]] = defaultdict(list)
+        # By its fingerprint, where each entry of a report went. A later report may repeat it.
+        self._merged_into: dict[int, list[_Place]] = defaultdict(list)
 
-    def absorb(self) -> Iterator[Finding]:
+    def merge(self) -> Iterator[FileWarning]:
         found: list[dict[int, _Place]] = [{} for _ in self._reports]
         # Those that share a reference go first, so that no mere likeness takes their entry.
-        for is_strict in (True, False):
+        for by_reference in (True, False):
             for number, report in enumerate(self._reports):
-                self._match(number, report, found[number], is_strict)
+                self._match(number, report, found[number], by_reference)
         for number, details in self._details.items():
             statement = self._statements[number]
-            _rewrite(statement, self._with_details(statement.records, details))
+            _replace_records(statement, self._with_details(statement.records, details))
         for report, places in zip(self._reports, found, strict=True):
             if places:
-                _rewrite(report, (e for at, e in enumerate(report.records) if at not in places))
-                yield report, _counted_once(len(places), self._statements[min(places.values())[0]])
+                _replace_records(
+                    report, (e for at, e in enumerate(report.records) if at not in places)
+                )
+                yield _counted_once(report, len(places), self._statements[min(places.values())[0]])
             if lacking := self._lacking(report):
-                yield report, lacking
+                yield warning_about(report, WarningKind.DOUBTFUL_ENTRY, lacking)
 
-    def _match(self, number: int, report: Message, found: dict[int, _Place], strict: bool) -> None:
+    def _match(
+        self, number: int, report: Message, found: dict[int, _Place], by_reference: bool
+    ) -> None:
         seen: Counter[int] = Counter()
         for at, entry in enumerate(report.records):
-            earlier = self._absorbed[wording := _wording(entry)]
-            seen[wording] += 1
+            earlier = self._merged_into[fingerprint := _fingerprint(entry)]
+            seen[fingerprint] += 1
             if at in found:
                 continue
-            if seen[wording] <= len(earlier) and _may_repeat(report, entry):
-                found[at] = earlier[seen[wording] - 1]
-            elif place := self._take(entry, strict, (number, at)):
+            if seen[fingerprint] <= len(earlier) and _may_repeat(report, entry):
+                found[at] = earlier[seen[fingerprint] - 1]
+            elif place := self._take(entry, by_reference, (number, at)):
                 found[at] = place
                 earlier.append(place)
 
-    def _take(self, entry: Record, is_strict: bool, source: _Place) -> _Place | None:
-        for key in _by_reference(entry) if is_strict else _by_day(entry):
+    def _take(self, entry: Record, by_reference: bool, source: _Place) -> _Place | None:
+        """Find a booked entry that stands for no other yet, and reserve it for this one."""
+        for key in _reference_keys(entry) if by_reference else _day_keys(entry):
             places = self._places.get(key, [])
             while places and places[-1] in self._taken:
                 places.pop()
@@ -199,18 +223,18 @@ class _Bookings:
                 each for each in islice(reversed(places), _MOST_TRIED) if each not in self._taken
             ]
             fits = {place: self._fit(entry, place) for place in free}
-            likely = [place for place in free if is_strict or fits[place] is not False]
+            likely = [place for place in free if by_reference or fits[place] is not False]
             likely = [place for place in likely if self._is_in_time(entry, place)]
             if likely:
                 place = next((each for each in likely if fits[each]), likely[0])
                 self._taken.add(place)
-                if is_strict or fits[place] or len(likely) == 1 or entry.get("transactions"):
+                if by_reference or fits[place] or len(likely) == 1 or entry.get("transactions"):
                     self._details[place[0]][place[1]] = source
                 return place
         return None
 
     def _fit(self, entry: Record, place: _Place) -> bool | None:
-        """Whether the references say that the two are one. None if either has none."""
+        """Say whether the references make the two one entry, or None if either has none."""
         booked = self._statements[place[0]].records[place[1]]
         ours, theirs = entry["references"][:_MOST_TRIED], booked["references"][:_MOST_TRIED]
         if carried(ours, booked) or carried(theirs, entry):
@@ -220,7 +244,7 @@ class _Bookings:
         return False if ours and theirs and not entry.get("transactions") else None
 
     def _is_in_time(self, entry: Record, place: _Place) -> bool:
-        """What was booked after a statement closed is not in it."""
+        """Say whether the entry can be in that statement, and was not booked after it closed."""
         statement = self._statements[place[0]]
         if not statement.closing_date or _day(entry) <= statement.closing_date:
             return True
@@ -238,6 +262,7 @@ class _Bookings:
                 yield entry
 
     def _lacking(self, report: Message) -> str | None:
+        """Say how many of a report's entries remain, though a statement covers their day."""
         spans = [
             (each.opening_date or each.closing_date, each.closing_date)
             for each in self._statements
@@ -255,25 +280,25 @@ class _Bookings:
 
 
 def _may_repeat(report: Message, entry: Record) -> bool:
-    """An interim report may start at the day's start again. Two advices tell of two entries."""
-    return bool(entry["servicer_reference"]) or report.type.startswith(_STAGES[2])
+    """Say whether a like entry is a copy, as an interim report may begin the day again."""
+    return bool(entry["servicer_reference"]) or report.type.startswith(_INTERIM_REPORTS)
 
 
-def _by_day(entry: Record) -> list[int]:
+def _day_keys(entry: Record) -> list[int]:
     return [hash((entry["amount"], entry["value_date"] or entry["booking_date"]))]
 
 
-def _by_reference(entry: Record) -> list[int]:
-    """The bank's reference holds though the date moves. Any other may be quoted again."""
+def _reference_keys(entry: Record) -> list[int]:
+    """Return the bank's reference with any date, and the others, which recur, with the day."""
     own = entry["servicer_reference"]
-    day = _by_day(entry)[0]
+    day = _day_keys(entry)[0]
     words = [*entry["references"][:_MOST_TRIED], entry["narrative"]]
     keys = [(entry["amount"], own)] if own else []
     return list(map(hash, [*keys, *((day, each) for each in words if each)]))
 
 
 def _merged(booked: Record, reported: Record) -> Record:
-    """A statement often has the sum alone, and leaves references and parties to the advice."""
+    """Return the booked entry with the references and parties that only the report has."""
     entry = dict(booked)
     for key, value in reported.items():
         if key not in _LEFT_TO_THE_STATEMENT and not entry.get(key):

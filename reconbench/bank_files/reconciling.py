@@ -1,48 +1,47 @@
-"""`reconcile`: the period verifier on a user's own files."""
+"""`reconcile`: makes a period of a user's books, and settles it by the period rules."""
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
+from typing import Any, Literal, NamedTuple, Unpack, cast
 
-from reconbench.bank_files.ledger_files import read_ledger_rows
-from reconbench.bank_files.period_lines import StatementLines
-from reconbench.bank_files.period_policy import read_policy
-from reconbench.bank_files.refitting import doubts, refit
-from reconbench.bank_files.statement_files import BankFiles, read_statement_files
+from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
+from reconbench.bank_files.corrections import correct_lines
+from reconbench.bank_files.doubts import group_doubts
+from reconbench.bank_files.entries import Entry
+from reconbench.bank_files.ledgers import LedgerFile
+from reconbench.bank_files.options import ReadingOptions, with_keywords
+from reconbench.bank_files.policies import read_period_policy
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
-from reconbench.readers.dialects import DialectSource
+from reconbench.readers.dates import weekday
 from reconbench.readers.identifiers import has_wrong_check_digits
-from reconbench.readers.money import USERS_CURRENCIES, fits_currency, iso_code
-from reconbench.readers.options import ReadingOptions
-from reconbench.readers.records import Message, quoted
+from reconbench.readers.money import EXACT, USERS_CURRENCIES, fits_currency, iso_code, plain
+from reconbench.readers.records import FileWarning, Message, WarningKind, other_party, quoted
 from reconbench.storage.jsonl import StrPath
-from reconbench.task import BankLine, LedgerRow, PeriodFields
+from reconbench.task import BankLine, LedgerRow, PeriodFields, Record
+from reconbench.verifier.periods.lines import (
+    TracedEntry,
+    closing_date,
+    trace_entries,
+    value_date_fault,
+)
 from reconbench.verifier.periods.results import LeftOut, Reconciliation
 from reconbench.verifier.periods.settlement import settle
 from reconbench.verifier.wording import some
 
+_MOST_OF_A_SORT = 20
 
+
+@with_keywords(ReadingOptions)
 @collector_paused()
 def reconcile(
     ledger: StrPath,
-    statements: StrPath | Iterable[StrPath],
+    statements: Paths,
     policy: StrPath | Mapping[str, Any] | None = None,
-    *,
-    account: str | None = None,
-    currency: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    money_out: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    statement_columns: Mapping[str, str] | None = None,
-    statement_decimal: str | None = None,
-    statement_date_order: str | None = None,
-    statement_money_out: str | None = None,
-    dialect: DialectSource | None = None,
+    **options: Unpack[ReadingOptions],
 ) -> Reconciliation:
     """Match every row of a ledger with every line of one account's statements.
 
@@ -52,126 +51,190 @@ def reconcile(
     those of `check`. The result is `ok` if nothing needs attention. Raises InputError, with the
     file and line, for anything that can't be read.
     """
-    options = ReadingOptions(
-        account=account,
-        currency=currency,
-        columns=columns,
-        money_out=money_out,
-        decimal=decimal,
-        date_order=date_order,
-        sheet=sheet,
-        encoding=encoding,
-        statement_columns=statement_columns,
-        statement_decimal=statement_decimal,
-        statement_date_order=statement_date_order,
-        statement_money_out=statement_money_out,
-        dialect=dialect,
-    )
-    rules = read_policy(policy)
-    # Every line is held in the end, so packing the entries would only cost time.
-    bank = read_statement_files(statements, options, one_account=True, ledger=ledger)
-    fields, found, warnings = _read(ledger, bank, options)
-    dialects, accounts = bank.dialects, bank.accounts
-    del bank
-    report = settle(fields, rules).report
-    if refit(report, found.hints, dialects):
+    rules = read_period_policy(policy)
+    books = read_books(ledger, statements, options, LedgerFile.rows, one_account=True)
+    period = _period_of(books)
+    report = settle(period.fields, rules).report
+    if correct_lines(report, period.entries, books.bank.dialects.words):
         del report  # Two at once would double the memory.
-        report = settle(fields, rules).report
-    report["left_out"] = found.left_out
-    report["warnings"][:0] = [*warnings, *_doubts(fields), *_not_counted(found.left_out)]
-    report["warnings"] += doubts(report, accounts)
+        report = settle(period.fields, rules).report
+    before = [
+        *books.ledger_warnings,
+        *books.bank.warnings,
+        *period.warnings,
+        *_value_warnings(period.fields),
+        *_left_out_warnings(period.left_out),
+    ]
+    after = _first_few(group_doubts(report, books.bank.own_accounts), "such doubts")
+    report["left_out"] = period.left_out
+    report["warnings"] = [*map(str, before), *report["warnings"], *map(str, after)]
     return report
 
 
-def _read(
-    ledger: StrPath, bank: BankFiles, options: ReadingOptions
-) -> tuple[PeriodFields, StatementLines, list[str]]:
-    ours = read_ledger_rows(ledger, options, bank.currency)
-    currency = _currency(bank, ours.rows, options)
+class _Period(NamedTuple):
+    fields: PeriodFields
+    # By a line's id, the entry that it was made from.
+    entries: dict[str, Entry]
+    left_out: list[LeftOut]
+    warnings: list[FileWarning]
+
+
+def _period_of(books: Books[LedgerRow]) -> _Period:
+    rows, currency = books.ledger, _account_currency(books)
     same_money = {code for code in USERS_CURRENCIES if iso_code(code) == iso_code(currency)}
-    for row in ours.rows if len(same_money) > 1 else ():
+    for row in rows:
         if row["currency"] in same_money:
             row["currency"] = currency
-    ids = [row["id"] for row in ours.rows]
-    found = StatementLines(_named(bank.messages), currency, ids)
-    warnings = [*ours.warnings, *bank.warnings, *found.warnings]
-    closing_date = found.closing_date
-    if found.undated_until and found.undated_until > (closing_date or ""):
-        closing_date = found.undated_until
-        warnings.append(
-            f"the last entries have no closing balance, so the period is taken to end with them, "
-            f"on {closing_date}"
-        )
-    if closing_date is None:
+    traced = trace_entries(_named_entries(books.bank), currency, [row["id"] for row in rows])
+    found = (warning for each in traced for warning in _entry_warnings(each, currency))
+    warnings = _first_few(found, "warnings about entries")
+    last_day = closing_date(books.bank.messages) or ""
+    if (last_entry := _last_day_without_balance(traced)) > last_day:
+        last_day = last_entry
+        text = "the last entries have no closing balance, so the period is taken to end with them"
+        warnings.append(FileWarning(WarningKind.ASSUMPTION, f"{text}, on {last_day}"))
+    if not last_day:
         raise InputError("the statements have neither a closing balance nor a booked entry")
-    fields: PeriodFields = {
-        "currency": currency,
-        "closing_date": closing_date,
-        "rows": ours.rows,
-        "lines": found.lines,
-    }
-    return fields, found, warnings
+    lines, entries, left_out = [], {}, []
+    for each in traced:
+        if each.left_out:
+            left_out.append(_left_out(each, each.left_out))
+        elif each.line:
+            lines.append(each.line)
+            entries[each.line["id"]] = cast(Entry, each.entry)
+    fields = PeriodFields(currency=currency, closing_date=last_day, rows=rows, lines=lines)
+    return _Period(fields, entries, left_out, warnings)
 
 
-def _named(messages: list[Message]) -> list[tuple[str, Message]]:
-    """Ids are made from a file's own name, or from its path where two files have one name."""
-    paths = {message.file or "statement" for message in messages}
-    names = {path: os.path.basename(path) for path in paths}
-    uses = Counter(names.values())
-    return [
-        (names[path] if uses[names[path]] == 1 else path, message)
-        for message in messages
-        for path in [message.file or "statement"]
-    ]
-
-
-def _currency(bank: BankFiles, rows: list[LedgerRow], options: ReadingOptions) -> str:
-    named = bank.currencies
+def _account_currency(books: Books[LedgerRow]) -> str:
+    named = books.bank.currencies
     if len(named) > 1:
         raise InputError(f"the statements are in {some(named)}, and an account has one currency")
-    if not named:
-        unconverted = {row["currency"] for row in rows if not row["fx_rate"]}
-        named = [options.currency] if options.currency else list(filter(None, unconverted))
-    if len(named) != 1:
+    if currency := named[0] if named else books.given_currency:
+        return currency
+    unconverted = {
+        row["currency"] for row in books.ledger if row["currency"] and not row["fx_rate"]
+    }
+    if len(unconverted) != 1:
         raise InputError("the statements name no currency: give the account's with --currency")
-    return named[0]
+    return unconverted.pop()
 
 
-def _doubts(fields: PeriodFields) -> Iterator[str]:
-    """Values that can't be right, and rows that can't be matched, one warning for each kind."""
+def _named_entries(bank: BankFiles) -> Iterator[tuple[str, Message, Record]]:
+    """Yield each entry with its file's own name, or its path where two files have one name."""
+    uses = Counter(map(os.path.basename, {message.file for message in bank.messages}))
+    for position, message in enumerate(bank.messages):
+        name = os.path.basename(message.file)
+        name = name if uses[name] == 1 else message.file
+        for entry in bank.entries(position):
+            yield name, message, cast(Record, entry)
+
+
+def _last_day_without_balance(traced: list[TracedEntry]) -> str:
+    """Return the day of the last entry that no closing balance follows, as in a bank's CSV."""
+    last = ""
+    for each in traced:
+        if each.line and not weekday(each.statement.closing_date or ""):
+            booked = each.entry["booking_date"] or ""
+            last = max(last, booked if weekday(booked) else each.line["value_date"])
+    return last
+
+
+def _left_out(traced: TracedEntry, why: Literal["pending", "resent", "foreign"]) -> LeftOut:
+    entry = traced.entry
+    return {
+        "id": entry["servicer_reference"] or f"{traced.file}:{entry['line']}",
+        "why": why,
+        "amount": entry["amount"],
+        "value_date": entry["value_date"],
+        "party": other_party(entry, traced.statement)[0],
+        "narrative": entry["purpose"] or " ".join(entry["references"]) or None,
+    }
+
+
+def _entry_warnings(traced: TracedEntry, currency: str) -> Iterator[FileWarning]:
+    """Yield what a user should know about how an entry became a line, or did not."""
+    entry, line = traced.entry, traced.line
+    place = entry["line"], traced.file
+    if traced.left_out == "foreign":
+        text = (
+            f"the entry is in {quoted(entry['currency'])}, but the account in {currency}, "
+            f"so its {entry['amount']} is not counted"
+        )
+        yield FileWarning(WarningKind.SKIPPED_ENTRY, text, *place)
+    if line is None:
+        return
+    if traced.rest_of:
+        listed = plain(EXACT.subtract(Decimal(traced.rest_of), Decimal(line["amount"])), currency)
+        text = (
+            f"the entry of {traced.rest_of} lists transactions of {listed}; "
+            f"the other {line['amount']} is a line of its own"
+        )
+        yield FileWarning(WarningKind.BALANCE, text, *place)
+    if line["value_date"] != (entry["value_date"] or entry["booking_date"]):
+        fault = value_date_fault(entry["value_date"])
+        text = f"{fault}, so the entry is dated {line['value_date']}"
+        yield FileWarning(WarningKind.ASSUMPTION, text, *place)
+    if traced.first_in is traced.statement and traced.statement.adds_up:
+        text = (
+            f"the entry {quoted(line['id'])} of {line['amount']} stands twice and "
+            "counts once, but the balances count both: it may have been booked twice"
+        )
+        yield FileWarning(WarningKind.SKIPPED_ENTRY, text, *place)
+
+
+def _value_warnings(fields: PeriodFields) -> Iterator[FileWarning]:
+    """Yield one warning for each sort of value that can't be right, or can't be matched."""
     rows, currency = fields["rows"], fields["currency"]
-    items: Sequence[LedgerRow | BankLine] = [*rows, *fields["lines"]]
     if currency not in USERS_CURRENCIES:
-        yield f"the account's currency {quoted(currency)} is no ISO 4217 code"
+        text = f"the account's currency {quoted(currency)} is no ISO 4217 code"
+        yield FileWarning(WarningKind.CURRENCY, text)
+    items: Sequence[LedgerRow | BankLine] = [*rows, *fields["lines"]]
     foreign = [row for row in rows if row["currency"] not in (None, currency)]
-    accounts = filter(None, {item["party_account"] for item in items})
-    wrong = set(filter(has_wrong_check_digits, accounts))
+    yield from _naming(
+        WarningKind.CURRENCY,
+        "a currency that is no ISO 4217 code",
+        [row["id"] for row in foreign if row["currency"] not in USERS_CURRENCIES],
+    )
+    yield from _naming(
+        WarningKind.SKIPPED_ENTRY,
+        f"no fx_rate into {currency}, so no match and no place in the proof",
+        [row["id"] for row in foreign if not row["fx_rate"]],
+    )
     own = {row["id"]: row["currency"] for row in foreign}
-    kinds: dict[str, Sequence[LedgerRow | BankLine]] = {
-        "a currency that is no ISO 4217 code": [
-            row for row in foreign if row["currency"] not in USERS_CURRENCIES
-        ],
-        f"no fx_rate into {currency}, so no match and no place in the proof": [
-            row for row in foreign if not row["fx_rate"]
-        ],
-        "an amount with digits past the currency's minor units, which is not rounded": [
-            item
+    yield from _naming(
+        WarningKind.ASSUMPTION,
+        "an amount with digits past the currency's minor units, which is not rounded",
+        [
+            item["id"]
             for item in items
             if not fits_currency(item["amount"], own.get(item["id"], currency))
         ],
-        "an IBAN with wrong check digits, which is compared as written": [
-            item for item in items if item["party_account"] in wrong
-        ],
-    }
-    for fault, found in kinds.items():
-        if found:
-            yield f"{fault}: {some([item['id'] for item in found])}"
+    )
+    accounts = filter(None, {item["party_account"] for item in items})
+    wrong = set(filter(has_wrong_check_digits, accounts))
+    yield from _naming(
+        WarningKind.ASSUMPTION,
+        "an IBAN with wrong check digits, which is compared as written",
+        [item["id"] for item in items if item["party_account"] in wrong],
+    )
 
 
-def _not_counted(left_out: list[LeftOut]) -> Iterator[str]:
-    for why, words in (
-        ("pending", "pending, and not counted"),
-        ("resent", "resent, and counted once"),
-    ):
-        if ids := [entry["id"] for entry in left_out if entry["why"] == why]:
-            yield f"{words}: {some(ids)}"
+def _left_out_warnings(left_out: list[LeftOut]) -> Iterator[FileWarning]:
+    pending = [entry["id"] for entry in left_out if entry["why"] == "pending"]
+    yield from _naming(WarningKind.PENDING, "pending, and not counted", pending)
+    resent = [entry["id"] for entry in left_out if entry["why"] == "resent"]
+    yield from _naming(WarningKind.REPEAT, "resent, and counted once", resent)
+
+
+def _naming(kind: WarningKind, fault: str, ids: list[str]) -> Iterator[FileWarning]:
+    """Yield one warning that names the items with this fault, if there are any."""
+    if ids:
+        yield FileWarning(kind, f"{fault}: {some(ids)}")
+
+
+def _first_few(warnings: Iterator[FileWarning], sort: str) -> list[FileWarning]:
+    first = list(islice(warnings, _MOST_OF_A_SORT))
+    if more := sum(1 for _ in warnings):
+        first.append(FileWarning(WarningKind.TOO_MANY, f"and {more:,} more {sort}"))
+    return first

@@ -1,131 +1,66 @@
-"""Each ledger record's entries among all the statements', and its result."""
+"""Labels one ledger record by the pair rules, and says what the label rests on."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import fields
+from typing import NamedTuple
 
-from reconbench.bank_files.coverage import compared_fields, related_entries
-from reconbench.bank_files.fitting import fitted, in_iso_currency, with_entries
-from reconbench.bank_files.lookalikes import PairKind, kind_of_pair, matched_like
-from reconbench.bank_files.payment_runs import PaymentRuns
-from reconbench.bank_files.policies import Policies
-from reconbench.bank_files.spelled_references import SpelledReferences
-from reconbench.errors import InputError
-from reconbench.readers.dialects import Dialects
-from reconbench.readers.identifiers import is_placeholder
-from reconbench.readers.records import quoted
-from reconbench.storage.jsonl import StrPath
+from reconbench.bank_files.corrections import corrected_entries, in_iso_currency
+from reconbench.bank_files.entries import Entry, as_records
+from reconbench.bank_files.policies import CheckPolicies
+from reconbench.bank_files.reference_search import ReferenceSearch
+from reconbench.readers.identifiers import compact, is_iban
+from reconbench.readers.internal import INTERNAL
+from reconbench.readers.kind_words import KindWords
+from reconbench.readers.records import BOOKED
+from reconbench.readers.tables.table import ASSUMED
 from reconbench.task import Record
-from reconbench.taxonomy import LABELS, MATCH
-from reconbench.verifier.pairs.case import Evidence
-from reconbench.verifier.pairs.postings import leg_on_account, sold_leg, standing
+from reconbench.taxonomy import FIELD_CORRUPTION, LABELS
+from reconbench.verifier.pairs.case import CheckedRecord, Evidence
+from reconbench.verifier.pairs.postings import leg_on_account, sold_leg
 from reconbench.verifier.pairs.rules import Verdict, judge_carriers
-from reconbench.verifier.references import ReferenceIndex
-from reconbench.verifier.results import RecordResult
+from reconbench.verifier.results import RecordResult, RelatedEntry
 
-# References that many records and many entries share would make the work quadratic.
-PAIRS_PER_ITEM = 10
-SPARE_PAIRS = 100_000
-_MOST_NEAR = 10
-_MOST_MODELS = 2000
+# A rule compares each of these whenever both sides have it.
+_PLAIN_FIELDS = (
+    *("amount", "currency", "value_date", "beneficiary", "beneficiary_account", "counterparty"),
+)
+# All that `compared` and `not_compared` can name, in their order.
+FIELDS = ("reference", *_PLAIN_FIELDS, "fx_rate", "original_amount", "payer", "payer_account")
 
 _EVIDENCE_KEYS = tuple(field.name for field in fields(Evidence))
 
 
+class _Judged(NamedTuple):
+    """A record, or one leg of a currency deal, with its verdict."""
+
+    record: Record
+    verdict: Verdict
+    # The entries as corrected for this record.
+    entries: Sequence[Entry]
+
+
 class RecordJudge:
-    """Finds each record's entries and labels it."""
+    """Labels each record. `currencies` are those of the statements' accounts."""
 
     def __init__(
         self,
-        records: list[Record],
-        entries: Sequence[Record],
-        batches: Iterable[tuple[Record, range]],
-        currencies: set[str],
-        policies: Policies,
-        dialects: Dialects,
-        ledger: StrPath,
+        search: ReferenceSearch,
+        currencies: Collection[str],
+        policies: CheckPolicies,
+        words: KindWords,
     ) -> None:
-        self._entries, self._currencies, self._policies = entries, currencies, policies
-        self._dialects = dialects
-        references = [each for record in records for each in record["references"]]
-        self._placeholders = set(filter(is_placeholder, references))
-        references = [each for each in references if each not in self._placeholders]
-        self._models: dict[PairKind, RecordResult] = {}
-        self._index = ReferenceIndex(references, entries)
-        # For each reference, a few entries that have it in a spelling that does not count.
-        self.near: dict[str, list[int]] = defaultdict(list)
-        if next(self._index.untouched(), None) is not None:
-            self._find_other_spellings(SpelledReferences(references))
-        self._runs = PaymentRuns(references, batches)
-        # The transactions of the runs that a record claims whole.
-        self.claimed_in_runs: list[range] = []
-        pairs = [self._index.candidates(self._sought(record)) for record in records]
-        if sum(pairs) > PAIRS_PER_ITEM * (len(records) + len(entries)) + SPARE_PAIRS:
-            worst = records[pairs.index(max(pairs))]
-            raise InputError(
-                "the references do not tell the payments apart: many records share entries, and "
-                f"{quoted(', '.join(worst['references']))} alone is in {max(pairs):,} of them",
-                ledger,
-                worst["line"],
-            )
-
-    def _sought(self, record: Record) -> list[str]:
-        references: list[str] = record["references"]
-        if self._placeholders.isdisjoint(references):
-            return references
-        return [each for each in references if each not in self._placeholders]
-
-    def _find_other_spellings(self, references: SpelledReferences) -> None:
-        """A return counts in any spelling, since a payment that came back must never pass."""
-        speaks_of_a_return = self._dialects.words.speaks_of_a_return
-        for at in self._index.untouched() if references else ():
-            entry = self._entries[at]
-            for reference, nearness in dict.fromkeys(references.within(entry)):
-                is_return = nearness == "alike" and (
-                    entry["reversal"] or speaks_of_a_return(entry["narrative"] or "")
-                )
-                if nearness == "same" or is_return:
-                    self._index.admit(reference, at)
-                elif len(near := self.near[reference]) < _MOST_NEAR and at not in near:
-                    near.append(at)
+        self._search, self._currencies = search, currencies
+        self._policies, self._words = policies, words
 
     def result(self, record: Record) -> RecordResult:
-        references = self._sought(record)
-        entries, carrying = self._entries, self._index.carriers(references)
-        if runs := self._runs.booked_as_one(record, references, entries, carrying):
-            entries = with_entries(entries, {run.indices[0]: run.booking for run in runs})
-            apart = (at for at in carrying if not any(at in run.indices for run in runs))
-            carrying = sorted([*apart, *(run.indices[0] for run in runs)])
-            for run in runs:
-                self._index.admit(run.reference, run.indices[0])
-                self.claimed_in_runs.append(run.indices[1:])
-        kind = kind_of_pair(record, entries[carrying[0]]) if len(carrying) == 1 else None
-        if kind and (model := self._models.get(kind)):
-            at = carrying[0]
-            found = self._index.carried(references, at) if references[1:] else None
-            return matched_like(model, record, at, found or references[0])
-        result = self._judged(record, entries, carrying)
-        if kind and result["label"] == MATCH and len(self._models) < _MOST_MODELS:
-            self._models[kind] = result
-        return result
-
-    def _judged(
-        self, record: Record, entries: Sequence[Record], carrying: list[int]
-    ) -> RecordResult:
-        judged = []
-        for leg, own in self._legs(record, entries, carrying):
-            ours = in_iso_currency(leg)
-            seen = fitted(ours, entries, own, self._dialects, self._index)
-            verdict = self._verdict(ours, seen, own)
-            judged.append((leg, verdict, standing(seen, own, self._index), seen))
-        leg, verdict, postings, seen = min(judged, key=lambda each: LABELS.index(each[1].label))
-        compared, not_compared = compared_fields(
-            in_iso_currency(leg), [seen[at] for at in postings], verdict
-        )
-        stand = {at for each in judged for at in each[2]}
-        related = related_entries(seen, carrying, stand)
-        for each in related if seen is not entries else ():
-            each["currency"] = entries[each["entry"]]["currency"]
+        entries, carrying = self._search.carriers(record)
+        legs = [
+            self._judge(leg, entries, own) for leg, own in self._legs(record, entries, carrying)
+        ]
+        leg, verdict, corrected = min(legs, key=lambda each: LABELS.index(each.verdict.label))
+        postings = as_records([corrected[at] for at in verdict.postings])
+        compared, not_compared = _compared_fields(in_iso_currency(leg), postings, verdict)
+        of_any_leg = {at for each in legs for at in each.verdict.postings}
         return {
             "reference": leg["references"][0] if leg["references"] else None,
             "label": verdict.label,
@@ -140,13 +75,13 @@ class RecordJudge:
             "line": record["line"],
             "compared": compared,
             "not_compared": not_compared,
-            "entries": related,
+            "entries": _related_entries(entries, corrected, carrying, of_any_leg),
         }
 
     def _legs(
-        self, record: Record, entries: Sequence[Record], carrying: list[int]
+        self, record: Record, entries: Sequence[Entry], carrying: list[int]
     ) -> list[tuple[Record, list[int]]]:
-        """What to judge, and on which entries: both legs of a deal, if both accounts are there."""
+        """Return what to judge on which entries: a deal's two legs, if both have an account."""
         if record["format"] != "MT300":
             return [(record, carrying)]
         bought, sold = record["currency"], record["original_currency"]
@@ -155,12 +90,92 @@ class RecordJudge:
             on_bought = [at for at in carrying if at not in on_sold]
             return [(record, on_bought), (sold_leg(record), sorted(on_sold))]
         currency = next((each for each in (bought, sold) if each in self._currencies), None)
-        return [(leg_on_account(record, currency, [entries[at] for at in carrying]), carrying)]
+        carriers = as_records([entries[at] for at in carrying])
+        return [(leg_on_account(record, currency, carriers), carrying)]
 
-    def _verdict(self, record: Record, entries: Sequence[Record], carrying: list[int]) -> Verdict:
-        # The calendar is the account's, and so the entry's currency decides.
-        entry = entries[carrying[0]] if carrying else record
-        day = record["value_date"] or entry["value_date"]
-        currency = entry["currency"] or record["currency"]
-        policy = self._policies.of(currency, day if carrying else None)
-        return judge_carriers(record, entries, carrying, policy, index=self._index)
+    def _judge(self, record: Record, entries: Sequence[Entry], carrying: list[int]) -> _Judged:
+        ours, index = in_iso_currency(record), self._search.index
+        corrected = corrected_entries(ours, entries, carrying, self._words, index)
+        # The calendar is the account's, so the entry's currency picks it.
+        currency, day = ours["currency"], None
+        if carrying:
+            entry = corrected[carrying[0]]
+            currency, day = entry["currency"] or currency, ours["value_date"] or entry["value_date"]
+        policy = self._policies.of(currency, day)
+        verdict = judge_carriers(ours, as_records(corrected), carrying, policy, index=index)
+        return _Judged(record, verdict, corrected)
+
+
+def _compared_fields(
+    record: Record, postings: Sequence[Record], verdict: Verdict
+) -> tuple[list[str], list[str]]:
+    """Split the fields that the record has into those that a rule compared, and the others."""
+    ours = record
+    if FIELD_CORRUPTION in verdict.fired:  # An impossible value is compared with nothing.
+        ours, *postings = (CheckedRecord(each).valid for each in (record, *postings))
+    done: set[str] = set()
+    for posting in postings:
+        done |= _compared(ours, posting)
+    given = _given(record, done)
+    return [each for each in given if each in done], [each for each in given if each not in done]
+
+
+def _compared(ours: Record, theirs: Record) -> set[str]:
+    done = {field for field in _PLAIN_FIELDS if ours[field] and theirs[field]}
+    done.add("reference")
+    if "beneficiary_account" in done:
+        one, other = (is_iban(compact(each["beneficiary_account"])) for each in (ours, theirs))
+        if one != other:
+            done.remove("beneficiary_account")
+    is_table = ours["format"] == INTERNAL
+    is_converted = "currency" in done and ours["currency"] != theirs["currency"]
+    if ours["fx_rate"] and (is_converted or not is_table):
+        # A message's rate is in its settlement amount already, and is never held against anything.
+        if is_table and "amount" in done:
+            done.add("fx_rate")
+        if all(each["original_amount"] and each["original_currency"] for each in (ours, theirs)):
+            done.add("original_amount")
+    if is_converted and "fx_rate" not in done:
+        done.discard("amount")
+    return done
+
+
+def _given(record: Record, done: set[str]) -> list[str]:
+    """Return the fields that the user's ledger gives for this record."""
+    is_table = record["format"] == INTERNAL
+    left_out = set()
+    if ASSUMED in record:
+        left_out.add("currency")
+    if not is_table:  # A payment message's payer is the account's owner.
+        left_out |= {"payer", "payer_account"}
+    # The original amount counts only in a conversion, and a table's rate only if one took place.
+    if not record["fx_rate"] or (is_table and "fx_rate" not in done):
+        left_out.add("original_amount")
+    given = [each for each in FIELDS if record.get(each) and each not in left_out]
+    return ["reference", *given] if record["references"] else given
+
+
+def _related_entries(
+    entries: Sequence[Entry],
+    corrected: Sequence[Entry],
+    carrying: list[int],
+    postings: Container[int],
+) -> list[RelatedEntry]:
+    """Return each entry that carries the record's reference, with the part that it plays."""
+    related: list[RelatedEntry] = []
+    seen = set()
+    for at in carrying:
+        entry = corrected[at]
+        same = entry["servicer_reference"], entry["amount"], entry["reversal"], entry["status"]
+        if at in postings:
+            role = "posting"
+        elif entry["status"] != BOOKED:
+            role = "pending"
+        elif entry["servicer_reference"] and same in seen:
+            role = "resent"
+        else:
+            role = "fee" if entry["fee"] else "reversal" if entry["reversal"] else "cancelled"
+        seen.add(same)
+        currency = entries[at]["currency"]
+        related.append({"entry": at, "role": role, "amount": entry["amount"], "currency": currency})
+    return related

@@ -15,9 +15,9 @@ COMMANDS = {
     "contamination": "contamination.command",
     "show": "datasets.show",
     # A user's own bank files.
-    "parse": "parse.command",
-    "check": "check.command",
-    "reconcile": "reconcile.command",
+    "parse": "bank_files.parse",
+    "check": "bank_files.check",
+    "reconcile": "bank_files.reconcile",
     # Asking a model.
     "run": "models.run",
     "batch": "models.batch",

@@ -93,6 +93,10 @@ class WarningKind(Enum):
     ENCODING = auto()
     # A record is read like any other, though it may be void or belong to another account.
     DOUBTFUL_ENTRY = auto()
+    # No rule speaks against a match, but something else does.
+    DOUBTFUL_MATCH = auto()
+    # An entry is not booked yet.
+    PENDING = auto()
     # The file left something open, and the warning says how it was read.
     ASSUMPTION = auto()
     # A column, a code or a schema was not used.

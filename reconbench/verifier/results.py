@@ -1,4 +1,7 @@
-"""What `parse` and `check` return. docs/bank-files.md describes the keys at more length."""
+"""What `parse` and `check` return, and what their commands print with `--json`.
+
+Amounts are decimal strings, and money paid out is negative.
+"""
 
 from typing import Any, TypedDict
 
@@ -6,7 +9,7 @@ from reconbench.task import Record
 
 
 class MessageSummary(TypedDict):
-    """A statement or a payment message. `adds_up` is None without both balances."""
+    """A statement or a payment message, with the line of each of its entries."""
 
     type: str
     reference: str | None
@@ -16,8 +19,10 @@ class MessageSummary(TypedDict):
     closing_balance: str | None
     opening_date: str | None
     closing_date: str | None
+    # The statement's number in its account, and this page's number in the statement.
     number: int | None
     page: int | None
+    # None where the message lacks a balance.
     adds_up: bool | None
     file: str
     entry_lines: list[int]
@@ -26,6 +31,10 @@ class MessageSummary(TypedDict):
 class ParsedFiles(TypedDict):
     """The entries in the order of their `messages`, and the `problems` that schemas find."""
 
+    # One for each `:61:`, `Ntry`, payment or row. It has the keys of a task's entry, and `payer`,
+    # `payer_account`, `booking_date`, `interest`, `return_reason` and a batch's `transactions`.
+    # An interbank payment does not say whose account it moves, so its amount has no sign, and an
+    # MT300 gives its bought leg. Overlapping advices and statements are all listed.
     entries: list[Record]
     messages: list[MessageSummary]
     warnings: list[str]
@@ -33,22 +42,20 @@ class ParsedFiles(TypedDict):
 
 
 class RelatedEntry(TypedDict):
-    """An entry that carries a record's reference, by its index, and the part that it plays.
-
-    `role` is "posting", "fee", "pending", "reversal", "cancelled" or "resent".
-    """
+    """An entry that carries a record's reference, by its index, and the part that it plays."""
 
     entry: int
+    # "posting", "fee", "pending", "reversal", "cancelled" or "resent".
     role: str
     amount: str | None
     currency: str | None
 
 
 class RecordResult(TypedDict):
-    """One ledger record's label.
+    """One ledger record's label, and what it rests on.
 
-    `compared` names the fields that both sides gave, and `not_compared` those that the ledger has
-    and that could not be held against a posting.
+    Where the statements have accounts in both currencies of an MT300, both legs are checked, and
+    the result is that of the leg whose rule comes first.
     """
 
     reference: str | None
@@ -56,11 +63,17 @@ class RecordResult(TypedDict):
     amount: str
     currency: str | None
     value_date: str | None
+    # Every rule that fires, and the evidence of each. The label's comes first.
     fired: list[str]
     evidence: list[dict[str, Any]]
+    # The record's line in the ledger.
     line: int
+    # The fields that a rule compared, and the record's other fields. For those the statement gave
+    # no value, or none that can be compared, such as a national number for an IBAN. No rule
+    # compares a receipt's payer.
     compared: list[str]
     not_compared: list[str]
+    # Each transaction of a batch is an entry of its own, unless the record is the whole batch.
     entries: list[RelatedEntry]
 
 
@@ -83,12 +96,20 @@ class StatementFile(TypedDict):
 class CheckReport(TypedDict):
     """`entry`, wherever it stands, is an index into `entry_lines`."""
 
+    # One for each ledger record, in the ledger's order.
     results: list[RecordResult]
+    # The entries that carry no record's reference, and all fee lines, each with its `entry`,
+    # `file` and `line`.
     unclaimed: list[Record]
+    # The line of each entry in its file.
     entry_lines: list[int]
+    # The number of records with each label.
     totals: dict[str, int]
+    # By currency, the sum without signs of the records that are not MATCH.
     amount_at_risk: dict[str, str]
+    # By currency. This is no part of `amount_at_risk`.
     unclaimed_money: dict[str, UnclaimedMoney]
+    # By field, how many records with a posting have the field and could not compare it.
     not_compared: dict[str, int]
     files: list[StatementFile]
     warnings: list[str]

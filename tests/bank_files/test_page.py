@@ -2,7 +2,7 @@
 
 import re
 
-from reconbench.cli.reconcile_files import page_pieces
+from reconbench.bank_files.report_files import reconcile_page
 from reconbench.verifier.periods import settle
 from tests.verifier.periods.months import POLICY, line, month, row
 
@@ -15,7 +15,7 @@ def test_the_page_fits_a_phone_and_prints_every_group(browser, tmp_path):
     rows.append(row(-(10**20), "W" * 140, reference="ER-7781"))
     lines.append(line(-1, MARKUP, narrative="ER-7781 " + "x" * 5000, id="9" * 90))
     file = tmp_path / "page.html"
-    file.write_text("".join(page_pieces(settle(month(rows, lines), POLICY).report)), "utf-8")
+    file.write_text("".join(reconcile_page(settle(month(rows, lines), POLICY).report)), "utf-8")
 
     page, requests = browser.new_page(viewport={"width": 390, "height": 844}), []
     page.on("request", lambda request: requests.append(request.url))

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 import reconbench
 from reconbench import InputError
-from reconbench.bank_files.period_policy import DEFAULT_POLICY
+from reconbench.bank_files.policies import DEFAULT_POLICY
 from reconbench.cli import main
 from reconbench.resources import SCHEMAS
 from reconbench.verifier.periods.results import ExplainedGroup, ExplainedItem, Reconciliation

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from reconbench import InputError, check, parse
-from reconbench.bank_files.statement_files import read_statement_files
+from reconbench.bank_files.books import read_books
+from reconbench.bank_files.ledgers import LedgerFile
 from reconbench.cli import main
 from reconbench.readers import input_files
-from reconbench.readers.options import ReadingOptions
 from tests.readers.test_ledger_exports import CASES, pain, workbook
 from tests.verifier.wire import IBAN, OTHER_IBAN, camt, line, ntry, row, saved
 
@@ -198,10 +198,12 @@ def test_one_account_can_be_picked(tmp_path):
     texts = day(1), day(2, account=OTHER_IBAN), day(3, account=OTHER_IBAN).replace("EUR", "USD")
     assert read(tmp_path, *texts, account="de89 3704 0044 0532 0130 00")[0] == ["PAY1"]
     with pytest.raises(InputError, match=f"--account {IBAN}, --account '{OTHER_IBAN} EUR', "):
-        read_statement_files("in", ReadingOptions(), one_account=True)
+        read_books(saved(tmp_path, row()), "in", {}, LedgerFile.rows, one_account=True)
     for account in (f"{OTHER_IBAN} USD", "5432 USD", "USD"):
-        found = read_statement_files("in", ReadingOptions(account=account), one_account=True)
-        assert ([each.reference for each in found.messages], found.currency) == (["ST3"], "USD")
+        found = read_books(
+            "file", "in", {"account": account}, LedgerFile.rows, one_account=True
+        ).bank
+        assert ([each.reference for each in found.messages], found.currencies) == (["ST3"], ["USD"])
     with pytest.raises(InputError, match=f"no statement is of the account '9999'; .*{IBAN}"):
         parse("in", account="9999")
 

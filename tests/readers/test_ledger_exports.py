@@ -8,10 +8,10 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from reconbench import InputError, check, parse
-from reconbench.bank_files.ledger_files import read_ledger_rows
+from reconbench import InputError, check, parse, reconcile
+from reconbench.bank_files.ledgers import LedgerFile
 from reconbench.cli import main
-from reconbench.readers.options import ReadingOptions
+from reconbench.readers.file_options import FileOptions
 from reconbench.readers.tables.column_names import PERIOD_COLUMNS, PERIOD_LEDGER, STATEMENT
 from reconbench.readers.tables.ledgers import period_rows
 from tests.verifier.wire import IBAN, MT300, line, mt103, mt940, saved
@@ -36,7 +36,7 @@ def values(rows):
 def assert_read_right(path, **options):
     report = check(path, MONTH, **options)
     assert (values(report["results"]), report["totals"]) == (BOOKED, {"MATCH": 2})
-    assert values(read_ledger_rows(path, ReadingOptions(**options), "EUR").rows) == BOOKED
+    assert values(reconcile(path, MONTH, **options)["rows"]) == BOOKED
 
 
 @pytest.mark.parametrize("name", PRODUCTS)
@@ -300,7 +300,7 @@ def test_pain_001_is_a_ledger(tmp_path, text):
     assert values(report["results"])[0] == BOOKED[1]
     assert (report["totals"], report["warnings"]) == ({"MISSING_MESSAGE": 1, "MATCH": 1}, [])
     assert report["results"][0]["not_compared"] == ["beneficiary_account", "counterparty"]
-    rows = read_ledger_rows(tmp_path / "file", ReadingOptions()).rows
+    rows = LedgerFile(tmp_path / "file", FileOptions()).rows(None)
     assert [(each["id"], each["batch"], each["party_account"]) for each in rows] == [
         ("file:1", "RUN1", IBAN),
         ("file:1.2", "RUN1", IBAN),
@@ -374,6 +374,6 @@ def test_each_kind_of_ledger_understands_the_others_names(tmp_path):
 
 
 def test_payment_messages_as_the_rows_of_a_period(tmp_path):
-    rows = read_ledger_rows(saved(tmp_path, mt103() + MT300), ReadingOptions(), "EUR").rows
+    rows = LedgerFile(saved(tmp_path, mt103() + MT300), FileOptions()).rows("EUR")
     assert values(rows) == [("PAY1", "-100.00", "EUR", "2025-03-11")] * 2
     assert rows[0]["party"] == "NORDWIND AG"

@@ -1,0 +1,150 @@
+"""The files that `check` and `reconcile` write: CSV, JSON and a page, each a piece at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from itertools import chain, islice
+
+from reconbench.bank_files.printing import entry_places, evidence_text, related_texts
+from reconbench.storage.reports import ReportFile
+from reconbench.terminal import printable
+from reconbench.verifier.periods import rendering
+from reconbench.verifier.periods.results import Reconciliation
+from reconbench.verifier.results import CheckReport
+
+_CHECK_COLUMNS = (
+    *("reference", "label", "amount", "currency", "value_date", "fired", "evidence"),
+    *("compared", "not_compared", "entries"),
+)
+_RECONCILE_COLUMNS = (
+    *("group", "id", "side", "flags", "reason", "by", "difference"),
+    *("value_date", "amount", "currency", "party", "text", "evidence"),
+)
+
+# How to tell an earlier report of each kind, which is all that a new one may replace.
+CHECK_CSV = ReportFile.csv("check report", *_CHECK_COLUMNS[:7])
+RECONCILE_CSV = ReportFile.csv("reconciliation report", *_RECONCILE_COLUMNS[:6])
+RECONCILE_JSON = ReportFile.json("reconciliation report", "groups", "open", "proof", "left_out")
+RECONCILE_PAGE = ReportFile.html(
+    "reconciliation page", '<meta name="generator" content="reconbench reconcile">'
+)
+
+_MEANINGS = {
+    "AMBIGUOUS": "more than one match is possible",
+    "OUTSTANDING": "not at the bank yet, and not overdue",
+    "MISSING_MESSAGE": "in the ledger, and overdue at the bank",
+    "BANK_ONLY": "a fee or interest that the ledger has yet to book",
+    "UNIDENTIFIED": "at the bank, and not in the ledger",
+}
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_ITEMS_AT_ONCE = 500
+
+
+def check_csv(report: CheckReport) -> Iterator[str]:
+    """Yield a CSV with one row for each ledger record."""
+    place = entry_places(report)
+    rows = (
+        [
+            _as_cell(result["reference"]),
+            result["label"],
+            result["amount"],
+            _as_cell(result["currency"]),
+            _as_cell(result["value_date"]),
+            " ".join(result["fired"]),
+            _as_cell(evidence_text(result)),
+            " ".join(result["compared"]),
+            " ".join(result["not_compared"]),
+            _as_cell(", ".join(related_texts(result["entries"], place))),
+        ]
+        for result in report["results"]
+    )
+    return _csv_pieces(_CHECK_COLUMNS, rows)
+
+
+def reconcile_csv(report: Reconciliation) -> Iterator[str]:
+    """Yield a CSV with one row for each ledger row, bank line and entry that is not counted."""
+    return _csv_pieces(_RECONCILE_COLUMNS, _reconcile_rows(report))
+
+
+def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
+    sections = rendering.Sections(report)
+
+    def row(group: str, item: rendering.ShownItem, verdict: list[str], evidence: str) -> list[str]:
+        texts = (item.currency or report["currency"], item.party, item.text, evidence)
+        head = [group, _as_cell(item.id), item.side, *verdict]
+        return [*head, _as_cell(item.value_date), item.amount, *map(_as_cell, texts)]
+
+    for number, group in enumerate(report["groups"], 1):
+        # The group's own figures stand on its first row alone, so that a column can be summed.
+        difference, evidence = group["difference"], f"{rendering.grounds(group)}."
+        evidence = " ".join([evidence[0].upper() + evidence[1:], *group["notes"]])
+        for item in sections.items(group):
+            verdict = [" ".join(group["flags"]), "", group["by"], difference]
+            yield row(str(number), item, verdict, evidence)
+            difference = evidence = ""
+    for each in report["open"]:
+        verdict = ["", each["reason"], "", ""]
+        yield row("", sections.item(each["id"]), verdict, " ".join(each["notes"]))
+    for entry in report["left_out"]:
+        item = sections.entry(entry)._replace(side=entry["why"])
+        yield row("", item, [""] * 4, f"Not counted, as it is {entry['why']}.")
+
+
+def _csv_pieces(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    remaining = chain([header], rows)
+    while some := list(islice(remaining, _ITEMS_AT_ONCE)):
+        out = io.StringIO()
+        # Quoted throughout, so that a spreadsheet that splits at semicolons finds no cell here.
+        csv.writer(out, quoting=csv.QUOTE_ALL).writerows(some)
+        yield out.getvalue()
+
+
+def _as_cell(text: str | None) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    text = printable(text or "")
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def reconcile_json(report: Reconciliation) -> Iterator[str]:
+    """Yield JSON with one line for each group, row and so on, which is quick and easy to search."""
+    encode = json.JSONEncoder(check_circular=False).encode
+    for number, (key, value) in enumerate(report.items()):
+        yield f"{',' if number else '{'}\n {encode(key)}: "
+        if not (isinstance(value, list) and value):
+            yield encode(value)
+            continue
+        for start in range(0, len(value), _ITEMS_AT_ONCE):
+            items = ",\n  ".join(map(encode, value[start : start + _ITEMS_AT_ONCE]))
+            yield f"{',' if start else '['}\n  {items}"
+        yield "\n ]"
+    yield "\n}\n"
+
+
+def reconcile_page(report: Reconciliation) -> Iterator[str]:
+    """Yield one HTML page with every group and open item."""
+    from jinja2 import Environment, StrictUndefined
+    from markupsafe import Markup
+
+    def visible(value: object) -> object:
+        return value if isinstance(value, Markup) else printable(str(value))
+
+    environment = Environment(
+        autoescape=True,
+        finalize=visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    source = files(__package__).joinpath("reconcile_page.html").read_text(encoding="utf-8")
+    return environment.from_string(source).generate(
+        report=report,
+        sections=rendering.Sections(report),
+        headline=rendering.headline(report),
+        summary=rendering.summary_sentences(report),
+        proof=rendering.proof_terms(report),
+        policy=rendering.policy_sentence(report["policy"]),
+        grounds=rendering.grounds,
+        meanings=_MEANINGS,
+    )
