@@ -22,7 +22,7 @@ print(reconbench.score(tasks, answers, baseline="naive")["metrics"]["accuracy"])
 The public API is what `reconbench` itself exports. Each command is a thin call of one of these
 functions, and `--json` prints its result. Results are plain dicts, typed by the TypedDicts named
 below. A bad file or argument raises `InputError`, which is a `ValueError` and a `ReconbenchError`.
-`Task` and `PeriodTask` type [the rows](data-format.md), and `LABELS` lists a pair's labels.
+`Task` and `PeriodTask` type [the rows](datasets.md), and `LABELS` lists a pair's labels.
 
 A command exits with 0 if all is well, 1 if a check failed, 2 on bad input or when memory or disk
 runs out, 3 on a fault in reconbench, 130 after Ctrl-C and 141 if the reader of its output has gone.

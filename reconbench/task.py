@@ -1,4 +1,4 @@
-"""A task as it is stored: one row of a dataset. docs/data-format.md describes each column."""
+"""A task as it is stored: one row of a dataset. docs/datasets.md describes each column."""
 
 from typing import Any, Literal, NotRequired, TypedDict
 

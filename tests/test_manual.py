@@ -74,7 +74,7 @@ def test_the_tutorial_runs(clone, monkeypatch):
     assert 0.4 < metrics["accuracy"]["value"] < 0.6 and metrics["skill"]["value"] < -2
 
 
-@pytest.mark.parametrize("name", ["agents.md", "api.md", "data-format.md", "prompts.md"])
+@pytest.mark.parametrize("name", ["agents.md", "api.md", "datasets.md", "prompts.md"])
 def test_a_pages_opening_example_runs(clone, name):
     language, code = BLOCK.search((ROOT / "docs" / name).read_text("utf-8")).groups()
     with redirect_stdout(StringIO()) as printed:

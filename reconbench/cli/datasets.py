@@ -111,7 +111,7 @@ def generate(
         if result["resumed"]:
             say(f"{result['resumed']:,} of them were kept from a run that had stopped.")
         if replaced:
-            say(f"The tasks that were there before were others: {replaced}.")
+            say(f"The tasks that these replace can't be drawn again: {replaced}.")
         redrawn = (
             f"{kind_in(result).maker.redrawn_part.capitalize()} redrawn: {result['redraws']:,}"
         )

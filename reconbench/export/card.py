@@ -270,9 +270,9 @@ def _same_bytes(kind: Kind, manifest: Manifest) -> str:
     else:
         where = "A reconbench with a later version names the commit that has this one."
     return (
-        f"Generator version {version} drew these tasks. With that version, the same {seed} and the "
-        "recipe in `manifest.json`, `reconbench generate` writes shards with the same bytes. "
-        f"Another version draws other tasks. {where}"
+        f"Generator version {version} drew these tasks. With that version, `reconbench.generate` "
+        f"writes shards with the same bytes from the same {seed} and the `recipe` of "
+        f"`manifest.json`. Another version draws other tasks. {where}"
     )
 
 
