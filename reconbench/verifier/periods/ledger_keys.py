@@ -78,9 +78,10 @@ class LedgerKeys:
                 if len({_longest_number(_runs(each)) for each in spellings}) > 1:
                     self.split_apart.add(key)
         # By their first characters, the lengths of the references and batches.
-        self._lengths: dict[str, set[int]] = defaultdict(set)
+        lengths = defaultdict(set)
         for key in (*self.references, *self.batches):
-            self._lengths[key[:SHORTEST_REFERENCE]].add(len(key))
+            lengths[key[:SHORTEST_REFERENCE]].add(len(key))
+        self._lengths = {start: sorted(its) for start, its in lengths.items()}
 
     def _add(self, row: PeriodItem, runs: list[str], by_number: bool) -> None:
         key = self.key_of[row] = "".join(runs)
@@ -98,23 +99,24 @@ class LedgerKeys:
         """
         keys: dict[str, None] = {}
         numbers: dict[str, None] = {}
-        lengths_of, known = self._lengths.get, self.numbers
+        lengths = self._lengths
         for text in (*line["references"], line["narrative"] or ""):
             runs = _runs(text)
-            joined = "".join(runs)
-            starts = [0, *accumulate(map(len, runs))]
-            ends, left = set(starts), _LOOKUPS_PER_RUN * (len(runs) + 500)
-            for start in starts:
-                if lengths := lengths_of(joined[start : start + SHORTEST_REFERENCE]):
-                    for length in sorted(lengths):
-                        left -= 1 + length // 16
+            joined, start = "".join(runs), 0
+            lookups_left = _LOOKUPS_PER_RUN * (len(runs) + 500)
+            ends: set[int] = set()
+            for run in runs:
+                if (first := joined[start : start + SHORTEST_REFERENCE]) in lengths:
+                    ends = ends or set(accumulate(map(len, runs)))
+                    for length in lengths[first]:
+                        lookups_left -= 1 + length // 16
                         if start + length in ends:
                             key = joined[start : start + length]
                             if key in self.references or key in self.batches:
                                 keys[key] = None
-                    if left < 0:
+                    if lookups_left < 0:
                         raise OutOfStepsError
-            for run in filter(str.isdecimal, runs):
-                if (number := run.lstrip("0")) in known:
+                if (number := run.lstrip("0")) in self.numbers:
                     numbers[number] = None
+                start += len(run)
         return keys, numbers

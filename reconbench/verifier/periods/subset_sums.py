@@ -7,7 +7,7 @@ tails whose sums make a target. Six of thirty amounts so take 4,525 subsets, and
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations, compress
+from itertools import combinations, compress, product
 from math import comb
 
 from reconbench.verifier.periods.steps import StepBudget
@@ -28,41 +28,64 @@ def subsets_summing_to(
     if most < fewest:
         return
     half = (most + 1) // 2
-    sizes = range(1, half + 1)
     distinct = len(set(amounts))
     # The steps are taken first, so that a hopeless table is never begun.
-    steps.take(_STEPS_PER_ENTRY * sum([comb(distinct, size) for size in sizes]))
-    # `ways[n - 1]` has the subsets of n amounts, and `sums[n - 1]` their sums.
-    available: dict[int, int] = {}
-    if distinct == len(amounts):
-        ways = [list(combinations(amounts, size)) for size in sizes]
-    else:
-        available, ways = Counter(amounts), []
-        for _ in sizes:
-            ways.append(_longer(ways[-1] if ways else [()], available, steps))
-    sums = [list(map(sum, of_size)) for of_size in ways]
-    head_sums = set(sums[-1])
+    steps.take(_STEPS_PER_ENTRY * sum([comb(distinct, size) for size in range(1, half + 1)]))
+    table = _SubsetTable(amounts, half, steps)
+    head_sums = set(table.sums[half])
     for target in targets:
-        steps.take(sum(map(len, sums)))
+        steps.take(table.size)
         for size in range(fewest, half + 1):
-            if target in sums[size - 1]:
-                yield from _with_sums({target}, ways[size - 1], sums[size - 1]).get(target, ())
-        for tails, tail_sums in zip(ways[: most - half], sums, strict=False):
-            wanted = head_sums.intersection([target - each for each in tail_sums])
+            if target in table.sums[size]:
+                yield from table.with_sums(size, {target})[target]
+        for size in range(1, most - half + 1):
+            wanted = head_sums.intersection([target - each for each in table.sums[size]])
             if not wanted:
                 continue
-            heads = _with_sums(wanted, ways[-1], sums[-1])
-            for rest, its in _with_sums({target - w for w in wanted}, tails, tail_sums).items():
-                steps.take(len(its) * len(heads[target - rest]))
-                for head in heads[target - rest]:
-                    last = head[-1]
-                    for tail in its:
-                        # The tail must come after the head, so that each subset is found once.
-                        if last < tail[0] or (
-                            last == tail[0]
-                            and head.count(last) + tail.count(last) <= available.get(last, 1)
-                        ):
-                            yield head + tail
+            heads = table.with_sums(half, wanted)
+            for rest, tails in table.with_sums(size, {target - each for each in wanted}).items():
+                steps.take(len(tails) * len(heads[target - rest]))
+                for head, tail in product(heads[target - rest], tails):
+                    if table.can_follow(head, tail):
+                        yield head + tail
+
+
+class _SubsetTable:
+    """The subsets of some sorted amounts, of each size up to `most`, with their sums."""
+
+    def __init__(self, amounts: list[int], most: int, steps: StepBudget) -> None:
+        self._amounts = amounts
+        # Subsets are listed only if an amount repeats. Otherwise `combinations` gives them again.
+        self._listed: list[list[Parts]] = []
+        # `sums[n]` has the sum of each subset of n amounts.
+        self.sums = [[0], amounts]
+        if len(set(amounts)) < len(amounts):
+            self._listed, available = [[()]], Counter(amounts)
+            for _ in range(most):
+                self._listed.append(_longer(self._listed[-1], available, steps))
+            self.sums = [list(map(sum, subsets)) for subsets in self._listed]
+        for size in range(len(self.sums), most + 1):
+            # In the order of `combinations`, the subsets of the last k amounts come last.
+            shorter, sums = self.sums[-1], []
+            for at, first in enumerate(amounts[: 1 - size], 1):
+                sums += [first + rest for rest in shorter[-comb(len(amounts) - at, size - 1) :]]
+            self.sums.append(sums)
+        self.size = sum(map(len, self.sums)) - 1
+
+    def with_sums(self, size: int, wanted: set[int]) -> dict[int, list[Parts]]:
+        """Return the subsets of one size that have a wanted sum, by sum."""
+        subsets = self._listed[size] if self._listed else combinations(self._amounts, size)
+        found: dict[int, list[Parts]] = {}
+        for subset in compress(subsets, map(wanted.__contains__, self.sums[size])):
+            found.setdefault(sum(subset), []).append(subset)
+        return found
+
+    def can_follow(self, head: Parts, tail: Parts) -> bool:
+        """Tell whether the two make a sorted subset. Each is so found from just one head."""
+        last = head[-1]
+        if last != tail[0]:
+            return last < tail[0]
+        return head.count(last) + tail.count(last) <= self._amounts.count(last)
 
 
 def _within_reach(amounts: list[int], low: int, high: int, most: int) -> tuple[list[int], int]:
@@ -101,14 +124,6 @@ def _longer(ways: list[Parts], available: dict[int, int], steps: StepBudget) -> 
         steps.take(_STEPS_PER_ENTRY * (len(later) + 1) if len(set(way)) < len(way) else 1)
         longer += [(*way, amount) for amount in later]
     return longer
-
-
-def _with_sums(wanted: set[int], ways: list[Parts], sums: list[int]) -> dict[int, list[Parts]]:
-    """Return the subsets that have a wanted sum, by sum."""
-    found: dict[int, list[Parts]] = {}
-    for way in compress(ways, map(wanted.__contains__, sums)):
-        found.setdefault(sum(way), []).append(way)
-    return found
 
 
 def has_zero_sum(amounts: Sequence[int], steps: StepBudget) -> bool:
