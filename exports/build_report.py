@@ -25,7 +25,7 @@ from reconbench.audit.fitted import save_fitted
 from reconbench.audit.report.markdown import markdown_table
 from reconbench.audit.report.tables import ReportTable, by_role
 from reconbench.audit.results import AuditResult
-from reconbench.audit.study import read_systems
+from reconbench.audit.systems import read_systems
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.scoring.inputs import read_task_set
 from reconbench.scoring.printing import number, with_interval

@@ -1,5 +1,6 @@
-"""`audit`: gathers what the checks judge, runs them, and writes the report."""
+"""`audit_runs`: gathers what the checks judge, runs them, and writes the report."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -9,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from reconbench.arguments import as_path
-from reconbench.audit.checks import run_checks
+from reconbench.audit.checks import CHECKS, run_checks
 from reconbench.audit.checks.similarity import distribution
-from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign
-from reconbench.audit.fitted import Fitted, fit, load_fitted, neighbours_in_train
+from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, listed
+from reconbench.audit.fitted import Fitted, fit, held_out_tasks, load_fitted, neighbours_in_train
 from reconbench.audit.preregistration import Preregistration, judge_plan, read_preregistration
 from reconbench.audit.report import report_folder, write_report
 from reconbench.audit.results import (
@@ -24,9 +25,9 @@ from reconbench.audit.results import (
     PlanOutcome,
     Role,
 )
-from reconbench.audit.study import Pairing, Run, RunSources, Study, System, graded, read_systems
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Pairing, Run, RunSources, System, graded, read_systems
 from reconbench.errors import InputError
-from reconbench.registry import kind_named
 from reconbench.scoring.figures import mcnemar
 from reconbench.scoring.inputs import RESULT_FORMAT_VERSION, TaskSet, TaskSource, read_task_set
 from reconbench.scoring.intervals import Sampling, estimate, figure, mean
@@ -79,7 +80,7 @@ def audit_tasks(
     out: Path | None = None,
     fitted: Path | None = None,
 ) -> AuditResult:
-    """`fitted` is a folder from `save_fitted`, which takes the place of fitting."""
+    """Audit systems that are read already. `fitted` is a folder that `save_fitted` wrote."""
     systems = in_plan_order(systems, plan, tasks)
     # Entered first, so that a folder that can't be used is refused before the work.
     with nullcontext() if out is None else report_folder(out) as folder:
@@ -94,7 +95,7 @@ def audit_tasks(
 def in_plan_order(
     systems: Sequence[System], plan: Preregistration | None, tasks: TaskSet
 ) -> Sequence[System]:
-    """The candidate first, and then the registered reference if that is a run."""
+    """Put the plan's candidate first, and then its reference if that is a run."""
     if plan is None:
         return systems
     if not systems:
@@ -113,8 +114,8 @@ def in_plan_order(
 
 
 def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> Study:
-    """What the checks judge with no run."""
-    grader, kind = tasks.grader, kind_named(tasks.grader.kind).audit
+    """Gather all that the checks can judge without a run."""
+    grader, kind = tasks.grader, tasks.kind.audit
     baselines, cards = {}, {}
     for name, predictions in fitted.baselines.items():
         run, baseline = graded(predictions, tasks.rows, tasks, options), grader.baselines[name]
@@ -130,6 +131,9 @@ def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> St
     neighbours, why_not = fitted.neighbours, None
     if not neighbours:
         neighbours, why_not = neighbours_in_train(tasks)
+    probes = []
+    if fitted.probes:
+        probes = kind.probe_results(held_out_tasks(tasks), fitted.probes, options.seed)
     return Study(
         kind=kind,
         tasks=tasks,
@@ -137,12 +141,13 @@ def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> St
         baselines=baselines,
         cards=cards,
         neighbours=neighbours,
-        probes=kind.probe_results(tasks, fitted.probes, options.seed) if fitted.probes else [],
+        probes=probes,
         absent=fitted.absent | ({"similarity": why_not} if why_not else {}),
     )
 
 
 def with_systems(study: Study, systems: Sequence[System], plan: Preregistration | None) -> Study:
+    """Add systems and their scorecards to the study of a dataset."""
     grader, cards = study.tasks.grader, {}
     usual = study.baselines.get(grader.default_baseline)
     against = usual.runs[0].predictions if usual else None
@@ -178,24 +183,24 @@ def _card(run: Run, system: System, role: Role, scores: Scorecard) -> Leaderboar
 
 
 def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
+    """Run the checks on a study, and put the result together."""
     checks = run_checks(study)
     judged = None if plan is None else judge_plan(plan, study)
-    verdict, summary = overall_verdict(study, checks, judged)
-    silence = study.baselines[study.tasks.grader.silence]
+    verdict, summary = _overall_verdict(study, checks, judged)
 
     def rank(card: LeaderboardRow) -> float:
         return -round(card["metrics"]["skill"]["value"] or 0, 10)
 
     return {
         "format_version": RESULT_FORMAT_VERSION,
-        "kind": study.tasks.grader.kind,
+        "kind": study.tasks.kind.name,
         "status": "exploratory" if plan is None else "pre-registered",
         "passed": verdict in (PASS, WARN),
         "verdict": verdict,
         "summary": summary,
         "candidate": study.candidate.name if study.candidate else None,
-        "floor": study.floor(study.candidate or silence).b.name,
-        "source": describe_source(study.tasks),
+        "floor": study.floor(study.candidate or study.silence).b.name,
+        "source": _describe_source(study.tasks),
         "dataset": study.tasks.as_dict(),
         "settings": study.options.as_dict(),
         "endpoint": study.endpoint,
@@ -220,43 +225,58 @@ def _comparison(pairing: Pairing) -> AuditComparison:
     }
 
 
-def describe_source(tasks: TaskSet) -> str:
-    """With no path, so that a report has the same bytes wherever the dataset lies."""
+def _describe_source(tasks: TaskSet) -> str:
+    """Name the seed and recipe but no path, so that a report is the same on every machine."""
     if not isinstance(tasks.source, Path) or not (tasks.source / MANIFEST).is_file():
-        return "rows with no manifest, which may have been picked from more"
+        return "rows with no manifest, which may have been picked from a larger set"
     manifest = read_manifest(tasks.source)
     return f"{seed_in_words(manifest)}, recipe {manifest['recipe'].get('name') or 'unnamed'}"
 
 
-def overall_verdict(
+def _overall_verdict(
     study: Study, checks: Sequence[AuditCheck], plan: PlanOutcome | None
 ) -> tuple[AuditVerdict, str]:
-    """The verdict and its sentence. What could not be measured is never counted as passed."""
-    who = study.candidate.name if study.candidate else "The dataset"
-    verdicts: list[str] = [check["verdict"] for check in checks]
-    failed, warned, passed, unknown = map(verdicts.count, (FAIL, WARN, PASS, NOT_MEASURED))
+    """Return the verdict and its summary. What could not be measured never counts as passed."""
     if all(one["verdict"] == NOT_MEASURED for check in checks for one in check["findings"]):
         return NOT_MEASURED, "No check could be measured, so this is not a pass."
-    sentence = f"{who} fails no check, but none could be measured in full."
-    if unknown < len(checks):
-        counts = ((f"fails {failed}", failed), (f"passes {passed}", passed))
-        parts = [words for words, n in (*counts, (f"has a warning on {warned}", warned)) if n]
-        listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
-        rest = f"; {unknown} could not be measured" if unknown else ""
-        sentence = f"{who} {listed} of the {len(checks)} checks{rest}."
+    sentences = [_count_checks(study, checks)]
     if plan is not None:
-        sentence += f" Its pre-registration is {plan['outcome']}."
+        sentences.append(f"The pre-registered plan was {plan['outcome']}.")
     ahead = [
         pairing.b.name
         for pairing in study.pairings
         if not pairing.b.is_baseline and clear_sign(pairing.gain(study.endpoint)) < 0
     ]
     if ahead:
-        sentence += f" It trails {', '.join(ahead)}."
+        sentences.append(f"{study.systems[0].name} scores clearly worse than {listed(ahead)}.")
     trivial = study.tasks.grader.trivial_baselines
     is_floor_low = bool(study.candidate) and any(name not in study.baselines for name in trivial)
     if is_floor_low:
-        sentence += " The tasks lack the columns that the one-sided baselines need."
-    if failed or (plan is not None and plan["verdict"] == FAIL):
-        return FAIL, sentence
-    return WARN if warned or is_floor_low or not passed else PASS, sentence
+        sentences.append(
+            "The tasks lack the columns that the one-sided baselines need, so the trivial "
+            "baselines were easier to beat than usual."
+        )
+    verdicts = {check["verdict"] for check in checks}
+    verdict: AuditVerdict = PASS
+    if FAIL in verdicts or (plan is not None and plan["verdict"] == FAIL):
+        verdict = FAIL
+    elif WARN in verdicts or is_floor_low or PASS not in verdicts:
+        verdict = WARN
+    return verdict, " ".join(sentences)
+
+
+def _count_checks(study: Study, checks: Sequence[AuditCheck]) -> str:
+    """Say how many checks got each verdict, and why any were not measured."""
+    waiting = [] if study.candidate else [one for one in checks if CHECKS[one["name"]].needs_a_run]
+    counts = Counter(one["verdict"] for one in checks if one not in waiting)
+    others = {
+        "passed": counts[PASS],
+        "gave a warning": counts[WARN],
+        "could not be measured in full": counts[NOT_MEASURED],
+        "need a run to judge": len(waiting),
+    }
+    rest = listed([f"{count} {words}" for words, count in others.items() if count])
+    if not counts[FAIL]:
+        return f"No check failed: {rest}."
+    failed = f"{counts[FAIL]} of the {len(checks)} checks failed."
+    return f"{failed} Of the others, {rest}." if rest else failed

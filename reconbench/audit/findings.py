@@ -1,11 +1,11 @@
-"""A check is a list of findings, and its verdict is the worst of theirs."""
+"""Findings, and the words that checks share. A check's verdict is its worst finding's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, cast
 
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import NO_FIGURE
 from reconbench.scoring.printing import number
+from reconbench.scoring.results import Figure
 
 PASS: Final = "pass"
 WARN: Final = "warn"
@@ -13,6 +13,8 @@ FAIL: Final = "fail"
 NOT_MEASURED: Final = "not measured"
 # A part that was not measured keeps its check from passing.
 WORST_FIRST = (FAIL, WARN, NOT_MEASURED, PASS)
+
+NO_FIGURE = Figure(value=None, n=0, ci=None)
 
 
 def finding(
@@ -24,7 +26,7 @@ def finding(
     advice: str | None = None,
     **details: Any,
 ) -> AuditFinding:
-    """`measure` says what `figure` is. A pass needs no advice, and drops it."""
+    """Return a finding. `measure` says what `figure` is, and a pass drops its advice."""
     found = {
         "verdict": verdict,
         "sentence": sentence,
@@ -36,7 +38,7 @@ def finding(
 
 
 def about(reference: str, found: AuditFinding) -> AuditFinding:
-    """A finding on a reference, which is told as context and decides nothing."""
+    """Mark a finding as context on a reference, so that it has no say in the verdict."""
     return {**found, "advice": None, "about": reference}
 
 
@@ -45,7 +47,7 @@ def worst(findings: Iterable[AuditFinding]) -> AuditFinding:
 
 
 def clear_sign(figure: Mapping[str, Any]) -> int:
-    """1 if the whole interval is above zero, -1 if it is below, else 0."""
+    """Return 1 if the whole interval is above zero, -1 if it is below zero, or else 0."""
     low, high = (round(end, 10) for end in figure["ci"] or (0, 0))
     return int(low > 0) - int(high < 0)
 
@@ -57,3 +59,8 @@ def sign(figure: Mapping[str, Any]) -> int:
 
 def percent(share: float) -> str:
     return f"{number(100 * share, digits=0)}%"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Join words as a sentence does: "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

@@ -1,4 +1,4 @@
-"""What the baselines and probes answered. Saved, it lets a report be rebuilt with no fitting."""
+"""Runs the baselines and probes. Once saved, they let a report be rebuilt with no fitting."""
 
 import json
 import time
@@ -14,7 +14,7 @@ from reconbench.audit.study import SavedScores
 from reconbench.contamination.measure import nearest_neighbours
 from reconbench.contamination.results import Neighbour
 from reconbench.errors import InputError, MissingExtraError
-from reconbench.registry import kind_named
+from reconbench.registry import Row
 from reconbench.scoring.baselines import build_baseline, run_baseline
 from reconbench.scoring.grader import UnavailableError
 from reconbench.scoring.inputs import TaskSet, read_run
@@ -33,22 +33,29 @@ _TIMED_BATCHES = 20
 
 @dataclass(frozen=True)
 class Fitted:
-    """`absent` says why a baseline, or "probes", is missing. `seconds` is per task, by batch."""
+    """What the baselines and probes answered.
+
+    `absent` says why a baseline, or "probes", is missing. `seconds` has each baseline's time for
+    one task, in each of several batches.
+    """
 
     baselines: dict[str, Predictions]
     probes: SavedScores
     absent: dict[str, str]
     seconds: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    # Only where they were saved.
+    # Empty unless they were loaded from a saved fit.
     neighbours: Sequence[Neighbour] = ()
 
 
 def fit(tasks: TaskSet) -> Fitted:
-    kind = kind_named(tasks.grader.kind).audit
+    """Run every baseline on the tasks, and fit and score the probes."""
+    kind = tasks.kind.audit
     baselines, absent = _run_baselines(tasks.grader.baselines, tasks)
+    train, held_out = _probe_train(tasks), held_out_tasks(tasks)
     probes: SavedScores = {}
     try:
-        probes = kind.fit_probes(*kind.fitted_on(tasks))
+        if all(task.keys() >= kind.probe_columns for task in (*train, *held_out)):
+            probes = kind.fit_probes(train, held_out)
     except MissingExtraError as error:
         absent["probes"] = str(error)
     if not probes:
@@ -56,9 +63,28 @@ def fit(tasks: TaskSet) -> Fitted:
     return Fitted(baselines, probes, absent)
 
 
+def _probe_train(tasks: TaskSet) -> list[Row]:
+    kind, train, lines = tasks.kind.audit, [], 0
+    for task in islice(tasks.of_split("train"), kind.probe_train_tasks):
+        if lines > kind.probe_train_lines:
+            break
+        train.append(task)
+        lines += str(task.get("ledger", "")).count("\n")
+    return train
+
+
+def held_out_tasks(tasks: TaskSet) -> list[Row]:
+    """Return the tasks that the probes are scored on."""
+    return [
+        task
+        for split in tasks.kind.audit.probe_splits
+        for task in (tasks.rows if split == tasks.split else tasks.of_split(split))
+    ]
+
+
 def neighbours_in_train(tasks: TaskSet) -> tuple[list[Neighbour], str | None]:
-    """Each task's, or why there are none."""
-    columns = kind_named(tasks.grader.kind).audit.text_columns
+    """Return each task's most similar training task, or why there are none."""
+    columns = tasks.kind.audit.text_columns
     first = list(islice(tasks.of_split("train"), 1))
     if not first:
         return [], "the dataset has no train split"
@@ -80,8 +106,7 @@ def _run_baselines(
 
 
 def _inputs_sha256(tasks: TaskSet) -> str:
-    train, held_out = kind_named(tasks.grader.kind).audit.fitted_on(tasks)
-    return rows_sha256([*train, *held_out, *tasks.rows])
+    return rows_sha256([*_probe_train(tasks), *held_out_tasks(tasks), *tasks.rows])
 
 
 def _manifest_sha256(tasks: TaskSet) -> str | None:
@@ -144,7 +169,7 @@ def _time(name: str, tasks: TaskSet) -> list[float]:
 
 
 def load_fitted(tasks: TaskSet, folder: Path) -> Fitted:
-    """Baselines that need no fitting are run again, so that a change in them shows."""
+    """Read a saved fit. Baselines that need no fitting run again, so that a change shows."""
     record = read_object(folder / RECORD)
     if record.get("format_version") != FITTED_FORMAT_VERSION:
         raise InputError("written by another version of reconbench", folder / RECORD)

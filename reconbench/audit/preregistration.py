@@ -1,4 +1,7 @@
-"""A pre-registration: what will count as success, written down before the runs are made."""
+"""Reads a pre-registration, and judges the runs by it.
+
+A pre-registration is a plan that says what will count as success, written before the runs.
+"""
 
 import hashlib
 import re
@@ -12,7 +15,8 @@ from reconbench.arguments import is_number
 from reconbench.audit.checks.seeds import describe_copies
 from reconbench.audit.findings import FAIL, PASS, finding
 from reconbench.audit.results import AuditFinding, PlanOutcome
-from reconbench.audit.study import Pairing, Study
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Pairing
 from reconbench.errors import InputError
 from reconbench.scoring.grader import Grader
 from reconbench.scoring.printing import in_full
@@ -25,6 +29,8 @@ _KEYS = (
     *("exception_rate", "primary", "guards", "costs", "conclusions"),
 )
 _LARGE = 1e12
+_NOT_FOLLOWED = "Do not claim either registered conclusion. Make the runs again as the plan says."
+_NOT_MET = "Report the conclusion that was registered for this case."
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class _PlanTables:
 
 
 def read_preregistration(path: Path, grader: Grader[Any]) -> Preregistration:
-    """The grader says which metrics and costs a plan for these tasks can name."""
+    """Read a plan. The grader says which metrics and costs a plan for these tasks can name."""
     metrics = list(grader.metrics)
     try:
         data = path.read_bytes()
@@ -157,12 +163,8 @@ def _is_date(value: Any) -> bool:
         return False
 
 
-_NOT_FOLLOWED = "Claim neither registered conclusion, or make the runs again as the plan says."
-_NOT_MET = "Report the conclusion that was registered for this case."
-
-
 def judge_plan(plan: Preregistration, study: Study) -> PlanOutcome:
-    """A broken protocol supports neither of the registered conclusions."""
+    """Judge the runs. A plan that was not followed supports neither of its conclusions."""
     pairing = study.pairings[0]
     protocol = list(_protocol(plan, pairing, study))
     outcome = [
@@ -189,6 +191,7 @@ def _either(holds: bool, if_so: str, if_not: str) -> AuditFinding:
 
 
 def _protocol(plan: Preregistration, pairing: Pairing, study: Study) -> Iterator[AuditFinding]:
+    """Yield a finding for each thing that the plan says about how the runs are made."""
     tasks, candidate = study.tasks, pairing.a
     # Tasks in memory come with no hash.
     sha256 = tasks.sha256 or rows_sha256(tasks.rows)
@@ -211,7 +214,7 @@ def _protocol(plan: Preregistration, pairing: Pairing, study: Study) -> Iterator
     yield _either(
         len(pairing.tasks) == len(tasks.rows),
         "Both systems were given every task.",
-        f"The systems share a subset: {len(pairing.tasks):,} of {len(tasks.rows):,} tasks.",
+        f"The two systems share only {len(pairing.tasks):,} of the {len(tasks.rows):,} tasks.",
     )
     if plan.seeds:
         seeds = [run.record.get("train_seed") for run in candidate.runs]
@@ -220,17 +223,17 @@ def _protocol(plan: Preregistration, pairing: Pairing, study: Study) -> Iterator
             f"{candidate.name} has one run for each registered seed, and no other.",
             f"{candidate.name} has runs of the seeds {seeds}, and {plan.seeds} were registered.",
         )
-        copies = describe_copies(candidate, study)
+        copies = describe_copies(candidate)
         yield _either(not copies, f"No run of {candidate.name} copies another.", copies or "")
 
 
 def _over_the_floor(plan: Preregistration, pairing: Pairing, study: Study) -> list[AuditFinding]:
-    """Whatever the reference, the margin must also hold over the best trivial baseline."""
+    """Require the margin over the best trivial baseline too, whatever the reference is."""
     floor = study.floor(pairing.a, plan.metric)
     best = floor.point(floor.of_b, plan.metric)
     is_perfect = best == int(pairing.grader.metrics[plan.metric].higher_is_better)
     # Flagging everything has a recall of 1, yet a gain in recall over a sound reference is real.
-    if best is None or (is_perfect and not study.is_hopeless(pairing.b)):
+    if best is None or (is_perfect and not study.is_below_floor(pairing.b)):
         return [_gain(study.floor(pairing.a), "skill", 0, "Best trivial baseline")]
     if floor.b is pairing.b:
         return []
@@ -241,8 +244,8 @@ def _gain(pairing: Pairing, metric: str, least: float, title: str) -> AuditFindi
     gain = pairing.gain(metric)
     met = gain["ci"] is not None and round(gain["ci"][0], 10) > least
     sentence = (
-        f"{title}: the gain in {metric} of {pairing.a.name} over {pairing.b.name} is "
-        f"{in_full(gain, signed=True)}; the interval had to lie above {least:g}."
+        f"{title}: {pairing.a.name} gains {in_full(gain, signed=True)} in {metric} over "
+        f"{pairing.b.name}. The whole interval had to be above {least:g}."
     )
     return finding(PASS if met else FAIL, sentence, f"gain in {metric}", gain, advice=_NOT_MET)
 

@@ -1,27 +1,44 @@
-"""How well a probe's scores tell two sets of cases apart, and whether that is a tell."""
+"""Judges probes. A probe is a model that sees too little of a task to know the answer.
+
+If it still tells faulty cases from clean ones, the tasks hold a hint that a system could learn
+in place of the rules. Each kind has its own probes, and this module turns their scores into AUCs.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from reconbench.audit.results import AuditVerdict, ProbeResult
+from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, WORST_FIRST, finding, listed
+from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
 from reconbench.scoring.intervals import Floats, divide, percentile_figure, resample_counts
+from reconbench.scoring.printing import in_full
 from reconbench.scoring.results import Figure
 
+# The `fault` of a probe that looks for links between items, and not for a fault.
 LINK = "LINK"
-# The AUCs that are no tell. Links are many, so a smaller tell can be shown among them.
-BAND, LINK_BAND = (0.42, 0.58), (0.46, 0.54)
-# In a period, what quotes no reference is likelier to stay open, by the rules themselves. A hint
-# of this size leaves a guess at so rare a class wrong far more often than right.
-REASON_BAND = (0.3, 0.7)
-# The chance that any of an audit's probes, with no tell to find, is taken for one.
+# The AUCs that count as no hint, by what a probe's faulty cases are set `against`.
+AUC_BANDS = {
+    "twins": (0.42, 0.58),
+    "clean": (0.42, 0.58),
+    # Links are many, so a smaller hint can be shown among them.
+    "swapped": (0.46, 0.54),
+    # By the rules themselves, an item that quotes no reference is likelier to stay open. A hint
+    # of this size leaves a guess at so rare a class wrong far more often than right.
+    "settled": (0.3, 0.7),
+}
+# A probe needs this many faulty cases, and as many clean ones.
+FEWEST_CASES = 5
+# The chance that any of an audit's probes, with no hint to find, reports one.
 _FALSE_ALARMS = 0.01
 
 
 def aucs(faulty: Floats, clean: Floats, *, paired: bool, seed: int) -> list[Figure]:
-    """Per column, the chance that a faulty task outscores a clean one; a tie counts half."""
+    """Return, for each column, the chance that a faulty task outscores a clean one.
+
+    A tie counts half. With `paired`, row i of both arrays are twins, and are resampled together.
+    """
     stream = np.random.PCG64(seed)
     # The first row takes every task once, and gives the value itself.
     of_faulty = np.vstack([np.ones(len(faulty)), *resample_counts(len(faulty), stream)])
@@ -40,7 +57,10 @@ def aucs(faulty: Floats, clean: Floats, *, paired: bool, seed: int) -> list[Figu
 
 
 def auc_over_tasks(tasks: Sequence[Sequence[Sequence[int]]], seed: int) -> Figure:
-    """A task has the scores of some faulty cases and of some clean ones. It is resampled whole."""
+    """Return one AUC for tasks that each have scores of faulty and of clean cases.
+
+    A task is resampled whole.
+    """
     levels = np.unique([score for task in tasks for scores in task for score in scores])
     faulty, clean = (
         np.array(
@@ -57,22 +77,46 @@ def auc_over_tasks(tasks: Sequence[Sequence[Sequence[int]]], seed: int) -> Figur
     return percentile_figure(float(values[0]), values[1:], int(faulty.sum() + clean.sum()))
 
 
-def band_of(probe: ProbeResult) -> tuple[float, float]:
-    if probe["fault"] == LINK:
-        return LINK_BAND
-    return REASON_BAND if probe["against"] == "settled" else BAND
-
-
 def _beyond_chance(faulty: int, clean: int, probes: int) -> float:
-    """How far from 0.5 luck may put an AUC, when so many probes are tried."""
+    """Return how far from 0.5 luck may put an AUC, when so many probes are tried."""
     spread = math.sqrt((faulty + clean + 1) / (12 * faulty * clean))
     return NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * probes)) * spread
 
 
-def tell_verdict(result: ProbeResult, probes: int) -> AuditVerdict:
-    """A few tasks can give any AUC, so a tell must also stand out from chance among all probes."""
-    value, (low, high) = result["auc"]["value"] or 0, result["auc"]["ci"] or (0, 1)
-    band, limit = band_of(result), _beyond_chance(result["faulty"], result["clean"], probes)
-    if abs(value - 0.5) <= limit or band[0] <= value <= band[1]:
-        return "pass"
-    return "fail" if low > band[1] or high < band[0] else "warn"
+def with_verdicts(results: Sequence[ProbeResult]) -> list[ProbeResult]:
+    """Judge each probe. A few cases can give any AUC, so a hint must also be beyond chance."""
+
+    def verdict(result: ProbeResult) -> AuditVerdict:
+        value, (low, high) = result["auc"]["value"] or 0, result["auc"]["ci"] or (0, 1)
+        least, most = AUC_BANDS[result["against"]]
+        limit = _beyond_chance(result["faulty"], result["clean"], len(results))
+        if abs(value - 0.5) <= limit or least <= value <= most:
+            return PASS
+        return FAIL if low > most or high < least else WARN
+
+    return [{**result, "verdict": verdict(result)} for result in results]
+
+
+def furthest_from_chance(probes: Sequence[ProbeResult]) -> ProbeResult:
+    def rank(one: ProbeResult) -> tuple[int, float]:
+        return WORST_FIRST.index(one["verdict"]), -abs((one["auc"]["value"] or 0) - 0.5)
+
+    return min(probes, key=rank)
+
+
+def one_sided_finding(probes: Sequence[ProbeResult], faults: Iterable[str]) -> AuditFinding:
+    """Say whether any probe can spot a fault from the ledger alone, or the statement alone."""
+    if not probes:
+        return finding(NOT_MEASURED, "Too few tasks have each fault for a one-sided probe to run.")
+    worst = furthest_from_chance(probes)
+    found = sum(one["verdict"] != PASS for one in probes)
+    others = "its clean twins" if worst["against"] == "twins" else "clean cases"
+    sentence = (
+        f"{found or 'None'} of {len(probes)} probes can spot a fault from one side alone. The "
+        f"strongest, {worst['model']} on the {worst['sees']}, tells {worst['fault']} from "
+        f"{others} with an AUC of {in_full(worst['auc'])}, where 0.5 is chance."
+    )
+    if unprobed := [fault for fault in faults if all(one["fault"] != fault for one in probes)]:
+        sentence += f" There were too few cases to probe {listed(unprobed)}."
+    advice = f"Change the recipe or the tasks: the {worst['sees']} alone hints at {worst['fault']}."
+    return finding(worst["verdict"], sentence, "one-sided AUC", worst["auc"], advice=advice)

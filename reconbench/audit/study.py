@@ -1,216 +1,113 @@
 """Everything that the checks judge, and what they need to know about a kind of task."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from typing import Any
 
-import numpy as np
-
-from reconbench.arguments import as_text
 from reconbench.audit.results import AuditFinding, LeaderboardRow, ProbeResult
+from reconbench.audit.systems import Pairing, Run, System, pair
 from reconbench.contamination.results import Neighbour
-from reconbench.errors import InputError
 from reconbench.registry import Row
-from reconbench.scoring.grader import Grader
-from reconbench.scoring.inputs import TaskSet, read_run
-from reconbench.scoring.intervals import Mask, Sampling, figure, point
-from reconbench.scoring.outcomes import Outcomes, ScoringOptions
-from reconbench.scoring.prediction_files import PredictionSource
-from reconbench.scoring.predictions import Predictions
-from reconbench.scoring.results import Figure
-
-RunSources = str | PathLike[str] | Iterable[PredictionSource] | Mapping[str, PredictionSource]
-NO_FIGURE = Figure(value=None, n=0, ci=None)
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """Predictions, the tasks that they were asked for, and how they did on the whole split."""
-
-    predictions: Predictions
-    tasks: Sequence[Row]
-    given: Mask
-    outcomes: Outcomes
-
-    @property
-    def name(self) -> str:
-        return self.predictions.name
-
-    @property
-    def record(self) -> Mapping[str, Any]:
-        return self.predictions.record or {}
-
-
-@dataclass(frozen=True, eq=False)
-class System:
-    name: str
-    runs: Sequence[Run]
-    is_baseline: bool = False
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """Two systems on the tasks that all of their runs were given."""
-
-    grader: Grader[Any]
-    a: System
-    b: System
-    tasks: Sequence[Row]
-    of_a: Sequence[Any]
-    of_b: Sequence[Any]
-    sampling: Sampling
-
-    @property
-    def name(self) -> str:
-        return f"{self.a.name} against {self.b.name}"
-
-    def margin(self, metric: str) -> Figure:
-        statistic = self.grader.margins(self.of_a, self.of_b, [metric]).get(metric)
-        return NO_FIGURE if statistic is None else figure(statistic, self.sampling)
-
-    def gain(self, metric: str) -> Figure:
-        """The margin, turned so that better is positive, also for a metric that should fall."""
-        rises = self.grader.metrics[metric].higher_is_better
-        return (self if rises else self.reversed()).margin(metric)
-
-    def value_of_a(self, metric: str) -> Figure:
-        statistic = self.grader.statistics(self.of_a, [metric]).get(metric)
-        return NO_FIGURE if statistic is None else figure(statistic, self.sampling)
-
-    def point(self, runs: Sequence[Outcomes], metric: str) -> float | None:
-        """The mean of some runs, with no interval."""
-        statistic = self.grader.statistics(runs, [metric]).get(metric)
-        value = None if statistic is None else point(statistic, self.sampling)
-        return None if value is None else round(value, 10)
-
-    def reversed(self) -> "Pairing":
-        return replace(self, a=self.b, b=self.a, of_a=self.of_b, of_b=self.of_a)
-
-    def without(self, ids: set[str]) -> "Pairing":
-        keep: Mask = np.array([task["id"] not in ids for task in self.tasks])
-        return replace(
-            self,
-            tasks=[task for task in self.tasks if task["id"] not in ids],
-            of_a=[outcomes.only(keep) for outcomes in self.of_a],
-            of_b=[outcomes.only(keep) for outcomes in self.of_b],
-            sampling=self.sampling.only(keep),
-        )
-
-
-def pair(a: System, b: System, tasks: TaskSet, options: ScoringOptions) -> Pairing:
-    shared = np.logical_and.reduce([run.given for run in (*a.runs, *b.runs)])
-    if not shared.any():
-        raise InputError(f"the runs of {a.name} and {b.name} are subsets with no task in common")
-    rows = [row for row, is_shared in zip(tasks.rows, shared, strict=True) if is_shared]
-    of_a, of_b = ([run.outcomes.only(shared) for run in system.runs] for system in (a, b))
-    return Pairing(tasks.grader, a, b, rows, of_a, of_b, tasks.grader.sampling(rows, options))
-
-
-def graded(
-    predictions: Predictions, rows: Sequence[Row], tasks: TaskSet, options: ScoringOptions
-) -> Run:
-    ids = {row["id"] for row in rows}
-    given = np.array([task["id"] in ids for task in tasks.rows])
-    return Run(predictions, rows, given, tasks.grader.outcomes(tasks.rows, predictions, options))
-
-
-def read_systems(sources: RunSources, tasks: TaskSet, options: ScoringOptions) -> list[System]:
-    """In the order given. Each run gets a name of its own, which is no baseline's."""
-    runs: list[Run] = []
-    for number, (given, source) in enumerate(_named(sources), 1):
-        predictions, rows = read_run(source, tasks, name=f"run {number}")
-        name = given or predictions.name
-        while name in tasks.grader.baselines or any(name == run.name for run in runs):
-            name = f"{name} (run {number})"
-        runs.append(graded(replace(predictions, name=name), rows, tasks, options))
-    groups: dict[str, list[Run]] = {}
-    for run in runs:
-        group = run.record.get("group") or run.name
-        # The floor is reported by name, so no group may pass for it.
-        is_taken = group in tasks.grader.trivial_baselines
-        groups.setdefault(f"{group} (group)" if is_taken else group, []).append(run)
-    return [System(name, members) for name, members in groups.items()]
-
-
-def _named(sources: RunSources) -> list[tuple[str, PredictionSource]]:
-    if isinstance(sources, str | PathLike):
-        return [("", sources)]
-    if isinstance(sources, Mapping):
-        return [(as_text("a run's name", name), source) for name, source in sources.items()]
-    if isinstance(sources, bytes) or not isinstance(sources, Iterable):
-        raise InputError(f"runs must be a list of runs, or a dict of them, not {sources!r:.80}")
-    listed = list(sources)
-    if any(isinstance(one, Mapping) and "id" in one for one in listed):
-        raise InputError("runs must be a list of runs, and these are one run's rows: pass [rows]")
-    return [("", source) for source in listed]
-
+from reconbench.scoring.inputs import TaskSet
+from reconbench.scoring.outcomes import ScoringOptions
 
 # What a kind's probes answered, by task and probe: plain JSON, so that it can be saved.
 SavedScores = dict[str, dict[str, Any]]
 
 
+@dataclass(frozen=True)
+class ReportLayout:
+    """Which figures the report shows for a kind, and under what names."""
+
+    # The column heading of each metric.
+    headings: Mapping[str, str]
+    # The metrics of the terminal's leaderboard.
+    compact: tuple[str, ...]
+    # The metrics of the full leaderboard, which must never show a recall without its precision.
+    quality: tuple[str, ...]
+    quality_note: str
+    # The second table of metrics.
+    coverage: tuple[str, ...]
+    coverage_title: str
+    coverage_note: str
+    # For each table of slices, its slicing and its metric.
+    slices: Mapping[str, tuple[str, str]]
+    # The names of the page's plots, from `report.plots.PLOTS`.
+    plots: tuple[str, ...]
+    # The baselines whose errors are worth a look. Those of the others follow from their rule.
+    informative_baselines: tuple[str, ...]
+    confusion_title: str
+    confusion_note: str
+    # What the page calls a class, and short names for classes in narrow tables.
+    class_title: str
+    short_names: Mapping[str, str]
+
+
 class AuditKind(ABC):
-    """What differs between the audits of pairs and of periods, beyond their graders."""
+    """A kind's `audit` part: what the checks and the report need beyond the kind's grader."""
 
     # What one row of the dataset is called, and one thing in it that is right or wrong.
     task_word: str
     case_word: str
-    # With fewer tasks, a bootstrap over them says little.
+    # With fewer tasks than this, a bootstrap over them can't be trusted.
     fewest_tasks: int
-    # Baselines that compare the two sides, but know nothing of the rules.
+    # The baselines that compare the two sides but know none of the rules.
     shortcuts: tuple[str, ...]
-    # What finding neighbours in train needs of a task.
-    text_columns: frozenset[str]
-    # The metric that can be bought, and the one that pays for it.
+    # The baseline that should do worse on hard tasks than on easy ones.
+    difficulty_baseline: str
+    # The metric that a system can raise by claiming too much, and the one that then falls.
     recall: str
     precision: str
-    # A run is scored on every metric in each slice, and a baseline on these.
+    # A run is scored on every metric in each slice, and a baseline only on these.
     sliced_for_baselines: tuple[str, ...]
-
-    @abstractmethod
-    def fitted_on(self, tasks: TaskSet) -> tuple[list[Row], list[Row]]:
-        """The tasks that the probes learn from, and those that they are scored on."""
+    # The columns that the search for similar tasks, the probes and `case_views` need.
+    text_columns: frozenset[str]
+    probe_columns: frozenset[str]
+    view_columns: frozenset[str]
+    # Probes learn from the start of train, up to so many tasks and so many lines of ledger.
+    probe_train_tasks: int
+    probe_train_lines: float = math.inf
+    # The splits that probes are scored on, whichever split the runs were made on.
+    probe_splits: tuple[str, ...]
+    layout: ReportLayout
 
     @abstractmethod
     def fit_probes(self, train: Sequence[Row], held_out: Sequence[Row]) -> SavedScores:
-        """Empty where the tasks lack what the probes need."""
+        """Fit the probes on `train`, and return their scores on `held_out`."""
 
     @abstractmethod
     def probe_results(
-        self, tasks: TaskSet, scores: SavedScores, seed: int
-    ) -> list[ProbeResult]: ...
-
-    @abstractmethod
-    def probe_findings(self, probes: Sequence[ProbeResult]) -> list[AuditFinding]: ...
+        self, held_out: Sequence[Row], scores: SavedScores, seed: int
+    ) -> list[ProbeResult]:
+        """Turn the probes' scores into an AUC and a verdict for each probe."""
 
     @abstractmethod
     def dataset_findings(self, study: "Study") -> list[AuditFinding]:
-        """Whether a shortcut solves the tasks, and whether their difficulty bites."""
+        """Say whether a probe finds a hint of the answers, or a shortcut solves the tasks."""
 
     @abstractmethod
-    def bought_recall(self, floor: Pairing) -> AuditFinding:
-        """Whether a system, paired with its floor, gets its recall by claiming too much."""
-
-    @abstractmethod
-    def wrong_cases(self, outcomes: Any) -> Mask:
-        """One value for each case of each task."""
-
-    @abstractmethod
-    def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
-        """Whether a run's prompt states the rule of a class. Known only for our own prompts."""
+    def recall_finding(self, floor: Pairing) -> AuditFinding:
+        """Say whether a system, paired with its floor, gets its recall by claiming too much."""
 
     @abstractmethod
     def overlap_with_train(self, study: "Study", pairing: Pairing, name: str) -> dict[str, Any]:
-        """For each kind of surface form, the `total` in a class and how many are `seen`."""
+        """Count a class's names, banks and the like: the `total`, and those `seen` in train."""
+
+    @abstractmethod
+    def case_views(
+        self, study: "Study", runs: Sequence[Run], places: Sequence[int]
+    ) -> list[dict[str, Any]]:
+        """Return what page.js shows of the cases at these places in `Outcomes.cases`."""
 
 
 @dataclass(frozen=True)
 class Study:
-    """The first of `systems` is the candidate, and `references` are what it is compared with.
+    """A dataset with its baselines and probes, and any systems that are audited on it.
 
+    The first of `systems` is the candidate, and `references` are what it is compared with.
     `cards` are scorecards by run or baseline. `absent` says why a part was not measured.
     """
 
@@ -230,11 +127,16 @@ class Study:
     def candidate(self) -> System | None:
         return self.systems[0] if self.systems else None
 
+    @property
+    def silence(self) -> System:
+        """The baseline that leaves all to a person. It needs no column, so it is always there."""
+        return self.baselines[self.tasks.grader.silence]
+
     def pair(self, a: System, b: System) -> Pairing:
         return pair(a, b, self.tasks, self.options)
 
     def floor(self, system: System, metric: str = "operational_cost") -> Pairing:
-        """A system against the trivial baseline that is best on its tasks. Silence wins a tie."""
+        """Pair a system with the trivial baseline that is best on its tasks. Silence wins ties."""
         grader = self.tasks.grader
         names = sorted(grader.trivial_baselines, key=lambda name: name != grader.silence)
         pairings = [
@@ -248,23 +150,23 @@ class Study:
 
         return max(pairings, key=merit)
 
-    def is_hopeless(self, system: System) -> bool:
-        """Whether it costs no less than a trivial baseline, so that beating it shows nothing."""
+    def is_below_floor(self, system: System) -> bool:
+        """Return whether a system costs as much as its floor, so that beating it shows little."""
         floor = self.floor(system)
         ours, theirs = (floor.point(runs, "operational_cost") for runs in (floor.of_a, floor.of_b))
         return (ours or 0) >= (theirs or 0)
 
-    def is_straw(self, reference: System) -> bool:
-        """A hopeless reference other than the floor. Some other pairing is always judged then."""
+    def is_weak_reference(self, reference: System) -> bool:
+        """Return whether a reference is below the floor, and is not the floor itself."""
         floor = self.floor(self.systems[0]).b
-        return reference is not floor and self.is_hopeless(reference)
+        return reference is not floor and self.is_below_floor(reference)
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """The candidate against each reference, and against the floor if none stands above it."""
+        """The candidate with each reference, and with the floor if no reference is above it."""
         if self.candidate is None:
             return []
         pairings = [self.pair(self.candidate, reference) for reference in self.references]
-        if all(map(self.is_straw, self.references)):
+        if all(map(self.is_weak_reference, self.references)):
             pairings.append(self.floor(self.candidate))
         return pairings

@@ -159,7 +159,7 @@ def _say_audit(result: "AuditResult") -> None:
         say(f"\n{place}. {check['title']}: {check['verdict']}")
         _say_findings(check["findings"])
         for one in check["context"]:
-            _say_wrapped("   context: ", one["sentence"])
+            _say_wrapped("   about a reference: ", one["sentence"])
     if result["preregistration"]:
         say(f"\n{printable(plan_status(result)[0])}")
         _say_findings(result["preregistration"]["findings"])

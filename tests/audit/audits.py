@@ -8,7 +8,7 @@ from unittest import mock
 from reconbench.audit.auditor import conclude, in_plan_order, study_dataset, with_systems
 from reconbench.audit.fitted import fit
 from reconbench.audit.preregistration import read_preregistration
-from reconbench.audit.study import read_systems
+from reconbench.audit.systems import read_systems
 from reconbench.scoring.inputs import read_task_set
 from reconbench.scoring.scorecard import scorecard
 from tests.scoring.cases import write_run

@@ -85,7 +85,7 @@ def test_a_share_of_a_margin_is_told_and_judged_beside_its_base_rate():
     runs = [escalating(TASKS, 0), escalating(TASKS, 0.4)]
     found = check(audit_runs(TASKS, runs, exception_rate=0.05), "one_class")
     assert found["verdict"] == "pass"
-    assert "MATCH gives 95% of it, with 95% of the tasks" in found["sentence"]
+    assert "MATCH gives 95% of the gain and is 95% of the tasks" in found["sentence"]
 
 
 def test_a_dataset_alone_gets_the_checks_that_need_no_run(dataset):
@@ -110,7 +110,7 @@ def test_floor_fails_a_run_below_a_constant():
     floor = check(audit_runs(TASKS, [answering(TASKS, lambda *_: "MATCH")]), "floor")
     assert floor["verdict"] == "fail"
     assert floor["figure"]["value"] < 0
-    assert "costs more than the best trivial baseline, always-escalate" in floor["sentence"]
+    assert floor["sentence"].endswith("baseline, always-escalate, has 0.000. The run is worse.")
 
 
 @pytest.mark.parametrize(("answer", "verdict"), [("MATCH", "fail"), ("ESCALATE", "warn")])
@@ -119,14 +119,14 @@ def test_costs_that_leave_skill_undefined_pass_nobody(answer, verdict):
     assert check(result, "floor")["verdict"] == verdict
 
 
-def test_floor_fails_a_dataset_with_a_tell(dataset):
+def test_floor_fails_a_dataset_with_a_hint(dataset):
     rows = list(read_tasks(dataset))
     for task in rows:
         if task["label"] == "DUPLICATE":
             task["policy"]["closed_days"] += ["2001-01-01"] * 9
     floor = check(audit_runs(rows), "floor")
     assert floor["verdict"] == "fail"
-    assert "find a tell" in floor["sentence"]
+    assert "can spot a fault" in floor["sentence"] and "None of" not in floor["sentence"]
     assert "DUPLICATE" in floor["sentence"]
 
 
@@ -134,7 +134,7 @@ def test_floor_fails_tasks_that_an_exact_comparison_solves(test_split):
     solved = [task for task in test_split if match_exactly(task["fields"]) == task["label"]]
     floor = check(audit_runs(solved), "floor")
     assert floor["verdict"] == "fail"
-    assert "naive nearly solves" in floor["sentence"]
+    assert "naive, which knows none of the rules, nearly solves" in floor["sentence"]
 
 
 def test_a_few_lucky_tasks_are_no_shortcut(test_split):
@@ -173,7 +173,7 @@ def test_floor_fails_labels_that_the_rules_do_not_give(dataset):
     next(t for t in rows if (t["split"], t["label"]) == ("test", "MATCH"))["label"] = "DUPLICATE"
     floor = check(audit(dataset, rows=rows), "floor")
     assert floor["verdict"] == "fail"
-    assert "disagree with 1 of 200" in floor["sentence"]
+    assert "disagrees with 1 of 200" in floor["sentence"]
 
 
 def test_gaming_fails_recall_that_is_bought_with_false_flags():
@@ -183,7 +183,7 @@ def test_gaming_fails_recall_that_is_bought_with_false_flags():
     assert (gaming["verdict"], gaming["context"][-1]["verdict"]) == ("pass", "fail")
     gaming = check(audit_runs(TASKS, {"eager": eager, "careful": careful}), "gaming")
     assert gaming["verdict"] == "fail"
-    assert gaming["sentence"].startswith("eager against careful")
+    assert gaming["sentence"].startswith("In severity weighted recall, eager minus careful is +")
 
 
 @pytest.mark.parametrize("answer", ["AMOUNT_MISMATCH", "ESCALATE"])
@@ -195,10 +195,10 @@ def test_gaming_fails_a_lone_run_that_flags_everything(answer):
 @pytest.mark.parametrize(
     ("prompt", "names_leak", "verdict", "words"),
     [
-        ("names-only", False, "fail", "does not define"),
+        ("names-only", False, "fail", "does not fully define"),
         (None, False, "warn", "do not show"),
-        ("default", True, "fail", "train holds"),
-        ("default", False, "warn", "held out"),
+        ("default", True, "fail", "Train holds"),
+        ("default", False, "warn", "or none, are in train"),
     ],
 )
 def test_one_class_that_carries_the_margin(
@@ -216,7 +216,7 @@ def test_one_class_that_carries_the_margin(
         rows += [{**t, "id": f"c{t['id']}", "split": "train"} for t in test_split]
     judged = check(audit(dataset, runs, rows), "one_class")
     (found,) = [
-        one for one in judged["findings"] + judged["context"] if "a against b" in one["sentence"]
+        one for one in judged["findings"] + judged["context"] if "a minus b" in one["sentence"]
     ]
     assert (found["verdict"], found["carried_by"]) == (verdict, label)
     assert words in found["sentence"]

@@ -76,7 +76,7 @@ def test_with_no_run(show, dataset, monkeypatch):
     monkeypatch.setattr("reconbench.audit.report.page._FULL_PAGE", 10)
     page, result = show(study_for(dataset))
     summary = page.locator("#summary").inner_text()
-    assert summary.startswith("Passed. The dataset passes 2 of the 6 checks; 4 could not be")
+    assert summary.startswith("Passed. No check failed: 2 passed and 4 need a run to judge.")
     assert "200 test tasks, from seed 7, recipe default" in summary
     assert page.locator(".check h3 .badge").count() == 6
     parts = page.locator("#leaderboard .part").all_inner_texts()
@@ -94,8 +94,8 @@ def test_with_several_runs_and_a_plan(show, dataset, tmp_path):
         page.set_viewport_size(size)
         assert in_view(page, page.locator("#summary"))
     summary = page.locator("#summary").inner_text()
-    assert summary.startswith("Failed. tuned fails 1")
-    for words in ("tuned: 2 runs", "not met. It does not.", "Check 6: Ask every system"):
+    assert summary.startswith("Failed. 1 of the 6 checks failed.")
+    for words in ("tuned: 2 runs", "not met. It does not.", "Check 6: Run every system"):
         assert words in summary
     names = page.locator("#leaderboard table").first.locator("tbody th").all_inner_texts()
     assert (names[:3], names[-1]) == (["The candidate", "tuned-1", "tuned-2"], "oracle")

@@ -1,4 +1,4 @@
-"""The probes of periods find planted tells, each where it was planted, and no others."""
+"""The probes of periods find planted hints, each where it was planted, and no others."""
 
 import copy
 
@@ -10,7 +10,7 @@ from reconbench.audit.probes import auc_over_tasks
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.kinds.period.features import items_of, swapped_pairs
-from reconbench.kinds.period.probes import fit_period_probes, period_probe_results
+from reconbench.kinds.period.probes import fit_probes, probe_results
 
 
 @pytest.fixture(scope="module")
@@ -21,12 +21,12 @@ def periods():
     return [draw_period(3, recipe, "test", at).row for at in range(48)]
 
 
-def tells_in(periods, *plants):
+def hints_in(periods, *plants):
     tasks = copy.deepcopy(periods)
     for task in tasks:
         for plant in plants:
             plant(task)
-    results = period_probe_results(fit_period_probes(tasks[:24], tasks[24:]))
+    results = probe_results(fit_probes(tasks[:24], tasks[24:]))
     return {(one["fault"], one["sees"]) for one in results if one["verdict"] != "pass"}
 
 
@@ -70,12 +70,12 @@ def round_wrong_amounts(task):
             row["amount"] = row["amount"].partition(".")[0] + "000000"
 
 
-def test_generated_periods_have_no_strong_tell(periods):
-    assert tells_in(periods) == set()
+def test_generated_periods_have_no_strong_hint(periods):
+    assert hints_in(periods) == set()
 
 
-def test_tells_in_ids_and_in_one_side_are_found(periods):
-    found = tells_in(periods, ids_in_step, a_word_on_unidentified_lines, round_wrong_amounts)
+def test_hints_in_ids_and_in_one_side_are_found(periods):
+    found = hints_in(periods, ids_in_step, a_word_on_unidentified_lines, round_wrong_amounts)
     # A line's id is the bank's reference, so that probe may see the plant too.
     assert found - {("LINK", "bank references")} == {
         ("LINK", "ids"),
@@ -84,13 +84,13 @@ def test_tells_in_ids_and_in_one_side_are_found(periods):
     }
 
 
-def test_tells_in_order_and_in_the_banks_references_are_found(periods):
-    found = tells_in(periods, lines_in_the_order_of_their_rows, amounts_in_references)
+def test_hints_in_order_and_in_the_banks_references_are_found(periods):
+    found = hints_in(periods, lines_in_the_order_of_their_rows, amounts_in_references)
     assert {("LINK", "order"), ("LINK", "bank references")} <= found
     assert ("LINK", "ids") not in found
 
 
-def test_dates_alone_cannot_tell_true_pairs_from_swapped_ones(periods):
+def test_dates_alone_cannot_hint_true_pairs_from_swapped_ones(periods):
     true, false = swapped_pairs("", items_of(periods[0]), ("ledger", "statement"), 1000)
     assert true
     assert sorted((a.day, b.day) for a, b in true) == sorted((a.day, b.day) for a, b in false)

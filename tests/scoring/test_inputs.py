@@ -115,7 +115,13 @@ def test_the_score_command(dataset, tmp_path):
     result = json.loads(cli("score", dataset, file, "--json", "--cost", "miss=50").stdout)
     assert (result["baseline"]["name"], result["settings"]["costs"]["miss"]) == ("tfidf", 50)
     assert 0 < values(result)["relative_error"] < 1
-    assert list(result["slices"]) == ["class", "ledger_format", "statement_format", "difficulty"]
+    assert list(result["slices"]) == [
+        "class",
+        "ledger_format",
+        "statement_format",
+        "difficulty",
+        "layout",
+    ]
     shown = cli("score", dataset, file, "--baseline", "naive", "--exception-rate", "0.02").stdout
     for text in ("flag_precision", "10 equal bins", "a share of 0.02 are exceptions"):
         assert text in " ".join(shown.split())

@@ -1,40 +1,51 @@
-"""The six checks. Each is a function from the study to findings."""
+"""The six checks. Each is a function from a study to findings."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from reconbench.audit.checks import (
     conditions,
+    floor,
     gaming,
     one_class,
     seeds,
     similarity,
-    trivial_baselines,
 )
-from reconbench.audit.findings import worst
+from reconbench.audit.findings import NOT_MEASURED, finding, worst
 from reconbench.audit.results import AuditCheck, AuditFinding
 from reconbench.audit.study import Study
 
-# A title says what holds when its check passes.
-CHECKS: dict[str, tuple[str, Callable[[Study], list[AuditFinding]]]] = {
-    "similarity": ("The tasks are not in train", similarity.check),
-    "floor": ("No shortcut does as well", trivial_baselines.check),
-    "gaming": ("The score is not gamed", gaming.check),
-    "one_class": ("The gain spans several classes", one_class.check),
-    "seed_variance": ("The margin holds across seeds", seeds.check),
-    "matched_conditions": ("The runs were asked alike", conditions.check),
+
+class Check(NamedTuple):
+    # Says what holds when the check passes.
+    title: str
+    findings: Callable[[Study], list[AuditFinding]]
+    needs_a_run: bool = True
+
+
+CHECKS = {
+    "similarity": Check("The tasks are not in the training data", similarity.check, False),
+    "floor": Check("No shortcut does as well", floor.check, False),
+    "gaming": Check("The score is not gamed", gaming.check),
+    "one_class": Check("The gain spans several classes", one_class.check),
+    "seed_variance": Check("The margin holds across training seeds", seeds.check),
+    "matched_conditions": Check("The runs had the same settings", conditions.check),
 }
 
 
 def run_checks(study: Study) -> list[AuditCheck]:
     results: list[AuditCheck] = []
-    for name, (title, check) in CHECKS.items():
-        found = check(study)
+    for name, check in CHECKS.items():
+        if check.needs_a_run and study.candidate is None:
+            found = [finding(NOT_MEASURED, "This check judges a run, and none was given.")]
+        else:
+            found = check.findings(study)
         findings = [one for one in found if "about" not in one]
         first = worst(findings)
         results.append(
             {
                 "name": name,
-                "title": title,
+                "title": check.title,
                 "verdict": first["verdict"],
                 "sentence": first["sentence"],
                 "measure": first["measure"],

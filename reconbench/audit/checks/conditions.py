@@ -1,4 +1,4 @@
-"""Check 6: were the runs asked the same things, in the same way?"""
+"""Check 6: were the runs made with the same prompt and settings, and with like effort?"""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from reconbench.audit.checks.subsets import reference_subsets
-from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding
+from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding, listed
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Pairing, Run, Study, System
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Pairing, Run, System
 from reconbench.registry import Row
 from reconbench.scoring.figures import usage_per_task
 from reconbench.scoring.intervals import Floats, Sampling, figure, ratio
 from reconbench.scoring.printing import number
 from reconbench.scoring.results import Figure
 
-CONDITIONS = ("prompt", "view", "samples", "temperature", "max_tokens")
+_CONDITIONS = ("prompt", "view", "samples", "temperature", "max_tokens")
 # What a model may be given beside the prompt. A record without the key had none.
 _AIDS: dict[str, Callable[[Mapping[str, Any]], str]] = {
     "shots": lambda entry: "examples",
@@ -26,27 +27,31 @@ _AIDS: dict[str, Callable[[Mapping[str, Any]], str]] = {
         f"desk {entry.get('version')} with {entry.get('max_steps') or 'the default'} steps"
     ),
 }
-_ASK_ALIKE = "Ask every system with the same settings, or report the margin as one of settings too."
+_SAME_SETTINGS = "Run every system with the same settings, or say that the settings differ too."
 _STATE_THEM = "State the settings in each run's run.json."
+# A convention: twice the work is more than a difference of habit.
+_MOST_EFFORT_RATIO = 2
+_EFFORT_ADVICE = "Limit both with the same low --max-steps, or report the effort with the margin."
+_MEASURES = {"steps": ("steps",), "tokens": ("prompt_tokens", "completion_tokens")}
 
 
 def check(study: Study) -> list[AuditFinding]:
     runs = [run for system in study.systems for run in system.runs]
     if len(runs) < 2:
-        return [finding(NOT_MEASURED, "This needs two runs or more.")]
+        return [finding(NOT_MEASURED, "This check needs a second run to compare with.")]
     subsets = (reference_subsets(system, study) for system in study.systems[1:])
-    return [*_settings(runs), *effort_findings(study), *chain.from_iterable(subsets)]
+    return [*_settings(runs), *_effort_findings(study), *chain.from_iterable(subsets)]
 
 
 def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
-    stated = {condition: _stated(condition, runs) for condition in CONDITIONS}
+    stated = {condition: _stated(condition, runs) for condition in _CONDITIONS}
     differing = [name for name, values in stated.items() if len(set(values.values())) > 1]
     unknown = [name for name, values in stated.items() if len(values) < len(runs)]
-    matched = [name for name in CONDITIONS if name not in (*differing, *unknown)]
+    matched = [name for name in _CONDITIONS if name not in (*differing, *unknown)]
     # A count of settings is exact, not an estimate.
-    count = Figure(value=len(matched), n=len(CONDITIONS), ci=[len(matched), len(matched)])
+    count = Figure(value=len(matched), n=len(_CONDITIONS), ci=[len(matched), len(matched)])
 
-    def found(verdict: AuditVerdict, sentence: str, advice: str = _ASK_ALIKE) -> AuditFinding:
+    def found(verdict: AuditVerdict, sentence: str, advice: str = _SAME_SETTINGS) -> AuditFinding:
         measure = "conditions that match"
         return finding(verdict, sentence, measure, count, advice=advice, conditions=stated)
 
@@ -66,7 +71,7 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
         findings.append(found(FAIL, _difference("max_history", histories)))
     if unknown:
         silent = [run.name for run in runs if any(run.name not in stated[one] for one in unknown)]
-        sentence = f"No record states {', '.join(unknown)} for all runs: see {', '.join(silent)}."
+        sentence = f"The records of {listed(silent)} do not state all of: {', '.join(unknown)}."
         findings.append(found(WARN if matched else NOT_MEASURED, sentence, _STATE_THEM))
     extras = {
         run.name: json.dumps(run.record.get("extra_body") or {}, sort_keys=True) for run in runs
@@ -77,24 +82,24 @@ def _settings(runs: Sequence[Run]) -> list[AuditFinding]:
     if len(set(asked.values())) > 1:
         where = {name: "none" if lacks else "one" for name, lacks in asked.items()}
         findings.append(found(WARN, _difference("their system message", where)))
-    same = f"All {len(runs)} runs share their prompt, view, samples, temperature and token budget."
+    same = f"All {len(runs)} runs have the same prompt, view, samples, temperature and max_tokens."
     return findings or [found(PASS, same)]
 
 
 def _aid(entry: object, described: Callable[[Mapping[str, Any]], str]) -> str:
-    """A record that its user wrote may hold anything under these keys."""
+    """Describe examples, a schema or tools. A record that a user wrote may hold anything."""
     if not isinstance(entry, Mapping) or "sha256" not in entry:
         return f"{entry!s:.80}" if entry else "none"
     return f"{described(entry)} ({entry['sha256']!s:.12})"
 
 
 def _difference(name: str, values: dict[str, str]) -> str:
-    listed = "; ".join(f"{run} has {value}" for run, value in values.items())
-    return f"The runs differ in {name}: {listed}."
+    each = "; ".join(f"{run} has {value}" for run, value in values.items())
+    return f"The runs differ in {name}: {each}."
 
 
 def _stated(condition: str, runs: Sequence[Run]) -> dict[str, str]:
-    """Each run's value, where its record has one. A null setting was left to the server."""
+    """Return each run's value, if its record has one. A null setting was left to the server."""
     if condition == "prompt":
         return _prompts(runs)
     values = {run.name: run.record[condition] for run in runs if condition in run.record}
@@ -107,7 +112,7 @@ def _stated(condition: str, runs: Sequence[Run]) -> dict[str, str]:
 
 
 def _prompts(runs: Sequence[Run]) -> dict[str, str]:
-    """By hash where every record has one, since a name can cover two wordings."""
+    """Identify prompts by hash if every record has one, since a name can cover two wordings."""
     prompts = {run.name: prompt for run in runs if (prompt := run.record.get("prompt"))}
     if all(prompt.get("sha256") for prompt in prompts.values()):
         names = {prompt["sha256"]: prompt.get("name") or "" for prompt in prompts.values()}
@@ -123,35 +128,30 @@ def _prompts(runs: Sequence[Run]) -> dict[str, str]:
     }
 
 
-# A convention: twice the work is more than a difference of habit.
-MOST_RATIO = 2
-
-_EFFORT_ADVICE = "Give both a --max-steps that binds, or report the effort with the margin."
-_MEASURES = {"steps": ("steps",), "tokens": ("prompt_tokens", "completion_tokens")}
-
-
-def effort_findings(study: Study) -> list[AuditFinding]:
+def _effort_findings(study: Study) -> list[AuditFinding]:
+    """Compare the steps and tokens of agents that worked with tools."""
     candidate, *others = study.systems
     pairings = (study.pair(candidate, other) for other in others)
-    return [found for pairing in pairings for found in _compared(pairing, study.options.seed)]
+    return [found for pairing in pairings for found in _effort(pairing, study)]
 
 
-def _compared(pairing: Pairing, seed: int) -> Iterator[AuditFinding]:
+def _effort(pairing: Pairing, study: Study) -> Iterator[AuditFinding]:
     for name, keys in _MEASURES.items():
         ours, theirs = (_spent(system, pairing.tasks, keys) for system in (pairing.a, pairing.b))
         both = ~np.isnan(ours + theirs)
         if not theirs[both].sum():
             return  # Without steps on both sides, they did not both work at a desk.
-        times = figure(ratio(ours[both], theirs[both]), Sampling(seed))
+        times = figure(ratio(ours[both], theirs[both]), Sampling(study.options.seed))
         sentence = (
-            f"{pairing.a.name} takes {number(ours[both].mean(), digits=0)} {name} a period, and "
-            f"{pairing.b.name} {number(theirs[both].mean(), digits=0)}."
+            f"{pairing.a.name} takes {number(ours[both].mean(), digits=0)} {name} for each "
+            f"{study.kind.task_word}, and {pairing.b.name} takes "
+            f"{number(theirs[both].mean(), digits=0)}."
         )
-        verdict: AuditVerdict = WARN if (times["value"] or 0) > MOST_RATIO else PASS
+        verdict: AuditVerdict = WARN if (times["value"] or 0) > _MOST_EFFORT_RATIO else PASS
         yield finding(verdict, sentence, f"ratio of {name}", times, advice=_EFFORT_ADVICE)
 
 
 def _spent(system: System, tasks: Sequence[Row], keys: Sequence[str]) -> Floats:
-    """For each task, the mean over the system's runs. NaN where one of them does not say."""
+    """Return each task's mean over a system's runs, or NaN where a run does not record it."""
     of_runs = (usage_per_task(tasks, run.predictions) for run in system.runs)
     return np.asarray(np.mean([np.sum([one[key] for key in keys], 0) for one in of_runs], 0))

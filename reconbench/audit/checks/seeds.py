@@ -17,7 +17,8 @@ from reconbench.audit.findings import (
     finding,
 )
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Pairing, Run, Study, System
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Pairing, Run, System
 from reconbench.scoring.intervals import percentile_figure, resample_counts
 from reconbench.scoring.printing import number
 from reconbench.scoring.results import Figure
@@ -29,51 +30,50 @@ T95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)
 _FEW_OF_ERRORS, _FEW_OF_CASES = 0.2, 0.03
 # Real seeds of a very good system may well share one or two errors.
 _FEWEST_ERRORS = 3
-_TRAIN_AGAIN = "Train three seeds or more, each from the start, and give each run its train_seed."
+_TRAIN_AGAIN = "Train with three seeds or more, each from scratch, and record each train_seed."
 
 
 def check(study: Study) -> list[AuditFinding]:
-    if not study.pairings:
-        return [finding(NOT_MEASURED, "This needs runs of several training seeds.")]
     findings = []
     for system in study.systems:
-        if sentence := describe_copies(system, study):
+        if sentence := describe_copies(system):
             found = finding(WARN, sentence, advice=_TRAIN_AGAIN)
             findings.append(found if system is study.candidate else about(system.name, found))
     for pairing in study.pairings:
         found = _judge(pairing, study)
-        findings.append(about(pairing.b.name, found) if study.is_straw(pairing.b) else found)
+        is_context = study.is_weak_reference(pairing.b)
+        findings.append(about(pairing.b.name, found) if is_context else found)
     return findings
 
 
-def describe_copies(system: System, study: Study) -> str | None:
-    """Says which runs claim another seed than a run that they copy, if any do."""
+def describe_copies(system: System) -> str | None:
+    """Say which runs claim a seed of their own but copy another run, if any do."""
     copies = []
-    for first, *others in _trainings(system, study):
+    for first, *others in _trainings(system):
         for run in others:
             if run.record["train_seed"] != first.record["train_seed"]:
-                apart, errors, _ = _compare_errors(first, run, study)
+                apart, errors, _ = _compare_errors(first, run)
                 how = f"all but {apart:,} of their" if apart else "the very same"
                 copies.append(f"{first.name} and {run.name} share {how} {errors:,} errors")
     if not copies:
         return None
-    return f"Runs of {system.name} are copies, and count as one seed: {'; '.join(copies)}."
+    return f"Some runs of {system.name} look like copies, so they count as one seed: {'; '.join(copies)}."
 
 
-def _compare_errors(one: Run, other: Run, study: Study) -> tuple[int, int, int]:
-    """How many cases only one gets wrong, how many either does, and how many there are."""
+def _compare_errors(one: Run, other: Run) -> tuple[int, int, int]:
+    """Count the cases that only one run gets wrong, those that either does, and all cases."""
     shared = one.given & other.given
-    ours, theirs = (study.kind.wrong_cases(run.outcomes.only(shared)) for run in (one, other))
+    ours, theirs = (~run.outcomes.only(shared).cases["right"] for run in (one, other))
     return int((ours ^ theirs).sum()), int((ours | theirs).sum()), len(ours)
 
 
-def _trainings(system: System, study: Study) -> list[list[Run]]:
-    """The runs that state a seed, grouped so that repeats of a seed and copies stand together."""
+def _trainings(system: System) -> list[list[Run]]:
+    """Group the runs that state a seed, with repeats of a seed and copies in one group."""
 
     def is_same(one: Run, other: Run) -> bool:
         if one.record["train_seed"] == other.record["train_seed"]:
             return True
-        apart, errors, cases = _compare_errors(one, other, study)
+        apart, errors, cases = _compare_errors(one, other)
         few = min(_FEW_OF_ERRORS * errors, _FEW_OF_CASES * cases)
         return errors >= _FEWEST_ERRORS and apart <= few
 
@@ -90,10 +90,10 @@ def _trainings(system: System, study: Study) -> list[list[Run]]:
 
 
 def _by_seed(pairing: Pairing, study: Study) -> list[float]:
-    """A score for each training of the first system, in order. Its runs are averaged."""
+    """Return a score for each training of system A, as the mean of that training's runs."""
     outcomes = dict(zip((run.name for run in pairing.a.runs), pairing.of_a, strict=True))
     scores = []
-    for runs in _trainings(pairing.a, study):
+    for runs in _trainings(pairing.a):
         values = [pairing.point([outcomes[run.name]], study.endpoint) for run in runs]
         if defined := [value for value in values if value is not None]:
             scores.append(fmean(defined))
@@ -107,8 +107,9 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
     if max(map(len, scores)) < 2 or margin["value"] is None:
         return finding(
             NOT_MEASURED,
-            f"{pairing.name}: neither was scored on two training seeds (runs of one group, each "
-            "with its train_seed), so the margin may be one seed's luck.",
+            f"Neither {pairing.a.name} nor {pairing.b.name} has runs from two training seeds, so "
+            "the margin between them may be one seed's luck. To measure this, give runs the same "
+            "group and each its own train_seed.",
         )
     spread = seed_spread(scores, margin["value"], study.options.seed)
     sd, ratio = spread["sd"]["value"], spread["sd_over_margin"]
@@ -117,22 +118,21 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
     advice = _TRAIN_AGAIN
     if (ratio is None or ratio >= 1) and not _is_ahead_of_every_seed(pairing, scores, metric):
         verdict, reading = FAIL, "Another seed could undo the margin."
-        advice = "Claim no difference: report each seed's score, or train more seeds."
+        advice = "Do not claim a difference. Report each seed's score, or train more seeds."
     elif low <= 0 <= high:
-        reading = "With so few seeds, the margin's interval over seeds holds zero."
-        advice = "Train more seeds before claiming the margin."
+        reading = "With so few seeds, the true margin could still be zero."
+        advice = "Train more seeds before you claim the margin."
     elif not clear_sign(margin):
-        reading = "The seeds agree, but on these tasks the margin may be zero."
-        advice = "Score more tasks before claiming the margin."
+        reading = "The seeds agree, but on so few tasks the margin could be chance."
+        advice = "Score more tasks before you claim the margin."
     elif 1 in (len(ours), len(theirs)):
         once = pairing.a if len(ours) == 1 else pairing.b
-        reading = f"{once.name} was trained once, so its spread is unknown."
+        reading = f"{once.name} was trained once, so its spread over seeds is unknown."
     else:
-        verdict, reading = PASS, "The margin stands clear of it."
+        verdict, reading = PASS, "The margin is well beyond what another seed would change."
     sentence = (
-        f"{pairing.name}: {metric} has an SD of {number(sd, digits=4)} over {spread['sd']['n']} "
-        f"seeds, {number(ratio, digits=2)} times the margin of "
-        f"{number(margin['value'], digits=4, signed=True)}. {reading}"
+        f"{pairing.describe_margin(metric, margin)}. Over {spread['sd']['n']} training seeds, "
+        f"{metric} has a standard deviation of {number(sd, digits=4)}. {reading}"
     )
     by_seed = {pairing.a.name: ours, pairing.b.name: theirs}
     details = {"margin": margin, "scores": by_seed, **spread}
@@ -141,7 +141,7 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
 
 
 def _is_ahead_of_every_seed(pairing: Pairing, scores: list[list[float]], metric: str) -> bool:
-    """Then a reference's wild seeds are its own affair, so long as the candidate is steady."""
+    """Return whether a steady A beats every seed of B. B's spread then does not matter."""
     turn = 1 if pairing.grader.metrics[metric].higher_is_better else -1
     ours = [turn * one for one in scores[0] or [pairing.point(pairing.of_a, metric) or 0]]
     theirs = [turn * one for one in scores[1]]
@@ -151,7 +151,7 @@ def _is_ahead_of_every_seed(pairing: Pairing, scores: list[list[float]], metric:
 
 
 def seed_spread(scores: Sequence[Sequence[float]], margin: float, seed: int = 0) -> dict[str, Any]:
-    """The larger of the systems' sample SDs, against the margin."""
+    """Compare the larger of the systems' sample standard deviations with the margin."""
     repeated = [seeds for seeds in scores if len(seeds) > 1]
     widest = max(repeated, key=lambda seeds: round(stdev(seeds), 10))
     error = math.sqrt(sum(stdev(seeds) ** 2 / len(seeds) for seeds in repeated))

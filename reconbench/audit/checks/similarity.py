@@ -6,20 +6,22 @@ import numpy as np
 
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, SimilarityToTrain
-from reconbench.audit.study import Pairing, Study
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Pairing
 from reconbench.contamination.results import NEAR_THRESHOLD, Neighbour
 from reconbench.scoring.intervals import Sampling, figure, mean, wilson
 from reconbench.scoring.printing import in_full, number
 
-MOST_NEAR = 0.01
+_MOST_NEAR = 0.01
 _BINS = 20
 _ADVICE = (
-    "Take the copies out of train and train again, or score on a fresh seed. "
-    "`reconbench contamination DIR` lists them."
+    "Remove the copies from train and train again, or score on tasks from a new seed. "
+    "`reconbench contamination DIR` lists the copies."
 )
 
 
 def distribution(neighbours: Sequence[Neighbour], seed: int) -> SimilarityToTrain | None:
+    """Summarise how similar each task is to its nearest training task."""
     if not neighbours:
         return None
     values = np.array([one.similarity for one in neighbours])
@@ -39,15 +41,16 @@ def distribution(neighbours: Sequence[Neighbour], seed: int) -> SimilarityToTrai
 def check(study: Study) -> list[AuditFinding]:
     neighbours = study.neighbours
     if not neighbours:
-        return [finding(NOT_MEASURED, f"No neighbours were sought: {study.absent['similarity']}.")]
+        why = study.absent["similarity"]
+        return [finding(NOT_MEASURED, f"The tasks were not compared with train, because {why}.")]
     near = {one.id for one in neighbours if one.similarity >= NEAR_THRESHOLD}
     share = wilson(len(near), len(neighbours))
     sentence = (
-        f"{len(near):,} of {len(neighbours):,} {study.kind.task_word}s have a training neighbour "
-        f"at similarity {NEAR_THRESHOLD} or more; the highest is "
+        f"{len(near):,} of {len(neighbours):,} {study.kind.task_word}s are near-duplicates of a "
+        f"training task, with a similarity of {NEAR_THRESHOLD} or more. The highest similarity is "
         f"{number(max(one.similarity for one in neighbours))}."
     )
-    many = len(near) > MOST_NEAR * len(neighbours)
+    many = len(near) > _MOST_NEAR * len(neighbours)
     verdict: AuditVerdict = FAIL if many else WARN if near else PASS
     return [
         finding(verdict, sentence, "share of near-duplicates", share, advice=_ADVICE),
@@ -58,13 +61,13 @@ def check(study: Study) -> list[AuditFinding]:
 def _margin_without(near: set[str], pairing: Pairing, metric: str) -> AuditFinding:
     rest, measure = pairing.without(near), f"{metric} margin without near-duplicates"
     if not rest.tasks:
-        return finding(FAIL, f"{pairing.name}: every task is a near-duplicate.", advice=_ADVICE)
+        sentence = (
+            f"All tasks that {pairing.a.name} and {pairing.b.name} share are near-duplicates."
+        )
+        return finding(FAIL, sentence, advice=_ADVICE)
     before = pairing.margin(metric)
     if len(rest.tasks) == len(pairing.tasks):
-        sentence = (
-            f"{pairing.name}: with no near-duplicate to remove, the {metric} margin stays "
-            f"{in_full(before, signed=True)}."
-        )
+        sentence = f"{pairing.describe_margin(metric, before)}, on tasks with no near-duplicate."
         return finding(PASS, sentence, measure, before, margin=before)
     after = rest.margin(metric)
     verdict: AuditVerdict = PASS
@@ -73,7 +76,7 @@ def _margin_without(near: set[str], pairing: Pairing, metric: str) -> AuditFindi
         kept = (after["value"] or 0) / (before["value"] or 1)
         verdict = FAIL if kept < 0.5 else PASS if clear_sign(after) else WARN
     sentence = (
-        f"{pairing.name}: the {metric} margin moves from {in_full(before, signed=True)} to "
-        f"{in_full(after, signed=True)} without the near-duplicates."
+        f"{pairing.describe_margin(metric, before)}. Without the near-duplicates it is "
+        f"{in_full(after, signed=True)}."
     )
     return finding(verdict, sentence, measure, after, advice=_ADVICE, margin=before)

@@ -1,19 +1,20 @@
-"""Whether the tasks of a run on a subset were chosen fairly.
+"""Judges whether the tasks of a run on a subset were picked fairly, for checks 3 and 6.
 
-Only the first tasks of a split, as `run --limit` takes them, can't have been picked. Others may
-be a fair sample, or what was left when the errors were dropped. Errors are alike across systems,
-so such a choice shows in how the baselines fare inside the subset and outside it.
+Only the first tasks of a split, as `run --limit` takes them, can't have been picked. Any others
+may be a fair sample, or what was left when the errors were dropped. Systems tend to fail on the
+same tasks, so such a choice shows in how the baselines do inside the subset and outside it.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from reconbench.arguments import is_number
 from reconbench.audit.findings import FAIL, PASS, WARN, finding, percent
 from reconbench.audit.results import AuditFinding, AuditVerdict
-from reconbench.audit.study import Run, Study, System
+from reconbench.audit.study import Study
+from reconbench.audit.systems import Run, System
 from reconbench.scoring.intervals import Floats, Mask, wilson
 
 # The chance that a random sample is taken for a chosen one, by any of the signs.
@@ -23,21 +24,27 @@ _ADVICE = "Run every task, or the first ones with `run --limit N`, and audit tha
 
 
 def own_subsets(system: System, study: Study) -> list[AuditFinding]:
-    """A finding for each run that was not given every task."""
-    return [_judge(run, system, study, flatters=1) for run in system.runs if not run.given.all()]
+    """Return a finding for each of the candidate's runs that was not given every task."""
+    return [
+        _judge(run, system, study, _signs_of_easy_picks)
+        for run in system.runs
+        if not run.given.all()
+    ]
 
 
 def reference_subsets(system: System, study: Study) -> list[AuditFinding]:
-    """A margin is taken on shared tasks, so a reference's subset can flatter the candidate too."""
+    """Judge a reference's subsets. A margin is on shared tasks, so these can bias it too."""
     ours = [run.given for run in study.systems[0].runs]
     return [
-        _judge(run, system, study, flatters=-1)
+        _judge(run, system, study, _signs_of_unfair_picks)
         for run in system.runs
         if not any((run.given >= given).all() for given in ours)
     ]
 
 
-def _judge(run: Run, system: System, study: Study, flatters: int) -> AuditFinding:
+def _judge(
+    run: Run, system: System, study: Study, signs_of_bias: Callable[..., Iterator[str]]
+) -> AuditFinding:
     given, word = run.given, study.kind.task_word
     n, total = int(given.sum()), len(given)
 
@@ -52,29 +59,29 @@ def _judge(run: Run, system: System, study: Study, flatters: int) -> AuditFindin
         inside = [name for name, tasks in groups.items() if given[tasks].all()]
         if slicing != "difficulty" and sum(groups[name].sum() for name in inside) == n:
             which = f"{slicing.replace('_', ' ')} {', '.join(inside)}"
-            return found(WARN, f"{start}: those of {which}. Its figures hold for them alone.")
+            return found(
+                WARN, f"{start}. They are those of {which}, so its figures hold only there."
+            )
     if not _is_by_position(given):
         strata = list(slices.get("class", {}).values()) or [np.ones(total, dtype=bool)]
-        signs = (_signs_of_flattery if flatters > 0 else _signs_of_handicap)(
-            run, system, study, strata
-        )
-        for sign in signs:
-            return found(FAIL, f"{start}. They look chosen by result: {sign}.")
-    return found(WARN, f"{start}. Nothing shows how they were chosen, and it may flatter.")
+        if sign := next(signs_of_bias(run, system, study, strata), None):
+            return found(FAIL, f"{start}. They look picked by their results: {sign}.")
+    return found(WARN, f"{start}. Nothing shows that they were picked fairly.")
 
 
 def _is_by_position(given: Mask) -> bool:
-    """One stretch of the split, or every k-th task."""
+    """Return whether the subset is one stretch of the split, or every k-th task."""
     return len(set(np.diff(np.flatnonzero(given)))) == 1 and int(given.sum()) > 2
 
 
-def _signs_of_flattery(
+def _signs_of_easy_picks(
     run: Run, system: System, study: Study, strata: Sequence[Mask]
 ) -> Iterator[str]:
+    """Yield each sign that the candidate kept the tasks that it got right."""
     given, word = run.given, study.kind.task_word
-    witnesses = _witnesses(system, study)
-    limit = _FALSE_ALARMS / (len(witnesses) + len(strata) + 1)
-    for name, right in witnesses.items():
+    by_others = _right_by_others(system, study)
+    limit = _FALSE_ALARMS / (len(by_others) + len(strata) + 1)
+    for name, right in by_others.items():
         if _chance_of_excess(right.astype(float), given, strata) < limit:
             yield _inside_and_outside(name, right, given)
     levels = [task.get("difficulty") for task in study.tasks.rows]
@@ -94,12 +101,13 @@ def _signs_of_flattery(
                 )
     is_like_a_sample = 4 * n <= total or (2 * n <= total and n % 10 == 0)
     if run.outcomes.right[given].all() and not is_like_a_sample:
-        yield f"it has every one right, and the {total - n:,} {word}s left out are scattered"
+        yield f"the run has every one right, and the {total - n:,} other {word}s are scattered"
 
 
-def _signs_of_handicap(
+def _signs_of_unfair_picks(
     run: Run, system: System, study: Study, strata: Sequence[Mask]
 ) -> Iterator[str]:
+    """Yield each sign that a reference was given tasks that favour the candidate."""
     for ours in study.systems[0].runs:
         right = ours.outcomes.right
         within = [tasks & ours.given for tasks in strata]
@@ -108,15 +116,15 @@ def _signs_of_handicap(
     # Hard tasks are a fair choice. Only those that the reference gets wrong are not.
     n = int(run.given.sum())
     if n >= study.kind.fewest_tasks and not run.outcomes.right[run.given].any():
-        witnesses = _witnesses(system, study)
-        for name, right in witnesses.items():
+        by_others = _right_by_others(system, study)
+        for name, right in by_others.items():
             chance = _chance_of_excess((~right).astype(float), run.given, strata)
-            if chance < _FALSE_ALARMS / 2 / len(witnesses):
-                yield f"it has none right, and {_inside_and_outside(name, right, run.given)}"
+            if chance < _FALSE_ALARMS / 2 / len(by_others):
+                yield f"the run has none right, and {_inside_and_outside(name, right, run.given)}"
 
 
-def _witnesses(system: System, study: Study) -> dict[str, Mask]:
-    """Which tasks the baselines, and other systems that saw them all, get right."""
+def _right_by_others(system: System, study: Study) -> dict[str, Mask]:
+    """Return which tasks each baseline, and each other run on all tasks, gets right."""
     others = (*study.baselines.values(), *study.systems)
     runs = (run for other in others if other is not system for run in other.runs)
     return {run.name: run.outcomes.right for run in runs if run.given.all()}
@@ -128,10 +136,11 @@ def _inside_and_outside(name: str, right: Mask, given: Mask) -> str:
 
 
 def _chance_of_excess(values: Floats, given: Mask, strata: Sequence[Mask]) -> float:
-    """How often a random draw from each stratum would hold as much of values from 0 to 1.
+    """Return how often a random draw from each stratum would hold as high a sum of `values`.
 
-    At most Bernstein's bound, since the normal curve is far too sure where few tasks are left
-    out. On few tasks that is too cautious, so for values that are 0 or 1 it is then exact.
+    Values lie from 0 to 1. The result is Bernstein's bound, since the normal curve is far too sure
+    where few tasks are left out. On few tasks that bound is too cautious, so for values that are
+    all 0 or 1 the chance is then exact.
     """
     drawn = [tasks for tasks in strata if 0 < given[tasks].sum() < tasks.sum()]
     excess = variance = 0.0

@@ -18,7 +18,7 @@ JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
 
 
 def report_folder(out: str | PathLike[str]) -> AbstractContextManager[Path]:
-    """A new or empty folder, or an earlier report's, where any other files stay."""
+    """Open a new or empty folder, or an earlier report's, in which any other files stay."""
     return staged_folder(
         out, Output("an audit report", JSON, r"audit\.(json|md|html)", _report_files)
     )
@@ -34,7 +34,7 @@ def _report_files(folder: Path) -> tuple[str, ...]:
 
 def write_report(folder: Path, result: AuditResult, study: Study) -> None:
     texts = {
-        JSON: _json_text(rounded(result)) + "\n",
+        JSON: _json_text(_rounded(result)) + "\n",
         MARKDOWN: markdown_report(result),
         HTML: html_report(result, study),
     }
@@ -42,19 +42,19 @@ def write_report(folder: Path, result: AuditResult, study: Study) -> None:
         (folder / name).write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
-def rounded(value: Any, key: str = "") -> Any:
-    """Six decimals, or six digits of a p-value: the last bits differ between machines."""
+def _rounded(value: Any, key: str = "") -> Any:
+    """Round to six decimals, or a p-value to six digits: the last bits differ by machine."""
     if isinstance(value, dict):
-        return {name: rounded(part, name) for name, part in value.items()}
+        return {name: _rounded(part, name) for name, part in value.items()}
     if isinstance(value, list | tuple):
-        return [rounded(part) for part in value]
+        return [_rounded(part) for part in value]
     if isinstance(value, float):
         return float(f"{value:.6g}") if key == "p_value" else round(round(value, 10), 6) + 0.0
     return value
 
 
 def _json_text(value: Any, indent: str = "") -> str:
-    """A figure on each line, so that a diff of two reports can be read."""
+    """Write JSON with one figure on each line, so that a diff of two reports can be read."""
     flat = json.dumps(value, allow_nan=False)
     if len(flat) <= 100 or not isinstance(value, dict | list):
         return flat

@@ -1,4 +1,4 @@
-"""The report as Markdown. Names and sentences from users stay text."""
+"""The report as Markdown, and the escaping that keeps users' names and sentences as text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,15 +15,18 @@ _HIDDEN = re.compile(
     "\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f]"
 )
 _LAYOUT = re.compile(r"(\r?\n|\t)")
+# An underscore inside a word is no markup, nor is a bracket that no "(", "[" or ":" follows.
+_MARKUP = re.compile(r"[\\`*<>|&#~$]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
+_BREAKS = re.compile(r"\r?\n|\t")
 
 
 def spelled_out(text: str) -> str:
-    """For one line: `\\u202e` stands where that character did."""
+    """Spell out hidden characters in one line, so that `\\u202e` stands where that one did."""
     return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def spelled_out_within(value: Any) -> Any:
-    """For all texts in JSON data. Line ends and tabs stay, as plain ones."""
+    """Spell out hidden characters in every text of JSON data. Line ends and tabs stay."""
     if isinstance(value, str):
         parts = _LAYOUT.split(value)
         return "".join(part[-1] if at % 2 else spelled_out(part) for at, part in enumerate(parts))
@@ -34,12 +37,8 @@ def spelled_out_within(value: Any) -> Any:
     return value
 
 
-# An underscore inside a word is no markup, nor is a bracket that no "(", "[" or ":" follows.
-_MARKUP = re.compile(r"[\\`*<>|&#~$]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
-_BREAKS = re.compile(r"\r?\n|\t")
-
-
 def as_text(text: str) -> str:
+    """Escape all that Markdown would take for markup."""
     return _MARKUP.sub(lambda found: "\\" + found[0], spelled_out(_BREAKS.sub(" ", text)))
 
 
@@ -73,7 +72,7 @@ def _blocks(result: AuditResult) -> Iterator[str]:
         yield f"### {place}. {check['title']}: {check['verdict']}"
         yield _findings(check["findings"])
         if check["context"]:
-            yield "On the references, which the verdict leaves out:"
+            yield "These findings are about the references, and are not part of the verdict:"
             yield _findings(check["context"])
     if result["preregistration"]:
         yield f"### {as_text(plan_status(result)[0])}"

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from reconbench.audit.findings import FAIL, NOT_MEASURED, WARN, WORST_FIRST
-from reconbench.audit.report.layouts import LAYOUTS
 from reconbench.audit.results import AuditResult, AuditVerdict
+from reconbench.audit.study import AuditKind
 from reconbench.registry import kind_named
 from reconbench.scoring.printing import number, with_interval
 
@@ -25,36 +25,40 @@ class Step(NamedTuple):
     advice: str
 
 
+def audit_kind(result: AuditResult) -> AuditKind:
+    return kind_named(result["kind"]).audit
+
+
 def plan_status(result: AuditResult) -> tuple[str, str]:
-    """A title and a sentence on the pre-registration, or on the lack of one."""
+    """Return a title and a sentence on the pre-registration, or on the lack of one."""
     plan = result["preregistration"]
     if plan is None:
-        return "Exploratory", "With no pre-registration, every comparison here is exploratory."
+        return "Exploratory", "No plan was registered before the runs were made."
     conclusion = plan["conclusion"] or "Neither registered conclusion may be drawn."
     if plan["outcome"] == "met" and not result["passed"]:
-        conclusion = f"A check fails, so this can't yet be claimed: {conclusion}"
+        conclusion = f"A check failed, so this can't be claimed yet: {conclusion}"
     return f"Pre-registration of {plan['date']}: {plan['outcome']}", conclusion
 
 
 def facts(result: AuditResult) -> list[tuple[str, str]]:
-    dataset, word = result["dataset"], LAYOUTS[result["kind"]].task_word
+    """Return the labelled lines that say what was audited."""
+    dataset, word = result["dataset"], audit_kind(result).task_word
     tasks = " ".join(filter(None, (f"{dataset['n']:,}", dataset["split"], f"{word}s")))
     listed = [("Candidate", _candidate(result, word))]
     for one in result["comparisons"]:
         role = " (the best trivial baseline)" if one["b"] == result["floor"] else ""
         margin = with_interval(one["margins"].get(result["endpoint"]), signed=True)
-        listed.append(
-            ("Against", f"{one['b']}{role}: a margin of {margin} in {result['endpoint']}")
-        )
+        difference = f"In {result['endpoint']}, {one['a']} minus {one['b']}"
+        listed.append(("Against", f"{one['b']}{role}. {difference} is {margin}"))
     listed.append(("Tasks", f"{tasks}, from {result['source']}"))
     if dataset["sha256"]:
         listed.append(("SHA-256", dataset["sha256"]))
     costs, rate = result["settings"]["costs"], result["settings"]["exception_rate"]
     usual = kind_named(result["kind"]).grader.default_costs
     changed = [f"{name} costs {cost:g}" for name, cost in costs.items() if cost != usual[name]]
-    if changed := changed + (
-        [] if rate is None else [f"reweighted to an exception rate of {rate:g}"]
-    ):
+    if rate is not None:
+        changed.append(f"tasks are reweighted to an exception rate of {rate:g}")
+    if changed:
         listed.append(("Scoring", f"Not the default: {', '.join(changed)}"))
     return [*listed, ("Plan", "{}. {}".format(*plan_status(result)))]
 
@@ -75,7 +79,7 @@ def _candidate(result: AuditResult, word: str) -> str:
 
 
 def steps(result: AuditResult) -> list[Step]:
-    """Failures first, with each piece of advice once."""
+    """Return what to do, with failures first and each piece of advice once."""
     if result["verdict"] == NOT_MEASURED:
         advice = "Give a whole dataset folder, with its train split, or a run to audit."
         return [Step(NOT_MEASURED, "checks", "Every check", advice)]

@@ -1,4 +1,4 @@
-"""The page's plots. A system has one colour in all of them."""
+"""The page's plots, as SVG shapes that need no script. A system has one colour in all."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -6,14 +6,18 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from reconbench.audit.probes import LINK, band_of
-from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
+from reconbench.audit.probes import AUC_BANDS, LINK
+from reconbench.audit.report.overview import audit_kind
 from reconbench.audit.report.tables import by_role, informative, seconds
 from reconbench.audit.results import AuditResult, LeaderboardRow
+from reconbench.registry import kind_named
 from reconbench.scoring.figures import BANDS
 from reconbench.scoring.printing import in_full, number
 
 _TOP, _RIGHT, _BOTTOM = 12, 20, 44
+_COLOURS = 8
+# Where on the x axis, and the figure to draw there.
+Series = Sequence[tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Axis:
         return min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
 
 
-def unit_axis(title: str) -> Axis:
+def _unit_axis(title: str) -> Axis:
     return Axis(title, 0, 1, [(step / 4, f"{step / 4:g}") for step in range(5)])
 
 
@@ -45,7 +49,7 @@ def _shape(tag: str, style: str, text: str = "", **place: float) -> Shape:
 
 
 class Chart:
-    """`style` arguments are CSS classes of page.css."""
+    """Collects the shapes of one chart. `style` arguments are CSS classes of page.css."""
 
     width, height = 440, 270
 
@@ -88,14 +92,9 @@ class Chart:
         return [*frame, below, upright]
 
 
-_COLOURS = 8
-# Where on the x axis, and the figure to draw there.
-Series = Sequence[tuple[Any, Any]]
-
-
 @dataclass(frozen=True)
 class Plot:
-    """With no chart, the caption says why."""
+    """A chart with its caption. If there is no chart, the caption says why."""
 
     title: str
     caption: str
@@ -109,10 +108,7 @@ def colours(result: AuditResult) -> dict[str, str]:
 
 
 def plots(result: AuditResult) -> list[Plot]:
-    calibration = [_reliability] if result["kind"] == "pair" else [_matches]
-    return [
-        plot(result) for plot in (_speed, _difficulty, _probes, _similarity, *calibration, _risk)
-    ]
+    return [PLOTS[name](result) for name in audit_kind(result).layout.plots]
 
 
 def _draw(
@@ -121,7 +117,7 @@ def _draw(
     cards: Sequence[LeaderboardRow],
     series_of: Callable[[LeaderboardRow], Series],
 ) -> dict[str, str]:
-    """Draws a line with whiskers for each system, and gives the legend."""
+    """Draw a line with intervals for each system, and return the legend."""
     legend: dict[str, str] = {}
     colour = colours(result)
     # The candidate is drawn last, so that nothing hides it.
@@ -159,7 +155,7 @@ def _speed(result: AuditResult) -> Plot:
     low, high = math.floor(min(timed.values()) - 0.1), math.ceil(max(timed.values()) + 0.1)
     ticks = [(power, seconds(10.0**power).replace(".0 ", " ")) for power in range(low, high + 1)]
     cards = [card for card in by_role(result) if card["name"] in timed]
-    axis = Axis(f"time per {LAYOUTS[result['kind']].task_word}", low, high, ticks)
+    axis = Axis(f"time per {audit_kind(result).task_word}", low, high, ticks)
     chart = Chart(axis, _skill_axis(cards))
     chart.line((low, 0), (high, 0), "guide")
     legend = _draw(
@@ -173,15 +169,15 @@ def _speed(result: AuditResult) -> Plot:
 
 
 def _difficulty(result: AuditResult) -> Plot:
-    metric = LAYOUTS[result["kind"]].right
-    title = f"{HEADINGS[metric]} by difficulty"
+    metric = kind_named(result["kind"]).grader.right_metric
+    title = f"{audit_kind(result).layout.headings[metric]} by difficulty"
 
     def series(card: LeaderboardRow) -> Series:
         bands = card["slices"].get("difficulty", {})
         places = {band: (place + 0.5) / len(BANDS) for place, band in enumerate(BANDS)}
         return [(places[band], bands[band][metric]) for band in BANDS if band in bands]
 
-    chart = Chart(unit_axis("difficulty"), unit_axis(metric))
+    chart = Chart(_unit_axis("difficulty"), _unit_axis(metric))
     if not (legend := _draw(result, chart, informative(result), series)):
         return Plot(title, "The tasks state no difficulty.")
     return Plot(title, "Five bands of difficulty, each with its 95% interval.", chart, legend)
@@ -191,11 +187,13 @@ def _reliability(result: AuditResult) -> Plot:
     def series(card: LeaderboardRow) -> Series:
         return [(one["confidence"]["value"], one["accuracy"]) for one in card["reliability"]]
 
-    chart = Chart(unit_axis("stated confidence"), unit_axis("accuracy"))
+    chart = Chart(_unit_axis("stated confidence"), _unit_axis("accuracy"))
     chart.line((0, 0), (1, 1), "guide")
     if not (legend := _draw(result, chart, informative(result), series)):
         return Plot("Reliability", "No answer has a confidence.")
-    caption = f"{result['settings']['bins']} equal bins. Below the diagonal is overconfident."
+    caption = (
+        f"Answers in {result['settings']['bins']} bins. Below the diagonal, a system is too sure."
+    )
     return Plot("Reliability", caption, chart, legend)
 
 
@@ -203,23 +201,23 @@ def _matches(result: AuditResult) -> Plot:
     def series(card: LeaderboardRow) -> Series:
         return [(card["metrics"]["match_rate"]["value"], card["metrics"]["match_precision"])]
 
-    title, chart = (
-        "Precision against match rate",
-        Chart(*map(unit_axis, ("match rate", "precision"))),
-    )
+    title = "Precision against match rate"
+    chart = Chart(_unit_axis("match rate"), _unit_axis("precision"))
     if not (legend := _draw(result, chart, informative(result), series)):
         return Plot(title, "No system makes a match.")
-    return Plot(title, "Links alone, whatever the flags. Up and right is better.", chart, legend)
+    return Plot(
+        title, "Only links count here, and not flags. Up and to the right is better.", chart, legend
+    )
 
 
 def _risk(result: AuditResult) -> Plot:
     def series(card: LeaderboardRow) -> Series:
         return [(one["coverage"]["value"], one["risk"]) for one in card["risk_coverage"]]
 
-    title, chart = "Risk against coverage", Chart(unit_axis("coverage"), unit_axis("error rate"))
+    title, chart = "Risk against coverage", Chart(_unit_axis("coverage"), _unit_axis("error rate"))
     if not (legend := _draw(result, chart, informative(result), series)):
         return Plot(title, "No answer has a confidence.")
-    caption = "The error rate of the answers that are kept, from the most confident down."
+    caption = "How often a system is wrong, if it keeps only its most confident answers."
     return Plot(title, caption, chart, legend)
 
 
@@ -233,17 +231,17 @@ def _probes(result: AuditResult) -> Plot:
         for at, fault in enumerate(faults)
     ]
     rows = Axis("", 0.5 - len(faults), 0.5, ticks)
-    chart = Chart(unit_axis("AUC"), rows, left=84)
+    chart = Chart(_unit_axis("AUC"), rows, left=84)
     for at, fault in enumerate(faults):
         each = sorted((one for one in probes if one["fault"] == fault), key=lambda one: one["sees"])
-        chart.box(band_of(each[0]), (-at - 0.5, -at + 0.5), "band", "No tell")
+        chart.box(AUC_BANDS[each[0]["against"]], (-at - 0.5, -at + 0.5), "band", "No hint")
         for place, one in enumerate(each):
             y, auc = -at + 0.4 - 0.8 * (place + 0.5) / len(each), one["auc"]
             style, (low, high) = "c0" if one["sees"] == "ledger" else "c1", auc["ci"] or (0, 1)
             chart.line((low, y), (high, y), f"whisker {style}")
             tip = f"{one['model']} on the {one['sees']}, against {one['against']}: {in_full(auc)}"
             chart.dot(auc["value"] or 0, y, style, tip, radius=2)
-    caption = "Can one side alone show the fault? In the shaded band, it can't."
+    caption = "Each dot is a probe that sees one side of a task. In the band, it finds no hint."
     return Plot(title, caption, chart, {"ledger only": "c0", "statement only": "c1"})
 
 
@@ -254,11 +252,22 @@ def _similarity(result: AuditResult) -> Plot:
     tallest = max(one["count"] for one in similarity["histogram"])
     unit = 10 ** max(0, len(str(tallest)) - 2)
     step = unit * math.ceil(tallest / 4 / unit)
-    tasks = f"{LAYOUTS[result['kind']].task_word}s"
+    tasks = f"{audit_kind(result).task_word}s"
     counts = Axis(tasks, 0, 4 * step, [(step * at, f"{step * at:,}") for at in range(5)])
-    chart = Chart(unit_axis("Jaccard similarity"), counts)
+    chart = Chart(_unit_axis("Jaccard similarity"), counts)
     for one in similarity["histogram"]:
         chart.box((one["low"], one["high"]), (0, one["count"]), "bar", f"{one['count']:,} {tasks}")
     chart.line((similarity["threshold"], 0), (similarity["threshold"], counts.high), "guide")
     caption = f"Near-duplicates lie right of the dashed line: {len(similarity['near']):,} {tasks}."
     return Plot(title, caption, chart)
+
+
+PLOTS: dict[str, Callable[[AuditResult], Plot]] = {
+    "speed": _speed,
+    "difficulty": _difficulty,
+    "probes": _probes,
+    "similarity": _similarity,
+    "reliability": _reliability,
+    "matches": _matches,
+    "risk": _risk,
+}

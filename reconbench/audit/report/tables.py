@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from reconbench.audit.probes import BAND, LINK, LINK_BAND, REASON_BAND
-from reconbench.audit.report.layouts import HEADINGS, LAYOUTS
+from reconbench.audit.probes import AUC_BANDS, LINK
+from reconbench.audit.report.overview import audit_kind
 from reconbench.audit.results import AuditResult, LeaderboardRow, ProbeResult
+from reconbench.registry import kind_named
 from reconbench.scoring.printing import UNDEFINED, number, with_interval
 from reconbench.scoring.results import Figure
 
@@ -16,12 +17,13 @@ _PARTS = {
     "trivial": "Trivial baselines, which never compare the ledger with the statement",
     "ceiling": "Ceilings, which know the answer and don't compete",
 }
+_COMPARED_WITH = {"twins": "twins", "clean": "clean cases", "settled": "settled items"}
 _ROLES = {"candidate": "run", "reference": "run", "trivial": "trivial baseline"}
 
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`sections` are headings that stand before the rows of those numbers."""
+    """A table of text. `sections` are headings that stand before the rows of those numbers."""
 
     title: str
     header: Sequence[str]
@@ -37,18 +39,18 @@ def seconds(value: float) -> str:
 
 
 def by_role(result: AuditResult) -> list[LeaderboardRow]:
-    """The candidate, the other runs, and then the baselines; each by falling skill."""
+    """Return the candidate, the other runs and then the baselines, each by falling skill."""
     return sorted(result["leaderboard"], key=lambda card: list(_PARTS).index(card["role"]))
 
 
 def informative(result: AuditResult) -> list[LeaderboardRow]:
-    """The runs, and the baselines whose errors don't follow from their definition."""
-    names = LAYOUTS[result["kind"]].errors
+    """Return the runs, and the baselines whose errors don't follow from their rule."""
+    names = audit_kind(result).layout.informative_baselines
     return [card for card in by_role(result) if card["kind"] == "run" or card["name"] in names]
 
 
 def _counted(figure: Figure | None, usual_n: int, *, digits: int = 3, signed: bool = False) -> str:
-    """A figure, with its n where that is not the row's."""
+    """Write a figure, with its n if that differs from the row's."""
     text = with_interval(figure, digits=digits, signed=signed)
     if figure is None or figure["value"] is None or figure["n"] == usual_n:
         return text
@@ -58,7 +60,7 @@ def _counted(figure: Figure | None, usual_n: int, *, digits: int = 3, signed: bo
 def _of_systems(
     result: AuditResult, title: str, wanted: Sequence[str], note: str = ""
 ) -> ReportTable:
-    layout, cards = LAYOUTS[result["kind"]], by_role(result)
+    layout, cards = audit_kind(result).layout, by_role(result)
     names = [name for name in wanted if any(name in card["metrics"] for card in cards)]
     rows = [
         [
@@ -68,14 +70,18 @@ def _of_systems(
         ]
         for card in cards
     ]
-    headings = HEADINGS | {"relative_error": f"Error / {layout.against}'s"}
-    header = ["System", *(headings[name] for name in names), f"{layout.task_word.capitalize()}s"]
+    header = [
+        "System",
+        *(layout.headings[name] for name in names),
+        f"{audit_kind(result).task_word.capitalize()}s",
+    ]
     roles = [card["role"] for card in cards]
     return ReportTable(title, header, rows, note, {roles.index(one): _PARTS[one] for one in roles})
 
 
 def compact_leaderboard(result: AuditResult) -> ReportTable:
-    layout = LAYOUTS[result["kind"]]
+    """Return the leaderboard with few enough columns for a terminal."""
+    layout = audit_kind(result).layout
     rows = []
     for card in by_role(result):
         view = f" ({card['record']['view']} view)" if card["record"].get("view") else ""
@@ -88,22 +94,26 @@ def compact_leaderboard(result: AuditResult) -> ReportTable:
                 number(card["metrics"]["coverage"]["value"], digits=2),
             ]
         )
-    headings = (HEADINGS[name] for name in (*layout.compact, "coverage"))
+    headings = (layout.headings[name] for name in (*layout.compact, "coverage"))
     return ReportTable(
-        "Leaderboard", ["System", "Role", f"{layout.task_word.capitalize()}s", *headings], rows
+        "Leaderboard",
+        ["System", "Role", f"{audit_kind(result).task_word.capitalize()}s", *headings],
+        rows,
     )
 
 
-def leaderboard(result: AuditResult) -> ReportTable:
-    layout, cards = LAYOUTS[result["kind"]], by_role(result)
+def _leaderboard(result: AuditResult) -> ReportTable:
+    layout, cards = audit_kind(result).layout, by_role(result)
     note = layout.quality_note
     if any(card["subset"] for card in cards):
-        note += " Figures on a subset are not comparable task for task; the margins are."
+        note += " To compare a run on a subset with another run, use the margins."
     table = _of_systems(result, "Leaderboard", layout.quality, note)
     columns = {
-        f"Time per {layout.task_word}": [_time(card["usage"].get("latency_s")) for card in cards],
+        f"Time per {audit_kind(result).task_word}": [
+            _time(card["usage"].get("latency_s")) for card in cards
+        ],
         **{
-            f"{name.replace('_', ' ').capitalize()} per {layout.task_word}": [
+            f"{name.replace('_', ' ').capitalize()} per {audit_kind(result).task_word}": [
                 _counted(card["usage"].get(name), card["n"], digits=0) for card in cards
             ]
             for name in ("steps", "prompt_tokens", "completion_tokens")
@@ -125,28 +135,30 @@ def _time(latency: Figure | None) -> str:
     return f"{seconds(latency['value'])} [{ends}] n={latency['n']:,}"
 
 
-def coverage(result: AuditResult) -> ReportTable:
-    layout = LAYOUTS[result["kind"]]
-    note = layout.coverage_note.format(bins=result["settings"]["bins"])
-    return _of_systems(result, layout.coverage_title, layout.coverage, note)
+def _coverage(result: AuditResult) -> ReportTable:
+    layout = audit_kind(result).layout
+    return _of_systems(result, layout.coverage_title, layout.coverage, layout.coverage_note)
 
 
-def margins(result: AuditResult) -> ReportTable:
-    layout = LAYOUTS[result["kind"]]
+def _margins(result: AuditResult) -> ReportTable:
+    layout = audit_kind(result).layout
     names = [name for name in layout.quality if name != "macro_f1"]
     rows = [
         [
-            f"{one['a']} less {one['b']}",
+            f"{one['a']} minus {one['b']}",
             *(_counted(one["margins"].get(name), one["n"], signed=True) for name in names),
             f"{one['n']:,}",
             _p_value(one["mcnemar"]["p_value"]) if one["mcnemar"] else UNDEFINED,
         ]
         for one in result["comparisons"]
     ]
-    tasks = f"{layout.task_word}s"
-    header = ["Margin", *(HEADINGS[name] for name in names), tasks.capitalize(), "McNemar p"]
+    tasks = f"{audit_kind(result).task_word}s"
+    header = ["Margin", *(layout.headings[name] for name in names), tasks.capitalize(), "McNemar p"]
     return ReportTable(
-        "Margins", header, rows, f"Paired on the same {tasks}. A group is its runs' mean."
+        "Margins",
+        header,
+        rows,
+        f"Both systems are scored on the same {tasks}. A group's score is the mean of its runs.",
     )
 
 
@@ -154,8 +166,8 @@ def _p_value(value: float) -> str:
     return f"{value:.2g}" if value >= 1e-300 else "under 1e-300"
 
 
-def sliced(result: AuditResult, slicing: str, metric: str) -> ReportTable:
-    layout, cards = LAYOUTS[result["kind"]], informative(result)
+def _sliced(result: AuditResult, slicing: str, metric: str) -> ReportTable:
+    layout, cards = audit_kind(result).layout, informative(result)
     whole = max(result["leaderboard"], key=lambda card: card["n"])["slices"].get(slicing, {})
     rows = []
     for key, figures in whole.items() if cards else ():
@@ -163,13 +175,14 @@ def sliced(result: AuditResult, slicing: str, metric: str) -> ReportTable:
         each = (card["slices"].get(slicing, {}).get(key, {}).get(metric) for card in cards)
         rows.append([key, f"{n:,}", *(_counted(figure, n) for figure in each)])
     name = slicing.replace("_", " ")
-    counted = layout.task_word if metric == layout.right else layout.case_word
+    is_of_tasks = metric == kind_named(result["kind"]).grader.right_metric
+    counted = audit_kind(result).task_word if is_of_tasks else audit_kind(result).case_word
     header = [name.capitalize(), f"{counted.capitalize()}s", *(card["name"] for card in cards)]
-    return ReportTable(f"{HEADINGS[metric]} by {name}", header, rows)
+    return ReportTable(f"{layout.headings[metric]} by {name}", header, rows)
 
 
 def probes(result: AuditResult) -> ReportTable:
-    """The probes that see one side, with a column for each model."""
+    """Return the probes that see one side, with a column for each model."""
     found = [one for one in result["probes"] if one["fault"] != LINK]
     models = list(dict.fromkeys((one["sees"], one["model"]) for one in found))
     rows = []
@@ -179,26 +192,28 @@ def probes(result: AuditResult) -> ReportTable:
         cells = (_auc(each[model]) if model in each else UNDEFINED for model in models)
         rows.append([*row, "; ".join(counts), *cells])
     header = ["Fault", "Against", "Faulty + clean", *(", ".join(model) for model in models)]
+    limits = [
+        "{} to {} against {}".format(*AUC_BANDS[against], _COMPARED_WITH[against])
+        for against in dict.fromkeys(one["against"] for one in found)
+    ]
     note = (
-        f"AUC of models fitted on one side of train. 0.5 is chance, and {BAND[0]} to "
-        f"{BAND[1]} is no tell."
+        "Each probe is fitted on one side of the training tasks, and tries to tell faulty cases "
+        "from clean ones. An AUC of 0.5 is chance. It counts as no hint from "
+        f"{', and from '.join(limits)}."
     )
-    if any(one["against"] == "settled" for one in found):
-        note += (
-            f" For open items, against settled ones, it is {REASON_BAND[0]} to {REASON_BAND[1]}."
-        )
     return ReportTable("One-sided probes", header, rows, note)
 
 
-def link_probes(result: AuditResult) -> ReportTable:
+def _link_probes(result: AuditResult) -> ReportTable:
     rows = [
         [one["sees"], f"{one['faulty']:,} + {one['clean']:,}", _auc(one)]
         for one in result["probes"]
         if one["fault"] == LINK
     ]
     note = (
-        "True pairs against the same items with partners swapped within a day, so that dates alone "
-        f"give 0.5. From {LINK_BAND[0]} to {LINK_BAND[1]} is no tell."
+        "Each probe tries to tell true links from the same items with their partners swapped "
+        "within a day, so dates alone give an AUC of 0.5. It counts as no hint from "
+        "{} to {}.".format(*AUC_BANDS["swapped"])
     )
     return ReportTable("Link probes", ["Sees, with the dates", "True + swapped", "AUC"], rows, note)
 
@@ -209,7 +224,7 @@ def _auc(probe: ProbeResult) -> str:
     )
 
 
-def systems(result: AuditResult) -> ReportTable:
+def _systems(result: AuditResult) -> ReportTable:
     rows = []
     for card in by_role(result):
         record = card["record"]
@@ -228,13 +243,14 @@ def systems(result: AuditResult) -> ReportTable:
 
 
 def all_tables(result: AuditResult) -> dict[str, ReportTable]:
-    slices = LAYOUTS[result["kind"]].slices
+    """Return every table of the report by name. A table with nothing to show has no rows."""
+    slices = audit_kind(result).layout.slices
     return {
-        "quality": leaderboard(result),
-        "margins": margins(result),
-        "coverage": coverage(result),
-        **{name: sliced(result, *which) for name, which in slices.items()},
-        "link-probes": link_probes(result),
+        "quality": _leaderboard(result),
+        "margins": _margins(result),
+        "coverage": _coverage(result),
+        **{name: _sliced(result, *which) for name, which in slices.items()},
+        "link-probes": _link_probes(result),
         "probes": probes(result),
-        "systems": systems(result),
+        "systems": _systems(result),
     }

@@ -1,15 +1,10 @@
-"""The audit of pair tasks: a case is a task, and its class is its label."""
+"""The audit of pair tasks: what its checks ask of them, and how the page shows one."""
 
-from collections.abc import Mapping, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from reconbench.audit.checks.trivial_baselines import (
-    DRAW_HARDER,
-    SOLVED,
-    difficulty_bites,
-    one_sided_tells,
-)
+from reconbench.audit.checks.floor import DRAW_HARDER, SOLVED
 from reconbench.audit.findings import (
     FAIL,
     NOT_MEASURED,
@@ -20,33 +15,82 @@ from reconbench.audit.findings import (
     percent,
     sign,
 )
-from reconbench.audit.report.case_views import CaseViews
-from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
-from reconbench.audit.study import AuditKind, Pairing, Run, Study
+from reconbench.audit.probes import one_sided_finding
+from reconbench.audit.results import AuditFinding, AuditVerdict
+from reconbench.audit.study import AuditKind, ReportLayout, Study
+from reconbench.audit.systems import Pairing, Run
 from reconbench.contamination.measure import surface_overlap
 from reconbench.errors import InputError
 from reconbench.kinds.pair.outcomes import ANSWERS, PairOutcomes
-from reconbench.kinds.pair.probes import PROBED, ProbeScores, fit_probes, probe_results
-from reconbench.prompts.prompt import recorded_prompt
-from reconbench.registry import Row, kind_named
-from reconbench.scoring.inputs import TaskSet
+from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
+from reconbench.registry import Row
 from reconbench.scoring.intervals import Mask, average, figure, point, proportion
 from reconbench.scoring.printing import in_full, number, with_interval
 from reconbench.taxonomy import EXCEPTIONS, LABELS, MATCH
 from reconbench.verifier import deciding_spans, judge, locate_fields, read_fields
 
-_TRAIN_SIZE = 8000
-_PROBE_COLUMNS = {"ledger", "statement", "policy", "fields"}
 _FEWEST_TO_SOLVE = 20
 
 
-def held_out_tasks(tasks: TaskSet) -> list[Row]:
-    """What the probes are scored on, whichever split the runs were made on."""
-    test, contrast = (
-        tasks.rows if split == tasks.split else tasks.of_split(split)
-        for split in ("test", "contrast")
-    )
-    return [*test, *contrast]
+_LAYOUT = ReportLayout(
+    headings={
+        "skill": "Skill",
+        "operational_cost": "Cost",
+        "accuracy": "Accuracy",
+        "macro_f1": "Macro F1",
+        "severity_weighted_recall": "Weighted recall",
+        "flag_precision": "Flag precision",
+        "flag_recall": "Flag recall",
+        "flag_f1": "Flag F1",
+        "coverage": "Coverage",
+        "answered_accuracy": "Answered accuracy",
+        "parse_rate": "Parse rate",
+        "strict_parse_rate": "Strict parse rate",
+        "brier": "Brier",
+        "ece": "ECE",
+        "relative_error": "Error / tfidf's",
+        "pair_accuracy": "Both twins right",
+    },
+    compact=("skill", "accuracy"),
+    quality=(
+        *("skill", "operational_cost", "accuracy", "macro_f1", "severity_weighted_recall"),
+        *("flag_precision", "flag_recall", "flag_f1"),
+    ),
+    quality_note="Cost is the mean for a task, counted in reviews by a person. Skill is 1 when "
+    "every task is right, 0 at the cost of the best constant answer, and negative at a higher cost.",
+    coverage=(
+        *("coverage", "answered_accuracy", "parse_rate", "strict_parse_rate", "brier", "ece"),
+        *("relative_error", "pair_accuracy"),
+    ),
+    coverage_title="Coverage and calibration",
+    coverage_note="Coverage is the share of tasks that got a label, and not ESCALATE or no answer. "
+    "Brier and ECE measure how far the stated confidences are from the truth, so lower is better.",
+    slices={
+        "classes": ("class", "accuracy"),
+        "difficulty": ("difficulty", "accuracy"),
+        "ledger-formats": ("ledger_format", "accuracy"),
+        "statement-formats": ("statement_format", "accuracy"),
+    },
+    plots=("speed", "difficulty", "probes", "similarity", "reliability", "risk"),
+    informative_baselines=("naive", "tfidf", "trees"),
+    confusion_title="Confusion",
+    confusion_note="Each cell counts tasks. Its row is the true label, and its column the answer.",
+    class_title="True label",
+    short_names={
+        "MISSING_MESSAGE": "missing",
+        "FIELD_CORRUPTION": "corrupt",
+        "AMOUNT_MISMATCH": "amount",
+        "FX_CONVERSION_ERROR": "FX",
+        "BENEFICIARY_MISMATCH": "beneficiary",
+        "COUNTERPARTY_MISMATCH": "counterparty",
+        "PARTIAL_MATCH": "partial",
+        "VALUE_DATE_MISMATCH": "value date",
+    },
+)
+Span = tuple[int, int]
+# A stretch of text, and 0 for plain, 1 for inside a cited entry, 2 for a deciding value.
+Segment = tuple[str, int]
+_LONGEST_OUTPUT = 2000
 
 
 class PairAudit(AuditKind):
@@ -54,29 +98,25 @@ class PairAudit(AuditKind):
     fewest_tasks = 30
     # The trees' features know the rules, so they are no shortcut.
     shortcuts = ("naive", "tfidf")
-    text_columns = frozenset({"ledger", "statement"})
+    difficulty_baseline = "naive"
     recall, precision = "severity_weighted_recall", "flag_precision"
     sliced_for_baselines = ("accuracy",)
+    text_columns = frozenset({"ledger", "statement"})
+    view_columns = text_columns | {"policy"}
+    probe_columns = view_columns | {"fields"}
+    probe_train_tasks = 8000
+    probe_splits = ("test", "contrast")
+    layout = _LAYOUT
 
-    def fitted_on(self, tasks: TaskSet) -> tuple[list[Row], list[Row]]:
-        return list(islice(tasks.of_split("train"), _TRAIN_SIZE)), held_out_tasks(tasks)
-
-    def fit_probes(self, train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
-        is_whole = all(task.keys() >= _PROBE_COLUMNS for task in (*train, *held_out))
-        return fit_probes(train, held_out) if is_whole else {}
-
-    def probe_results(self, tasks: TaskSet, scores: ProbeScores, seed: int) -> list[ProbeResult]:
-        return probe_results(held_out_tasks(tasks), scores, seed)
-
-    def probe_findings(self, probes: Sequence[ProbeResult]) -> list[AuditFinding]:
-        return [one_sided_tells(probes, PROBED)]
+    fit_probes = staticmethod(fit_probes)
+    probe_results = staticmethod(probe_results)
 
     def dataset_findings(self, study: Study) -> list[AuditFinding]:
-        present = [name for name in self.shortcuts if name in study.cards]
-        return [*(_shortcut(name, study) for name in present), *difficulty_bites(study, "naive")]
+        of_probes = [one_sided_finding(study.probes, PROBED)] if study.probes else []
+        return of_probes + [_shortcut(one, study) for one in self.shortcuts if one in study.cards]
 
-    def bought_recall(self, floor: Pairing) -> AuditFinding:
-        """Flagging every task has high recall, so a system is held against that."""
+    def recall_finding(self, floor: Pairing) -> AuditFinding:
+        """Flagging every task gives high recall, so check that the system does not do that."""
         runs: Sequence[PairOutcomes] = floor.of_a
         recall, precision, cost = map(
             floor.value_of_a, (self.recall, self.precision, "operational_cost")
@@ -93,34 +133,30 @@ class PairAudit(AuditKind):
         verdict: AuditVerdict = PASS
         reading = ""
         if min(false_flags["value"] or 0, floor.point(runs, "flag_recall") or 0) > 0.5:
-            # Escalating is honest caution, where the answers that are given earn their keep.
+            # Escalating is honest caution, if the labels that it does give beat the floor.
             is_cautious = clear_sign(gain) > 0 and (point(labelled, floor.sampling) or 0) <= 0.5
             verdict = WARN if is_cautious else FAIL
             reading = " Its recall comes from flagging or escalating most tasks."
         elif sign(floor.margin(self.recall)) > 0 and sign(gain) < 0:
             verdict, reading = WARN, f" It has more recall than {floor.b.name}, but costs more."
         sentence = (
-            f"{floor.a.name} has severity-weighted recall {with_interval(recall)} at cost "
-            f"{with_interval(cost)} and flag precision {with_interval(precision)}, where "
-            f"{percent(base_rate)} of tasks are exceptions; the share of clean tasks that it "
-            f"flags is {in_full(false_flags)}.{reading}"
+            f"{floor.a.name} flags or escalates a share of {in_full(false_flags)} of the clean "
+            f"tasks. With {percent(base_rate)} exceptions among the tasks, its severity-weighted "
+            f"recall is {with_interval(recall)}, its flag precision {with_interval(precision)} "
+            f"and its cost {with_interval(cost)}.{reading}"
         )
-        advice = (
-            "Don't quote its recall: flagging every task has as much. Quote skill and coverage."
-        )
+        advice = "Quote skill and coverage, and not recall, which flagging every task also gets."
         measure = "share of clean tasks flagged"
         return finding(verdict, sentence, measure, false_flags, advice=advice)
-
-    def wrong_cases(self, outcomes: PairOutcomes) -> Mask:
-        return ~outcomes.right
-
-    def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
-        prompt = recorded_prompt(kind_named("pair"), record.get("prompt") or {})
-        return None if prompt is None else not prompt.omitted_rules(name, ())
 
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         of_class = [task for task in pairing.tasks if task["label"] == name]
         return dict(surface_overlap(study.tasks.of_split("train"), of_class)[name])
+
+    def case_views(
+        self, study: Study, runs: Sequence[Run], places: Sequence[int]
+    ) -> list[dict[str, Any]]:
+        return [_task_view(study.tasks.rows[place], place, runs) for place in places]
 
 
 def _shortcut(name: str, study: Study) -> AuditFinding:
@@ -139,53 +175,33 @@ def _shortcut(name: str, study: Study) -> AuditFinding:
         return finding(NOT_MEASURED, sentence, measure, accuracy)
     base_rate = study.cards["always-match"]["metrics"]["accuracy"]["value"] or 0
     sentence = (
-        f"The baseline {name} {'nearly solves these tasks, with' if is_solved else 'has'} skill "
-        f"{number(metrics['skill']['value'])} and accuracy {in_full(accuracy)}, where "
-        f"{percent(base_rate)} of tasks are {MATCH}."
+        f"The baseline {name}, which knows none of the rules, "
+        f"{'nearly solves' if is_solved else 'does not solve'} these tasks. Its skill is "
+        f"{number(metrics['skill']['value'])} and its accuracy {in_full(accuracy)}. Always "
+        f"answering {MATCH} is right on {percent(base_rate)}."
     )
     return finding(FAIL if is_solved else PASS, sentence, measure, accuracy, advice=DRAW_HARDER)
 
 
-AUDIT = PairAudit()
-
-
-Span = tuple[int, int]
-# A stretch of text, and 0 for plain, 1 for inside a cited entry, 2 for a deciding value.
-Segment = tuple[str, int]
-
-_LONGEST_OUTPUT = 2000
-
-
-class PairViews(CaseViews):
-    class_title = "True label"
-    classes = LABELS
-    columns = frozenset({"ledger", "statement", "policy"})
-
-    def cases(self) -> list[tuple[int, str]]:
-        return [(at, task["label"]) for at, task in enumerate(self.study.tasks.rows)]
-
-    def view(self, place: int) -> dict[str, Any]:
-        task = self.study.tasks.rows[place]
-        evidence, ledger, statement = marked(task)
-        return {
-            "id": task["id"],
-            "class": task["label"],
-            "difficulty": task.get("difficulty"),
-            "policy": _policy(task["policy"]),
-            "evidence": evidence,
-            "panels": [
-                {"title": f"Ledger · {task.get('ledger_format') or ''}", "segments": ledger},
-                {
-                    "title": f"Statement · {task.get('statement_format') or 'none'}",
-                    "segments": statement,
-                },
-            ],
-            "answers": [_case_answer(run, place, task) for run in self.runs],
-        }
+def _task_view(task: Row, place: int, runs: Sequence[Run]) -> dict[str, Any]:
+    evidence, ledger, statement = marked(task)
+    statement_format = task.get("statement_format") or "none"
+    return {
+        "id": task["id"],
+        "class": task["label"],
+        "difficulty": task.get("difficulty"),
+        "policy": _policy(task["policy"]),
+        "evidence": evidence,
+        "panels": [
+            {"title": f"Ledger · {task.get('ledger_format') or ''}", "segments": ledger},
+            {"title": f"Statement · {statement_format}", "segments": statement},
+        ],
+        "answers": [_case_answer(run, place, task) for run in runs],
+    }
 
 
 def marked(task: Row) -> tuple[list[tuple[str, str]], list[Segment], list[Segment]]:
-    """Why each rule fires, and both texts. Only the rule that gives the label is marked."""
+    """Return why each rule fires, and both texts with the values that decide the label marked."""
     ledger, statement = task["ledger"], task["statement"]
     dialect = task["policy"].get("dialect")
     try:
@@ -199,7 +215,7 @@ def marked(task: Row) -> tuple[list[tuple[str, str]], list[Segment], list[Segmen
         span for one in deciding if one.entry is not None for span in positions[one.entry]["record"]
     ]
     reasons = [
-        (one.rule if one.rule == verdict.label else f"Also {one.rule}, later in order:", one.detail)
+        (one.rule if one.rule == verdict.label else f"Also {one.rule}, a later rule:", one.detail)
         for one in verdict.evidence
     ]
     return reasons, _segments(ledger, ours), _segments(statement or "", theirs, entries)
@@ -222,8 +238,8 @@ def _segments(
 def _policy(policy: Any) -> str:
     closed = ", ".join([*policy["weekend"], *policy["closed_days"]]) or "no day"
     return (
-        f"Policy: amounts within {policy['amount_tolerance']}, FX within "
-        f"{policy['fx_tolerance']}; closed on {closed}."
+        f"Amounts may differ by {policy['amount_tolerance']}, and conversions by a share of "
+        f"{policy['fx_tolerance']}. Banks are closed on {closed}."
     )
 
 
@@ -240,3 +256,6 @@ def _case_answer(run: Run, place: int, task: Row) -> dict[str, Any] | None:
         cut = f"[The last {_LONGEST_OUTPUT:,} characters] " * (len(row.output) > _LONGEST_OUTPUT)
         answer["output"] = cut + row.output[-_LONGEST_OUTPUT:]
     return answer
+
+
+AUDIT = PairAudit()

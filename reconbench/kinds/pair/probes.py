@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reconbench import taxonomy
-from reconbench.audit.probes import aucs, tell_verdict
+from reconbench.audit.probes import FEWEST_CASES, aucs, with_verdicts
 from reconbench.audit.results import ProbeResult
 from reconbench.kinds.pair.baselines import check_fields
 from reconbench.kinds.pair.features import (
@@ -26,7 +26,6 @@ from reconbench.verifier.pairs.postings import postings
 ProbeScores = dict[str, dict[str, list[int]]]
 
 PROBES = (("ledger", "tfidf"), ("ledger", "trees"), ("statement", "tfidf"), ("statement", "trees"))
-FEWEST_TASKS = 5
 _ROUNDS = 40
 
 
@@ -78,7 +77,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
     label_of = {task["id"]: task["label"] for task in tasks}
     faults = [_faults_to_score(task, label_of) for task in tasks]
     scores: ProbeScores = {}
-    if len(train) < 2 * FEWEST_TASKS or not held_out:
+    if len(train) < 2 * FEWEST_CASES or not held_out:
         return scores
     with learning.fitting():
         inputs = _inputs(tasks, len(train))
@@ -86,7 +85,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
             fit = [at for at in range(len(train)) if fault in faults[at]]
             score = [at for at in range(len(train), len(tasks)) if fault in faults[at]]
             is_faulty = [tasks[at]["label"] == fault for at in fit]
-            if not score or min(map(is_faulty.count, (True, False))) < FEWEST_TASKS:
+            if not score or min(map(is_faulty.count, (True, False))) < FEWEST_CASES:
                 continue
             for (_, kind), matrix in zip(PROBES, inputs, strict=True):
                 trees = kind == "trees"
@@ -128,7 +127,7 @@ def probe_results(held_out: Sequence[Row], scores: ProbeScores, seed: int = 0) -
             "clean": ([task["id"] for task in faulty], [task["id"] for task in clean]),
         }
         for against, ids in populations.items():
-            if min(map(len, ids)) < FEWEST_TASKS:
+            if min(map(len, ids)) < FEWEST_CASES:
                 continue
             ours, theirs = (np.array([scores[one][fault] for one in side]) for side in ids)
             figures = aucs(ours, theirs, paired=against == "twins", seed=seed)
@@ -145,4 +144,4 @@ def probe_results(held_out: Sequence[Row], scores: ProbeScores, seed: int = 0) -
                 }
                 for (sees, model), auc in zip(PROBES, figures, strict=True)
             ]
-    return [{**result, "verdict": tell_verdict(result, len(results))} for result in results]
+    return with_verdicts(results)

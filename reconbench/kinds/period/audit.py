@@ -1,40 +1,91 @@
-"""The audit of period tasks: a case is a true group or open item, of its first flag or reason."""
+"""The audit of period tasks: what its checks ask of them, and how the page shows a case."""
 
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from reconbench.audit.checks.trivial_baselines import (
-    DRAW_HARDER,
-    SOLVED,
-    difficulty_bites,
-    furthest_from_chance,
-    one_sided_tells,
-)
+from reconbench.audit.checks.floor import DRAW_HARDER, SOLVED
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding, percent, sign
-from reconbench.audit.probes import LINK
-from reconbench.audit.report.case_views import CaseViews
+from reconbench.audit.probes import LINK, furthest_from_chance, one_sided_finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
-from reconbench.audit.study import AuditKind, Pairing, Run, SavedScores, Study
+from reconbench.audit.study import AuditKind, ReportLayout, SavedScores, Study
+from reconbench.audit.systems import Pairing, Run
 from reconbench.errors import InputError, name_some
 from reconbench.kinds.period.features import PROBED_CLASSES
 from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED, RIGHT, MarkedCase
 from reconbench.kinds.period.outcomes import PeriodOutcomes
-from reconbench.kinds.period.probes import fit_period_probes, period_probe_results
-from reconbench.prompts.prompt import recorded_prompt
-from reconbench.registry import Row, kind_named
-from reconbench.scoring.inputs import TaskSet
-from reconbench.scoring.intervals import Mask, average, figure
+from reconbench.kinds.period.probes import fit_probes, probe_results
+from reconbench.registry import Row
+from reconbench.scoring.intervals import average, figure
 from reconbench.scoring.printing import in_full, number, with_interval
 from reconbench.scoring.results import Figure
 from reconbench.verifier.periods import settle
 from reconbench.verifier.periods.rendering import grounds, policy_sentence
 
-# The probes learn from the first periods of train, up to about so many rows and lines.
-_TRAIN_PERIODS, _TRAIN_ITEMS = 500, 80_000
-_PROBE_COLUMNS = {"fields", "answer"}
+_LAYOUT = ReportLayout(
+    headings={
+        "skill": "Skill",
+        "closed": "Closed",
+        "case_accuracy": "Cases right",
+        "mismatch_rate": "Mismatched",
+        "match_rate": "Match rate",
+        "match_precision": "Match precision",
+        "flag_recall": "Flag recall",
+        "flag_precision": "Flag precision",
+        "coverage": "Coverage",
+        "match_rate_by_amount": "Rate by amount",
+        "match_precision_by_amount": "Precision by amount",
+        "match_rate_at_99_8": "Rate at 99.8% precision",
+        "parse_rate": "Parse rate",
+        "strict_parse_rate": "Strict parse rate",
+        "relative_error": "Error / greedy's",
+    },
+    compact=("skill", "closed", "match_rate", "match_precision"),
+    quality=(
+        *("skill", "closed", "case_accuracy", "mismatch_rate", "match_rate"),
+        *("match_precision", "flag_recall", "flag_precision"),
+    ),
+    quality_note="A case is one true group or open item. Skill is 1 when every case is right, 0 "
+    "when all are left to a person, and negative when errors cost more than that. A period is "
+    "closed when all of its cases are right.",
+    coverage=(
+        *("coverage", "match_rate_by_amount", "match_precision_by_amount"),
+        *("match_rate_at_99_8", "parse_rate", "strict_parse_rate", "relative_error"),
+    ),
+    coverage_title="Coverage and amounts",
+    coverage_note="Coverage is the share of cases that are not left to a person.",
+    slices={
+        "difficulty": ("difficulty", "closed"),
+        "skill-by-difficulty": ("difficulty", "skill"),
+        "passes": ("pass", "match_rate"),
+        "shapes": ("shape", "match_rate"),
+        "group-sizes": ("group_size", "match_rate"),
+        "flags": ("flag", "case_accuracy"),
+        "reasons": ("reason", "case_accuracy"),
+        "sizes": ("size", "closed"),
+        "statement-formats": ("statement_format", "case_accuracy"),
+    },
+    plots=("speed", "difficulty", "probes", "similarity", "matches", "risk"),
+    informative_baselines=("greedy", "amount-and-date", "reference-only", "perfect-links"),
+    confusion_title="Outcomes",
+    confusion_note="Each cell counts cases. Its row is the case's first flag or its reason for "
+    "staying open, and its column is the outcome.",
+    class_title="Flag or reason",
+    short_names={
+        "MISSING_MESSAGE": "missing",
+        "AMOUNT_MISMATCH": "amount",
+        "FX_CONVERSION_ERROR": "FX",
+        "BENEFICIARY_MISMATCH": "beneficiary",
+        "VALUE_DATE_MISMATCH": "value date",
+    },
+)
+# A payment run may have thousands.
+_MOST_ITEMS = 30
+_MOST_GROUPS = 3
+_LEDGER = ("id", "amount", "currency", "value_date", "reference", "batch", "discount", "fx_rate")
+_BANK = ("id", "amount", "charges", "value_date", "type", "references")
+_PARTY = ("party_account", "party")
 
 
 class PeriodAudit(AuditKind):
@@ -42,77 +93,63 @@ class PeriodAudit(AuditKind):
     fewest_tasks = 10
     # The greedy matcher knows the rules, so it is no shortcut.
     shortcuts = ("reference-only", "amount-and-date")
-    text_columns = frozenset({"ledger", "statements"})
+    difficulty_baseline = "greedy"
     recall, precision = "match_rate", "match_precision"
     sliced_for_baselines = ("skill", "closed", "case_accuracy", "match_rate")
+    text_columns = frozenset({"ledger", "statements"})
+    probe_columns = frozenset({"fields", "answer"})
+    view_columns = frozenset({"fields", "policy"})
+    probe_train_tasks, probe_train_lines = 500, 40_000
+    probe_splits = ("test",)
+    layout = _LAYOUT
 
-    def fitted_on(self, tasks: TaskSet) -> tuple[list[Row], list[Row]]:
-        train: list[Row] = []
-        items = 0
-        for task in islice(tasks.of_split("train"), _TRAIN_PERIODS):
-            if items > _TRAIN_ITEMS:
-                break
-            train.append(task)
-            items += 2 * str(task.get("ledger", "")).count("\n")
-        return train, list(tasks.rows if tasks.split == "test" else tasks.of_split("test"))
+    fit_probes = staticmethod(fit_probes)
 
-    def fit_probes(self, train: Sequence[Row], held_out: Sequence[Row]) -> SavedScores:
-        is_whole = all(task.keys() >= _PROBE_COLUMNS for task in (*train, *held_out))
-        return fit_period_probes(train, held_out) if is_whole else {}
-
-    def probe_results(self, tasks: TaskSet, scores: SavedScores, seed: int) -> list[ProbeResult]:
-        return period_probe_results(scores, seed)
-
-    def probe_findings(self, probes: Sequence[ProbeResult]) -> list[AuditFinding]:
-        of_faults = [one for one in probes if one["fault"] != LINK]
-        of_links = [one for one in probes if one["fault"] == LINK]
-        return [_link_tells(of_links), one_sided_tells(of_faults, PROBED_CLASSES)]
+    def probe_results(
+        self, held_out: Sequence[Row], scores: SavedScores, seed: int
+    ) -> list[ProbeResult]:
+        return probe_results(scores, seed)
 
     def dataset_findings(self, study: Study) -> list[AuditFinding]:
-        present = [name for name in self.shortcuts if name in study.cards]
-        return [*(_shortcut(name, study) for name in present), *difficulty_bites(study, "greedy")]
+        shortcuts = [_shortcut(name, study) for name in self.shortcuts if name in study.cards]
+        if not study.probes:
+            return shortcuts
+        of_links = [one for one in study.probes if one["fault"] == LINK]
+        of_faults = [one for one in study.probes if one["fault"] != LINK]
+        return [_link_finding(of_links), one_sided_finding(of_faults, PROBED_CLASSES), *shortcuts]
 
-    def bought_recall(self, floor: Pairing) -> AuditFinding:
-        """Linking on a guess raises the match rate, and flagging every group the flag recall."""
+    def recall_finding(self, floor: Pairing) -> AuditFinding:
+        """Check that the system neither links on a guess nor flags every group."""
         rate, precision = map(floor.value_of_a, (self.recall, self.precision))
         guessed = _share(floor, "AMBIGUOUS", lambda run: run.having(MISMATCHED))
         flagged = _share(floor, CLEAN, lambda run: run.cases["raised"], "linked")
         verdict: AuditVerdict = PASS
-        reading, advice = (
-            "",
-            "Quote the match rate only beside the match precision, or quote skill.",
-        )
+        reading = ""
+        advice = "Quote the match rate only together with the match precision, or quote skill."
         if precision["value"] is not None and precision["value"] < 0.5:
             verdict, reading = FAIL, " Most of its groups are wrong."
         elif (flagged["value"] or 0) > 0.5:
             verdict, reading = FAIL, " Its flag recall comes from flagging most groups."
-            advice = "Don't quote its flag recall: flagging every group has as much. Quote skill."
+            advice = "Quote skill, and not flag recall, which flagging every group also gets."
         elif not sign(rate) and sign(floor.value_of_a("skill")) > 0:
-            verdict, reading = FAIL, " Its skill comes from open items, with not one link."
-            advice = (
-                "Claim no skill: open items can be guessed from one side. Quote the match rate."
+            verdict, reading = (
+                FAIL,
+                " All of its skill comes from open items: it has no right link.",
             )
+            advice = "Quote the match rate, since open items can be guessed from one side."
         elif (guessed["value"] or 0) > 0.5:
-            verdict, reading = WARN, " It guesses where nothing decides."
-            advice = "Leave ties to a person: a guess counts as a mismatch, even a lucky one."
+            verdict, reading = WARN, " It guesses where the rules leave a tie."
+            advice = "Leave ties to a person, since even a lucky guess counts as a mismatch."
         elif sign(rate) and sign(floor.gain("operational_cost")) < 0:
             verdict, reading = WARN, " Its errors cost more than its matches save."
         elif precision["value"] is None:
             return finding(NOT_MEASURED, f"{floor.a.name} links nothing.")
         sentence = (
-            f"{floor.a.name} has match rate {with_interval(rate)} at match precision "
-            f"{in_full(precision)}. The share of AMBIGUOUS items that it links is "
-            f"{in_full(guessed)}, and of the clean groups that it links it flags "
-            f"{in_full(flagged)}.{reading}"
+            f"{floor.a.name} has a match rate of {with_interval(rate)} and a match precision of "
+            f"{in_full(precision)}. It links a share of {in_full(guessed)} of the AMBIGUOUS items, "
+            f"and it flags {in_full(flagged)} of the clean groups that it finds.{reading}"
         )
         return finding(verdict, sentence, self.precision, precision, advice=advice)
-
-    def wrong_cases(self, outcomes: PeriodOutcomes) -> Mask:
-        return ~outcomes.having(RIGHT)
-
-    def prompt_defines(self, record: Mapping[str, Any], name: str) -> bool | None:
-        prompt = recorded_prompt(kind_named("period"), record.get("prompt") or {})
-        return None if prompt is None else not prompt.omitted_rules(name, ())
 
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         names: set[str] = set()
@@ -121,6 +158,23 @@ class PeriodAudit(AuditKind):
             names |= _parties(task, ids)
         seen = set[str]().union(*(_parties(task) & names for task in study.tasks.of_split("train")))
         return {"names": {"seen": len(seen), "total": len(names)}}
+
+    def case_views(
+        self, study: Study, runs: Sequence[Run], places: Sequence[int]
+    ) -> list[dict[str, Any]]:
+        tasks, every = study.tasks.rows, study.silence.runs[0]
+        task_of = every.outcomes.cases["task"]
+        true_cases, *by_run = map(_marked_cases, (every, *runs))
+        evidence = {at: _evidence_by_item(tasks[at]) for at in {task_of[one] for one in places}}
+        views = []
+        for place in places:
+            at, true = task_of[place], true_cases[place]
+            marked = [
+                cases[place] if run.given[at] else None
+                for run, cases in zip(runs, by_run, strict=True)
+            ]
+            views.append(_case_view(tasks[at], true, evidence[at].get(true.ids[0], {}), marked))
+        return views
 
 
 def _parties(task: Row, ids: set[str] | None = None) -> set[str]:
@@ -133,7 +187,7 @@ def _parties(task: Row, ids: set[str] | None = None) -> set[str]:
 
 
 def _share(floor: Pairing, name: str, hits: Any, only: str | None = None) -> Figure:
-    """Among the cases of a class; with `only`, those for which that column holds."""
+    """Return the share of hits among a class's cases, or among those where `only` holds."""
     each = []
     for run in floor.of_a:
         among = np.asarray(run.cases["of_class"] == CLASSES.index(name))
@@ -141,15 +195,17 @@ def _share(floor: Pairing, name: str, hits: Any, only: str | None = None) -> Fig
     return figure(average(each), floor.sampling)
 
 
-def _link_tells(probes: Sequence[ProbeResult]) -> AuditFinding:
+def _link_finding(probes: Sequence[ProbeResult]) -> AuditFinding:
     if not probes:
-        return finding(NOT_MEASURED, "No probe of links ran: too few links share a day.")
+        return finding(NOT_MEASURED, "Too few links share a day for a probe of links to run.")
     worst = furthest_from_chance(probes)
-    which = f"from {worst['sees']}, the AUC is {in_full(worst['auc'])}, where dates alone give 0.5"
-    sentence = f"None of {len(probes)} probes finds links better than dates do. At most: {which}."
-    if found := sum(one["verdict"] != PASS for one in probes):
-        sentence = f"{found} of {len(probes)} probes find links better than dates do: {which}."
-    advice = f"Mend the tasks: links can be found from their {worst['sees']}."
+    found = sum(one["verdict"] != PASS for one in probes)
+    sentence = (
+        f"{found or 'None'} of {len(probes)} probes can find links from ids, order or the bank's "
+        f"own references. The strongest sees the {worst['sees']}, and has an AUC of "
+        f"{in_full(worst['auc'])}, where dates alone give 0.5."
+    )
+    advice = f"Change the recipe or the tasks: links can be found from the {worst['sees']}."
     return finding(worst["verdict"], sentence, "AUC of links", worst["auc"], advice=advice)
 
 
@@ -159,92 +215,54 @@ def _shortcut(name: str, study: Study) -> AuditFinding:
     is_solved = min(rate["value"] or 0, precision["value"] or 0) >= SOLVED
     cases = sum(sum(counts.values()) for counts in confusion.values())
     sentence = (
-        f"The baseline {name} {'nearly finds every link, with' if is_solved else 'has'} match rate "
-        f"{in_full(rate)} at precision {number(precision['value'])}, and skill "
-        f"{number(metrics['skill']['value'])}, where "
-        f"{percent(sum(confusion[CLEAN].values()) / max(cases, 1))} of cases are clean groups."
+        f"The baseline {name}, which knows none of the rules, "
+        f"{'finds nearly every link' if is_solved else 'does not solve these periods'}. Its match "
+        f"rate is {in_full(rate)}, its precision {number(precision['value'])} and its skill "
+        f"{number(metrics['skill']['value'])}. Clean groups are "
+        f"{percent(sum(confusion[CLEAN].values()) / max(cases, 1))} of the cases."
     )
     verdict: AuditVerdict = FAIL if is_solved else PASS
     if is_solved and len(study.tasks.rows) < study.kind.fewest_tasks:
-        verdict, sentence = NOT_MEASURED, f"{sentence} So few periods can't tell that from luck."
+        verdict, sentence = NOT_MEASURED, f"{sentence} On so few periods, that could be luck."
     return finding(verdict, sentence, f"match_rate of {name}", rate, advice=DRAW_HARDER)
 
 
-AUDIT = PeriodAudit()
+def _marked_cases(run: Run) -> list[MarkedCase]:
+    assert isinstance(run.outcomes, PeriodOutcomes)
+    return [case for period in run.outcomes.periods for case in period.cases]
 
 
-# A payment run may have thousands.
-_MOST_ITEMS = 30
-_MOST_GROUPS = 3
-_LEDGER = ("id", "amount", "currency", "value_date", "reference", "batch", "discount", "fx_rate")
-_BANK = ("id", "amount", "charges", "value_date", "type", "references")
-_PARTY = ("party_account", "party")
+def _evidence_by_item(task: Row) -> dict[str, Any]:
+    """Return the verifier's evidence for each case, under the id of the case's first item."""
+    try:
+        report = settle(task["fields"], task["policy"]).report
+    except InputError:
+        return {}
+    groups = {group["ledger"][0]: group for group in report["groups"] if group["ledger"]}
+    return groups | {one["id"]: one for one in report["open"]}
 
 
-class PeriodViews(CaseViews):
-    class_title = "Flag or reason"
-    classes = CLASSES
-    columns = frozenset({"fields", "policy"})
-
-    def __init__(self, study: Study, runs: Sequence[Run]) -> None:
-        super().__init__(study, runs)
-        silence: Any = study.baselines[study.tasks.grader.silence].runs[0].outcomes
-        self._true: list[tuple[int, int, MarkedCase]] = [
-            (at, place, case)
-            for at, period in enumerate(silence.periods)
-            for place, case in enumerate(period.cases)
-        ]
-        self._evidence: dict[int, dict[str, Any]] = {}
-
-    def cases(self) -> list[tuple[int, str]]:
-        return [(at, case.of_class) for at, _, case in self._true]
-
-    def view(self, place: int) -> dict[str, Any]:
-        at, within, true = self._true[place]
-        task = self.study.tasks.rows[at]
-        outcomes: list[Any] = [run.outcomes if run.given[at] else None for run in self.runs]
-        marked = [one and one.periods[at].cases[within] for one in outcomes]
-        evidence = self._evidence_of(at).get(true.ids[0], {})
-        rivals = [*evidence.get("rivals", ()), *evidence.get("ruled_out", ())]
-        others = [
-            *(item for link in rivals for item in (*link["ledger"], *link["bank"])),
-            *(
-                item
-                for case in filter(None, marked)
-                for one in case.wrong_groups
-                for item in one.ids
-            ),
-        ]
-        fields = task["fields"]
-        return {
-            "id": f"{task['id']}/{true.ids[0]}",
-            "class": true.of_class,
-            "difficulty": task.get("difficulty"),
-            "policy": _policy(task),
-            "evidence": [
-                _truth(true, evidence),
-                *(("", note) for note in evidence.get("notes", ())),
-            ],
-            "panels": [
-                _panel("Ledger rows", fields["rows"], (*_LEDGER, *_PARTY), true.ids, others),
-                _panel(
-                    "Bank lines", fields["lines"], (*_BANK, *_PARTY, "narrative"), true.ids, others
-                ),
-            ],
-            "answers": [case and _case_answer(case) for case in marked],
-        }
-
-    def _evidence_of(self, at: int) -> Mapping[str, Any]:
-        """By the id of a case's first item."""
-        if at not in self._evidence:
-            task = self.study.tasks.rows[at]
-            try:
-                report = settle(task["fields"], task["policy"]).report
-            except InputError:
-                return {}
-            groups = {group["ledger"][0]: group for group in report["groups"] if group["ledger"]}
-            self._evidence[at] = groups | {one["id"]: one for one in report["open"]}
-        return self._evidence[at]
+def _case_view(
+    task: Row, true: MarkedCase, evidence: Row, marked: Sequence[MarkedCase | None]
+) -> dict[str, Any]:
+    """Show a case's rows and lines, why they belong together, and what each system did."""
+    rivals = [*evidence.get("rivals", ()), *evidence.get("ruled_out", ())]
+    others = [item for link in rivals for item in (*link["ledger"], *link["bank"])]
+    for case in filter(None, marked):
+        others += [item for group in case.wrong_groups for item in group.ids]
+    rows, lines = task["fields"]["rows"], task["fields"]["lines"]
+    return {
+        "id": f"{task['id']}/{true.ids[0]}",
+        "class": true.of_class,
+        "difficulty": task.get("difficulty"),
+        "policy": _policy(task),
+        "evidence": [_truth(true, evidence), *(("", one) for one in evidence.get("notes", ()))],
+        "panels": [
+            _panel("Ledger rows", rows, (*_LEDGER, *_PARTY), true.ids, others),
+            _panel("Bank lines", lines, (*_BANK, *_PARTY, "narrative"), true.ids, others),
+        ],
+        "answers": [case and _case_answer(case) for case in marked],
+    }
 
 
 def _truth(case: MarkedCase, evidence: Any) -> tuple[str, str]:
@@ -253,7 +271,7 @@ def _truth(case: MarkedCase, evidence: Any) -> tuple[str, str]:
     truth = case.truth
     linked = f"{name_some(truth['ledger'])} with {name_some(truth['bank'])}"
     flags = ", ".join(truth["flags"]) or "no flag"
-    why = f" Grounds: {grounds(evidence)}." if "by" in evidence else ""
+    why = f" Why: {grounds(evidence)}." if "by" in evidence else ""
     return "Group:", f"{linked}; {flags}.{why}"
 
 
@@ -271,7 +289,7 @@ def _panel(
     true: Sequence[str],
     others: Sequence[str],
 ) -> dict[str, Any]:
-    """The case's own items, shaded, and then those that a rival or a wrong group has."""
+    """List the case's own items, shaded, and then those of a rival or a wrong group."""
     own, beside = set(true), set(others).difference(true)
     groups = [[one for one in records if one["id"] in ids] for ids in (own, beside)]
     shown = [(record["id"] in own, record) for group in groups for record in group[:_MOST_ITEMS]]
@@ -310,3 +328,6 @@ def _case_answer(case: MarkedCase) -> dict[str, Any]:
         "abstains": case.verdict == LEFT_OUT,
         "said": "" if answer["right"] else "; ".join(said),
     }
+
+
+AUDIT = PeriodAudit()

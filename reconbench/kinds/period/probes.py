@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from reconbench.audit.probes import LINK, auc_over_tasks, tell_verdict
+from reconbench.audit.probes import FEWEST_CASES, LINK, auc_over_tasks, with_verdicts
 from reconbench.audit.results import ProbeResult
-from reconbench.kinds.pair.probes import FEWEST_TASKS
 from reconbench.kinds.period.features import (
     LINK_PROBES,
     PROBED_CLASSES,
@@ -45,7 +44,7 @@ class _Example(NamedTuple):
     seen: Any
 
 
-def fit_period_probes(train: Sequence[Row], held_out: Sequence[Row]) -> PeriodScores:
+def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> PeriodScores:
     scores: PeriodScores = {}
     if not train or not held_out:
         return scores
@@ -53,7 +52,7 @@ def fit_period_probes(train: Sequence[Row], held_out: Sequence[Row]) -> PeriodSc
         to_fit, to_score = _examples(train), _examples(held_out)
         for probe in _PROBES:
             fit, score = to_fit[probe], to_score[probe]
-            if sum(one.is_faulty for one in fit) < 2 * FEWEST_TASKS or not score:
+            if sum(one.is_faulty for one in fit) < 2 * FEWEST_CASES or not score:
                 continue
             for one, logit in zip(score, _logits(probe[2], fit, score), strict=False):
                 of_task = scores.setdefault(one.task_id, {}).setdefault("|".join(probe), [[], []])
@@ -96,13 +95,13 @@ def _seen_in(task: Row, most_links: int) -> Iterator[tuple[tuple[str, str, str],
             yield (name, side, "trees"), is_faulty, features(item)
 
 
-def period_probe_results(scores: PeriodScores, seed: int = 0) -> list[ProbeResult]:
+def probe_results(scores: PeriodScores, seed: int = 0) -> list[ProbeResult]:
     results: list[ProbeResult] = []
     for probe in _PROBES:
         key, (fault, sees, model) = "|".join(probe), probe
         by_task = [scores[task_id][key] for task_id in sorted(scores) if key in scores[task_id]]
         faulty, clean = (sum(len(one[which]) for one in by_task) for which in (0, 1))
-        if faulty >= FEWEST_TASKS:
+        if faulty >= FEWEST_CASES:
             results.append(
                 {
                     "fault": fault,
@@ -119,4 +118,4 @@ def period_probe_results(scores: PeriodScores, seed: int = 0) -> list[ProbeResul
                     "verdict": "pass",
                 }
             )
-    return [{**one, "verdict": tell_verdict(one, len(results))} for one in results]
+    return with_verdicts(results)
