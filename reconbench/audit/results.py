@@ -44,7 +44,7 @@ class AuditFinding(TypedDict):
 
 
 class AuditCheck(TypedDict):
-    """The first of the worst `findings` speaks for the check. `context` has no say in it."""
+    """The first of the worst `findings` gives the verdict. `context` has no say in it."""
 
     name: str
     title: str
@@ -71,7 +71,7 @@ class PlanOutcome(TypedDict):
 
 
 class AuditComparison(TypedDict):
-    """The candidate's values less those of `b`. `mcnemar` needs one run on each side."""
+    """The candidate's values minus those of `b`. `mcnemar` needs one run on each side."""
 
     a: str
     b: str

@@ -1,4 +1,4 @@
-"""The options that `score`, `compare` and `audit` share."""
+"""The commands `score`, `compare` and `audit`."""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -10,7 +10,7 @@ import click
 from reconbench.terminal import json_option, printable, say, say_json, say_table
 
 
-def read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:
+def _read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:
     costs = {}
     for pair in given:
         name, _, value = pair.partition("=")
@@ -28,7 +28,7 @@ _OPTIONS = (
         "costs",
         multiple=True,
         metavar="NAME=NUMBER",
-        callback=read_costs,
+        callback=_read_costs,
         help="Set a cost, in reviews by a person. For pairs: review=1 (ESCALATE or no answer), "
         "false_flag=2, wrong_type=2 and miss=20 (times the exception's weight). For each case of "
         "a period: review=1 (left out), misjudged=2 and mismatched=20.",
@@ -46,7 +46,7 @@ _OPTIONS = (
 )
 
 
-def scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
+def _scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         function = option(function)
     return function
@@ -64,7 +64,7 @@ def scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
     "default), silence, statement-only, one-sided, amount-and-date, reference-only, "
     "perfect-links, oracle.",
 )
-@scoring_options
+@_scoring_options
 def score(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> None:
     """Score predictions, with each figure's n and 95% interval.
 
@@ -77,8 +77,7 @@ def score(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> None
     from reconbench.scoring.scorecard import score as score_run
 
     result = score_run(tasks, predictions, **options)
-    for warning in result["warnings"]:
-        say(f"Warning: {printable(warning)}", err=True)
+    _say_warnings(result["warnings"])
     if as_json:
         say_json(result)
     else:
@@ -89,15 +88,14 @@ def score(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> None
 @click.argument("tasks", type=click.Path(path_type=Path))
 @click.argument("a", type=click.Path(path_type=Path))
 @click.argument("b", type=click.Path(path_type=Path))
-@scoring_options
+@_scoring_options
 def compare(tasks: Path, a: Path, b: Path, as_json: bool, **options: Any) -> None:
-    """Compare two runs, paired on the same tasks. Margins are A less B."""
+    """Compare two runs, paired on the same tasks. A margin is A's figure minus B's."""
     from reconbench.scoring.comparison import compare as compare_runs
     from reconbench.scoring.printing import say_comparison
 
     result = compare_runs(tasks, a, b, **options)
-    for warning in result["warnings"]:
-        say(f"Warning: {printable(warning)}", err=True)
+    _say_warnings(result["warnings"])
     if as_json:
         say_json(result)
     else:
@@ -123,7 +121,7 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     help="The TOML file that was given to `run`. Without one, the report is exploratory.",
 )
-@scoring_options
+@_scoring_options
 def audit(dataset: Path, runs: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
     """Check whether a result can be believed, and write a report.
 
@@ -138,8 +136,7 @@ def audit(dataset: Path, runs: tuple[Path, ...], out: Path, as_json: bool, **opt
         say("Fitting the baselines and probes...", err=True)
     result = audit_runs(dataset, runs, out=out, **options)
     for card in result["leaderboard"]:
-        for warning in card["warnings"]:
-            say(f"Warning: {printable(warning)}", err=True)
+        _say_warnings(card["warnings"])
     if as_json:
         say_json(result)
     else:
@@ -147,6 +144,11 @@ def audit(dataset: Path, runs: tuple[Path, ...], out: Path, as_json: bool, **opt
         say(f"\nThe report is {printable(str(out / 'audit.html'))}, with audit.md and audit.json.")
     if not result["passed"]:
         raise SystemExit(1)
+
+
+def _say_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {printable(warning)}", err=True)
 
 
 def _say_audit(result: "AuditResult") -> None:

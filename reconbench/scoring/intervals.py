@@ -1,4 +1,4 @@
-"""Every figure is a function of column totals, so one bootstrap serves them all."""
+"""95% intervals. Every figure is a function of column totals, so one bootstrap serves all."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reconbench.scoring.results import Figure as Figure
+from reconbench.scoring.results import Figure
 
 RESAMPLES = 1000
 Z95 = 1.959963984540054
@@ -23,10 +23,11 @@ Key = TypeVar("Key")
 
 @dataclass(frozen=True)
 class Statistic:
-    """`columns` has a row per task. `value` maps rows of column totals to one number each.
+    """A figure before it is estimated: a row of `columns` for each task, and a function.
 
-    `reweighted_interval` maps the tasks' weights to an interval, where Wilson's would be wrong.
-    `unseen` holds the columns of a very bad and a very good task, which a sample may have missed.
+    `value` maps each row of column totals to one number. `reweighted_interval` maps the tasks'
+    weights to an interval, where Wilson's would be wrong. `unseen` holds the columns of a very
+    bad and a very good task, which a sample may have missed.
     """
 
     columns: Floats
@@ -39,7 +40,7 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Sampling:
-    """How tasks count. Tasks of one `unit` (twins) are resampled together."""
+    """How much each task weighs. Tasks of one unit, such as twins, are resampled together."""
 
     seed: int = 0
     weights: Floats | None = None
@@ -54,7 +55,7 @@ class Sampling:
 
 
 def divide(above: Floats, below: Floats) -> Floats:
-    """NaN where the denominator is zero."""
+    """Divide, with NaN where the denominator is zero."""
     return np.where(below == 0, np.nan, above / np.where(below == 0, 1, below))
 
 
@@ -83,7 +84,7 @@ def mean(values: NDArray[Any]) -> Statistic:
 def combine(
     parts: Sequence[Statistic], function: Callable[..., Floats], n: int | None = None
 ) -> Statistic:
-    """A function of several statistics of the same tasks, which are then resampled together."""
+    """Apply a function to statistics of the same tasks, which are then resampled together."""
     edges = np.cumsum([part.columns.shape[1] for part in parts])[:-1]
 
     def value(totals: Floats) -> Floats:
@@ -96,7 +97,7 @@ def combine(
 
 
 def _unseen_together(parts: Sequence[Statistic]) -> Floats | None:
-    """A mean moves most when its parts go one way, and a difference when they go opposite ways."""
+    """Combine unseen tasks. Two parts may be subtracted, so they get every combination."""
     each = [part.unseen for part in parts if part.unseen is not None]
     if len(each) < len(parts):
         return None
@@ -122,7 +123,7 @@ def wilson_interval(hits: float, n: float) -> list[float]:
 
 
 def percentile_figure(value: float, resampled: Floats, n: int) -> Figure:
-    """The middle 95% of the resamples in which the value is defined, stretched to hold it."""
+    """Take the middle 95% of the resamples with a value, stretched to include `value`."""
     if not math.isfinite(value):
         return Figure(value=None, n=n, ci=None)
     defined = resampled[np.isfinite(resampled)]
@@ -131,9 +132,9 @@ def percentile_figure(value: float, resampled: Floats, n: int) -> Figure:
 
 
 def resample_counts(size: int, stream: np.random.PCG64) -> Iterator[Floats]:
-    """Blocks of resamples, as how often each item was drawn.
+    """Yield blocks of resamples, as how often each item was drawn.
 
-    numpy promises the raw stream across versions, but not Generator's methods.
+    This uses the raw stream, which numpy keeps the same across versions, unlike Generator's.
     """
     per_block = max(1, _CELLS_AT_ONCE // size)
     for start in range(0, RESAMPLES, per_block):
@@ -146,14 +147,14 @@ def resample_counts(size: int, stream: np.random.PCG64) -> Iterator[Floats]:
 
 
 def point(statistic: Statistic, sampling: Sampling) -> float | None:
-    """The value alone, with no resampling."""
+    """Return a statistic's value alone, with no resampling."""
     totals = _weighted(statistic.columns, sampling).sum(axis=0, keepdims=True)
     value = float(statistic.value(totals)[0])
     return value if math.isfinite(value) else None
 
 
 def estimate(statistics: Mapping[Key, Statistic], sampling: Sampling) -> dict[Key, Figure]:
-    """Wilson intervals for proportions, and a percentile bootstrap for the rest."""
+    """Return figures, with Wilson intervals for proportions and a bootstrap for the rest."""
     figures = {
         name: _proportion_figure(one, sampling)
         for name, one in statistics.items()
@@ -174,9 +175,10 @@ def figure(statistic: Statistic, sampling: Sampling) -> Figure:
 
 
 def _bootstrap_figure(statistic: Statistic, value: float, totals: Floats) -> Figure:
-    """Resampling alone gives a point where no task differs, and too little where tasks are few.
+    """Return a percentile interval, widened for an unseen task if the statistic has one.
 
-    So each end allows for an unseen task, at an exponential weight: Gaffke's bound on a mean.
+    Resampling alone gives a point where no task differs, and too little where tasks are few. So
+    each end allows for one more task at an exponential weight, which is Gaffke's bound on a mean.
     """
     resampled = statistic.value(totals)
     if statistic.unseen is None or not math.isfinite(value):

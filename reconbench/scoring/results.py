@@ -62,7 +62,7 @@ class Scorecard(TypedDict):
 
     `confusion[class][outcome]` counts cases. `usage` holds figures, and `money_total` as text.
     Pairs have `by_clause[clause]`, with `accuracy` and `as_without` on the tasks that it decides.
-    `held_out_gap` is by metric: on held-out layouts less on shared ones, where there are both.
+    `held_out_gap` is by metric: on held-out layouts minus that on shared ones, where there are both.
     `absent` says why a part is missing.
     """
 
@@ -109,7 +109,7 @@ class Disagreement(TypedDict):
 
 
 class PairedAccuracy(TypedDict):
-    """`margin` is A's figure less B's."""
+    """`margin` is A's figure minus B's."""
 
     a: Figure
     b: Figure
@@ -117,7 +117,7 @@ class PairedAccuracy(TypedDict):
 
 
 class PairedFigures(TypedDict):
-    """Two runs on the same tasks. `margin_by_class[metric][class]` is a part of A less B.
+    """Two runs on the same tasks. `margin_by_class[metric][class]` is a part of A minus B.
 
     Pairs also have accuracy `by_clause` and `by_layout`. `absent` says why a part is missing.
     """
@@ -162,7 +162,7 @@ class ScoreResult(ResultHeader, Scorecard):
 
 
 class CompareResult(ResultHeader, PairedFigures):
-    """Two runs on the same tasks. Each of `margins` is A's value less B's."""
+    """Two runs on the same tasks. Each of `margins` is A's value minus B's."""
 
 
 class BaselineScore(TypedDict):

@@ -57,7 +57,7 @@ def describe_copies(system: System) -> str | None:
                 copies.append(f"{first.name} and {run.name} share {how} {errors:,} errors")
     if not copies:
         return None
-    return f"Some runs of {system.name} look like copies, so they count as one seed: {'; '.join(copies)}."
+    return f"Runs of {system.name} look like copies, and count as one seed: {'; '.join(copies)}."
 
 
 def _compare_errors(one: Run, other: Run) -> tuple[int, int, int]:

@@ -60,7 +60,7 @@ def _judge(
         if slicing != "difficulty" and sum(groups[name].sum() for name in inside) == n:
             which = f"{slicing.replace('_', ' ')} {', '.join(inside)}"
             return found(
-                WARN, f"{start}. They are those of {which}, so its figures hold only there."
+                WARN, f"{start}. They are those of {which}, and its figures hold only there."
             )
     if not _is_by_position(given):
         strata = list(slices.get("class", {}).values()) or [np.ones(total, dtype=bool)]

@@ -57,7 +57,8 @@ _LAYOUT = ReportLayout(
         *("flag_precision", "flag_recall", "flag_f1"),
     ),
     quality_note="Cost is the mean for a task, counted in reviews by a person. Skill is 1 when "
-    "every task is right, 0 at the cost of the best constant answer, and negative at a higher cost.",
+    "every task is right, 0 at the cost of the best constant answer, and negative at a higher "
+    "cost.",
     coverage=(
         *("coverage", "answered_accuracy", "parse_rate", "strict_parse_rate", "brier", "ece"),
         *("relative_error", "pair_accuracy"),

@@ -1,4 +1,4 @@
-"""What can be counted or measured on one side of a task, with the policy."""
+"""The numbers that a probe can measure on one side of a pair task, with its policy."""
 
 import math
 import re
@@ -20,6 +20,8 @@ from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS, Policy, Record
 from reconbench.verifier.pairs.fields import read_ledger
 
 _QUOTES_EACH_WAY = 6
+_REFERENCE = re.compile(r"(?=[A-Za-z-]*\d)[A-Za-z0-9-]{8,}")
+_FLAGS = ("fee", "reversal", "charges", "beneficiary", "counterparty", "original_amount")
 
 
 class _Quote(NamedTuple):
@@ -28,8 +30,8 @@ class _Quote(NamedTuple):
     owner: str
 
 
-def implied_log_rate(record: Record) -> float | None:
-    """From the record's two amounts, where it gives them in two currencies."""
+def _implied_log_rate(record: Record) -> float | None:
+    """Return the log of the rate between a record's two amounts, if it has two currencies."""
     if record["original_currency"] in (None, record["currency"]):
         return None
     amount, original = decimal_of(record["amount"]), decimal_of(record["original_amount"])
@@ -42,7 +44,10 @@ def _day(record: Record) -> int:
 
 
 class Market:
-    """`records` are by owner: a task, or a pair of twins."""
+    """Usual rates and amounts, estimated from the records and never from their labels.
+
+    `records` are by owner, which is a task or a pair of twins.
+    """
 
     def __init__(self, records: Mapping[str, Sequence[Record]]) -> None:
         sizes = defaultdict(list)
@@ -51,7 +56,7 @@ class Market:
             rates = defaultdict(list)
             for record in owned:
                 sizes[record["currency"]].append(magnitude(decimal_of(record["amount"])))
-                if (rate := implied_log_rate(record)) is not None:
+                if (rate := _implied_log_rate(record)) is not None:
                     rates[record["original_currency"], record["currency"]].append(rate)
                     rates[record["currency"], record["original_currency"]].append(-rate)
             for (source, target), each in rates.items():
@@ -66,8 +71,8 @@ class Market:
         return self._usual_size.get(record["currency"], ABSENT)
 
     def gap(self, record: Record, owner: str) -> float | None:
-        """The log of the record's rate over the market's, around its value date."""
-        targets, rate = self._quotes[record["original_currency"]], implied_log_rate(record)
+        """Return the log of a record's rate over the market's rate around its value date."""
+        targets, rate = self._quotes[record["original_currency"]], _implied_log_rate(record)
         candidates = [targets.get(record["currency"], [])]
         if rate is None:
             stated = decimal_of(record["fx_rate"])
@@ -75,24 +80,20 @@ class Market:
                 return None
             # A CSV row does not name the currency that its rate leads to, so the nearest is taken.
             candidates, rate = list(self._quotes[record["currency"]].values()), math.log(stated)
-        around = (_around(quotes, _day(record), owner) for quotes in candidates)
+        around = (_rates_around(quotes, _day(record), owner) for quotes in candidates)
         return min((rate - median(rates) for rates in around if rates), key=abs, default=None)
 
 
-def _around(quotes: list[_Quote], day: int, owner: str) -> list[float]:
+def _rates_around(quotes: list[_Quote], day: int, owner: str) -> list[float]:
     # The owner's quote is left out, or the other side of the task would show through it.
     at = bisect_left(quotes, (day,))
     nearest = quotes[max(0, at - _QUOTES_EACH_WAY) : at + _QUOTES_EACH_WAY]
     return [quote.log_rate for quote in nearest if quote.owner != owner]
 
 
-_REFERENCE = re.compile(r"(?=[A-Za-z-]*\d)[A-Za-z0-9-]{8,}")
-_FLAGS = ("fee", "reversal", "charges", "beneficiary", "counterparty", "original_amount")
-
-
 @dataclass(frozen=True)
 class SeparateRecords:
-    """Each side as read alone. A task's `fields` won't do: an MT300's depend on the statement."""
+    """Each side, read without the other. In a task's `fields`, an MT300 depends on both."""
 
     ledger: Record
     entries: Sequence[Record]
@@ -101,7 +102,7 @@ class SeparateRecords:
 
 
 def owner_of(task: Row) -> str:
-    """One name for both twins of a pair."""
+    """Return one name that both twins of a pair share."""
     return str(min(task["id"], task.get("twin") or task["id"]))
 
 
@@ -123,9 +124,9 @@ def read_separately(task: Row) -> SeparateRecords:
 
 def ledger_features(task: Row, records: SeparateRecords, market: Market) -> Features:
     return {
-        **_shared(task["ledger"], task["policy"]),
+        **_text_and_policy(task["ledger"], task["policy"]),
         **{name: task.get("ledger_format") == name for name in LEDGER_FORMATS},
-        **_record(records.ledger, task, market),
+        **_record_features(records.ledger, task, market),
     }
 
 
@@ -133,14 +134,14 @@ def statement_features(task: Row, records: SeparateRecords, market: Market) -> F
     entries = records.entries
     amounts = [decimal_of(entry["amount"]) or Decimal(0) for entry in entries]
     features = {
-        **_shared(task["statement"], task["policy"]),
+        **_text_and_policy(task["statement"], task["policy"]),
         **{name: task.get("statement_format") == name for name in STATEMENT_FORMATS},
         **{f"entries with {key}": sum(bool(entry[key]) for entry in entries) for key in _FLAGS},
-        **_repeats(entries, amounts),
+        **_repeat_features(entries, amounts),
         "entries": len(entries),
         "debits": sum(amount < 0 for amount in amounts),
         "pending": sum(entry["status"] != "BOOK" for entry in entries),
-        "largest over the rest": _lead(amounts),
+        "largest over the rest": _lead_of_largest(amounts),
     }
     if records.opening is not None and records.closing is not None:
         booked = (x for x, entry in zip(amounts, entries, strict=True) if entry["status"] == "BOOK")
@@ -150,7 +151,7 @@ def statement_features(task: Row, records: SeparateRecords, market: Market) -> F
     by_name: dict[str, list[float]] = {}
     times_booked = Counter(amounts)
     for entry, amount in zip(entries, amounts, strict=True):
-        for name, value in _record(entry, task, market).items():
+        for name, value in _record_features(entry, task, market).items():
             by_name.setdefault(name, []).append(value)
             # If the ledger's payment looked unlike the others, a duplicate of it would too.
             if times_booked[amount] > 1:
@@ -158,12 +159,12 @@ def statement_features(task: Row, records: SeparateRecords, market: Market) -> F
     for name, values in by_name.items():
         features[f"least {name}"], features[f"most {name}"] = min(values), max(values)
         features[f"mean {name}"] = sum(values) / len(values)
-    if rates := [rate for rate in map(implied_log_rate, entries) if rate is not None]:
+    if rates := [rate for rate in map(_implied_log_rate, entries) if rate is not None]:
         features["range of rates"] = max(rates) - min(rates)
     return features
 
 
-def _shared(text: str, policy: Policy) -> Features:
+def _text_and_policy(text: str, policy: Policy) -> Features:
     return {
         "characters": len(text),
         "lines": text.count("\n"),
@@ -174,19 +175,19 @@ def _shared(text: str, policy: Policy) -> Features:
     }
 
 
-def _record(record: Record, task: Row, market: Market) -> Features:
+def _record_features(record: Record, task: Row, market: Market) -> Features:
     features: Features = {
         "references": len(record["references"]),
         "reference length": max(map(len, record["references"]), default=0),
-        **_amount(record, task, market),
-        **_party(record),
+        **_amount_features(record, task, market),
+        **_party_features(record),
     }
     if day := date_of(record["value_date"]):
         features["weekday"] = day.weekday()
     return features
 
 
-def _amount(record: Record, task: Row, market: Market) -> Features:
+def _amount_features(record: Record, task: Row, market: Market) -> Features:
     amount = decimal_of(record["amount"])
     if not amount:
         return {}
@@ -205,7 +206,7 @@ def _amount(record: Record, task: Row, market: Market) -> Features:
         features["rate over market"] = gap
         features["rate from market"] = abs(gap)
         features["rate from market, in tolerances"] = abs(gap) / fx_tolerance
-    rate, implied = decimal_of(record["fx_rate"]), implied_log_rate(record)
+    rate, implied = decimal_of(record["fx_rate"]), _implied_log_rate(record)
     if rate and rate > 0:
         features["rate digits"] = len(rate.normalize().as_tuple().digits)
         if implied is not None:
@@ -217,7 +218,7 @@ def _amount(record: Record, task: Row, market: Market) -> Features:
     return features
 
 
-def _party(record: Record) -> Features:
+def _party_features(record: Record) -> Features:
     name, account, bic = (record[k] for k in ("beneficiary", "beneficiary_account", "counterparty"))
     features: Features = {}
     if words := (name or "").lower().split():
@@ -239,7 +240,7 @@ def _party(record: Record) -> Features:
     return features
 
 
-def _repeats(entries: Sequence[Record], amounts: Sequence[Decimal]) -> Features:
+def _repeat_features(entries: Sequence[Record], amounts: Sequence[Decimal]) -> Features:
     references = [
         {*entry["references"], *_REFERENCE.findall(entry["narrative"] or "")} for entry in entries
     ]
@@ -265,6 +266,6 @@ def _repeats(entries: Sequence[Record], amounts: Sequence[Decimal]) -> Features:
     return features
 
 
-def _lead(amounts: Sequence[Decimal]) -> float:
+def _lead_of_largest(amounts: Sequence[Decimal]) -> float:
     sizes = sorted(map(magnitude, amounts))
     return sizes[-1] - sizes[-2] if len(sizes) > 1 else ABSENT

@@ -1,4 +1,7 @@
-"""The metrics. To add one, write a function from PairOutcomes to a Statistic and list it here."""
+"""The metrics of pair tasks. docs/scoring.md defines each.
+
+To add one, write a function from PairOutcomes to a Statistic, and list it in METRICS at the end.
+"""
 
 import math
 from dataclasses import replace
@@ -26,9 +29,13 @@ from reconbench.scoring.intervals import (
 from reconbench.scoring.results import ReliabilityBin, RiskPoint
 from reconbench.taxonomy import LABELS, RULES
 
+_IS_HIGH = np.array([*(rule.severity == "high" for rule in RULES), False])
+_HALVINGS = 50
+_MOST_POINTS = 20
+
 
 def constant_costs(outcomes: PairOutcomes) -> Floats:
-    """Per task, what each of the ten labels and ESCALATE would have cost."""
+    """Return what each of the ten labels and ESCALATE would have cost on each task."""
     return cost_table(outcomes.options.costs)[outcomes.truth, : CODE[NO_ANSWER]]
 
 
@@ -45,15 +52,12 @@ def skill(outcomes: PairOutcomes) -> Statistic:
     )
 
 
-_IS_HIGH = np.array([*(rule.severity == "high" for rule in RULES), False])
-
-
 def accuracy(outcomes: PairOutcomes) -> Statistic:
     return proportion(outcomes.right)
 
 
 def macro_f1(outcomes: PairOutcomes) -> Statistic:
-    """Over the labels that are true or answered at least once. Abstaining lowers recall."""
+    """Average F1 over the labels that are true or answered. Abstaining lowers recall."""
     codes = np.arange(len(LABELS))
     true, said = outcomes.truth[:, None] == codes, outcomes.answer[:, None] == codes
 
@@ -87,11 +91,8 @@ def flag_f1(outcomes: PairOutcomes) -> Statistic:
     return ratio(2 * (flagged & exception), flagged.astype(int) + exception)
 
 
-_HALVINGS = 50
-
-
 class _Flags(NamedTuple):
-    """The weight of the flags on one kind of task, and its Wilson interval."""
+    """The weight of the flags on clean tasks or on exceptions, with its Wilson interval."""
 
     weight: float
     low: float
@@ -99,7 +100,12 @@ class _Flags(NamedTuple):
 
 
 def precision_interval(flagged: Mask, exception: Mask, weights: Floats) -> list[float]:
-    """Joins the two flag rates' intervals by the method of variance estimates recovery (MOVER)."""
+    """Return the interval of flag precision when tasks are reweighted to an exception rate.
+
+    At a low rate, precision rests on the share of clean tasks that are flagged. If none was, a
+    bootstrap would give an interval close to 1, however few clean tasks there are. So this joins
+    the Wilson intervals of both flag rates, by the method of variance estimates recovery (MOVER).
+    """
     true, false = (_flags(flagged[kind], weights[kind]) for kind in (exception, ~exception))
     return [_least_share(true, false), 1 - _least_share(false, true)]
 
@@ -113,7 +119,7 @@ def _flags(flagged: Mask, weights: Floats) -> _Flags:
 
 
 def _least_share(part: _Flags, rest: _Flags) -> float:
-    """The share s at which the interval of (1 − s) × part − s × rest starts at zero."""
+    """Find the share s at which the interval of (1 − s) × part − s × rest starts at 0."""
     low, high = 0.0, part.weight / (part.weight + rest.weight)
     for _ in range(_HALVINGS):
         share = (low + high) / 2
@@ -123,9 +129,6 @@ def _least_share(part: _Flags, rest: _Flags) -> float:
         is_ruled_out = (1 - share) * part.weight - share * rest.weight > reach
         low, high = (share, high) if is_ruled_out else (low, share)
     return low
-
-
-_MOST_POINTS = 20
 
 
 def coverage(outcomes: PairOutcomes) -> Statistic:
@@ -146,9 +149,9 @@ def strict_parse_rate(outcomes: PairOutcomes) -> Statistic | None:
 
 
 def risk_coverage(outcomes: PairOutcomes, sampling: Sampling) -> list[RiskPoint]:
-    """The error rate of the answers at or above each confidence. Equal confidences stay together.
+    """Return the error rate of the answers at or above each confidence.
 
-    Answers without a confidence come last, under a null threshold.
+    Equal confidences stay together, and answers without one come last, under a null threshold.
     """
     rank = np.nan_to_num(outcomes.confidence, nan=-1.0)
 
@@ -159,29 +162,32 @@ def risk_coverage(outcomes: PairOutcomes, sampling: Sampling) -> list[RiskPoint]
     return risk_curve(rank[outcomes.answered], _MOST_POINTS, coverage_and_risk, sampling)
 
 
-def _stated(outcomes: PairOutcomes) -> tuple[Mask, Floats]:
+def _confidences(outcomes: PairOutcomes) -> tuple[Mask, Floats]:
+    """Return which answers have a confidence, and the confidences. An abstention has none."""
     stated = outcomes.answered & ~np.isnan(outcomes.confidence)
     return stated, np.where(stated, outcomes.confidence, 0.0)
 
 
-def _members(outcomes: PairOutcomes) -> dict[int, Mask]:
-    """The answers in each bin that has any. A bin holds its upper edge, and the first holds 0."""
-    stated, confidence = _stated(outcomes)
+def _answers_by_bin(outcomes: PairOutcomes) -> dict[int, Mask]:
+    """Return the answers in each bin that has any. A bin includes its upper edge."""
+    stated, confidence = _confidences(outcomes)
     bins = outcomes.options.bins
     bin_of = np.searchsorted(np.arange(1, bins) / bins, confidence)
     return {int(index): stated & (bin_of == index) for index in np.unique(bin_of[stated])}
 
 
 def brier(outcomes: PairOutcomes) -> Statistic | None:
-    stated, confidence = _stated(outcomes)
+    stated, confidence = _confidences(outcomes)
     return ratio(stated * (confidence - outcomes.right) ** 2, stated) if stated.any() else None
 
 
 def ece(outcomes: PairOutcomes) -> Statistic | None:
-    stated, confidence = _stated(outcomes)
+    stated, confidence = _confidences(outcomes)
     if not stated.any():
         return None
-    gaps = (members * (confidence - outcomes.right) for members in _members(outcomes).values())
+    gaps = (
+        members * (confidence - outcomes.right) for members in _answers_by_bin(outcomes).values()
+    )
     return Statistic(
         stack(stated, *gaps),
         lambda totals: divide(np.abs(totals[:, 1:]).sum(axis=1), totals[:, 0]),
@@ -190,9 +196,9 @@ def ece(outcomes: PairOutcomes) -> Statistic | None:
 
 
 def reliability(outcomes: PairOutcomes, sampling: Sampling) -> list[ReliabilityBin]:
-    """The points of a reliability diagram: each bin's mean confidence and its accuracy."""
-    _, confidence = _stated(outcomes)
-    bins, members = outcomes.options.bins, _members(outcomes)
+    """Return the points of a reliability diagram: each bin's mean confidence and accuracy."""
+    _, confidence = _confidences(outcomes)
+    bins, members = outcomes.options.bins, _answers_by_bin(outcomes)
     statistics = {}
     for index, inside in members.items():
         statistics[index, "confidence"] = ratio(confidence * inside, inside)

@@ -1,4 +1,7 @@
-"""The probes of pair tasks, fitted on train. Twins are all in contrast, so none is fitted on."""
+"""The probes of pair tasks, which try to spot a fault from the ledger or the statement alone.
+
+They are fitted on train. Twins are all in the contrast split, so none is fitted on.
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -22,10 +25,10 @@ from reconbench.scoring import learning
 from reconbench.scoring.learning import as_matrix
 from reconbench.verifier.pairs.postings import postings
 
-# Per task and fault, one score for each of PROBES. Higher means more likely faulty.
+# Per task and fault, one score for each of _PROBES. Higher means more likely faulty.
 ProbeScores = dict[str, dict[str, list[int]]]
 
-PROBES = (("ledger", "tfidf"), ("ledger", "trees"), ("statement", "tfidf"), ("statement", "trees"))
+_PROBES = (("ledger", "tfidf"), ("ledger", "trees"), ("statement", "tfidf"), ("statement", "trees"))
 _ROUNDS = 40
 
 
@@ -58,6 +61,7 @@ PROBED: dict[str, Callable[[Row], bool]] = {
 
 
 def _faults_to_score(task: Row, label_of: dict[str, str]) -> list[str]:
+    """Return the faults for which a task is an example, faulty or clean."""
     if task["label"] != taxonomy.MATCH:
         return [task["label"]]
     if task.get("twin"):
@@ -66,7 +70,7 @@ def _faults_to_score(task: Row, label_of: dict[str, str]) -> list[str]:
 
 
 def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
-    """For each fault, tell its tasks from the clean ones that could carry it, from one side."""
+    """For each fault, learn to tell its tasks from the clean tasks that could have had it."""
 
     def probed(tasks: Sequence[Row]) -> list[Row]:
         return [t for t in tasks if t["statement"] and t["label"] in (*PROBED, taxonomy.MATCH)]
@@ -87,7 +91,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
             is_faulty = [tasks[at]["label"] == fault for at in fit]
             if not score or min(map(is_faulty.count, (True, False))) < FEWEST_CASES:
                 continue
-            for (_, kind), matrix in zip(PROBES, inputs, strict=True):
+            for (_, kind), matrix in zip(_PROBES, inputs, strict=True):
                 trees = kind == "trees"
                 model = learning.boosted_trees(_ROUNDS) if trees else learning.logistic_regression()
                 logits = model.fit(matrix[fit], is_faulty).decision_function(matrix[score])
@@ -98,7 +102,7 @@ def fit_probes(train: Sequence[Row], held_out: Sequence[Row]) -> ProbeScores:
 
 
 def _inputs(tasks: Sequence[Row], train_size: int) -> list[Any]:
-    """A matrix for each of PROBES."""
+    """Return a matrix of features for each of _PROBES."""
     read = [read_separately(task) for task in tasks]
     market = Market(
         {owner_of(task): [one.ledger, *one.entries] for task, one in zip(tasks, read, strict=True)}
@@ -113,7 +117,7 @@ def _inputs(tasks: Sequence[Row], train_size: int) -> list[Any]:
 
 
 def probe_results(held_out: Sequence[Row], scores: ProbeScores, seed: int = 0) -> list[ProbeResult]:
-    """Each probe's AUC against the twins and against all clean tasks."""
+    """Return each probe's AUC against the twins, and against all clean tasks."""
     results: list[ProbeResult] = []
     for fault in PROBED:
         scored = [task for task in held_out if fault in scores.get(task["id"], ())]
@@ -142,6 +146,6 @@ def probe_results(held_out: Sequence[Row], scores: ProbeScores, seed: int = 0) -
                     "auc": auc,
                     "verdict": "pass",
                 }
-                for (sees, model), auc in zip(PROBES, figures, strict=True)
+                for (sees, model), auc in zip(_PROBES, figures, strict=True)
             ]
     return with_verdicts(results)

@@ -1,4 +1,4 @@
-"""The tasks that each clause of the prompt decides, and how runs do on them.
+"""Slices that only pair tasks have: by the clause that decides them, and by held-out layout.
 
 The verifier is imported late, since scoring ids and labels needs none of it.
 """
@@ -24,12 +24,16 @@ from reconbench.scoring.intervals import (
 )
 from reconbench.scoring.results import Figure
 
-# Some seconds of work.
+# Working out the clauses of this many tasks takes some seconds.
 _MOST_JUDGED = 50_000
+SHARED, HELD_OUT = "shared", "held-out"
 
 
 class ClauseSlices:
-    """From the column `decided_by`, or else from `fields` and `policy`. Slices overlap."""
+    """The tasks whose label each clause of the rules decides. A task can be in several slices.
+
+    They come from the column `decided_by`, or else are worked out from `fields` and `policy`.
+    """
 
     def __init__(self, tasks: Sequence[Row]) -> None:
         self._tasks = tasks
@@ -53,7 +57,7 @@ class ClauseSlices:
         self.masks = {name: masks[name] for name in order}
 
     def _labels_without(self, at: int) -> dict[str, str]:
-        """For each clause that decides the task, the label that a solver gives without it."""
+        """Return, for each clause that decides a task, the label of a solver that ignores it."""
         from reconbench.verifier.pairs.ablation import Ablation
 
         if at not in self._labels:
@@ -66,7 +70,7 @@ class ClauseSlices:
         return self._labels[at]
 
     def figures(self, outcomes: PairOutcomes, sampling: Sampling) -> dict[str, dict[str, Figure]]:
-        """`as_without` is the share of answers that are those of a solver without the clause."""
+        """Return each clause's accuracy, and the share answered as if it were ignored."""
         right, found = outcomes.right, {}
         is_wrong = outcomes.answered & ~right
         for name, inside in self.masks.items():
@@ -80,11 +84,8 @@ class ClauseSlices:
         return found
 
 
-SHARED, HELD_OUT = "shared", "held-out"
-
-
 def layout_slices(tasks: Sequence[Row]) -> dict[str, Mask]:
-    """Empty unless some layout is held out: a user's column of this name may mean anything."""
+    """Slice by layout only if one is held out, since a user's `layout` may mean anything."""
     masks = {
         name: np.array(
             [isinstance(one := task.get("layout"), str) and one == name for task in tasks]
@@ -95,7 +96,7 @@ def layout_slices(tasks: Sequence[Row]) -> dict[str, Mask]:
 
 
 def gap(statistic: Statistic, layouts: Mapping[str, Mask]) -> Statistic:
-    """A statistic of all tasks, as its value on the held-out ones less that on the shared ones."""
+    """Return a statistic's value on the held-out tasks minus its value on the shared ones."""
     parts = [
         replace(statistic, columns=statistic.columns * layouts[name][:, None], unseen=None)
         for name in (HELD_OUT, SHARED)
@@ -104,7 +105,7 @@ def gap(statistic: Statistic, layouts: Mapping[str, Mask]) -> Statistic:
 
 
 def accuracy_gap(right: Mask, layouts: Mapping[str, Mask], sampling: Sampling) -> Figure:
-    """Newcombe's interval, from Wilson's: a bootstrap's is a point where none is wrong."""
+    """Return that gap for accuracy, with Newcombe's interval, which holds with no errors too."""
     held, shared = (figure(proportion(right, layouts[one]), sampling) for one in (HELD_OUT, SHARED))
     (a, (a_low, a_high)), (b, (b_low, b_high)) = (
         (one["value"] or 0.0, one["ci"] or (0.0, 1.0)) for one in (held, shared)

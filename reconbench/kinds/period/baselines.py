@@ -6,8 +6,8 @@ To add one, write a function from Books to an answer and list it in BASELINES.
 from collections.abc import Callable
 
 from reconbench.kinds.period.books import (
+    Answer,
     Books,
-    Closing,
     ItemsByKey,
     link,
     unsound_fields,
@@ -17,21 +17,21 @@ from reconbench.registry import Row
 from reconbench.scoring.grader import Baseline
 
 
-def _statement_only(books: Books) -> Closing:
+def _statement_only(books: Books) -> Answer:
     return {"open": books.left_open(line for line in books.lines if line.is_banks_own)}
 
 
-def _one_sided(books: Books) -> Closing:
+def _one_sided(books: Books) -> Answer:
     """Leave open only rows that can't have been paid, since most late rows were paid too."""
     unpaid = (row for row in books.rows if row.type == "unpriced" or row.day > books.closing_day)
     return {"open": [*books.left_open(unpaid), *_statement_only(books)["open"]]}
 
 
-def _by_reference(books: Books) -> Closing:
+def _by_reference(books: Books) -> Answer:
     return {"groups": [link(group) for group in groups_by_reference(books)]}
 
 
-def _by_amount_and_date(books: Books) -> Closing:
+def _by_amount_and_date(books: Books) -> Answer:
     priced = (row for row in books.rows if row.type != "unpriced")
     free, groups = ItemsByKey(priced, lambda row: [row.amount]), []
     for line in books.lines:
@@ -41,16 +41,16 @@ def _by_amount_and_date(books: Books) -> Closing:
     return {"groups": groups}
 
 
-def _true_links(task: Row) -> Closing:
+def _true_links(task: Row) -> Answer:
     answer = task["answer"]
     groups = [{"ledger": one["ledger"], "bank": one["bank"]} for one in answer["groups"]]
     return {"groups": groups, "open": answer["open"]}
 
 
 def _on_books(
-    description: str, rule: Callable[[Books], Closing], *, trivial: bool = False
+    description: str, rule: Callable[[Books], Answer], *, trivial: bool = False
 ) -> Baseline:
-    def answer(task: Row) -> Closing:
+    def answer(task: Row) -> Answer:
         try:
             books = Books(task)
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):

@@ -1,4 +1,4 @@
-"""A period as the baselines see it, and what they write down about it."""
+"""A period's rows and lines as the baselines see them, in the account's currency."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,14 +9,16 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from reconbench.errors import InputError
-from reconbench.kinds.period.parties import NameAndAccount, party_of
+from reconbench.kinds.period.parties import Party, party_of
 from reconbench.registry import Row
+
+Answer = dict[str, list[dict[str, Any]]]
 
 
 def in_account_currency(
     row: Mapping[str, Any], key: str, currency: str, unit: Decimal
 ) -> Decimal | None:
-    """A row's `amount` or `discount`. None where it is in another currency, and has no rate."""
+    """Convert a row's `amount` or `discount`. Return None for a foreign one with no rate."""
     amount = Decimal(row.get(key) or 0)
     if row.get("currency") in (None, currency):
         return amount
@@ -26,7 +28,7 @@ def in_account_currency(
 
 
 def minor_unit(fields: Mapping[str, Any]) -> Decimal:
-    """Read off a line, since each is written with the currency's minor units."""
+    """Read the currency's minor unit off a line, since each is written with all decimals."""
     written = fields["lines"][0]["amount"] if fields["lines"] else "0.00"
     return Decimal(1).scaleb(-len(written.partition(".")[2]))
 
@@ -38,13 +40,13 @@ def unsound_fields(task: Row) -> InputError:
     )
 
 
-Closing = dict[str, list[dict[str, Any]]]
-
-
 @dataclass(eq=False, slots=True)
 class BookItem:
-    """A row or a line. Amounts are in minor units of the account's currency; `net` is less any
-    discount. `type` is a line's, or else "row", "converted" or "unpriced" (with no rate)."""
+    """A ledger row or a bank line.
+
+    Amounts are in minor units of the account's currency, and `net` is after any discount. `type`
+    is a line's own, or for a row "row", "converted" or "unpriced" (foreign, with no rate).
+    """
 
     id: str
     is_row: bool
@@ -53,7 +55,7 @@ class BookItem:
     net: int
     day: int
     place: int
-    party: NameAndAccount
+    party: Party
     record: Mapping[str, Any]
 
     @property
@@ -66,7 +68,7 @@ def by_age(item: BookItem) -> tuple[int, int]:
 
 
 class Books:
-    """Rows and lines, the oldest first, with the policy in minor units and days."""
+    """A period's rows and lines, oldest first, and its policy in minor units and days."""
 
     def __init__(self, task: Row) -> None:
         fields, policy = task["fields"], task["policy"]
@@ -100,7 +102,7 @@ class Books:
         return BookItem(line["id"], False, line["type"], amount, amount, day, place, party, line)
 
     def window_of(self, item: BookItem) -> tuple[int, int]:
-        """The days on which the other side may stand."""
+        """Return the first and last day on which an item's counterpart may be dated."""
         if item.is_row:
             return item.day + self.earliest, item.day + self.latest
         return item.day - self.latest, item.day - self.earliest
@@ -122,7 +124,7 @@ def _day(text: str) -> int:
 
 
 class ItemsByKey:
-    """Items under keys, the oldest first. Taking one removes it from under all of its keys."""
+    """An index of items by key, oldest first. Taking an item removes it under all its keys."""
 
     def __init__(
         self, items: Iterable[BookItem], keys_of: Callable[[BookItem], Iterable[Hashable]]

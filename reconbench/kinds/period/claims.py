@@ -1,4 +1,4 @@
-"""What a system claims about one period, read from an answer that may be malformed anywhere."""
+"""Reads what a system claims about one period, from an answer that may be malformed anywhere."""
 
 import re
 import unicodedata
@@ -19,19 +19,19 @@ from reconbench.task import FLAGS, REASONS
 _BETWEEN_FLAGS = re.compile(r"[;,|+/\n\[\]\"']")
 _SEQUENCE = (list, tuple, set, frozenset, np.ndarray)
 
-# Each completes "N ...", and is followed by examples.
-_NOT_AN_ANSWER = "answers are not an object with lists under groups and open, and count as none"
-_UNREADABLE = "entries of groups or open name no id, and are not read"
-_UNKNOWN_FLAG = "flags are not ours, and count as wrong"
-_UNKNOWN_REASON = "reasons are not ours, and count as wrong"
-_NO_REASON = "open items have no reason, and can't be right"
-_BAD_CONFIDENCE = "confidences are not numbers from 0 to 1, and count as none"
-_INCOMPLETE = "replies break off inside the answer, and keep only their complete entries"
-_NO_ANSWER = "replies hold no answer"
+# Warnings. Each completes "in RUN, ...", and is followed by a count and examples.
+_NOT_AN_ANSWER = "some answers have no list under groups or open, and count as no answer"
+_UNREADABLE = "some entries of groups or open name no id, and are not read"
+_UNKNOWN_FLAG = "some flags are unknown, and count as wrong"
+_UNKNOWN_REASON = "some reasons are unknown, and count as wrong"
+_NO_REASON = "some open items have no reason, and can't be right"
+_BAD_CONFIDENCE = "some confidences are not numbers from 0 to 1, and count as none"
+_INCOMPLETE = "some replies break off inside the answer, and keep only their complete entries"
+_NO_ANSWER = "some replies hold no answer"
 
 
 class ClaimedGroup(NamedTuple):
-    """`flags` is None where the system gave no such key."""
+    """A group that a system made. `flags` is None if the system gave no such key."""
 
     ids: tuple[str, ...]
     flags: frozenset[str] | None
@@ -40,7 +40,11 @@ class ClaimedGroup(NamedTuple):
 
 @dataclass
 class Claims:
-    """`strict` is None without a raw reply. `problems` maps each fault to what it was seen in."""
+    """A system's groups and open items for one period.
+
+    `strict` is None if there was no raw reply. `problems` maps each sort of fault in the answer
+    to examples of it.
+    """
 
     groups: list[ClaimedGroup] = field(default_factory=list)
     open: list[tuple[str, str | None]] = field(default_factory=list)
@@ -99,7 +103,7 @@ def _shown(value: Any) -> str:
 
 
 def _id(value: Any) -> str:
-    """What is no id becomes an unknown one, so that junk can't improve a group."""
+    """Return an id as text. Anything else becomes an unknown id, so junk can't help a group."""
     if isinstance(value, Mapping):
         value = value.get("id", value)
     if isinstance(value, str | Integral) and not isinstance(value, bool):
@@ -133,7 +137,7 @@ def _word(written: str) -> str:
 
 
 def _flags_in(written: Any) -> list[str]:
-    """One cell or string may list several, and "amount mismatch" is one."""
+    """Split a cell or string into flags. "amount mismatch" is one flag, and not two."""
     if not isinstance(written, str):
         return [_shown(written)]
     flags = []

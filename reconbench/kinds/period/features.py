@@ -1,4 +1,4 @@
-"""A period's rows and lines as the probes see them: each with its place, and its true case."""
+"""What the probes of periods see: examples of links and of faults, and their features."""
 
 import hashlib
 import re
@@ -16,11 +16,32 @@ from reconbench.errors import InputError
 from reconbench.registry import Row
 from reconbench.scoring.learning import Features, magnitude
 
+_NUMBER = re.compile(r"\d{1,15}")
+_ACROSS = ("ledger", "statement")
+_CLEAN_FOR_EACH = 2
+_MOST_DAYS_APART = 4
+_BOTH = ("ledger", "statement")
+# The sides on which each class should be invisible. The rest show by their nature: a return is on
+# the statement, a fee has its code, a tie has equal amounts, and an OUTSTANDING row is recent.
+PROBED_CLASSES = {
+    "RETURNED": ("ledger",),
+    "DUPLICATE": _BOTH,
+    "FX_CONVERSION_ERROR": _BOTH,
+    "AMOUNT_MISMATCH": _BOTH,
+    "BENEFICIARY_MISMATCH": _BOTH,
+    "VALUE_DATE_MISMATCH": _BOTH,
+    "MISSING_MESSAGE": ("ledger",),
+    "UNIDENTIFIED": ("statement",),
+}
+
 
 @dataclass(frozen=True, eq=False)
-class ProbedItem:
-    """`case` is its true group or open item. `in_day` is its place among its side's items of that
-    day, of which there are `of_day`."""
+class Item:
+    """A ledger row or bank line, with its true group or open item in `case`.
+
+    `place` is its position on its side. `in_day` is its position among the `of_day` items of its
+    side that have its date.
+    """
 
     record: Mapping[str, Any]
     side: str
@@ -36,8 +57,8 @@ class ProbedItem:
         return str(self.record["id"])
 
 
-def items_of(task: Row) -> list[ProbedItem]:
-    """The rows, and then the lines."""
+def items_of(task: Row) -> list[Item]:
+    """Return a period's rows, and then its lines."""
     try:
         answer, fields = task["answer"], task["fields"]
         case_of = {one["id"]: one for one in answer["open"]}
@@ -52,52 +73,49 @@ def items_of(task: Row) -> list[ProbedItem]:
         raise InputError(cause) from None
 
 
-def _items(side: str, records: Sequence[Row], case_of: Mapping[str, Row]) -> list[ProbedItem]:
+def _items(side: str, records: Sequence[Row], case_of: Mapping[str, Row]) -> list[Item]:
     of_day = Counter(record["value_date"] for record in records)
     seen: defaultdict[str, int] = defaultdict(int)
     items = []
     for place, record in enumerate(records):
-        written, case, amount = (
-            record["value_date"],
-            case_of[record["id"]],
-            Decimal(record["amount"]),
-        )
+        written, case = record["value_date"], case_of[record["id"]]
+        amount = Decimal(record["amount"])
         day = date.fromisoformat(written).toordinal()
-        items.append(
-            ProbedItem(record, side, case, amount, day, place, seen[written], of_day[written])
-        )
+        items.append(Item(record, side, case, amount, day, place, seen[written], of_day[written]))
         seen[written] += 1
     return items
 
 
-Pair = tuple[ProbedItem, ProbedItem]
-
-_NUMBER = re.compile(r"\d{1,15}")
+ItemPair = tuple[Item, Item]
 
 
 class LinkProbe(NamedTuple):
-    """`sides` are those of the two items of a pair."""
+    """A probe of links. `sides` are the sides of the two items that it looks at."""
 
     sides: tuple[str, str]
-    features: Callable[[ProbedItem, ProbedItem], Features]
+    features: Callable[[Item, Item], Features]
 
 
-def shuffled(task_id: str, item: ProbedItem) -> bytes:
-    """A sort key that is the same everywhere, and says nothing of ids or places."""
+def _shuffle_key(task_id: str, item: Item) -> bytes:
+    """Return a sort key that is the same everywhere, and says nothing of ids or order."""
     return hashlib.sha256(f"{task_id}|{item.side}|{item.place}".encode(errors="replace")).digest()
 
 
 def swapped_pairs(
-    task_id: str, items: Sequence[ProbedItem], sides: tuple[str, str], most: int
-) -> tuple[list[Pair], list[Pair]]:
-    """True pairs, at most one from a group, and as many false ones."""
+    task_id: str, items: Sequence[Item], sides: tuple[str, str], most: int
+) -> tuple[list[ItemPair], list[ItemPair]]:
+    """Return true pairs, at most one from each group, and as many false ones.
+
+    The false pairs are the same items with their partners swapped within a day. Both sets then
+    have the very same dates, so dates alone score exactly 0.5.
+    """
     alike = defaultdict(list)
     for first, second in _true_pairs(task_id, items, sides):
         # A listed transaction's id shows that it is one, so it swaps only within its entry.
         entry = second.id.rpartition("/")[0] if second.side == "statement" else ""
         alike[second.day, second.amount > 0, entry].append((first, second))
-    true: list[Pair] = []
-    false: list[Pair] = []
+    true: list[ItemPair] = []
+    false: list[ItemPair] = []
     for pairs in alike.values():
         for one, other in zip(pairs[::2], pairs[1::2], strict=False):
             if len(true) < most:
@@ -106,11 +124,9 @@ def swapped_pairs(
     return true, false
 
 
-def _true_pairs(
-    task_id: str, items: Sequence[ProbedItem], sides: tuple[str, str]
-) -> Iterator[Pair]:
+def _true_pairs(task_id: str, items: Sequence[Item], sides: tuple[str, str]) -> Iterator[ItemPair]:
     members = defaultdict(list)
-    for item in sorted(items, key=lambda item: shuffled(task_id, item)):
+    for item in sorted(items, key=lambda item: _shuffle_key(task_id, item)):
         members[id(item.case)].append(item)
     for of_case in members.values():
         first = next((item for item in of_case if item.side == sides[0]), None)
@@ -119,11 +135,11 @@ def _true_pairs(
             yield first, second
 
 
-def _in_day(item: ProbedItem) -> float:
+def _in_day(item: Item) -> float:
     return (item.in_day + 0.5) / item.of_day
 
 
-def _order(one: ProbedItem, other: ProbedItem) -> Features:
+def _order(one: Item, other: Item) -> Features:
     return {
         "days apart": other.day - one.day,
         "first's place in its day": _in_day(one),
@@ -140,7 +156,7 @@ def _numbers(text: str | None) -> list[int]:
 
 
 def _likeness(name: str, ours: str | None, theirs: str | None) -> Features:
-    """How near the numbers of two texts are, and how much of one stands in the other."""
+    """Measure how near the numbers in two texts are, and how much of one is in the other."""
     ours, theirs = ours or "", theirs or ""
     mine, others = _numbers(ours), _numbers(theirs)
     digits = "".join(filter(str.isdigit, ours))
@@ -159,19 +175,18 @@ def _likeness(name: str, ours: str | None, theirs: str | None) -> Features:
     return {f"{name}: {key}": value for key, value in features.items()}
 
 
-def _ids(row: ProbedItem, line: ProbedItem) -> Features:
+def _ids(row: Item, line: Item) -> Features:
     return {"days apart": line.day - row.day, **_likeness("ids", row.id, line.id)}
 
 
-def _bank_references(row: ProbedItem, line: ProbedItem) -> Features:
-    """The payer's references are left out: where they resemble ours, that is a citation."""
+def _bank_references(row: Item, line: Item) -> Features:
+    """Leave out the payer's references, since one that resembles ours is a fair clue."""
     features = {"days apart": line.day - row.day}
     for key in ("reference", "amount", "value_date", "party_account"):
         features |= _likeness(key, row.record.get(key), line.id)
     return features
 
 
-_ACROSS = ("ledger", "statement")
 LINK_PROBES = {
     "ids": LinkProbe(_ACROSS, _ids),
     "bank references": LinkProbe(_ACROSS, _bank_references),
@@ -181,33 +196,20 @@ LINK_PROBES = {
 }
 
 
-_CLEAN_FOR_EACH = 2
-_MOST_DAYS_APART = 4
-_BOTH = ("ledger", "statement")
-# Where each class should be invisible. A return shows on the statement, a fee line is BANK_ONLY by
-# its code, a tie needs equal amounts, and only a late row is OUTSTANDING: that is their nature.
-PROBED_CLASSES = {
-    "RETURNED": ("ledger",),
-    "DUPLICATE": _BOTH,
-    "FX_CONVERSION_ERROR": _BOTH,
-    "AMOUNT_MISMATCH": _BOTH,
-    "BENEFICIARY_MISMATCH": _BOTH,
-    "VALUE_DATE_MISMATCH": _BOTH,
-    "MISSING_MESSAGE": ("ledger",),
-    "UNIDENTIFIED": ("statement",),
-}
+def faulty_and_clean(
+    task: Row, items: Sequence[Item]
+) -> Iterator[tuple[str, str, Item, list[Item]]]:
+    """Yield a class, a side, a faulty item of both, and the most similar clean items.
 
-
-def contrasted(
-    task: Row, items: Sequence[ProbedItem]
-) -> Iterator[tuple[str, str, ProbedItem, list[ProbedItem]]]:
-    """A class, a side, an item of both, and the clean ones like it that are nearest in date."""
+    The clean items are from the same period and near in date, so that what differs between
+    periods, such as difficulty, gives no hint.
+    """
     own_currency = (None, task["fields"]["currency"])
     in_batches = {id(item.case) for item in items if item.record.get("batch")}
     converted = {id(item.case) for item in items if item.record.get("currency") not in own_currency}
 
-    def sort_of(item: ProbedItem, by: str | None) -> tuple[Any, ...]:
-        """A flagged group is held to groups of its pass. An open item has only its own side."""
+    def sort_of(item: Item, by: str | None) -> tuple[Any, ...]:
+        """Match a flagged group with groups of its pass, and an open item by its side alone."""
         case, record = id(item.case), item.record
         is_named = bool(record.get("party") or record.get("party_account"))
         own = (
@@ -221,7 +223,7 @@ def contrasted(
     # Of a payment that was made twice, the side that shows it twice is no secret.
     alone = [
         item
-        for item in sorted(items, key=lambda item: (item.day, shuffled(task["id"], item)))
+        for item in sorted(items, key=lambda item: (item.day, _shuffle_key(task["id"], item)))
         if len(item.case.get("ledger" if item.side == "ledger" else "bank", [item.id])) == 1
     ]
     clean = defaultdict(list)
@@ -241,16 +243,16 @@ def contrasted(
                     yield name, item.side, item, around[:_CLEAN_FOR_EACH]
 
 
-def words_of(item: ProbedItem) -> str:
+def words_of(item: Item) -> str:
     record = item.record
     parts = (record.get(key) for key in ("reference", "party", "narrative"))
     return " ".join(filter(None, (*parts, *record.get("references", ()))))
 
 
 class SideFeatures:
-    """What can be measured of an item among the others of its side."""
+    """Measures an item against the other items of its side."""
 
-    def __init__(self, items: Sequence[ProbedItem]) -> None:
+    def __init__(self, items: Sequence[Item]) -> None:
         self._counts = Counter(
             (item.side, key, item.record.get(key))
             for item in items
@@ -263,7 +265,7 @@ class SideFeatures:
                 sizes[item.side, party].append(magnitude(item.amount))
         self._usual = {key: median(each) for key, each in sizes.items()}
 
-    def __call__(self, item: ProbedItem) -> Features:
+    def __call__(self, item: Item) -> Features:
         record, size = item.record, magnitude(item.amount)
         digits = record["amount"].replace(".", "").lstrip("-0") or "0"
         party = record.get("party") or ""

@@ -1,7 +1,8 @@
-"""A waterfall of rules, as accounting products have. A match is never given back.
+"""The baseline `greedy`: rules applied in turn, as in accounting products.
 
-Among like items a rule takes the oldest. Where it finds two unlike matches, it leaves their items
-to a person; it does not search for the choice that explains the most.
+A match is never undone. Among like items a rule takes the oldest. Where it finds two unlike
+matches, it leaves their items to a person, and does not search for the choice that explains the
+most. It shares no code with the verifier.
 """
 
 import re
@@ -11,9 +12,9 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from reconbench.kinds.period.books import (
+    Answer,
     BookItem,
     Books,
-    Closing,
     ItemsByKey,
     by_age,
     link,
@@ -25,10 +26,10 @@ _SHORTEST_REFERENCE = 4
 _SHORTEST_NUMBER = 5
 # A bare number shorter than this turns up by chance, so something else must fit too.
 _SHORTEST_SAFE_NUMBER = 8
-
-
-def greedy_answer(books: Books) -> Closing:
-    return _Waterfall(books).run()
+_MOST_PARTS = 6
+_MOST_TO_CHOOSE_FROM = 30
+# These are not calibrated. They only rank the rules.
+_CONFIDENCE = {"reference": 0.99, "party": 0.9, "allowance": 0.8, "amount": 0.7, "oldest": 0.5}
 
 
 def _runs(text: object) -> list[str]:
@@ -36,6 +37,8 @@ def _runs(text: object) -> list[str]:
 
 
 class _QuotedRows:
+    """Finds the ledger rows whose reference or batch a bank line quotes."""
+
     def __init__(self, books: Books) -> None:
         self._books = books
         self._by_reference: dict[str, list[BookItem]] = defaultdict(list)
@@ -82,7 +85,7 @@ class _QuotedRows:
         return rows or [row for span in batches for row in self._of_batch(span, line)]
 
     def _likeliest(self, rows: list[BookItem], line: BookItem) -> list[BookItem]:
-        """Rent has the same reference each month."""
+        """Choose among rows that share a reference, as each month's rent does."""
         rows = [row for row in rows if not line.is_banks_own or row.amount == line.amount]
         if len(rows) > 1:
             rows = _preferring(rows, lambda row: agree(row.party, line.party))
@@ -90,7 +93,7 @@ class _QuotedRows:
         return rows
 
     def _of_batch(self, span: str, line: BookItem) -> list[BookItem]:
-        """A line that names one of a run's payees is that payment, and not the run."""
+        """Return a batch's rows, unless the line names one payee and so is a single payment."""
         rows = self._by_batch[span]
         if len({agree(row.party, line.party) for row in rows}) > 1:
             return []
@@ -109,7 +112,7 @@ def _preferring(rows: list[BookItem], is_better: Callable[[BookItem], bool]) -> 
 
 
 def groups_by_reference(books: Books) -> list[list[BookItem]]:
-    """Lines that quote the same row, such as instalments, end up in one group."""
+    """Group each line with the rows that it quotes. Instalments end up in one group."""
     quoted = _QuotedRows(books)
     group_of: dict[BookItem, list[BookItem]] = {}
     for line in books.lines:
@@ -121,14 +124,14 @@ def groups_by_reference(books: Books) -> list[list[BookItem]]:
     return list({id(group): group for group in group_of.values()}.values())
 
 
-def difference(group: Sequence[BookItem]) -> int:
+def _difference(group: Sequence[BookItem]) -> int:
     return sum(-item.amount if item.is_row else item.amount for item in group)
 
 
-def balances(group: Sequence[BookItem], books: Books) -> bool:
-    """Exactly, or but for a fee, the discounts or the tolerance."""
+def _balances(group: Sequence[BookItem], books: Books) -> bool:
+    """Return whether a group balances, allowing for a fee, discounts or the tolerance."""
     rows = [item for item in group if item.is_row]
-    booked, gap = sum(row.amount for row in rows), difference(group)
+    booked, gap = sum(row.amount for row in rows), _difference(group)
     converted = sum(abs(row.amount) for row in rows if row.type == "converted")
     return (
         abs(gap) <= (books.fx_tolerance * converted if converted else books.tolerance)
@@ -137,9 +140,9 @@ def balances(group: Sequence[BookItem], books: Books) -> bool:
     )
 
 
-def shortfall(group: Sequence[BookItem], books: Books) -> str | None:
-    """The flag of a group that does not balance."""
-    if balances(group, books):
+def _flag_of_gap(group: Sequence[BookItem], books: Books) -> str | None:
+    """Return the flag that explains why a group does not balance, or None if it does."""
+    if _balances(group, books):
         return None
     if any(item.type == "return" for item in group):
         return "RETURNED"
@@ -147,28 +150,22 @@ def shortfall(group: Sequence[BookItem], books: Books) -> str | None:
     for twice in {
         (one.is_row, one.amount): one for one in group if copies[one.is_row, one.amount] > 1
     }.values():
-        if balances([item for item in group if item is not twice], books):
+        if _balances([item for item in group if item is not twice], books):
             return "DUPLICATE"
     is_converted = any(item.type == "converted" for item in group)
     return "FX_CONVERSION_ERROR" if is_converted else "AMOUNT_MISMATCH"
 
 
-def flags_of(group: Sequence[BookItem], books: Books) -> list[str]:
+def _flags_of(group: Sequence[BookItem], books: Books) -> list[str]:
     rows = [item for item in group if item.is_row]
     lines = [item for item in group if not item.is_row]
-    flags = [short] if (short := shortfall(group, books)) else []
+    flags = [short] if (short := _flag_of_gap(group, books)) else []
     debits = (line for line in lines if line.amount < 0 and line.type != "return")
     if any(all(differ(row.party, line.party) for row in rows) for line in debits):
         flags.append("BENEFICIARY_MISMATCH")
     if any(not any(books.in_window(row, line) for row in rows) for line in lines):
         flags.append("VALUE_DATE_MISMATCH")
     return flags
-
-
-MOST_PARTS = 6
-MOST_TO_CHOOSE_FROM = 30
-# These only rank the rules.
-_SURE = {"reference": 0.99, "party": 0.9, "allowance": 0.8, "amount": 0.7, "oldest": 0.5}
 
 
 class _Wanted(NamedTuple):
@@ -179,10 +176,10 @@ class _Wanted(NamedTuple):
     net: bool = False
 
 
-class _Waterfall:
+class _Matcher:
     def __init__(self, books: Books) -> None:
         self._books = books
-        self._groups = [(group, _SURE["reference"]) for group in groups_by_reference(books)]
+        self._groups = [(group, _CONFIDENCE["reference"]) for group in groups_by_reference(books)]
         self._taken = {item for group, _ in self._groups for item in group}
         self._tied: set[BookItem] = set()
         free = self._free_items()
@@ -197,15 +194,15 @@ class _Waterfall:
             if one not in self._taken and one.type not in ("converted", "unpriced")
         ]
 
-    def run(self) -> Closing:
+    def run(self) -> Answer:
         for rule in ("party", "allowance"):
-            for most in (1, min(self._books.max_parts, MOST_PARTS)):
+            for most in (1, min(self._books.max_parts, _MOST_PARTS)):
                 self._match_within_parties(rule, most)
         self._match_amounts()
         books, placed = self._books, self._taken | self._tied
         return {
             "groups": [
-                {**link(group), "flags": flags_of(group, books), "confidence": confidence}
+                {**link(group), "flags": _flags_of(group, books), "confidence": confidence}
                 for group, confidence in self._groups
             ],
             "open": books.left_open(
@@ -219,9 +216,9 @@ class _Waterfall:
             self._index.take(item)
 
     def _match_within_parties(self, rule: str, most: int) -> None:
-        """A remittance that lists only some invoices is completed first, and then free items."""
+        """Complete remittances that list only some invoices, and then match free items."""
         for at, (group, _) in enumerate(self._groups):
-            is_short = difference(group) and shortfall(group, self._books) == "AMOUNT_MISMATCH"
+            is_short = _difference(group) and _flag_of_gap(group, self._books) == "AMOUNT_MISMATCH"
             if is_short and (found := self._completion(group, rule, most)):
                 self._take(found[0])
                 self._groups[at] = ([*group, *found[0]], found[1])
@@ -233,14 +230,14 @@ class _Waterfall:
     def _completion(
         self, group: Sequence[BookItem], rule: str, most: int
     ) -> tuple[Sequence[BookItem], float] | None:
-        """The first items that make a group balance, and how sure that is."""
+        """Return the first items that make a group balance, and a confidence."""
         if not self._tied.isdisjoint(group):
             return None
         options = (
             parts
             for wanted in self._wanted(group, rule)
             for parts in self._adding_up(group, wanted, most)
-            if balances([*group, *parts], self._books)
+            if _balances([*group, *parts], self._books)
         )
         return self._choice(group, list(islice(options, 2)), rule)
 
@@ -248,14 +245,14 @@ class _Waterfall:
         self, group: Sequence[BookItem], options: Sequence[Sequence[BookItem]], rule: str
     ) -> tuple[Sequence[BookItem], float] | None:
         if len(options) < 2 or set(options[0]) == set(options[1]):
-            return (options[0], _SURE[rule]) if options else None
+            return (options[0], _CONFIDENCE[rule]) if options else None
         if _are_alike(*options):
-            return options[0], _SURE["oldest"]
+            return options[0], _CONFIDENCE["oldest"]
         self._tied.update(group, *options)
         return None
 
     def _wanted(self, group: Sequence[BookItem], rule: str) -> Iterator[_Wanted]:
-        gap = difference(group)
+        gap = _difference(group)
         discounts = sum(item.amount - item.net for item in group)
         for rows in {not item.is_row: None for item in group}:
             sign = 1 if rows else -1
@@ -273,17 +270,17 @@ class _Waterfall:
             return (
                 [item] for item in self._eligible(group, wanted.rows, (wanted.net, wanted.total), 2)
             )
-        items = self._eligible(group, wanted.rows, None, MOST_TO_CHOOSE_FROM + 1)
+        items = self._eligible(group, wanted.rows, None, _MOST_TO_CHOOSE_FROM + 1)
         values = [item.net if wanted.net else item.amount for item in items]
         has_no_discount = wanted.net and all(one.net == one.amount for one in (*group, *items))
-        if len(items) > MOST_TO_CHOOSE_FROM or has_no_discount:
+        if len(items) > _MOST_TO_CHOOSE_FROM or has_no_discount:
             return iter(())
         return ([items[at] for at in places] for places in _sums(values, wanted.total, most))
 
     def _eligible(
         self, group: Sequence[BookItem], rows: bool, amount: Hashable, limit: int
     ) -> list[BookItem]:
-        """The oldest free items of the group's parties in its windows, of one amount or any."""
+        """Return the oldest free items of a group's parties and dates, of one amount or any."""
         found: dict[BookItem, None] = {}
         others = {
             (one.party, self._books.window_of(one)): None for one in group if one.is_row != rows
@@ -295,7 +292,7 @@ class _Waterfall:
         return sorted(found, key=by_age)[:limit]
 
     def _match_amounts(self) -> None:
-        """Equal amounts, where one side names nobody, if the runner-up has another partner."""
+        """Match equal amounts where one side names no party, unless that strands a rival item."""
         for line in self._books.lines:
             if line in self._taken or line in self._tied:
                 continue
@@ -309,7 +306,7 @@ class _Waterfall:
                 continue
             self._take([line, rows[0]])
             self._groups.append(
-                ([line, rows[0]], _SURE["oldest" if rivals or rows[1:] else "amount"])
+                ([line, rows[0]], _CONFIDENCE["oldest" if rivals or rows[1:] else "amount"])
             )
 
     def _of_equal_amount(self, item: BookItem) -> list[BookItem]:
@@ -327,7 +324,7 @@ def _are_alike(some: Sequence[BookItem], others: Sequence[BookItem]) -> bool:
 
 
 def _keys(item: BookItem) -> list[Hashable]:
-    """(side, party or any, (after discount, amount) or any)."""
+    """Return an item's index keys: (side, party or None, (is net, amount) or None)."""
     side, party, amount = item.is_row, item.party, (False, item.amount)
     return [
         (side, party, None),
@@ -338,7 +335,7 @@ def _keys(item: BookItem) -> list[Hashable]:
 
 
 def _sums(values: Sequence[int], total: int, most: int) -> Iterator[tuple[int, ...]]:
-    """The places of two or more values that add up to `total`, the fewest and oldest first."""
+    """Yield the positions of two or more values that add up to `total`, fewest first."""
     if not sum(min(one, 0) for one in values) <= total <= sum(max(one, 0) for one in values):
         return
     places = range(len(values))
@@ -355,3 +352,7 @@ def _sums(values: Sequence[int], total: int, most: int) -> Iterator[tuple[int, .
             yield from (
                 start + end for end in ends.get(total - sum(part), ()) if end[0] > start[-1]
             )
+
+
+def greedy_answer(books: Books) -> Answer:
+    return _Matcher(books).run()

@@ -1,4 +1,4 @@
-"""Marks one period's claims against its true answer, case by case, in linear time."""
+"""Marks a system's claims about one period against the true answer, in linear time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,11 +14,11 @@ RIGHT, LEFT_OUT, MISJUDGED, MISMATCHED = VERDICTS = ("right", "left_out", "misju
 CLEAN = "CLEAN"
 CLASSES = (CLEAN, *FLAGS, *REASONS)
 
-_UNKNOWN_ID = "ids are not in their period, and make their groups wrong"
-_USED_TWICE = "ids are used twice, and make their groups wrong"
-_LONE = "groups have one item, and are wrong (an unmatched item belongs under open)"
+_UNKNOWN_ID = "some ids are not in their period, and make their groups wrong"
+_USED_TWICE = "some ids are used twice, and make their groups wrong"
+_LONE = "some groups have one item, and are wrong (an unmatched item belongs under open)"
 _SOME_FLAGS = (
-    "flagged groups have no flags key, though others of their answer do; each costs a review, "
+    "some groups that need a flag have no flags key, though others do; each costs a review, "
     'where "flags": [] would be a mismatch'
 )
 
@@ -54,13 +54,13 @@ class MarkedCase:
 
     @property
     def is_linked(self) -> bool:
-        """All of it, whatever the flags."""
+        """Whether the system linked all of the group, whatever flags it gave."""
         return sum(len(piece.ids) for piece in self.pieces) == len(self.ids)
 
 
 @dataclass(frozen=True)
 class MarkedPeriod:
-    """`cases` are the true groups and then the true open items, in the answer's order."""
+    """`cases` are the true groups and then the true open items, in the true answer's order."""
 
     cases: list[MarkedCase]
     wrong_groups: list[ClaimedGroup]
@@ -68,7 +68,7 @@ class MarkedPeriod:
 
 
 def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:
-    """What is wrong with the claims' ids and flags is added to their `problems`."""
+    """Give each case its verdict. Faults in the claims' ids and flags go to their `problems`."""
     cases, case_of = _true_cases(task)
     uses = Counter(item for group in claims.groups for item in group.ids)
     uses.update(item for item, _ in claims.open)
@@ -76,11 +76,11 @@ def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:
         if item not in case_of or count > 1:
             claims.problems[_USED_TWICE if item in case_of else _UNKNOWN_ID].append(item)
 
-    wrong, splits = [], _Splits()
+    wrong, pieces = [], _ValidPieces()
     for group in claims.groups:
         touched = {id(case): case for item in group.ids if (case := case_of.get(item))}
         is_sound = len(touched) == 1 and all(uses[one] == 1 and one in case_of for one in group.ids)
-        if is_sound and splits.allows(case_of[group.ids[0]], group.ids):
+        if is_sound and pieces.allows(case_of[group.ids[0]], group.ids):
             case_of[group.ids[0]].pieces.append(group)
             continue
         wrong.append(group)
@@ -95,7 +95,7 @@ def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:
     cost = verdict_costs(costs)
     rank = {verdict: (cost[verdict], place) for place, verdict in enumerate(VERDICTS)}
     for case in cases:
-        case.verdict = max(_faults(case), key=rank.__getitem__, default=RIGHT)
+        case.verdict = max(_verdicts_that_apply(case), key=rank.__getitem__, default=RIGHT)
     _note_unraised_flags(cases, claims)
     return MarkedPeriod(cases, wrong, claims)
 
@@ -126,14 +126,17 @@ def _class_of(flags: Sequence[str]) -> str:
     return min(flags, key=FLAGS.index, default=CLEAN)
 
 
-class _Splits:
-    """The groups that link a case rightly. An interchangeable one's are indexed once."""
+class _ValidPieces:
+    """Decides whether a system's group is a true group, or a valid piece of one.
+
+    Only an interchangeable group has pieces. Its candidates are indexed once.
+    """
 
     def __init__(self) -> None:
         self._known: defaultdict[int, set[Any]] = defaultdict(set)
 
     def allows(self, case: MarkedCase, ids: Sequence[str]) -> bool:
-        """`ids` are distinct items of the case."""
+        """`ids` must be distinct items of the case."""
         if not case.is_group or len(ids) == len(case.ids):
             return case.is_group
         if not case.truth.get("interchangeable"):
@@ -148,8 +151,8 @@ class _Splits:
         return frozenset(ids) in known
 
 
-def _faults(case: MarkedCase) -> list[str]:
-    """Every line of the cost table that applies."""
+def _verdicts_that_apply(case: MarkedCase) -> list[str]:
+    """Return every verdict but RIGHT that applies to a case. The costliest one counts."""
     faults = [MISMATCHED] if case.wrong_groups else []
     placed = {item for item, _ in case.reasons}
     if not case.is_group:

@@ -1,6 +1,7 @@
-"""The metrics. To add one, write a function from PeriodOutcomes to a Statistic and list it here.
+"""The metrics of period tasks. docs/scoring.md defines each.
 
-A statistic's rows are periods, since the cases of one period go wrong together.
+A statistic's rows are periods, since the cases of one period go wrong together. To add a metric,
+write a function from PeriodOutcomes to a Statistic, and list it in METRICS at the end.
 """
 
 from dataclasses import replace
@@ -26,91 +27,11 @@ from reconbench.scoring.intervals import (
 from reconbench.scoring.outcomes import Records
 from reconbench.scoring.results import RiskPoint
 
-PRECISION = 0.998
+_PRECISION = 0.998
 # With fewer, one error is already more than 0.2%, and the figure would mean "no error".
-FEWEST_GROUPS = 500
+_FEWEST_GROUPS = 500
 _MOST_THRESHOLDS = 50
 _MOST_POINTS = 10
-
-
-def _rank(table: Records) -> Floats:
-    return np.asarray(np.nan_to_num(table["confidence"], nan=-1.0))
-
-
-def why_no_rate_at_precision(outcomes: PeriodOutcomes) -> str | None:
-    if np.isnan(outcomes.matches["confidence"]).all():
-        return "no group has a confidence"
-    if (groups := int(outcomes.cases["is_group"].sum())) < FEWEST_GROUPS:
-        return f"it takes {FEWEST_GROUPS} true groups to see 0.2% of errors, and there are {groups}"
-    return None
-
-
-def match_rate_at_precision(outcomes: PeriodOutcomes) -> Statistic | None:
-    if why_no_rate_at_precision(outcomes):
-        return None
-    return _best_rate(outcomes, np.ones(len(outcomes.cases)), np.ones(len(outcomes.matches)))
-
-
-def match_rate_at_precision_by_amount(outcomes: PeriodOutcomes) -> Statistic | None:
-    if why_no_rate_at_precision(outcomes) or not outcomes.has_amounts:
-        return None
-    return _best_rate(outcomes, outcomes.cases["weight"], outcomes.matches["weight"])
-
-
-def _is_precise(right: Floats, kept: Floats) -> Floats:
-    return np.asarray(np.round(divide(right, kept), 12) >= PRECISION)
-
-
-def _thresholds(matches: Records, weights: Floats) -> Floats:
-    """The best one, and a spread of the others, for resamples to choose from."""
-    levels, level_of = np.unique(-_rank(matches), return_inverse=True)
-    right = np.bincount(level_of, weights * matches["right"]).cumsum(dtype=np.float64)
-    kept = np.bincount(level_of, weights).cumsum(dtype=np.float64)
-    best = np.flatnonzero(_is_precise(right, kept))[-1:]
-    spread = np.linspace(0, len(levels) - 1, _MOST_THRESHOLDS).round().astype(int)
-    return np.asarray(-levels[np.union1d(best, spread)])
-
-
-def _best_rate(outcomes: PeriodOutcomes, case_weights: Floats, weights: Floats) -> Statistic:
-    """The threshold is chosen anew in each resample, as it was on the sample."""
-    cases, matches = outcomes.cases, outcomes.matches
-    thresholds, case_rank, rank = _thresholds(matches, weights), _rank(cases), _rank(matches)
-    groups = outcomes.per_task(cases, case_weights * cases["is_group"])
-    columns = [
-        outcomes.per_task(table, values * (ranks >= threshold))
-        for table, values, ranks in (
-            (cases, case_weights * cases["linked"], case_rank),
-            (matches, weights * matches["right"], rank),
-            (matches, weights, rank),
-        )
-        for threshold in thresholds
-    ]
-
-    def value(totals: Floats) -> Floats:
-        linked, right, kept = np.hsplit(totals[:, 1:], 3)
-        return divide((linked * _is_precise(right, kept)).max(axis=1), totals[:, 0])
-
-    # In the unseen periods nothing is matched, or everything.
-    unseen = np.full((2, 1 + len(columns)), usual_size(groups))
-    unseen[0, 1:] = 0
-    return Statistic(stack(groups, *columns), value, int(cases["is_group"].sum()), unseen=unseen)
-
-
-def risk_coverage(outcomes: PeriodOutcomes, sampling: Sampling) -> list[RiskPoint]:
-    """At each threshold, `coverage` is the match rate and `risk` is 1 − precision."""
-    cases, matches = outcomes.cases, outcomes.matches
-    if np.isnan(matches["confidence"]).all():
-        return []
-
-    def coverage_and_risk(threshold: float) -> tuple[Statistic, Statistic]:
-        linked = cases["linked"] & (_rank(cases) >= threshold)
-        kept = _rank(matches) >= threshold
-        return (
-            outcomes.share(cases, linked, cases["is_group"]),
-            outcomes.share(matches, ~matches["right"], kept),
-        )
-
-    return risk_curve(_rank(matches), _MOST_POINTS, coverage_and_risk, sampling)
 
 
 def _of_periods(hits: Mask) -> Statistic:
@@ -124,8 +45,8 @@ def _of_cases(outcomes: PeriodOutcomes, hits: Mask, among: NDArray[Any] | None =
 def operational_cost(outcomes: PeriodOutcomes) -> Statistic:
     cost, cases = outcomes.cost, outcomes.per_task(outcomes.cases)
     # The unseen periods cost one review a case more than this run does, and nothing.
-    dear = cost.sum() / max(cases.sum(), 1) + outcomes.options.costs["review"]
-    unseen = np.array([[dear, 1.0], [0.0, 1.0]]) * usual_size(cases)
+    worse = cost.sum() / max(cases.sum(), 1) + outcomes.options.costs["review"]
+    unseen = np.array([[worse, 1.0], [0.0, 1.0]]) * usual_size(cases)
     return replace(ratio(cost, cases), n=len(outcomes.cases), unseen=unseen)
 
 
@@ -195,6 +116,89 @@ def parse_rate(outcomes: PeriodOutcomes) -> Statistic:
 def strict_parse_rate(outcomes: PeriodOutcomes) -> Statistic | None:
     strict = [period.claims.strict for period in outcomes.periods]
     return None if set(strict) <= {None} else _of_periods(np.array(strict, dtype=bool))
+
+
+def _rank(table: Records) -> Floats:
+    """Return confidences for ranking, in which groups that have none come last."""
+    return np.asarray(np.nan_to_num(table["confidence"], nan=-1.0))
+
+
+def why_no_rate_at_precision(outcomes: PeriodOutcomes) -> str | None:
+    if np.isnan(outcomes.matches["confidence"]).all():
+        return "no group has a confidence"
+    if (groups := int(outcomes.cases["is_group"].sum())) < _FEWEST_GROUPS:
+        return (
+            f"it takes {_FEWEST_GROUPS} true groups to see 0.2% of errors, and there are {groups}"
+        )
+    return None
+
+
+def match_rate_at_precision(outcomes: PeriodOutcomes) -> Statistic | None:
+    if why_no_rate_at_precision(outcomes):
+        return None
+    return _best_rate(outcomes, np.ones(len(outcomes.cases)), np.ones(len(outcomes.matches)))
+
+
+def match_rate_at_precision_by_amount(outcomes: PeriodOutcomes) -> Statistic | None:
+    if why_no_rate_at_precision(outcomes) or not outcomes.has_amounts:
+        return None
+    return _best_rate(outcomes, outcomes.cases["weight"], outcomes.matches["weight"])
+
+
+def _is_precise(right: Floats, kept: Floats) -> Floats:
+    return np.asarray(np.round(divide(right, kept), 12) >= _PRECISION)
+
+
+def _thresholds(matches: Records, weights: Floats) -> Floats:
+    """Return the best threshold and a spread of others, for resamples to choose from."""
+    levels, level_of = np.unique(-_rank(matches), return_inverse=True)
+    right = np.bincount(level_of, weights * matches["right"]).cumsum(dtype=np.float64)
+    kept = np.bincount(level_of, weights).cumsum(dtype=np.float64)
+    best = np.flatnonzero(_is_precise(right, kept))[-1:]
+    spread = np.linspace(0, len(levels) - 1, _MOST_THRESHOLDS).round().astype(int)
+    return np.asarray(-levels[np.union1d(best, spread)])
+
+
+def _best_rate(outcomes: PeriodOutcomes, case_weights: Floats, weights: Floats) -> Statistic:
+    """Return the best match rate at the precision. Each resample chooses its own threshold."""
+    cases, matches = outcomes.cases, outcomes.matches
+    thresholds, case_rank, rank = _thresholds(matches, weights), _rank(cases), _rank(matches)
+    groups = outcomes.per_task(cases, case_weights * cases["is_group"])
+    columns = [
+        outcomes.per_task(table, values * (ranks >= threshold))
+        for table, values, ranks in (
+            (cases, case_weights * cases["linked"], case_rank),
+            (matches, weights * matches["right"], rank),
+            (matches, weights, rank),
+        )
+        for threshold in thresholds
+    ]
+
+    def value(totals: Floats) -> Floats:
+        linked, right, kept = np.hsplit(totals[:, 1:], 3)
+        return divide((linked * _is_precise(right, kept)).max(axis=1), totals[:, 0])
+
+    # In the unseen periods nothing is matched, or everything.
+    unseen = np.full((2, 1 + len(columns)), usual_size(groups))
+    unseen[0, 1:] = 0
+    return Statistic(stack(groups, *columns), value, int(cases["is_group"].sum()), unseen=unseen)
+
+
+def risk_coverage(outcomes: PeriodOutcomes, sampling: Sampling) -> list[RiskPoint]:
+    """Return the match rate (`coverage`) and 1 − precision (`risk`) at each threshold."""
+    cases, matches = outcomes.cases, outcomes.matches
+    if np.isnan(matches["confidence"]).all():
+        return []
+
+    def coverage_and_risk(threshold: float) -> tuple[Statistic, Statistic]:
+        linked = cases["linked"] & (_rank(cases) >= threshold)
+        kept = _rank(matches) >= threshold
+        return (
+            outcomes.share(cases, linked, cases["is_group"]),
+            outcomes.share(matches, ~matches["right"], kept),
+        )
+
+    return risk_curve(_rank(matches), _MOST_POINTS, coverage_and_risk, sampling)
 
 
 METRICS: dict[str, Metric[PeriodOutcomes]] = {

@@ -1,4 +1,4 @@
-"""Whether two sides name the same party, allowing for how banks and people spell names."""
+"""How the baselines decide whether two sides name the same party, however it is spelled."""
 
 import re
 import unicodedata
@@ -13,17 +13,17 @@ _SPELLED_OUT = re.compile("(?<=[AOU])E+|(?<=A)A+")
 _FEWEST_OF_A_CUT_NAME = 16
 
 
-class NameAndAccount(NamedTuple):
+class Party(NamedTuple):
     words: tuple[str, ...]
     account: str
 
 
-NOBODY = NameAndAccount((), "")
+NOBODY = Party((), "")
 
 
-def party_of(record: Mapping[str, Any]) -> NameAndAccount:
+def party_of(record: Mapping[str, Any]) -> Party:
     account = (record.get("party_account") or "").replace(" ", "").upper()
-    return NameAndAccount(_words(record.get("party") or ""), account)
+    return Party(_words(record.get("party") or ""), account)
 
 
 @lru_cache(maxsize=2**16)
@@ -55,14 +55,18 @@ def _names_agree(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return short == long or is_cut or _abbreviates(one, other) or _abbreviates(other, one)
 
 
-def agree(one: NameAndAccount, other: NameAndAccount) -> bool:
+def agree(one: Party, other: Party) -> bool:
+    """Return whether two parties have the same account or the same name."""
     if one.account and one.account == other.account:
         return True
     return bool(one.words and other.words) and _names_agree(one.words, other.words)
 
 
-def differ(one: NameAndAccount, other: NameAndAccount) -> bool:
-    """What one side lacks is not compared, nor an IBAN with another kind of number."""
+def differ(one: Party, other: Party) -> bool:
+    """Return whether two parties clearly differ.
+
+    What one side lacks is not compared, and neither is an IBAN with another kind of number.
+    """
     is_iban = [bool(re.match(r"[A-Z]{2}\d\d", party.account)) for party in (one, other)]
     if one.account and other.account and is_iban[0] == is_iban[1] and one.account != other.account:
         return True
@@ -70,16 +74,16 @@ def differ(one: NameAndAccount, other: NameAndAccount) -> bool:
 
 
 class PartyIndex:
-    """Finds the known parties that agree with one, without comparing it with them all."""
+    """Finds the known parties that agree with a party, without comparing it with all."""
 
-    def __init__(self, parties: Iterable[NameAndAccount]) -> None:
-        self._under: defaultdict[tuple[str, str], list[NameAndAccount]] = defaultdict(list)
-        self._found: dict[NameAndAccount, list[NameAndAccount]] = {}
+    def __init__(self, parties: Iterable[Party]) -> None:
+        self._under: defaultdict[tuple[str, str], list[Party]] = defaultdict(list)
+        self._found: dict[Party, list[Party]] = {}
         for party in dict.fromkeys(parties):
             for key in _index_keys(party, is_sought=False):
                 self._under[key].append(party)
 
-    def agreeing(self, party: NameAndAccount) -> list[NameAndAccount]:
+    def agreeing(self, party: Party) -> list[Party]:
         if party not in self._found:
             near = (
                 one
@@ -90,8 +94,8 @@ class PartyIndex:
         return self._found[party]
 
 
-def _index_keys(party: NameAndAccount, *, is_sought: bool) -> list[tuple[str, str]]:
-    """Abbreviating keeps the initials, and a name of one word may stand for any longer one."""
+def _index_keys(party: Party, *, is_sought: bool) -> list[tuple[str, str]]:
+    """Return keys that survive abbreviation, which keeps initials but may drop later words."""
     keys = [("account", party.account)] if party.account else []
     if not party.words:
         return keys

@@ -1,4 +1,8 @@
-"""The probes of period tasks, fitted on train."""
+"""The probes of period tasks, which are fitted on train.
+
+Some try to find links from ids, order or the bank's references. The others try to spot a flag or
+a reason from the ledger alone, or from the statements alone.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +13,7 @@ from reconbench.kinds.period.features import (
     LINK_PROBES,
     PROBED_CLASSES,
     SideFeatures,
-    contrasted,
+    faulty_and_clean,
     items_of,
     swapped_pairs,
     words_of,
@@ -23,7 +27,7 @@ from reconbench.task import REASONS
 PeriodScores = dict[str, dict[str, list[list[int]]]]
 
 _ROUNDS = 40
-# Of one probe in one split, shared out among its periods.
+# The most links that one probe sees in one split, shared out among its periods.
 _MOST_LINKS = 6000
 
 # Each probe's fault, what it sees, and its model.
@@ -36,6 +40,8 @@ _PROBES = (
         for model in ("tfidf", "trees")
     ),
 )
+# What a probe sets its faulty examples against, if not clean groups.
+_AGAINST = {LINK: "swapped"} | dict.fromkeys(REASONS, "settled")
 
 
 class _Example(NamedTuple):
@@ -82,6 +88,7 @@ def _examples(tasks: Sequence[Row]) -> dict[tuple[str, str, str], list[_Example]
 
 
 def _seen_in(task: Row, most_links: int) -> Iterator[tuple[tuple[str, str, str], bool, Any]]:
+    """Yield a probe, whether the example is faulty or a true link, and what it sees."""
     items = items_of(task)
     sides = dict.fromkeys(probe.sides for probe in LINK_PROBES.values())
     pairs = {each: swapped_pairs(task["id"], items, each, most_links) for each in sides}
@@ -89,7 +96,7 @@ def _seen_in(task: Row, most_links: int) -> Iterator[tuple[tuple[str, str, str],
         for is_true, some in zip((True, False), pairs[probe.sides], strict=True):
             yield from (((LINK, sees, "trees"), is_true, probe.features(*pair)) for pair in some)
     features = SideFeatures(items)
-    for name, side, faulty, clean in contrasted(task, items):
+    for name, side, faulty, clean in faulty_and_clean(task, items):
         for is_faulty, item in ((True, faulty), *((False, one) for one in clean)):
             yield (name, side, "tfidf"), is_faulty, words_of(item)
             yield (name, side, "trees"), is_faulty, features(item)
@@ -107,11 +114,7 @@ def probe_results(scores: PeriodScores, seed: int = 0) -> list[ProbeResult]:
                     "fault": fault,
                     "sees": sees,
                     "model": model,
-                    "against": "swapped"
-                    if fault == LINK
-                    else "settled"
-                    if fault in REASONS
-                    else "clean",
+                    "against": _AGAINST.get(fault, "clean"),
                     "faulty": faulty,
                     "clean": clean,
                     "auc": auc_over_tasks(by_task, seed),
