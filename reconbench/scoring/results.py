@@ -62,7 +62,7 @@ class Scorecard(TypedDict):
 
     `confusion[class][outcome]` counts cases. `usage` holds figures, and `money_total` as text.
     Pairs have `by_clause[clause]`, with `accuracy` and `as_without` on the tasks that it decides.
-    `held_out_gap` is by metric: on held-out layouts minus that on shared ones, where there are both.
+    `held_out_gap[metric]` is its value on held-out layouts minus that on shared ones.
     `absent` says why a part is missing.
     """
 
