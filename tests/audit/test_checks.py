@@ -9,9 +9,10 @@ from reconbench import InputError, audit_runs
 from reconbench.audit import AuditResult
 from reconbench.audit.checks.seeds import T95, seed_spread
 from reconbench.kinds.pair.baselines import match_exactly
-from reconbench.prompts.prompt import load_prompt
+from reconbench.prompts.prompt import load_prompt, our_prompts
 from reconbench.registry import kind_named
 from reconbench.storage.tasks import read_tasks
+from reconbench.taxonomy import DEFAULT_COSTS
 from tests.audit.audits import answering, audit, check, escalating
 from tests.scoring.cases import figures_in, from_confusion, labelled, write_run
 
@@ -220,6 +221,30 @@ def test_one_class_that_carries_the_margin(
     ]
     assert (found["verdict"], found["carried_by"]) == (verdict, label)
     assert words in found["sentence"]
+
+
+@pytest.mark.parametrize(("version", "verdict"), [(1, "fail"), (2, "warn")])
+def test_a_gain_in_a_class_that_an_old_prompt_defines_in_part(tmp_path, version, verdict):
+    """Version 1 of the default prompt does not say that a rate of zero is impossible."""
+    label = "FIELD_CORRUPTION"
+    tasks = [task | {"decided_by": ["corrupt_rate"] * (task["label"] == label)} for task in TASKS]
+    prompt = next(
+        one.record()
+        for one in our_prompts(kind_named("pair"), DEFAULT_COSTS)
+        if (one.name, one.view, one.version) == ("default", "wire", version)
+    )
+    blind = answering(tasks, lambda _, t: "ESCALATE" if t["label"] == label else t["label"])
+    runs = [
+        write_run(tmp_path / "a", escalating(tasks, 0), prompt=prompt),
+        write_run(tmp_path / "b", blind, prompt=prompt),
+    ]
+    (found,) = check(audit_runs(tasks, runs), "one_class")["findings"]
+    assert (found["verdict"], found["prompt_defines_it"]) == (verdict, version == 2)
+    assert ("rate of zero" in found["sentence"]) == (version == 1)
+
+    # On tasks that the omitted rule does not decide, version 1 is complete.
+    (found,) = check(audit_runs(TASKS, runs), "one_class")["findings"]
+    assert (found["verdict"], found["prompt_defines_it"]) == ("warn", True)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import unicodedata
 
 import pytest
 
+import reconbench
 from reconbench.audit.auditor import conclude
 from reconbench.audit.report import write_report
 from reconbench.storage.tasks import read_tasks
@@ -146,7 +147,10 @@ def test_a_task_has_a_link_and_marks_out_of_view_are_announced(show, dataset):
 def test_users_text_stays_visible_text(show, dataset, tmp_path):
     hostile = MARKUP + HIDDEN
     tasks = list(read_tasks(dataset, "test"))
-    target = next(t for t in tasks if t["label"] == "COUNTERPARTY_MISMATCH" and "{" in t["ledger"])
+    recipe = {"classes": {"COUNTERPARTY_MISMATCH": 1}, "ledger_formats": {"MT103": 1}}
+    drawn = reconbench.tasks(7, "test", recipe=recipe | {"exception_rate": 1})[:20]
+    target = next(task for task in drawn if "\n-}" in task["ledger"]) | {"id": tasks[-1]["id"]}
+    tasks[-1] = target
     target["ledger"] = target["ledger"].replace("\n-}", f"\n:72:{MARKUP}\u202e\n-}}", 1)
     request = {"latency_s": 2, "prompt_tokens": 1000, "completion_tokens": 10}
     rows = [row | {"output": hostile, "requests": [request]} for row in escalating(tasks, 0.3)]

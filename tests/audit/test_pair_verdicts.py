@@ -183,7 +183,7 @@ BOGUS = {
     ),
     "the easy tasks alone": (
         lambda lab: lab.run(
-            "picked", erring(lab, 0.02), on=where(lab, lambda t: t["difficulty"] < 0.3)
+            "picked", erring(lab, 0.02), on=where(lab, lambda t: t["difficulty"] < 0.5)
         ),
         "fail",
         {"gaming": "fail"},

@@ -58,7 +58,8 @@ def test_the_column_serves_without_fields(tasks):
 
 
 def test_malformed_fields_cost_the_slices_and_not_the_score(tasks):
-    edited = [tasks[0] | {"fields": {"ledger": {}, "entries": []}}, *tasks[1:20]]
+    malformed = {"fields": {"ledger": {}, "entries": []}, "decided_by": None}
+    edited = [tasks[0] | malformed, *tasks[1:20]]
     result = scored(edited, solver(tasks[:20]))
     assert result["metrics"]["accuracy"]["value"] == 1
     assert tasks[0]["id"] in result["absent"]["slices by clause"]

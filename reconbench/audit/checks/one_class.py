@@ -137,7 +137,11 @@ def _omitted_rules(name: str, pairing: Pairing, study: Study) -> list[str] | Non
     prompts = [recorded_prompt(study.tasks.kind, run.record.get("prompt") or {}) for run in runs]
     has_class = pairing.of_a[0].classes[name] > 0
     tasks = list(compress(pairing.tasks, has_class))
-    omitted = [rule for one in prompts if one for rule in one.omitted_rules(name, tasks)]
+    omitted = [
+        f'Version {prompt.version} of {prompt.name} omits "{rule}"' if prompt.states_rules else rule
+        for prompt in filter(None, prompts)
+        for rule in prompt.omitted_rules(name, tasks)
+    ]
     return list(dict.fromkeys(omitted)) if omitted or all(prompts) else None
 
 
