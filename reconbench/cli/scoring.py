@@ -10,7 +10,7 @@ import click
 from reconbench.terminal import json_option, printable, say, say_json, say_table
 
 
-def _read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:
+def read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:
     costs = {}
     for pair in given:
         name, _, value = pair.partition("=")
@@ -28,7 +28,7 @@ _OPTIONS = (
         "costs",
         multiple=True,
         metavar="NAME=NUMBER",
-        callback=_read_costs,
+        callback=read_costs,
         help="Set a cost, in reviews by a person. For pairs: review=1 (ESCALATE or no answer), "
         "false_flag=2, wrong_type=2 and miss=20 (times the exception's weight). For each case of "
         "a period: review=1 (left out), misjudged=2 and mismatched=20.",
