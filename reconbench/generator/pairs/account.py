@@ -18,7 +18,7 @@ from reconbench.generator.sampling.calendars import (
     open_days_around,
     weekday_holidays,
 )
-from reconbench.generator.sampling.draw import HARDEST, Draw
+from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
 from reconbench.generator.sampling.money import (
     AmountMix,
     Currency,
@@ -35,6 +35,8 @@ _PAR = Rate(1, 0, False)
 
 @dataclass(slots=True)
 class TaskAccount:
+    """All that the payments of one task have in common."""
+
     layout: TaskLayout
     vocabulary: Vocabulary
     recipe: PairRecipe
@@ -43,7 +45,7 @@ class TaskAccount:
     is_company: bool
     difficulty: int
     currency: Currency
-    # That of the owner's other account, whose holidays `calendar` has too.
+    # The currency of the owner's other account, if it has one. `calendar` has its holidays too.
     sister: Currency | None
     foreign: Currency
     mid_rate: Rate
@@ -60,6 +62,8 @@ class TaskAccount:
     # Any large number, which picks how the owner's other references start.
     series: int
     amounts: AmountMix
+    # Where the other side of a payment is: without a conversion, and with one.
+    party_places: tuple[Weighted[Locale], Weighted[Locale]]
     plain_names: bool
     ledger_spelling: Spelling
     bank_spelling: Spelling
@@ -77,11 +81,6 @@ class TaskAccount:
     @property
     def booking_date(self) -> date:
         return self.days[4]
-
-    @property
-    def settles_exactly(self) -> bool:
-        """A bank books the very amount that was instructed or confirmed."""
-        return not self.is_company
 
     def policy(self) -> Policy:
         holidays = holidays_around(self.booking_date, self.calendar)
@@ -104,10 +103,10 @@ def draw_account_number(draw: Draw, pool: str, bic: str) -> str:
     return banks.draw_account_number(draw, pool, bic, banks.outside_qr_range(draw.word()))
 
 
-def _draw_on_routes(
+def _draw_currencies_and_home(
     draw: Draw, layout: TaskLayout, places: Places
 ) -> tuple[Currency, Currency | None, Currency, Locale]:
-    """The account's currency, its sister's, the foreign one, and where the owner is."""
+    """Return the account's currency, its sister's, the foreign one, and where the owner is."""
     company, country = layout.ledger_format.is_company_row, layout.dialect.country
     currency, sister = places.currencies(company, country).pick(draw), None
     # A deal has a leg in either currency, and a company's rate would explain the wrong one.
@@ -118,10 +117,10 @@ def _draw_on_routes(
     return currency, sister, foreign, home
 
 
-def _planted_day(
+def _day_near_holiday(
     draw: Draw, recipe: PairRecipe, layout: TaskLayout, calendar: Calendar, pool: str
 ) -> date | None:
-    """Days on which a calendar matters are too rare to leave to chance."""
+    """Perhaps choose a day on which the calendar matters, as chance alone gives too few."""
     near, (first, last) = recipe.near_misses, recipe.dates[pool]
     # In XML, 30 February would be no valid date.
     is_mt = layout.statement_format.has_return_type
@@ -144,21 +143,19 @@ def draw_account(
     draw: Draw, layout: TaskLayout, vocabulary: Vocabulary, difficulty: int, recipe: PairRecipe
 ) -> TaskAccount:
     pool, near, ledger_format = vocabulary.pool, recipe.near_misses, layout.ledger_format
-    places = places_of(recipe, vocabulary)
-    currency, sister, foreign, home = _draw_on_routes(draw, layout, places)
+    places, company = places_of(recipe, vocabulary), ledger_format.is_company_row
+    currency, sister, foreign, home = _draw_currencies_and_home(draw, layout, places)
     calendar = vocabulary.calendars[currency]
     if sister:
         calendar = joint_calendar(calendar, vocabulary.calendars[sister])
     first, last = recipe.dates[pool]
     day = first + timedelta(draw.between(0, (last - first).days))
-    day = _planted_day(draw, recipe, layout, calendar, pool) or day
+    day = _day_near_holiday(draw, recipe, layout, calendar, pool) or day
     if layout.conversion:
         days = open_days_around(day, calendar, vocabulary.calendars[foreign])
     else:
         days = open_days_around(day, calendar)
-    country = (
-        home.country if ledger_format.is_company_row else servicer_country(draw, layout, currency)
-    )
+    country = home.country if company else servicer_country(draw, layout, currency)
     servicer = banks.draw_bank(draw, pool, country)
     while (owner_bank := banks.draw_bank(draw, pool, home.country))[:4] == servicer[:4]:
         pass
@@ -177,13 +174,17 @@ def draw_account(
     # Broken before its tail, a reference could be read as two. Quoted, it may lose its case.
     tails = 0 if short_lines else near.reference_tail
     cased = None if invoices or bank_upper else near.reference_case
+    # A company's invoice is in its partner's currency, and a bank converts into its payee's.
+    in_own_currency = in_foreign_currency = places.parties(currency, sister, company, home.country)
+    if company and layout.conversion:
+        in_foreign_currency = places.parties(foreign, sister, company, home.country)
     account = TaskAccount(
         layout,
         vocabulary,
         recipe,
         near,
         places,
-        ledger_format.is_company_row,
+        company,
         difficulty,
         currency,
         sister,
@@ -200,6 +201,7 @@ def draw_account(
         References(draw, ledger_format, days[2], invoices, tails, cased),
         series,
         recipe.treasury_amounts if layout.treasury else recipe.customer_amounts,
+        (in_own_currency, in_foreign_currency),
         plain_names,
         draw_spelling(draw, ledger_format.names, plain_names, upper, expands_umlauts),
         draw_spelling(draw, layout.dialect.names, plain_names, bank_upper, expands_umlauts),
@@ -214,6 +216,7 @@ def draw_account(
 
 
 def _draw_habits(draw: Draw, account: TaskAccount) -> None:
+    """Give the ledger and the bank harmless ways of writing the same thing differently."""
     layout, near, difficulty = account.layout, account.near, account.difficulty
     ledger_format, ours, theirs = (
         layout.ledger_format,

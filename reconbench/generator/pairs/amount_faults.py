@@ -7,7 +7,6 @@ from reconbench.generator.pairs.account import (
     draw_account_number,
     servicer_country,
 )
-from reconbench.generator.pairs.payment import party_odds
 from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
 from reconbench.generator.sampling.money import (
@@ -52,15 +51,17 @@ def _foreign_odds(scenario: Scenario) -> dict[Currency, int]:
     account, places = scenario.account, scenario.account.places
     home = account.home.country
     odds = dict(places.foreign(account.currency, account.sister, account.is_company, home).items())
-    for currency in odds if account.is_company else ():
-        parties = party_odds(replace(account, foreign=currency), True)
+    if not account.is_company:
+        return odds
+    for currency in odds:
+        parties = places.parties(currency, account.sister, True, home)
         share = dict(parties.items()).get(scenario.ledger.locale, 0)
         odds[currency] *= MILLION * share // parties.total
     return odds
 
 
 def _wrong_original_currency(draw: Draw, scenario: Scenario) -> bool:
-    """The ledger has the same figure in another currency, so the converted amounts part too."""
+    """Give the ledger the same figure in another currency, which converts to another amount."""
     account, odds = scenario.account, _foreign_odds(scenario)
     calendars = account.vocabulary.calendars
     others = {
@@ -174,8 +175,8 @@ def inject_amount_mismatch(draw: Draw, scenario: Scenario) -> bool:
         return _in_conversion(draw, scenario)
     if draw.percent(near.wrong_currency // 5) and _wrong_currency(draw, scenario):
         return True
-    # Where no clean task comes near the limit, a fault near it would need no policy.
-    just_past = 0 if account.settles_exactly else near.past_amount_limit
+    # Banks settle exactly between themselves, so there a fault near the limit needs no policy.
+    just_past = near.past_amount_limit if account.is_company else 0
     ways = Weighted(
         [
             (_just_past_tolerance, just_past * hard),
@@ -214,8 +215,8 @@ def inject_fx_error(draw: Draw, scenario: Scenario) -> bool:
         return True
     changed, kept = scenario.sides(draw)
     gap, sign = account.fx_tolerance_ppm, draw.sign()
-    # Where no clean task comes near the limit, a fault near it would need no policy.
-    if not draw.perhaps(near.just_past_fx_limit, account.difficulty) or account.settles_exactly:
+    # Banks settle exactly between themselves, so there a fault near the limit needs no policy.
+    if not draw.perhaps(near.just_past_fx_limit, account.difficulty) or not account.is_company:
         gap = draw.between(2 * gap, spread)
     while True:
         # Wrapping round keeps the wrong rate evenly spread over the band of right ones.

@@ -17,7 +17,6 @@ from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.money import (
     TREASURY,
-    TWO_DIGITS,
     Size,
     decimal_text,
     draw_charge,
@@ -36,8 +35,19 @@ from reconbench.generator.writers.statement import (
 from reconbench.task import Record
 
 _TIME = itemgetter(0)
-_CUSHIONS = [Size("exact", digits) for digits in range(7, 11)]
-_SOUND = ("", "")
+_BALANCE_SIZES = [Size("exact", digits) for digits in range(7, 11)]
+_NO_DAMAGE = ("", "")
+# In the order in which a shard holds the keys.
+_BLANK_ENTRY: Record = {
+    **dict.fromkeys(("references", "servicer_reference", "amount", "currency", "value_date")),
+    **dict.fromkeys(("beneficiary", "beneficiary_account", "counterparty", "fx_rate")),
+    **dict.fromkeys(("original_amount", "original_currency")),
+    "status": "BOOK",
+    "reversal": False,
+    "fee": False,
+    "charges": None,
+    "narrative": None,
+}
 
 
 def _entry(account: TaskAccount, slot: Slot, payment: Payment) -> Entry:
@@ -54,7 +64,9 @@ def _fee(draw: Draw, account: TaskAccount, slot: Slot) -> Entry:
     return Entry(code_of(account, slot, payment, "fee", False), False, amount, day, (transaction,))
 
 
-def _undoing(draw: Draw, account: TaskAccount, slot: Slot, payment: Payment, entry: Entry) -> Entry:
+def _reversal_of(
+    draw: Draw, account: TaskAccount, slot: Slot, payment: Payment, entry: Entry
+) -> Entry:
     can_return = not account.layout.ledger_format.is_deal
     is_return, credit = draw.percent(30) and can_return, not slot.credit
     code = code_of(account, slot, payment, "return" if is_return else "reversal", credit)
@@ -64,12 +76,14 @@ def _undoing(draw: Draw, account: TaskAccount, slot: Slot, payment: Payment, ent
     return Entry(code, credit, entry.amount, entry.value_date, transactions)
 
 
-def _undone(draw: Draw, account: TaskAccount, slot: Slot, payment: Payment) -> list[Entry]:
+def _booked_and_reversed(
+    draw: Draw, account: TaskAccount, slot: Slot, payment: Payment
+) -> list[Entry]:
     entry = _entry(account, slot, payment)
-    return [entry, _undoing(draw, account, slot, payment, entry)]
+    return [entry, _reversal_of(draw, account, slot, payment, entry)]
 
 
-def _again(entry: Entry, value_date: str, pending: bool = False) -> Entry:
+def _copy(entry: Entry, value_date: str, pending: bool = False) -> Entry:
     return Entry(
         entry.code, entry.credit, entry.amount, value_date, entry.transactions, "", pending
     )
@@ -78,24 +92,24 @@ def _again(entry: Entry, value_date: str, pending: bool = False) -> Entry:
 def _with_corrections(
     draw: Draw, account: TaskAccount, slot: Slot, stand: list[Entry]
 ) -> list[Entry]:
-    """The bookings that stand, among others that come to nothing."""
+    """Return the bookings that stand, among others that come to nothing."""
     payment, extra, last = slot.payment.copy(), slot.extra, stand[-1]
     if extra == "rebooked":
         if draw.percent(50):
             payment.principal = swap_digits(draw, payment.principal, payment.size)
-        return _undone(draw, account, slot, payment) + stand
+        return _booked_and_reversed(draw, account, slot, payment) + stand
     if extra == "reversed_late":
         swapped = swap_digits(draw, payment.principal, payment.size)
         payment.principal = swapped if swapped != payment.principal else swapped // 10 + 1
-        wrong, reversal = _undone(draw, account, slot, payment)
+        wrong, reversal = _booked_and_reversed(draw, account, slot, payment)
         return [wrong, *stand, reversal]
     if extra == "pending_first":
-        return [_again(last, last.value_date, pending=True), *stand]
+        return [_copy(last, last.value_date, pending=True), *stand]
     if extra == "repeat_reversed":
         day = account.days[3 if payment.value_date == account.days[4] else 4]
-        repeat = _again(last, iso_day(day))
-        return [*stand, repeat, _undoing(draw, account, slot, payment, repeat)]
-    reversal = _undoing(draw, account, slot, payment, last)
+        repeat = _copy(last, iso_day(day))
+        return [*stand, repeat, _reversal_of(draw, account, slot, payment, repeat)]
+    reversal = _reversal_of(draw, account, slot, payment, last)
     reversal.pending = extra == "pending_reversal"
     # One that comes first undoes a booking of an earlier statement.
     return [*stand, reversal] if reversal.pending else [reversal, *stand]
@@ -107,7 +121,7 @@ def _standing(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
     entries = [entry]
     if slot.first_is_sound:
         sound = payment.copy()
-        sound.damage = _SOUND
+        sound.damage = _NO_DAMAGE
         entries.insert(0, _entry(account, slot, sound))
     elif slot.fate == "twice":
         # Only an extra makes the two bookings differ.
@@ -144,7 +158,7 @@ def _slot_entries(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
     if slot.fate == "booked" and not slot.extra:
         return [_entry(account, slot, slot.payment)]
     if slot.fate == "reversed":
-        return _undone(draw, account, slot, slot.payment)
+        return _booked_and_reversed(draw, account, slot, slot.payment)
     if slot.fate == "pending":
         entry = _entry(account, slot, slot.payment)
         entry.pending = True
@@ -154,14 +168,14 @@ def _slot_entries(draw: Draw, account: TaskAccount, slot: Slot) -> list[Entry]:
     return _standing(draw, account, slot)
 
 
-def _shadow(draw: Draw, scenario: Scenario, slot: Slot, room: int) -> list[Entry]:
+def _neighbour(draw: Draw, scenario: Scenario, slot: Slot, room: int) -> list[Entry]:
     """Book another payment of the same amount, on a statement with `room` for more entries."""
     account, model = scenario.account, slot.payment
     other = draw_payment(draw, account, model.spread_ppm is not None, decoy=True)
     if draw.percent(50):
         own = other.uetr, other.token
         other = model.copy()
-        (other.uetr, other.token), other.damage = own, _SOUND
+        (other.uetr, other.token), other.damage = own, _NO_DAMAGE
     other.principal, other.spread_ppm = model.principal, model.spread_ppm
     other.adjustment, other.inverted = model.adjustment, model.inverted
     other.serial = account.references.near(draw, model.serial)
@@ -169,7 +183,7 @@ def _shadow(draw: Draw, scenario: Scenario, slot: Slot, room: int) -> list[Entry
         other.serial = account.references.near(draw, model.serial)
     # Twins may draw differently here, and must still have equally many entries.
     if draw.perhaps(account.near.neighbour_reversed) and (room > 1 or not scenario.paired):
-        return _undone(draw, account, slot, other)
+        return _booked_and_reversed(draw, account, slot, other)
     return [_entry(account, slot, other)]
 
 
@@ -181,7 +195,7 @@ def _bank_charges(draw: Draw, account: TaskAccount) -> Entry:
     return Entry(transaction_code("fee", False), False, amount, day, (bill,))
 
 
-def _filler(draw: Draw, account: TaskAccount) -> list[Entry]:
+def _other_payment(draw: Draw, account: TaskAccount) -> list[Entry]:
     layout, home = account.layout, account.home
     collects = account.is_company and draw.percent(20)
     if collects and currency_of(account.servicer[4:6]) is account.currency:
@@ -222,24 +236,27 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
     account = scenario.account
     prefix = f"{draw.pick(('BK', 'B', 'ST', 'R', 'TRN', ''))}{draw.between(10_000, 99_999)}"
     counter = draw.between(10_000, 80_000)
-    cushion = TREASURY.draw_amount(draw, draw.pick(_CUSHIONS), account.currency)
-    stories = [_slot_entries(draw, account, slot) for slot in scenario.slots]
-    room = scenario.entries - sum(map(len, stories))
-    stories += [_shadow(draw, scenario, slot, room) for slot in scenario.slots if slot.shadowed]
-    missing = scenario.entries - sum(map(len, stories))
+    spare_funds = TREASURY.draw_amount(draw, draw.pick(_BALANCE_SIZES), account.currency)
+    # The entries of each payment keep their order, and those of different payments are mixed.
+    groups = [_slot_entries(draw, account, slot) for slot in scenario.slots]
+    room = scenario.entries - sum(map(len, groups))
+    groups += [
+        _neighbour(draw, scenario, slot, room) for slot in scenario.slots if slot.has_neighbour
+    ]
+    missing = scenario.entries - sum(map(len, groups))
     if missing > 0 and draw.percent(60):
-        stories.append([_bank_charges(draw, account)])
+        groups.append([_bank_charges(draw, account)])
         missing -= 1
-    stories += [_filler(draw, account) for _ in range(missing)]
+    groups += [_other_payment(draw, account) for _ in range(missing)]
     timed: list[tuple[int, Entry]] = []
-    for story in stories:
-        if len(story) == 1:
-            timed.append((draw.word(), story[0]))
+    for group in groups:
+        if len(group) == 1:
+            timed.append((draw.word(), group[0]))
         else:
-            timed += zip(sorted([draw.word() for _ in story]), story, strict=True)
+            timed += zip(sorted([draw.word() for _ in group]), group, strict=True)
     timed.sort(key=_TIME)
     entries = [entry for _, entry in timed]
-    opening = cushion
+    opening = spare_funds
     for entry in entries:
         counter += 1 + draw.word() % 400
         entry.servicer_reference = f"{prefix}{counter}"
@@ -247,26 +264,14 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
             opening += entry.amount
     if draw.percent(20):
         # The day starts overdrawn, or is not funded in full.
-        opening = draw.sign() * (cushion // 100)
+        opening = draw.sign() * (spare_funds // 100)
     return Statement(
         _bank_account(account, style), account.booking_date, account.days[3], opening, entries
     )
 
 
-# In the order in which a shard holds the keys.
-_BLANK_ENTRY: Record = {
-    **dict.fromkeys(("references", "servicer_reference", "amount", "currency", "value_date")),
-    **dict.fromkeys(("beneficiary", "beneficiary_account", "counterparty", "fx_rate")),
-    **dict.fromkeys(("original_amount", "original_currency")),
-    "status": "BOOK",
-    "reversal": False,
-    "fee": False,
-    "charges": None,
-    "narrative": None,
-}
-
-
 def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
+    """Return the entries' `fields`, which the gate compares with those that the verifier reads."""
     currency = scenario.account.currency
     places = currency.minor_units
     # Only the ledger's own payment is ever damaged.
@@ -276,11 +281,7 @@ def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
     records = []
     for shown in printed:
         entry, record = shown.entry, blank.copy()
-        units, day = shown.amount, entry.value_date
-        if places == 2:
-            figure = f"{units // 100}.{TWO_DIGITS[units % 100]}"
-        else:
-            figure = decimal_text(units, places)
+        figure, day = decimal_text(shown.amount, places), entry.value_date
         record["references"] = shown.references
         record["servicer_reference"] = shown.id
         record["amount"] = figure if entry.credit else f"-{figure}"

@@ -39,7 +39,7 @@ class PartyName:
 NOBODY = PartyName("", "", "")
 
 
-class _Stock(NamedTuple):
+class _NameParts(NamedTuple):
     """Parts of one locale's names. Each surname is of the locale's pool."""
 
     surnames: list[str]
@@ -61,35 +61,44 @@ def _abbreviations() -> dict[str, list[str]]:
 
 def _tails(pairs: list[list[str]]) -> list[tuple[str, str]]:
     trades, tails = _abbreviations(), []
-    for words in (name.split() for name, _ in pairs):
-        if at := next((at for at in range(1, len(words) - 1) if words[at] in trades), 0):
-            tails.append((words[at], " ".join(words[at + 1 :])))
+    for name, _ in pairs:
+        words = name.split()
+        for at in range(1, len(words) - 1):
+            if words[at] in trades:
+                tails.append((words[at], " ".join(words[at + 1 :])))
+                break
     return tails
 
 
 @cache
-def _stock(locale: Locale) -> _Stock:
+def _name_parts(locale: Locale) -> _NameParts:
     # The second of a pair may be misspelt on purpose.
-    found = filter(None, (_SURNAME.match(name) for name, _ in locale.pairs))
-    return _Stock(
-        sorted({match[0] for match in found}),
+    surnames = {match[0] for name, _ in locale.pairs if (match := _SURNAME.match(name))}
+    expands = _EXPANDING.search
+    return _NameParts(
+        sorted(surnames),
         _tails(locale.pairs),
         _tails(locale.plain_pairs),
-        [pair for pair in locale.pairs if all(map(_EXPANDING.search, pair))],
+        [pair for pair in locale.pairs if expands(pair[0]) and expands(pair[1])],
     )
 
 
-def _confusable(draw: Draw, account: TaskAccount, locale: Locale) -> tuple[str, str, int] | None:
-    """Two names that a careless comparison takes for one. Either is as likely to come first."""
-    near, stock, plain = account.near, _stock(locale), account.plain_names
-    tails, chance = stock.plain_tails if plain else stock.tails, draw.below(100) - near.word_order
-    if chance >= near.first_letter + near.letter_order or not (tails and stock.surnames):
+def _confusable_names(
+    draw: Draw, account: TaskAccount, parts: _NameParts
+) -> tuple[str, str, int] | None:
+    """Perhaps make two names that a careless comparison takes for one, in either order.
+
+    The number is the length of the first one's head, in which they differ.
+    """
+    near, plain = account.near, account.plain_names
+    tails, chance = parts.plain_tails if plain else parts.tails, draw.below(100) - near.word_order
+    if chance >= near.first_letter + near.letter_order or not (tails and parts.surnames):
         return None
-    first, (trade, rest) = draw.pick(stock.surnames), draw.pick(tails)
+    first, (trade, rest) = draw.pick(parts.surnames), draw.pick(tails)
     # Not every system writes a hyphen or an ampersand.
     joint, tail = " " if plain else draw.pick("--- "), f"{trade} {rest}"
     if chance < 0:
-        second = draw.pick(stock.surnames)
+        second = draw.pick(parts.surnames)
         joint = " & " if joint == " " and not plain else joint
         one, other = f"{first}{joint}{second}", f"{second}{joint}{first}"
         if first[0] == second[0]:
@@ -119,11 +128,10 @@ def short_form(draw: Draw, account: TaskAccount, name: str, head: int = 0) -> st
 
 
 def draw_party(draw: Draw, account: TaskAccount, locale: Locale, short: bool) -> PartyName:
-    near, head = account.near, 0
-    accented = not account.plain_names and _stock(locale).accented
-    if accented and draw.percent(near.accented_name):
-        name, look_alike = draw.pick(accented)[:: draw.sign()]
-    elif pair := _confusable(draw, account, locale):
+    parts, head = _name_parts(locale), 0
+    if parts.accented and not account.plain_names and draw.percent(account.near.accented_name):
+        name, look_alike = draw.pick(parts.accented)[:: draw.sign()]
+    elif pair := _confusable_names(draw, account, parts):
         name, look_alike, head = pair
     else:
         name, look_alike = locale.draw_names(draw, account.plain_names)
@@ -133,7 +141,7 @@ def draw_party(draw: Draw, account: TaskAccount, locale: Locale, short: bool) ->
 
 
 def with_other_head(party: PartyName) -> PartyName | None:
-    """The look-alike in the party's own form, if that form shows those words whole."""
+    """Return the look-alike in the party's own form, if that form shows those words whole."""
     tail = party.full_name[party.head :]
     if not party.head or not party.name.startswith(party.full_name[: party.head]):
         return None

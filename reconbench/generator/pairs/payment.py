@@ -34,7 +34,7 @@ class Payment:
     branch: str
     bank_code: int
     account: str
-    # Any large number, from which remittance.py makes its texts.
+    # Any large number. remittance.py makes the texts from it, so that each booking has the same.
     token: int
     inverted: bool = False
     # A field's name, and the impossible text that is written in its place.
@@ -44,6 +44,7 @@ class Payment:
         return Payment(*_all_fields(self))
 
     def written(self, field: str, sound: str) -> str:
+        """Return the impossible text if this field is the damaged one, and else `sound`."""
         return self.damage[1] if self.damage[0] == field else sound
 
     def bic(self, xxx: bool) -> str:
@@ -54,7 +55,7 @@ class Payment:
         return Rate(digits * (MILLION + (self.spread_ppm or 0)) // MILLION, places, divides)
 
     def converted(self, account: TaskAccount) -> tuple[int, int]:
-        """The principal in the account's minor units, unrounded: numerator and denominator."""
+        """Return the principal in the account's minor units, as a numerator and a denominator."""
         if self.spread_ppm is None:
             return self.principal, 1
         digits, places, divides = account.mid_rate
@@ -67,11 +68,11 @@ class Payment:
         )
 
     def settlement(self, account: TaskAccount) -> tuple[int, int]:
-        """The settled amount, rounded half up, and the part of it that is `adjustment`."""
-        if self.spread_ppm is None and not self.adjustment:
-            return self.principal, 0
+        """Return the settled amount, rounded half up, and the part of it that is `adjustment`."""
         numerator, denominator = self.converted(account)
         amount = (2 * numerator + denominator) // (2 * denominator)
+        if not self.adjustment:
+            return amount, 0
         adjustment = max(-(amount // 5), min(amount // 5, self.adjustment))
         return amount + adjustment, adjustment
 
@@ -88,13 +89,6 @@ def draw_other_value_day(draw: Draw, account: TaskAccount) -> date:
     return account.days[_EARLIER_DAYS.pick(draw)]
 
 
-def party_odds(account: TaskAccount, conversion: bool) -> Weighted[Locale]:
-    """A company's invoice is in its partner's currency, and a bank converts into its payee's."""
-    company = account.is_company
-    currency = account.foreign if conversion and company else account.currency
-    return account.places.parties(currency, account.sister, company, account.home.country)
-
-
 def draw_payment(
     draw: Draw,
     account: TaskAccount,
@@ -103,7 +97,7 @@ def draw_payment(
     decoy: bool = False,
     locale: Locale | None = None,
 ) -> Payment:
-    """A decoy goes without what its statement would not print.
+    """Draw a payment. A `decoy`, which is not the ledger's, lacks what the bank would not print.
 
     This runs for every entry, so it reduces words itself, as Draw's methods would.
     """
@@ -111,7 +105,7 @@ def draw_payment(
     spread = account.recipe.spread_ppm
     currency = account.foreign if conversion else account.currency
     if locale is None:
-        locale = party_odds(account, conversion).pick(draw)
+        locale = account.party_places[conversion].pick(draw)
     size, adjustment = account.amounts.sizes.pick(draw), 0
     chance = account.near.senders_charges
     if layout.ledger_format.has_charges and draw.perhaps(chance, account.difficulty):
@@ -121,7 +115,7 @@ def draw_payment(
         party = draw_party(draw, account, locale, word() % 100 < 50)
     if not decoy or layout.entry_bank or layout.entry_account:
         bank = banks.draw_bank(draw, pool, locale.country)
-        # Five in nine, which the fault in partial.py keeps.
+        # Five in nine, which the fault PARTIAL_MATCH keeps.
         branch = banks.draw_branch(draw) if word() % 9 < 5 else ""
     if not layout.treasury and (not decoy or layout.entry_account):
         bank_code = banks.outside_qr_range(word())

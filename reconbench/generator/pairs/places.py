@@ -47,21 +47,21 @@ def _by_currency(weights: dict[str, int]) -> dict[Currency, int]:
 
 
 def _first_possible(options: Iterable[T], *weights: Callable[[T], int]) -> Weighted[T]:
-    """By the first of `weights` that leaves any option, and else evenly."""
+    """Weigh the options by the first of `weights` that leaves any, or else evenly."""
     listed = list(options)
     weight = next((one for one in weights if any(map(one, listed))), lambda _: 1)
     return Weighted((option, weight(option)) for option in listed)
 
 
 def _at_home(currency: Currency, country: str) -> int:
-    """The country's share of the currency's home, in per cent."""
+    """Return the country's share of the currency's home, in per cent."""
     if currency_of(country) is not currency:
         return 0
     return 100 if currency is not _EUR else COUNTRIES[country].weight if country in COUNTRIES else 5
 
 
 def _trade(home: str, country: str) -> int:
-    """The country's share of the home's foreign trade, in per cent."""
+    """Return the country's share of the home's foreign trade, in per cent."""
     if home not in COUNTRIES:
         return 0 if country == home else _CENTRES.get(country, 1)
     partners = COUNTRIES[home].partners
@@ -69,10 +69,11 @@ def _trade(home: str, country: str) -> int:
 
 
 class Places:
-    """One recipe's odds, each worked out once. `company` is false for a bank's nostro account.
+    """The odds of one recipe's countries and currencies, each worked out once.
 
-    An owner with a `sister` account is as likely to be reconciling either, and nothing else
-    depends on which. So a payment can be booked on the wrong one without a trace.
+    `company` is false for a bank's nostro account. A `sister` is the currency of a second account.
+    An owner with both is as likely to be reconciling either, and nothing else depends on which.
+    So a payment can be booked on the wrong one without a trace.
     """
 
     def __init__(self, recipe: PairRecipe, vocabulary: Vocabulary) -> None:
@@ -84,6 +85,7 @@ class Places:
 
     @cached_property
     def _everywhere(self) -> list[Locale]:
+        """The vocabulary's locales, and further countries, which borrow British names."""
         model = next((one for one in self._locales if one.country == "GB"), self._locales[0])
         known = {locale.country for locale in self._locales}
         return self._locales + [
@@ -97,7 +99,7 @@ class Places:
         return [one for one in self._locales if given is None or one.country in given]
 
     def serves(self, country: str) -> bool:
-        """Whether an owner can have the accounts that a national dialect is for."""
+        """Say whether an owner can have the accounts that a national dialect is for."""
         there = any(locale.country == country for locale in self._owners())
         return there and currency_of(country) in self._weights
 
@@ -165,7 +167,7 @@ class Places:
     def _parties(
         self, currency: Currency, sister: Currency | None, company: bool, home: str
     ) -> Weighted[Locale]:
-        """Who is paid in `currency`, or pays in it."""
+        """Weigh the places of those who are paid in `currency`, or pay in it."""
         if given := self._recipe.party_countries:
             return _first_possible(self._locales, lambda locale: given.get(locale.country, 0))
         worldwide = currency in _SISTERS

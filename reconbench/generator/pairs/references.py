@@ -59,7 +59,7 @@ class References:
         return f"{self._prefix}{_THREE_DIGITS[serial.counter]}{serial.tail}"
 
     def end_to_end(self, serial: Serial) -> str:
-        """Empty where the ledger gives none."""
+        """Return the end-to-end id, which is empty where the ledger gives none."""
         return (
             self._end_to_end and f"{self._end_to_end}{_THREE_DIGITS[serial.counter]}{serial.tail}"
         )
@@ -73,7 +73,7 @@ class References:
         return Serial(counter, draw.pick(_TAILS) if self._has_tails and draw.percent(50) else "")
 
     def near(self, draw: Draw, serial: Serial) -> Serial:
-        """A serial that is easily taken for this one, and just as likely in this numbering."""
+        """Draw a serial that is easily taken for this one, and just as likely in this numbering."""
         if self._cased:
             if draw.percent(80):
                 return Serial(serial.counter, serial.tail.swapcase())

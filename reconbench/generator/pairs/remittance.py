@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class Language(NamedTuple):
     date: str
-    # Those that quote a reference, and those together with some that don't.
+    # Texts that quote a reference, and the same together with some that don't.
     quoting: list[str]
     paying: list[str]
     fee_words: list[str]
@@ -53,7 +53,7 @@ def _language(code: str) -> Language:
 
 
 @cache
-def language_of(country: str) -> Language:
+def _language_of(country: str) -> Language:
     return _language(COUNTRIES[country].language if country in COUNTRIES else "en")
 
 
@@ -79,22 +79,18 @@ def _filled(text: str, reference: str, token: int, day: date, pattern: str) -> s
     return text
 
 
-def _invoice(prefixes: list[str], choice: int, token: int, day: date) -> str:
-    return f"{_prefix(prefixes, choice, day)}{100_000 + (token >> 36) % 900_000}"
-
-
 def _prefix(prefixes: list[str], choice: int, day: date) -> str:
     return prefixes[choice % len(prefixes)].replace("{yy}", TWO_DIGITS[day.year % 100])
 
 
 def sales_prefix(country: str, choice: int, day: date) -> str:
-    return _prefix(language_of(country).sales, choice, day)
+    return _prefix(_language_of(country).sales, choice, day)
 
 
-def _spoken(account: "TaskAccount", country: str, token: int) -> Language:
-    """Across a language border, half of all payers write English."""
-    theirs = language_of(country)
-    return theirs if token & 1 or theirs is language_of(account.home.country) else _language("en")
+def _payers_language(account: "TaskAccount", country: str, token: int) -> Language:
+    """Return the payer's language. Across a language border, half of all payers write English."""
+    theirs = _language_of(country)
+    return theirs if token & 1 or theirs is _language_of(account.home.country) else _language("en")
 
 
 def payers_text(
@@ -105,40 +101,41 @@ def payers_text(
     if account.layout.treasury:
         texts = _interbank(account.layout.ledger_format.is_deal)
         return _filled(texts[token % len(texts)], "", token, day, "%d%b%y")
-    language = _spoken(account, country, token)
-    choices = account.recipe.remittance.get("receipts" if credit else "payments")
+    language = _payers_language(account, country, token)
     if (token >> 1) % 100 < account.near.fee_words:
         text = language.fee_words[(token >> 8) % len(language.fee_words)]
-    elif choices:
-        text = choices[(token >> 8) % len(choices)]
+    elif own := account.recipe.remittance.get("receipts" if credit else "payments"):
+        text = own[(token >> 8) % len(own)]
         if quoted and "{ref}" not in text:
             text += " {ref}"
     else:
         texts = language.quoting if quoted else language.paying
         text = texts[(token >> 8) % len(texts)]
-    if not quoted and credit:
-        quoted = _invoice(language_of(account.home.country).sales, account.series, token, day)
-    elif not quoted:
-        quoted = _invoice(language_of(country).purchases, token >> 16, token, day)
+    if not quoted and "{ref}" in text:
+        if credit:
+            prefix = sales_prefix(account.home.country, account.series, day)
+        else:
+            prefix = _prefix(_language_of(country).purchases, token >> 16, day)
+        quoted = f"{prefix}{100_000 + (token >> 36) % 900_000}"
     return _filled(text, quoted, token, day, language.date)
 
 
-def refund(account: "TaskAccount", country: str, token: int, quoted: str) -> str:
-    texts: list[str] = _spoken(account, country, token).refunds
+def refund_text(account: "TaskAccount", country: str, token: int, quoted: str) -> str:
+    texts: list[str] = _payers_language(account, country, token).refunds
     if account.layout.treasury:
         texts = pair_book()["refunds"]["interbank"]
     return texts[(token >> 8) % len(texts)].replace("{ref}", quoted)
 
 
 def bank_language(account: "TaskAccount") -> Language:
-    """Banks write English to each other."""
-    return language_of(account.servicer[4:6] if account.is_company else "GB")
+    """Return the language of the bank's own texts. Banks write English to each other."""
+    return _language_of(account.servicer[4:6] if account.is_company else "GB")
 
 
-def collection(account: "TaskAccount", name: str, token: int) -> tuple[str, str]:
-    """Who collects a direct debit, named after `name`, and what for."""
+def direct_debit(account: "TaskAccount", name: str, token: int) -> tuple[str, str]:
+    """Return who collects a direct debit, named after `name`, and what it is for."""
     country = account.home.country
-    language = language_of(country)
+    language = _language_of(country)
     trade, text = language.collectors[token % len(language.collectors)]
     form = COUNTRIES[country].form.replace("/", "") if country in COUNTRIES else ""
     collector = f"{name.partition(' ')[0].rstrip(',')} {trade} {form}".rstrip()
@@ -150,8 +147,8 @@ def payers_reference(account: "TaskAccount", token: int) -> str:
     return f"{prefixes[(token >> 12) % len(prefixes)]}{10**7 + (token >> 18) % (9 * 10**8)}"
 
 
-def own_order(account: "TaskAccount", token: int) -> str:
-    """The owner's reference for a payment, on an account whose ledger holds a receipt."""
+def owners_reference(account: "TaskAccount", token: int) -> str:
+    """Return the owner's reference for a payment, on an account whose ledger holds a receipt."""
     prefixes = account.layout.ledger_format.prefixes
     stamp = written_date(account.days[2].toordinal(), "%y%m")
     return f"{prefixes[account.series % len(prefixes)]}{stamp}{(token >> 18) % 10**5:05}"

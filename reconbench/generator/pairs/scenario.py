@@ -22,9 +22,10 @@ class Slot:
     payment: Payment
     credit: bool
     fate: Fate
+    # An extra booking, by its key in NearMisses.
     extra: str = ""
     # Another payment of the same amount stands beside it, under a near reference.
-    shadowed: bool = False
+    has_neighbour: bool = False
     # It runs against the ledger's direction, and quotes a reference of the ledger's series.
     refund: bool = False
     # A direct debit.
@@ -40,6 +41,8 @@ class Scenario:
     ledger_account: TaskAccount
     ledger: Payment
     slots: list[Slot]
+    # The slots that hold the ledger's payment, one booked twice, one in the other direction, and
+    # one of which no booking stands.
     ours: Slot
     doubled: Slot
     opposite: Slot
@@ -57,15 +60,17 @@ class Scenario:
     taken: set[str] = field(default_factory=set)
 
     def sides(self, draw: Draw) -> tuple[Payment, Payment]:
-        """The side that a fault lands on, and the side that it leaves."""
+        """Choose the side that a fault lands on, and the side that it leaves."""
         posting = self.ours.payment
         return (self.ledger, posting) if draw.percent(50) else (posting, self.ledger)
 
     def move_to(self, slot: Slot) -> None:
+        """Swap the ledger's payment with the one in `slot`."""
         slot.payment, self.ours.payment = self.ours.payment, slot.payment
         self.ours = slot
 
     def past_tolerance(self) -> bool:
+        """Say whether the two sides' amounts differ by more than the policy allows."""
         account = self.account
         expected, scale = self.ledger.settled(self.ledger_account), 1
         if account.layout.ledger_format.is_company_row:
@@ -102,6 +107,8 @@ def _draw_extra(draw: Draw, account: TaskAccount, credit: bool, percent: int) ->
     if credit and charges and draw.perhaps(near.receipt_charges, account.difficulty):
         return "included_charges"
     batches = layout.dialect.lists_batches and ordinary
+    if not has_extra:
+        return ""
     extras = _extras(
         near.extra_bookings,
         charges,
@@ -109,7 +116,7 @@ def _draw_extra(draw: Draw, account: TaskAccount, credit: bool, percent: int) ->
         layout.statement_format.has_balances,
         layout.has_pending,
     )
-    return draw.pick(extras) if has_extra and extras else ""
+    return draw.pick(extras) if extras else ""
 
 
 def _stray_within_tolerance(draw: Draw, scenario: Scenario) -> None:
@@ -159,7 +166,7 @@ def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario
         void = slot(layout.credit, draw.pick(fates), 0)
         slots.append(void)
     if draw.perhaps(near.near_reference, difficulty):
-        draw.pick([ours, ours, ours, *slots]).shadowed = True
+        draw.pick([ours, ours, ours, *slots]).has_neighbour = True
     elif draw.percent(20):
         conversion = layout.ledger_format.is_deal
         slots.append(
@@ -171,7 +178,8 @@ def draw_scenario(draw: Draw, account: TaskAccount, *, paired: bool) -> Scenario
     # With a small amount, rounding alone could pass the tolerance.
     while layout.conversion and scenario.past_tolerance():
         ledger.principal = ours.payment.principal = ledger.principal + 1
-    if not account.settles_exactly and draw.perhaps(near.inside_tolerance, difficulty):
+    # A bank books the very amount that another bank instructed or confirmed.
+    if account.is_company and draw.perhaps(near.inside_tolerance, difficulty):
         _stray_within_tolerance(draw, scenario)
     scenario.entries = draw.between(*account.recipe.entries)
     return scenario

@@ -69,7 +69,7 @@ def _add_payers_part(
                 theirs = transaction.end_to_end = remittance.payers_reference(account, token)
                 transaction.reference = "" if company else theirs
             else:
-                transaction.reference = remittance.own_order(account, token)
+                transaction.reference = remittance.owners_reference(account, token)
             if quoted and not layout.dialect.has_narrative:
                 transaction.reference = quoted
         if company and not slot.credit:
@@ -79,9 +79,9 @@ def _add_payers_part(
             f"{remittance.bank_language(account).transfer_fee} {quoted}".rstrip()
         )
     elif quoted and slot.refund:
-        transaction.remittance = remittance.refund(account, country, token, quoted)
+        transaction.remittance = remittance.refund_text(account, country, token, quoted)
     elif slot.collected:
-        collector, transaction.remittance = remittance.collection(
+        collector, transaction.remittance = remittance.direct_debit(
             account, payment.party.name, token
         )
         transaction.party = transaction.party and collector
@@ -106,8 +106,7 @@ def transaction_of(
         if account.uetr_alone and not slot.credit:
             transaction.reference, transaction.end_to_end = "", NOT_PROVIDED
     if not fee:
-        is_plain = payment.spread_ppm is None and not payment.adjustment
-        transaction.amount = payment.principal if is_plain else payment.settlement(account)[0]
+        transaction.amount = payment.settled(account)
         if layout.entry_name or layout.dialect.names_in_text:
             transaction.party = payment.party.name
         if layout.entry_account:
