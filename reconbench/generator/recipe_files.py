@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,12 +29,11 @@ def _bundled_file(name: str) -> Path:
     return SEEDS / f"{'default' if name == 'realistic' else name}.toml"
 
 
-@cache
 def bundled_recipe(cls: type[R], name: str, base: str | None = None) -> R:
     """Read a bundled recipe, over the bundled recipe `base` if it leaves keys out."""
     content = tomllib.loads(_bundled_file(name).read_text("utf-8"))
     content.pop("kind", None)
-    recipe: R = Record(cls).read(name, content, base and bundled_recipe(cls, base))
+    recipe: R = Record(cls).read(name, content, bundled_recipe(cls, base) if base else None)
     return recipe
 
 

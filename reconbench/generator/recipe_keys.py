@@ -7,9 +7,9 @@ back for the manifest. Rates, weights and money are kept as whole numbers.
 
 import difflib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 from numbers import Real
 from os import PathLike
@@ -117,14 +117,11 @@ class Day(Value):
     last: date
 
     def read(self, name: str, given: Any, inherited: Any = None) -> date:
-        try:
+        with suppress(ValueError):
             day = date.fromisoformat(given) if isinstance(given, str) else given
-        except ValueError:
-            day = None
-        is_date = isinstance(day, date) and not isinstance(day, datetime)
-        if not (is_date and self.first <= day <= self.last):
-            raise InputError(f"a date must be from {self.first} to {self.last}, not {given!s:.80}")
-        return day
+            if type(day) is date and self.first <= day <= self.last:
+                return day
+        raise InputError(f"a date must be from {self.first} to {self.last}, not {given!s:.80}")
 
     def write(self, value: date) -> str:
         return value.isoformat()
@@ -137,7 +134,7 @@ class Range(Value):
     end: Value
 
     def read(self, name: str, given: Any, inherited: Any = None) -> tuple[Any, Any]:
-        is_list = isinstance(given, list | tuple) or getattr(given, "ndim", 0)
+        is_list = isinstance(given, list | tuple) or getattr(given, "ndim", 0) > 0
         ends = [self.end.read(name, end) for end in (given if is_list else (given, given))]
         if len(ends) != 2 or ends[0] > ends[1]:
             shown = ", ".join(map(str, given))

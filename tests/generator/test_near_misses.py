@@ -116,7 +116,10 @@ HARMFUL = {
         "dropped words": lambda c: (
             c.differ("beneficiary") and c.names()[1].startswith(c.names()[0] + " ")
         ),
-        "an abbreviated word": lambda c: "INTL" in c.names()[0] and "INTERN" in c.names()[1],
+        "an abbreviated word": lambda c: any(
+            len(short) < len(long) - 2 and long.startswith(short)
+            for short, long in zip(c.names()[0].split()[:-1], c.names()[1].split(), strict=False)
+        ),
         "another branch": lambda c: (
             all(b[8:].isdigit() for b in c.both("counterparty")) and c.differ("counterparty")
         ),

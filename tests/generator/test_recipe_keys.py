@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import tomllib
 from collections import Counter
 from dataclasses import fields
 from decimal import Decimal
@@ -14,6 +15,9 @@ import reconbench
 from reconbench import InputError
 from reconbench.generator import draw_task, load_recipe
 from reconbench.generator.pairs.near_misses import NearMisses
+from reconbench.generator.pairs.recipe import PairRecipe
+from reconbench.generator.periods.recipe import PeriodRecipe
+from reconbench.generator.recipe_keys import Record
 from reconbench.scoring.baselines import baseline_scores
 
 ROOT = Path(__file__).parents[2]
@@ -49,6 +53,17 @@ def test_the_pages_recipe_for_ones_own_bank(tmp_path):
     assert '"name": "TGNM"' in reconbench.messages(own)[1]["content"]
     oracle = baseline_scores(tmp_path / "data", names=["oracle"])["oracle"]
     assert oracle["metrics"]["accuracy"]["value"] == 1
+
+
+@pytest.mark.parametrize("kind", [PairRecipe, PeriodRecipe])
+def test_the_page_names_every_key(kind):
+    assert [key for key in Record(kind).keys if not re.search(rf"`\[?{key}\]?`", PAGE)] == []
+
+
+def test_the_pages_other_examples_are_recipes():
+    _, held_out, period = map(tomllib.loads, re.findall(r"```toml\n(.*?)```", PAGE, re.S))
+    assert load_recipe(held_out) == load_recipe({})
+    assert reconbench.tasks(1, "test", recipe=period)[0]["kind"] == "period"
 
 
 def test_currencies_and_countries():
@@ -194,7 +209,7 @@ def test_a_dialect_that_cannot_be_written_or_read_back_is_refused(dialect, cause
         ('[remittance]\nreceipts = ["INV{ref}"]', 2, "apart from its neighbours"),
         ('[remittance]\nreceipts = "Thanks"', 2, "must be a list"),
         ('[held_out]\nlayouts = ["MT941"]', 2, "no layout 'MT941'"),
-        ('[held_out]\nlayouts = ["MT950"]', 2, "lack the fields for BENEFICIARY_MISMATCH"),
+        ('classes.PARTIAL_MATCH = 1\nheld_out.layouts = ["MT950"]', 1, "hold out another"),
         ('[held_out]\nlayouts = ["camt.052"]', 2, "none of these layouts"),
         ("[near_misses]\nfee_lines = 1", 2, "did you mean fee_line?"),
         ("[near_misses]\nfee_line = 1\nrebooked = 0.5", 3, "whole number"),
@@ -203,7 +218,7 @@ def test_a_dialect_that_cannot_be_written_or_read_back_is_refused(dialect, cause
         (
             'based_on = "realistic"\n[ledger_formats]\nINTERNAL=1\n[statement_formats]\nMT950=1',
             2,
-            "an MT950 goes to banks",
+            "an MT950 goes only to banks, so add",
         ),
     ],
 )

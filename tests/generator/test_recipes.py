@@ -30,6 +30,14 @@ def test_realistic_is_another_name_for_the_default():
     assert load_recipe({"based_on": "realistic"}) == load_recipe({})
 
 
+def test_hard_and_small_change_one_key_of_the_default():
+    default = load_recipe().as_dict()
+    for name, key in (("small", "sizes"), ("hard", "difficulty")):
+        own = load_recipe(name).as_dict()
+        assert {one for one in default if own[one] != default[one]} == {"name", key}
+    assert load_recipe("hard").difficulty[0] > load_recipe().difficulty[0]
+
+
 def test_a_recipe_sets_the_rate_the_classes_and_the_formats(tmp_path):
     recipe = recipe_of(
         tmp_path,
@@ -85,7 +93,11 @@ def test_a_redraw_keeps_the_id_and_the_label():
         ("[classes]\nMATCH = 1", 2, "no key 'MATCH'"),
         ("\n[classes]\nDUPLICATE = 0", 2, "needs a weight above 0"),
         ('[ledger_formats]\nMT103 = 1\n"pacs.008" = -2', 3, "weight of pacs.008"),
-        ("\n[statement_formats]\nMT950 = 1", 2, "lack the fields for BENEFICIARY_MISMATCH"),
+        (
+            "[statement_formats]\nMT950 = 1\n[classes]\nPARTIAL_MATCH = 1",
+            4,
+            "lack the fields for P",
+        ),
         ("name = 3", 1, "must be text"),
         ('vocabulary = "nowhere"', 1, "holds no names"),
         ("format_version = 2", 1, "this release reads 1"),
@@ -150,7 +162,7 @@ def test_a_recipe_chooses_dialects(tmp_path):
     [
         ("[dialects]\nMT940.germen = 1", "did you mean MT940.german"),
         ("[dialects]\nMT940.german = 0", "needs a weight above 0"),
-        ("[dialects]\nMT940.text = 1\n[statement_formats]\nMT940 = 1", "lack the fields for BENEF"),
+        ("dialects.MT940.text = 1\nstatement_formats.MT940 = 1\nclasses.PARTIAL_MATCH = 1", "lack"),
     ],
 )
 def test_wrong_dialects_are_refused(tmp_path, text, cause):
