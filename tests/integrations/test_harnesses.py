@@ -8,6 +8,7 @@ import math
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -208,10 +209,10 @@ def test_inspect_gives_no_figure_if_every_request_failed(dataset, tasks, inspect
     assert all(map(math.isnan, shown_by_inspect(log).values()))
 
 
-def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset):
-    unset = dict.fromkeys(("dataset_seed", "group", "train_seed", "preregistration"))
-    recipe = {"sizes": {"validation": 40}}
-    run = harness.prepare(None, recipe=recipe, split="validation", **unset)
+def test_tasks_of_a_seed_have_the_hash_of_the_dataset(dataset, monkeypatch):
+    monkeypatch.setattr(harness.gate, "tasks", partial(harness.gate.tasks, size=40))
+    unset = dict.fromkeys(("dataset_seed", "recipe", "group", "train_seed", "preregistration"))
+    run = harness.prepare(None, split="validation", **unset)
     assert run.record["dataset"] == reconbench.run_record(dataset, split="validation")["dataset"]
 
 

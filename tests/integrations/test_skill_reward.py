@@ -74,7 +74,7 @@ def test_with_the_exported_column_a_reward_does_not_depend_on_its_batch(periods,
     [
         ({"costs": {"mismatched": 1}}, "no cost is called 'mismatched'"),
         ({"costs": {"review": 0}}, "skill is undefined"),
-        ({"label": ["ESCALATE"]}, "is not a label"),
+        ({"label": ["ESCALATE"]}, "the column `label` is 'ESCALATE'"),
         ({"label": None}, "skill_reward needs the dataset's `label` column"),
         ({"label": None, "answer": [{"groups": [], "open": []}], "mean_cases": 0}, "from 1 up"),
         (
