@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from reconbench.verifier.periods.groups import ItemGroup
+from reconbench.verifier.periods.groups import ItemGroup, Sums
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.parties import NO_PARTY
 from reconbench.verifier.periods.steps import StepBudget, search_each
@@ -71,25 +71,22 @@ def buckets_of(
     buckets: list[EquivalentItems] = []
     for key in sorted(alike):
         one = (members := alike[key])[0]
-        buckets.append(
-            EquivalentItems(
-                len(buckets), members, len(members), one.day, one.amount, one.discounted, one.is_row
-            )
-        )
-    for group in sorted(
-        short_groups, key=lambda g: (g.sums, sorted(map(key_of, g.rows + g.lines)))
-    ):
-        day = min(line.day for line in group.lines)
-        buckets.append(
-            EquivalentItems(len(buckets), group.rows + group.lines, 1, day, short_group=group)
-        )
+        shared = one.day, one.amount, one.discounted, one.is_row
+        buckets.append(EquivalentItems(len(buckets), members, len(members), *shared))
+
+    def content(group: ItemGroup) -> tuple[Sums, list[Any]]:
+        return group.sums, sorted(map(key_of, group.rows + group.lines))
+
+    for group in sorted(short_groups, key=content):
+        members, day = group.rows + group.lines, min(line.day for line in group.lines)
+        buckets.append(EquivalentItems(len(buckets), members, 1, day, short_group=group))
     return buckets
 
 
 def by_amount(period: Period, free: list[PeriodItem]) -> Candidates:
     """Find the candidates of pass 4: a row and a line of equal amount, in the window.
 
-    One of the two must name no party. A fee or interest line does not count as such a one.
+    At least one must name no party. For a fee or interest line, that must be the row.
     """
 
     def fits_any_party(item: PeriodItem) -> bool:
@@ -124,8 +121,6 @@ def by_amount(period: Period, free: list[PeriodItem]) -> Candidates:
     found = Candidates(buckets)
     for amount, patterns in zip(lines, search_each(list(lines), patterns_of), strict=True):
         if patterns is None:
-            found.unsearched.append(
-                [bucket.number for bucket in lines[amount] + rows[amount, True]]
-            )
+            found.unsearched.append([each.number for each in lines[amount] + rows[amount, True]])
         found.patterns += patterns or ()
     return found

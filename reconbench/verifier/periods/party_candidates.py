@@ -7,7 +7,7 @@ subset_sums.py finds the ways to reach it.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations_with_replacement, product
+from itertools import chain, combinations_with_replacement, product
 from math import comb, prod
 from operator import attrgetter
 
@@ -40,9 +40,7 @@ def by_party(
     )
     eligibility = Eligibility(period, buckets, classes)
     found = search_each(buckets, _Search(period, eligibility, exact).patterns)
-    unsearched = [
-        bucket for bucket, patterns in zip(buckets, found, strict=True) if patterns is None
-    ]
+    unsearched = [anchor for anchor, its in zip(buckets, found, strict=True) if its is None]
     patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
     return Candidates(buckets, patterns, list(eligibility.connections(unsearched)))
 
@@ -66,9 +64,7 @@ class _Search:
                 raise OutOfStepsError
             if ranges:
                 for taken in self._taken(anchor, takes_rows, ranges, steps):
-                    found.append(
-                        tuple(sorted([anchor.number, *[bucket.number for bucket in taken]]))
-                    )
+                    found.append(tuple(sorted([each.number for each in (anchor, *taken)])))
         return found
 
     def _taken(
@@ -116,9 +112,8 @@ class _Search:
                 return None
         buckets = pool.buckets[start:end]
         if len(ranges) > 1:
-            buckets = list(
-                {bucket: None for pool, start, end in ranges for bucket in pool.buckets[start:end]}
-            )
+            overlapping = (pool.buckets[start:end] for pool, start, end in ranges)
+            buckets = list(dict.fromkeys(chain.from_iterable(overlapping)))
             if sum(bucket.count for bucket in buckets) > self._most_eligible:
                 return None
         return [bucket for bucket in buckets if bucket.amount] if self._forbids_zero else buckets
@@ -132,13 +127,14 @@ class _Search:
         gap = sign * (own.lines - own.rows)
         if self._exact:
             return [("amount", {gap})]
-        plain = {gap + sign * fee for fee in self._period.fees}
-        discounted = sign * (own.lines - own.discounted)
+        targets = {gap + sign * fee for fee in self._period.fees}
+        discounted_gap = sign * (own.lines - own.discounted)
         if takes_rows and (eligible is None or any(e.discounted != e.amount for e in eligible)):
-            return [("discounted", {discounted}), *([("amount", plain)] if plain else [])]
-        if discounted != gap:
-            plain.add(discounted)
-        return [("amount", plain)] if plain else []
+            # The taken rows have discounts too, so that allowance needs a search of its own.
+            return [("discounted", {discounted_gap}), *([("amount", targets)] if targets else [])]
+        if discounted_gap != gap:
+            targets.add(discounted_gap)
+        return [("amount", targets)] if targets else []
 
     def _is_candidate(
         self, own: Sums, takes_rows: bool, taken: Sequence[EquivalentItems], steps: StepBudget
@@ -166,10 +162,7 @@ def _adding_up(
 ) -> Iterator[Sequence[EquivalentItems]]:
     """Yield each way to take `fewest` to `most` items whose `measure` sums to a target."""
     value = attrgetter(measure)
-    values = list(map(value, buckets))
-    values += [
-        value(bucket) for bucket in buckets if bucket.count > 1 for _ in range(bucket.count - 1)
-    ]
+    values = [value(bucket) for bucket in buckets for _ in bucket.items]
     by_value: dict[int, list[EquivalentItems]] = defaultdict(list)
     for parts in subsets_summing_to(targets, values, fewest, most, steps):
         if not by_value:
@@ -188,13 +181,8 @@ def _ways_to_take(
     options = []
     for part, count in Counter(parts).items():
         steps.take(count * comb(len(by_value[part]) + count - 1, count))
-        options.append(
-            [
-                taken
-                for taken in combinations_with_replacement(by_value[part], count)
-                if all(taken.count(bucket) <= bucket.count for bucket in taken)
-            ]
-        )
+        ways = combinations_with_replacement(by_value[part], count)
+        options.append([way for way in ways if all(way.count(one) <= one.count for one in way)])
     steps.take(prod(map(len, options)))
     for choice in product(*options):
         yield [bucket for taken in choice for bucket in taken]
