@@ -29,6 +29,7 @@ ROWS = {
     "verify-cost": verifying.verify_cost,
     "contamination-cost": verifying.contamination_cost,
     "mt940-reader": reading.mt940_reader,
+    "mt940-parse": reading.mt940_parse,
     "check": checking.check,
     "long-entry": large_files.long_entry,
     "reconcile": reconciling.scaling,

@@ -19,7 +19,7 @@ _CAMT_TAIL = "</Ntfctn></BkToCstmrDbtCdtNtfctn></Document>\n"
 _ENTRY_TAIL = "</NtryDtls></Ntry>\n"
 
 
-def _mt940(count: int) -> Iterator[str]:
+def mt940_statement(count: int) -> Iterator[str]:
     yield f":20:STATEMENT\r\n:25:{_IBAN}\r\n:28C:1/1\r\n:60F:C250303EUR{count},00\r\n"
     for number in range(count):
         yield (
@@ -60,7 +60,7 @@ def _ledger(numbers: Iterable[int]) -> Iterator[str]:
     yield from (f"PAY{number:09d},-1.00,EUR,2025-03-04\n" for number in numbers)
 
 
-def _saved(path: Path, parts: Iterable[str]) -> Path:
+def saved(path: Path, parts: Iterable[str]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(parts)
     return path
@@ -69,11 +69,11 @@ def _saved(path: Path, parts: Iterable[str]) -> Path:
 def statement_memory(bench: Bench) -> Result:
     """Nearly all entries are unclaimed, so `check` has them all to report."""
     worst, details = 0.0, []
-    for name, write, full in (("MT940", _mt940, 2_250_000), ("camt", _camt, 120_000)):
+    for name, write, full in (("MT940", mt940_statement, 2_250_000), ("camt", _camt, 120_000)):
         count = bench.size(full)
-        statement = _saved(bench.work / f"large-{name}", write(count))
+        statement = saved(bench.work / f"large-{name}", write(count))
         claimed = range(0, count, max(1, count // _LEDGER_ROWS))
-        ledger = _saved(bench.work / f"large-{name}.csv", _ledger(claimed))
+        ledger = saved(bench.work / f"large-{name}.csv", _ledger(claimed))
         peaks = {
             "parse": run_command("parse", statement).largest,
             "parse --json": run_command("parse", statement, "--json").largest,
@@ -97,8 +97,8 @@ def _long_entry(count: int) -> Iterator[str]:
 
 
 def _seconds(bench: Bench, count: int) -> float:
-    ledger = _saved(bench.work / "long-entry.csv", _ledger(range(count)))
-    statement = _saved(bench.work / "long-entry.xml", _long_entry(count))
+    ledger = saved(bench.work / "long-entry.csv", _ledger(range(count)))
+    statement = saved(bench.work / "long-entry.xml", _long_entry(count))
     seconds, report = cpu_seconds(reconbench.check, ledger, statement)
     if len(report["results"]) != count or "MISSING_MESSAGE" in report["totals"]:
         raise RuntimeError("check did not find each reference in the entry")

@@ -15,9 +15,7 @@ from typing import Any
 
 from reconbench.arguments import as_path
 from reconbench.errors import InputError
-from reconbench.readers.identifiers import name_as_written
 from reconbench.readers.kind_words import KindWords, find_reason
-from reconbench.readers.records import other_side
 from reconbench.resources import SEEDS
 from reconbench.storage.jsonl import StrPath
 from reconbench.storage.toml import line_of, parse_toml
@@ -126,13 +124,6 @@ def mark(entry: Record, kind: str | None) -> None:
         entry["fee"] = entry["interest"] = False
     elif kind and not (entry["fee"] or entry["interest"] or entry["reversal"]):
         entry[kind] = entry["kind_by_dialect"] = True
-
-
-def add_ultimate_party(entry: Record, name: str | None) -> None:
-    """Add the party on whose behalf the other side acts. It stands in if no other is named."""
-    if name := name_as_written(name):
-        key = other_side(entry)
-        entry["ultimate_party" if entry[key] else key] = name
 
 
 _laid_over = lru_cache(maxsize=8)(Dialects)

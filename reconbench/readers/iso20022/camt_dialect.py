@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from reconbench.readers.dialects import Dialects, add_ultimate_party, mark
-from reconbench.readers.identifiers import is_placeholder, is_same_account
+from reconbench.readers.dialects import Dialects, mark
+from reconbench.readers.identifiers import is_placeholder, is_same_account, name_as_written
 from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.xml import LOCAL, Element, Money
 from reconbench.readers.money import EXACT, plain, total, unsigned_zero
@@ -88,7 +88,8 @@ class CamtDialect:
         ultimate = xml.descend(parties, "UltmtCdtr" if is_debit else "UltmtDbtr")
         if not entry[other]:
             entry[other] = _first_address_line(xml.descend(parties, "Cdtr" if is_debit else "Dbtr"))
-        add_ultimate_party(entry, xml.party_name(ultimate))
+        if name := name_as_written(xml.party_name(ultimate)):  # It stands in if no other is named.
+            entry["ultimate_party" if entry[other] else other] = name
 
 
 def _first_address_line(party: Element | None) -> str | None:

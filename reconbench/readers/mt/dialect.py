@@ -1,9 +1,9 @@
 """Reads an MT entry's field 86, and the second line of its field 61, by the dialects."""
 
 import re
-from itertools import filterfalse
+from functools import lru_cache
 
-from reconbench.readers.dialects import Dialects, add_ultimate_party, mark
+from reconbench.readers.dialects import Dialects, mark
 from reconbench.readers.identifiers import (
     compact,
     ibans_in,
@@ -21,7 +21,7 @@ from reconbench.readers.records import FileContents, Message, WarningKind, other
 from reconbench.task import Record
 
 _VALUE_ROLES = frozenset(
-    ("description", "transaction_code", "return_reason", "charges", "original_amount")
+    ("reference", "description", "transaction_code", "return_reason", "charges", "original_amount")
 )
 # The key of an entry that each role fills. An ultimate party's is settled later.
 _KEYS = {
@@ -29,10 +29,7 @@ _KEYS = {
     "payer": "payer",
     "ultimate_payee": "ultimate_beneficiary",
     "ultimate_payer": "ultimate_payer",
-    "payee_account": "beneficiary_account",
-    "payer_account": "payer_account",
 }
-_ACCOUNT_KEYS = {key: f"{key}_account" for key in _KEYS.values()}
 _NAME_KEYS = ("beneficiary", "payer")
 
 _MONEY = re.compile(r" *([A-Z]{3})? *([0-9]{1,30})(?:[,.]([0-9]{0,30}))?(?![0-9,.]) *([A-Z]{3}\b)?")
@@ -73,28 +70,31 @@ def read_in_dialect(
         if "/" in details:
             items = items + split_field(details, dialects).items
             read_amounts(entry, details)
-    read_amounts(entry, field.coded)
-    entry["narrative"] = narrative = narrative.strip()
+    if "/" in field.coded:
+        read_amounts(entry, field.coded)
+    narrative = narrative.strip()
+    entry["narrative"] = narrative or None
     # Equal texts share one string.
     entry["purpose"] = (narrative if purpose == narrative else purpose.strip()) or None
 
-    references = entry["references"]
-    in_field_61 = []
+    references, in_field_61 = entry["references"], None
     if details or (references and (len(references[0]) > 14 or kind[1:].isdigit())):
         in_field_61 = _parties_in_field_61(references, kind, details)
-    parties = _read_values(entry, kind, field, items, dialects) + in_field_61
+    if references and is_placeholder(references[0]):
+        references.clear()
+    if entry["servicer_reference"] and is_placeholder(entry["servicer_reference"]):
+        entry["servicer_reference"] = None
+    for each in _kinds_of_type(dialects, kind):
+        mark(entry, each)
+    parties = _read_values(entry, field, items, dialects) if items else []
     dialects.mark_by_text(entry, narrative)
     if details:
         mark(entry, dialects.words.kind_in(details, alone=True))
-    if references:
-        entry["references"] = list(filterfalse(is_placeholder, references))
-    if entry["servicer_reference"] and is_placeholder(entry["servicer_reference"]):
-        entry["servicer_reference"] = None
-    if not narrative:
-        entry["narrative"] = None
 
+    if in_field_61:
+        parties += in_field_61
     if parties:
-        _read_parties(entry, parties, statement.account)
+        entry.update(_parties(other_side(entry), statement.account, *parties))
     is_free_text = field.codes is dialects.labels
     if (is_free_text or field.unknown) and not (entry["fee"] or entry["interest"]):
         _seek_party(entry, field, statement, contents, is_free_text)
@@ -102,36 +102,39 @@ def read_in_dialect(
         entry["amount"] = unsigned_zero(entry["amount"])
 
 
+@lru_cache(maxsize=1024)
+def _kinds_of_type(dialects: Dialects, kind: str) -> tuple[str, ...]:
+    """A dialect may list a transaction type with or without its first letter."""
+    listed = map(dialects.kinds.get, (kind.strip(), kind[1:]))
+    return ("return",) * (kind[1:] == "RTI") + tuple(filter(None, listed))
+
+
 def _read_values(
-    entry: Record, kind: str, field: Field86, items: list[Item], dialects: Dialects
+    entry: Record, field: Field86, items: list[Item], dialects: Dialects
 ) -> list[Item]:
     """Read references, amounts and the entry's kind. Return the items that concern its parties."""
-    code = kind[1:]
-    if code == "RTI":
-        mark(entry, "return")
-    for each in (kind.strip(), code):
-        if each in dialects.kinds:
-            mark(entry, dialects.kinds[each])
     parties, description = [], ""
     for item in items:
         role, value = item
+        if role not in _VALUE_ROLES:
+            parties.append(item)
+            continue
+        value = value.strip()
         if role == "reference":
-            if (value := value.strip()) not in entry["references"]:
+            if value not in entry["references"] and not is_placeholder(value):
                 entry["references"].append(value)
-        elif role not in _VALUE_ROLES:
-            if role != "text" and role != "other":
-                parties.append(item)
         elif role == "description":
-            description += " " + value.strip()
+            description += " " + value
         elif role == "transaction_code":
-            value = value.strip()
-            mark(entry, dialects.own_kinds.get(value.upper()) or field.codes.kinds.get(value))
+            if kind := dialects.own_kinds.get(value.upper()) or field.codes.kinds.get(value):
+                mark(entry, kind)
         elif role == "return_reason":
-            _read_reason(entry, value.strip(), field, dialects)
-        elif money := _MONEY.match(value.strip()):
+            _read_reason(entry, value, field, dialects)
+        elif money := _MONEY.match(value):
             _read_money(entry, role, money)
-    if description:  # The bank alone fills this field, so any of its words counts.
-        mark(entry, dialects.words.kind_in(description))
+    # The bank alone fills this field, so any of its words counts.
+    if description and (kind := dialects.words.kind_in(description)):
+        mark(entry, kind)
     return parties
 
 
@@ -173,57 +176,52 @@ def _parties_in_field_61(references: list[str], kind: str, details: str) -> list
     return []
 
 
-def _read_parties(entry: Record, items: list[Item], own_account: str | None) -> None:
-    """Give each name and account to the party last named, or else to the other side.
+# An account's customers and suppliers come again and again.
+@lru_cache(maxsize=2**14)
+def _parties(other: str, own_account: str | None, *items: Item) -> Record:
+    """Return an entry's keys for its parties. `other` is the key of the other side's name.
 
-    The first value counts, since a payer's text comes later and may quote anything. Some banks
-    give the statement's own account, so any other is preferred.
+    A name or an account belongs to the party last named, or else to the other side. The first
+    value counts, since a payer's text comes later and may quote anything. Some banks give the
+    statement's own account, so any other is preferred.
     """
-    party = other = other_side(entry)
-    own = ultimate = None
+    found: Record = {}
+    party, own, ultimate = other, "", ""
     for role, value in items:
-        name = account = ""
-        holder = party
+        holder, name, account, bank = party, "", "", ""
         if role == "name":
             name = value
         elif role == "account":
             holder, account = party if party in _NAME_KEYS else other, leading_account(value)[0]
         elif role == "bank":
-            if party == other:
-                _add_bank(entry, value)
+            bank = value if party == other else ""
         elif role == "party":  # account/BIC/name/town
             holder = party = other
             account, bank, name = [*value.split("/", 2), "", ""][:3]
             account, name = leading_account(account)[0], _NEXT_PART.split(name, 1)[0]
-            _add_bank(entry, bank)
-        elif role.endswith("_account"):
+        elif role in ("payee_account", "payer_account"):
             holder, account = _KEYS[role[:5]], leading_account(value)[0]
         else:
             holder = party = _KEYS[role]
-            if value:
-                account, name = leading_account(value)
-                name = _NEXT_PART.split(name.lstrip("/ "), 1)[0] if account else name
-        if account and holder in _NAME_KEYS:
-            if holder == other and is_same_account(account, own_account):
-                own = account
-            elif entry[_ACCOUNT_KEYS[holder]] is None:
-                entry[_ACCOUNT_KEYS[holder]] = account
+            account, name = leading_account(value) if value else ("", "")
+            name = _NEXT_PART.split(name.lstrip("/ "), 1)[0] if account else name
+        if account and holder == other and is_same_account(account, own_account):
+            own = account
+        elif account and holder in _NAME_KEYS:
+            found.setdefault(f"{holder}_account", account)
         if name and _HAS_LETTER(name) and not is_placeholder(name):
             if holder in _NAME_KEYS:
-                entry[holder] = entry[holder] or name_as_written(_ADDRESS.split(name, 1)[0])
+                found.setdefault(holder, name_as_written(_ADDRESS.split(name, 1)[0]))
             elif holder.endswith(other):
                 ultimate = ultimate or name
-    if own and entry[_ACCOUNT_KEYS[other]] is None and is_iban(compact(own)):
-        entry[_ACCOUNT_KEYS[other]], entry["names_own_account"] = own, True
-    if ultimate:
-        add_ultimate_party(entry, ultimate)
-
-
-def _add_bank(entry: Record, bank: str) -> None:
-    """A bank given in digits is a national code, which no BIC can be compared with."""
-    bank = bank.strip()
-    if not (entry["counterparty"] or bank.isdigit() or is_placeholder(bank)):
-        entry["counterparty"] = bank
+        # A bank given in digits is a national code, which no BIC can be compared with.
+        if bank and not ((bank := bank.strip()).isdigit() or is_placeholder(bank)):
+            found.setdefault("counterparty", bank)
+    if own and f"{other}_account" not in found and is_iban(compact(own)):
+        found[f"{other}_account"], found["names_own_account"] = own, True
+    if ultimate:  # It stands in for a party that is not named.
+        found["ultimate_party" if found.get(other) else other] = name_as_written(ultimate)
+    return found
 
 
 def _seek_party(
@@ -231,15 +229,12 @@ def _seek_party(
 ) -> None:
     """Take the one foreign IBAN of a free text, and warn of codes that may hide a party."""
     key = other_side(entry)
-    has_name, has_account = entry[key], entry[_ACCOUNT_KEYS[key]]
+    has_name, has_account = entry[key], entry[f"{key}_account"]
     if has_name and has_account:
         return
-    if (
-        is_free_text
-        and not has_account
-        and len(ibans := _foreign_ibans(field.purpose, statement)) == 1
-    ):
-        entry[_ACCOUNT_KEYS[key]] = ibans.pop()
+    ibans = _foreign_ibans(field.purpose, statement) if is_free_text and not has_account else None
+    if ibans and len(ibans) == 1:
+        entry[f"{key}_account"] = ibans.pop()
     warned = contents.unknown_codes
     if field.unknown is None or len(warned) >= _MOST_UNKNOWN_CODES:
         return

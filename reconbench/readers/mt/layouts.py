@@ -1,8 +1,11 @@
 """Splits field 86 into roles and values by the dialects, whichever layout it has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
 
 from reconbench.readers.dialects import Codes, Dialects
 from reconbench.readers.identifiers import is_whole_iban
@@ -21,6 +24,7 @@ from reconbench.readers.mt.narrative import (
 # A role, such as "name", and its value.
 Item = tuple[str, str]
 
+_UNREAD = ("text", "other")
 _JOINED = ("name", "payee", "payer", "ultimate_payee", "ultimate_payer", "reference")
 # Any other subfield is an account only if it is a long number, and no journal's or payer's text.
 _ACCOUNTS = ("31", "38")
@@ -47,10 +51,20 @@ class Field86:
     purpose: str
     # The text in which /OCMT/, /CHGS/ and /EXCH/ are sought.
     coded: str
+    # Its values, but for free text and those whose role is "other".
     items: list[Item]
     codes: Codes
     # Each code that the dialect lacks, as written, with its value. It is worked out on demand.
-    unknown: Iterator[Item] | None
+    unknown: Iterable[Item] | None
+
+
+class _Subfields(NamedTuple):
+    """What the numbers of a field's subfields say, whatever their values are."""
+
+    purpose: list[int]
+    # Each other subfield's position, number and role, in the dialect's order of preference.
+    roles: list[tuple[int, str, str]]
+    unknown: list[tuple[int, str]]
 
 
 def split_field(lines: str, dialects: Dialects) -> Field86:
@@ -76,7 +90,8 @@ def _slashed(lines: str, text: str, parts: list[str], codes: Codes) -> Field86:
             is_name = role in ("name", "payee", "payer") and not value[:6].isdigit()
             value = (_NEXT_CODE_AFTER_NAME if is_name else _NEXT_CODE).split(value, 1)[0]
             value = value.rstrip("/")
-        items.append((role, value))
+        if role not in _UNREAD:
+            items.append((role, value))
     purpose = _running(lines, for_reading=True) if len(text) < len(lines) else text
     unknown = _unknown_codes(unread, codes) if unread else None
     return Field86(text, purpose, text, items, codes, unknown)
@@ -91,9 +106,9 @@ def _labelled(lines: str, text: str, dialects: Dialects) -> Field86:
     for at in range(1, len(parts), 2):
         label, value = parts[at].upper(), parts[at + 1]
         role = codes.roles.get(label) or codes.roles.get(label.replace(" :", ":"), "other")
-        if role != "text":
-            value = _NEXT_LABEL.split(value.lstrip(), 1)[0]
-        value = value.strip(" /,")
+        if role in _UNREAD:
+            continue
+        value = _NEXT_LABEL.split(value.lstrip(), 1)[0].strip(" /,")
         items.append((role, value.partition(" ")[0] if role in ("bank", "reference") else value))
     unknown = _unknown_labels(text, parts[::2], dialects) if parts or "/" in text else None
     if len(text) == len(lines):
@@ -104,54 +119,65 @@ def _labelled(lines: str, text: str, dialects: Dialects) -> Field86:
 def _numbered(text: str, separator: str, codes: Codes) -> Field86:
     if separator != "?":
         text = re.sub(re.escape(separator) + "(?=[0-9]{2})", "?", text)
-    roles, parts = codes.roles, SUBFIELD.split(text)
-    values, purposes = {}, []
-    for at in range(1, len(parts), 2):
-        if roles.get(parts[at]) == "text":
-            purposes.append(parts[at + 1])
-        else:  # One Polish bank fills an empty subfield with this byte.
-            values[parts[at]] = parts[at + 1].strip("\xff")
-    items = [("reference", each) for each in sepa_references(text)]
-    if leading := _LEADING_CODE.match(parts[0]):
-        items.append(("transaction_code", leading[1]))
+    parts = SUBFIELD.split(text)
+    subfields = _subfields(codes, *parts[1::2])
+    items = [("reference", each) for each in sepa_references(text)] if "REF+" in text else []
+    if code := _leading_code(parts[0]):
+        items.append(("transaction_code", code))
     previous = ""
-    for number in filter(values.__contains__, roles):
-        role, value = roles[number], values[number]
-        # Outside Germany, the bank may be given by its name.
-        if role == "bank" and separator != "?" and " " in value.strip():
-            continue
-        if role == "name" and value[2:4].isdigit() and len(value) > 14 and is_whole_iban(value):
+    for at, number, role in subfields.roles:
+        value = parts[at].strip("\xff")  # One Polish bank fills an empty subfield with this byte.
+        if role == "account":
+            if number not in _ACCOUNTS and number not in codes.own and not _NUMBER(value):
+                continue
+        elif role == "bank":
+            if separator != "?" and " " in value.strip():  # Outside Germany, it may be a name.
+                continue
+        elif role == "name" and value[2:4].isdigit() and len(value) > 14 and is_whole_iban(value):
             items.insert(0, ("account", value))
-        elif (
-            previous
-            and role == roles[previous]
-            and role in _JOINED
-            and _follows(number, previous, roles)
-        ):
+            continue
+        elif previous and role in _JOINED and _follows(codes, number, previous):
             before = items[-1][1]
             # Outside Germany, what follows a name that has ended is its address.
             is_cut = len(before) >= FULL_SUBFIELD or " " in (before[-1:], value[:1]) or not before
             if is_cut or separator == "?" or number in codes.own:
                 items[-1] = role, before + value
-        elif role != "account" or number in _ACCOUNTS or number in codes.own or _NUMBER(value):
-            items.append((role, value))
-            previous = number
-    purpose = joined_purpose(purposes)
+            continue
+        items.append((role, value))
+        previous = number
+    purpose = joined_purpose([parts[at] for at in subfields.purpose])
     if _SEPA_CODE_WITH_ROLE.search(purpose):
         coded = _SEPA_VALUE.split(purpose)
         pairs = zip(coded[1::2], coded[2::2], strict=True)
         items += [(_SEPA_ROLES[code], value) for code, value in pairs if code in _SEPA_ROLES]
-    unknown = ((separator + n, value) for n, value in values.items() if n not in roles)
-    has_amounts = "/" in text
-    return Field86(
-        text, purpose, SUBFIELD.sub("", text) if has_amounts else "", items, codes, unknown
+    unknown = ((separator + number, parts[at].strip("\xff")) for at, number in subfields.unknown)
+    return Field86(text, purpose, "".join(parts[::2]), items, codes, unknown)
+
+
+# A bank fills the same few sets of subfields again and again.
+@lru_cache(maxsize=1024)
+def _subfields(codes: Codes, *numbers: str) -> _Subfields:
+    """Return positions in what `SUBFIELD.split` gives. Of a repeated number, the last counts."""
+    roles, placed = codes.roles, list(zip(count(2, 2), numbers, strict=False))
+    last = {number: at for at, number in placed}
+    return _Subfields(
+        [at for at, number in placed if roles.get(number) == "text"],
+        [(last[n], n, role) for n, role in roles.items() if n in last and role not in _UNREAD],
+        [(at, number) for number, at in last.items() if number not in roles],
     )
 
 
-def _follows(number: str, previous: str, roles: dict[str, str]) -> bool:
+@lru_cache(maxsize=1024)
+def _leading_code(start: str) -> str | None:
+    found = _LEADING_CODE.match(start)
+    return found[1] if found else None
+
+
+@lru_cache(maxsize=1024)
+def _follows(codes: Codes, number: str, previous: str) -> bool:
     """Tell whether every subfield from the previous one to this has the same role."""
-    between = range(int(previous), int(number) + 1)
-    return len(between) > 1 and all(roles.get(f"{n:02}") == roles[number] for n in between[1:-1])
+    between, roles = range(int(previous), int(number) + 1), codes.roles
+    return len(between) > 1 and all(roles.get(f"{n:02}") == roles[number] for n in between)
 
 
 def _running(lines: str, *, for_reading: bool = False) -> str:
