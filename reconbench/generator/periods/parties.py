@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from reconbench.generator.periods.business import Business, draw_account
@@ -18,6 +19,7 @@ from reconbench.generator.sampling.countries import (
     phrase_book,
 )
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.sampling.money import Currency
 
 # The direction of money, as the business sees it.
 IN, OUT, EITHER = 1, -1, 0
@@ -195,22 +197,30 @@ def draw_party(
     )
 
 
-def _is_sepa(business: Business, country: Country) -> bool:
-    return business.currency.code == "EUR" and country.sepa
+def _is_sepa(currency: Currency, country: Country) -> bool:
+    return currency.code == "EUR" and country.sepa
+
+
+@cache
+def _foreign_countries(home: Country, currency: Currency, terms: str) -> list[Country]:
+    """Return the trading partners of `home` in which a party on these terms can be."""
+    partners = [COUNTRIES[code] for code in home.partners]
+    if terms == "abroad":
+        return [other for other in partners if not _is_sepa(currency, other)]
+    if terms == "foreign":
+        own = (currency.code, currency.peg)
+        return [other for other in partners if other.currency.code not in own]
+    return [other for other in partners if _is_sepa(currency, other)]
 
 
 def _draw_country(draw: Draw, business: Business, party_type: PartyType) -> Country:
     if business.is_nostro:
         return CENTRES.pick(draw)
-    partners = [COUNTRIES[code] for code in business.country.partners]
-    if party_type.terms == "abroad":
-        return draw.pick([other for other in partners if not _is_sepa(business, other)])
-    if party_type.terms == "foreign":
-        own = (business.currency.code, business.currency.peg)
-        return draw.pick([other for other in partners if other.currency.code not in own])
-    neighbours = [other for other in partners if _is_sepa(business, other)]
-    if neighbours and party_type.role in ("customer", "supplier") and draw.percent(18):
-        return draw.pick(neighbours)
+    countries = _foreign_countries(business.country, business.currency, party_type.terms)
+    if party_type.terms in ("abroad", "foreign"):
+        return draw.pick(countries)
+    if countries and party_type.role in ("customer", "supplier") and draw.percent(18):
+        return draw.pick(countries)
     return business.country
 
 
@@ -225,7 +235,7 @@ def _route(business: Business, party_type: PartyType, country: Country) -> str:
         return party_type.role
     if party_type.terms in ("abroad", "foreign"):
         return "cross_border"
-    return "sepa" if _is_sepa(business, country) else "domestic"
+    return "sepa" if _is_sepa(business.currency, country) else "domestic"
 
 
 def _draw_usual_amount(draw: Draw, business: Business, role: str) -> int:

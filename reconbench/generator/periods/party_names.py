@@ -2,7 +2,6 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import product
 from typing import NamedTuple
 
 from reconbench.generator.sampling.countries import Country, phrase_book
@@ -70,10 +69,8 @@ def _first_two_words(name: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _differ(name: str, other: str) -> bool:
     # An ampersand is a word to some, and punctuation to others.
-    return all(
-        clearly_differ(name.replace(" & ", one), other.replace(" & ", two))
-        for one, two in product((" & ", " "), repeat=2)
-    )
+    ones, twos = ({each, each.replace(" & ", " ")} for each in (name, other))
+    return all(clearly_differ(one, two) for one in ones for two in twos)
 
 
 def _initials(name: str) -> set[str]:

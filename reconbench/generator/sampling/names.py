@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.pools import pool_of_number
@@ -33,6 +34,9 @@ _WORD_AND_GAP = re.compile(f"({_WORD.pattern})")
 
 
 def to_ascii(text: str, *, expand: bool = False) -> str:
+    """Return a text without accents. With `expand`, "ü" becomes "ue" and not "u"."""
+    if text.isascii():
+        return text
     return text.translate(_ACCENTS_EXPANDED if expand else _ACCENTS_DROPPED)
 
 
@@ -102,16 +106,25 @@ def cut_early(draw: Draw, whole: SplitName) -> str:
 
 
 def _partial(whole: SplitName, short: list[str]) -> str:
-    """Join the words, dropping the last while the result would pass for the same name."""
+    """Join the words, and drop the last while they would pass for the name, whole or cut."""
     name, parts, words = whole.name, whole.parts, whole.words
     parts[1 : 2 * len(short) : 2] = short
     while True:
         text = "".join(parts[1 : 2 * len(short)])
-        only_end_differs = short[:-1] == words[: len(short) - 1]
-        reads_as_cut = only_end_differs and _longest_spelling(text) > SHORTEST_CUT - 3
-        if len(short) == 1 or not (text == name or short[-1] == "&" or reads_as_cut):
+        if len(short) == 1:
             return text
+        if text != name and short[-1] != "&":
+            only_end_differs = short[:-1] == words[: len(short) - 1]
+            if not (only_end_differs and _longest_spelling(text) > SHORTEST_CUT - 3):
+                return text
         short.pop()
+
+
+@lru_cache(maxsize=4096)
+def _spellings(word: str) -> set[str]:
+    """Return a word in capitals, with its umlauts written out and without."""
+    word = word.replace("&", "and")
+    return {to_ascii(word).upper(), to_ascii(word, expand=True).upper()}
 
 
 def _has_in_order(word: str, letters: str) -> bool:
@@ -125,10 +138,7 @@ def clearly_differ(name: str, other: str) -> bool:
         heads = name[: one.end()], other[: two.end()]
         if max(map(_longest_spelling, heads)) > SHORTEST_CUT or _STOP.search(one[0] + two[0]):
             return False
-        ones, twos = (
-            [to_ascii(word.replace("&", "and"), expand=expand).upper() for expand in (False, True)]
-            for word in (one[0], two[0])
-        )
+        ones, twos = _spellings(one[0]), _spellings(two[0])
         if not any(_has_in_order(a, b) or _has_in_order(b, a) for a in ones for b in twos):
             return True
     return False
