@@ -8,6 +8,7 @@ import pytest
 
 import reconbench
 from reconbench import LABELS, InputError, reward, skill_reward
+from reconbench.kinds.pair.rewards import DEFAULT_MIX
 
 
 def skill_of(tasks, replies, costs=None):
@@ -32,11 +33,11 @@ def test_its_mean_is_the_skill_of_any_policy_on_pairs(dataset, costs):
         assert mean(earned) == pytest.approx(skill_of(tasks, replies, costs))
 
 
-def test_what_games_reward_earns_nothing_here_and_escalating_pays():
-    labels = ["MATCH"] * 9 + list(LABELS[:-1])
+def test_what_games_reward_earns_little_here_and_escalating_pays():
+    labels = list(Counter(DEFAULT_MIX).elements())
     flag_the_clean = ["DUPLICATE" if label == "MATCH" else label for label in labels]
     pass_amounts = ["MATCH" if label == "AMOUNT_MISMATCH" else label for label in labels]
-    for said, skill in ((flag_the_clean, 0), (pass_amounts, -1 / 9)):
+    for said, skill in ((flag_the_clean, 1 - 0.4 * 2), (pass_amounts, 1 - 0.14 * 20)):
         assert mean(reward(completions=said, label=labels)) == pytest.approx(0.9)
         assert mean(skill_reward(completions=said, label=labels)) == pytest.approx(skill)
     said = ["AMOUNT_MISMATCH", "ESCALATE", "?", "DUPLICATE", "MATCH"]

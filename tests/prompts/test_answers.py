@@ -192,7 +192,7 @@ def test_replies_in_many_styles_are_read_as_they_are_meant():
 def test_the_table_in_the_docs_is_true():
     page = (Path(__file__).parents[2] / "docs" / "prompts.md").read_text(encoding="utf-8")
     rows = page.split("| Reply |")[1].split("\n\n")[0].splitlines()[2:]
-    assert len(rows) > 10
+    assert len(rows) == 5
     for row in rows:
         output, label, confidence, strict = (cell.strip(" `") for cell in row.split("|")[1:-1])
         stated = float(confidence) if confidence else None

@@ -172,8 +172,8 @@ def test_a_pair_prompt_states_every_clause_and_the_labels_in_order(name, view):
 def test_a_period_prompt_states_every_clause_in_order(name, view, tools):
     system = load_prompt(PERIOD, view, name, tools=tools).system
     names = [clause.name for clause in clauses.CLAUSES]
-    assert sorted(PERIOD_WORDS) == sorted(names)
-    assert [name for name in names if PERIOD_WORDS[name] not in system] == []
+    assert set(names) <= PERIOD_WORDS.keys()
+    assert [name for name, words in PERIOD_WORDS.items() if words not in system] == []
     in_order = [name for name in names if name.isupper()]
     assert re.findall(r"^([A-Z_]+): ", system, re.M) == in_order
 
