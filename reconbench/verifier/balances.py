@@ -1,4 +1,4 @@
-"""Checks that one account's statements add up, and that each goes on from the one before."""
+"""Check that one account's statements add up, and that each goes on from the one before."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator

@@ -12,8 +12,10 @@ from reconbench.task import Record
 _START = re.compile(r"(?<![^\W_])(?<!-)|(?<=\?[0-9]{2})")
 _END = re.compile(rf"(?![^\W_]|-)|(?:{SEPA_CODES})\+")
 _WORD = re.compile(r"(?:[^\W_]|-)+")
+# A reference is indexed by so many of its words.
 _WORDS_INDEXED = 20
-_STRETCH = 500
+# A long text is indexed in chunks of at least so many characters.
+_CHUNK = 500
 _LONGEST_CODE = 6
 _BOUNDARY_CODE = re.compile(rf"\?[0-9]{{2}}|(?:{SEPA_CODES})\+")
 
@@ -49,48 +51,46 @@ def carried(references: Sequence[str], entry: Record) -> str | None:
 
 class _LongEntry(NamedTuple):
     text: str
-    # By a reference's first words, where each stretch of the text starts that may hold it.
-    stretches: dict[str, list[int]]
+    # By a reference's first words, where each chunk of the text starts that may hold it.
+    chunks: dict[str, list[int]]
     # The first entry with this text.
     original: int
 
 
 class ReferenceIndex:
-    """Finds the entries that carry a reference, without reading every entry for each one.
+    """Find the entries that carry a reference, without reading every entry for each one.
 
     A whole reference is a run of whole words of the entry's text. The references' words form a
     trie, so one pass over each entry's words finds the candidates, and `carried` confirms them.
-    A long text is indexed in overlapping stretches, so that confirming reads only one of them.
+    A long text is indexed in overlapping chunks, so that confirming reads only one of them.
     """
 
     def __init__(self, references: Iterable[str], entries: Sequence[Record]) -> None:
         self._entries = entries
+        # For each key, the entries in whose text it stands.
         self._candidates: dict[str, list[int]] = defaultdict(list)
         self._admitted: set[tuple[str, int]] = set()
         self._long: dict[int, _LongEntry] = {}
+        # Each reference's key, which is its first words. The keys' prefixes form the trie.
         self._keys = {reference: _key(reference) for reference in references}
         self._wanted = set(self._keys.values())
         self._starts = set(self._wanted)
         for key in self._wanted:
             while key := key.rpartition(" ")[0]:
                 self._starts.add(key)
-        # A code that bounds a reference must be in its stretch too.
+        # A code that bounds a reference must be in its chunk too.
         self._overlap = max(map(len, self._keys), default=0) + 2 * _LONGEST_CODE
-        self._step = max(_STRETCH, self._overlap)
+        self._step = max(_CHUNK, self._overlap)
         self._has_phrases = any(" " in key for key in self._wanted)
-        # The entries that are long or have codes, in which a word may prove not to be whole.
-        self._in_doubt = bytearray(len(entries))
         originals: dict[str, int] = {}
         if not self._wanted:
             return
         for index, entry in enumerate(entries):
             text = searched_text(entry)
             keys: Iterable[str]
-            is_long = len(text) > 2 * self._step
-            self._in_doubt[index] = is_long or "?" in text or "+" in text
-            if not is_long:
+            if len(text) <= 2 * self._step:
                 keys = self._keys_in(text)
-            elif keys := self._stretches(text):
+            elif keys := self._chunks(text):
                 self._long[index] = _LongEntry(text, keys, originals.setdefault(text, index))
             for key in keys:
                 self._candidates[key].append(index)
@@ -118,7 +118,8 @@ class ReferenceIndex:
             runs |= _runs(_codes_apart(text), self._starts)
         return runs & self._wanted
 
-    def _stretches(self, text: str) -> dict[str, list[int]]:
+    def _chunks(self, text: str) -> dict[str, list[int]]:
+        """Return, for each key in a long text, where the chunks start that hold it."""
         found: dict[str, list[int]] = {}
         for start in range(0, len(text), self._step):
             for key in self._keys_in(text[start : start + self._step + self._overlap]):
@@ -138,10 +139,6 @@ class ReferenceIndex:
 
     def carriers(self, references: Sequence[str]) -> list[int]:
         """Return the entries that carry one of these indexed references."""
-        is_a_word = len(references) == 1 and " " not in references[0] and not self._admitted
-        sole = self._candidates.get(references[0], []) if is_a_word else []
-        if len(sole) == 1 and not self._in_doubt[sole[0]]:
-            return sole.copy()  # Indexing has found the word whole.
         found = {index for reference in references for index in self._candidates_of(reference)}
         return [index for index in sorted(found) if self.carried(references, index)]
 
@@ -155,7 +152,7 @@ class ReferenceIndex:
         size = self._step + self._overlap
         for reference in references:
             key = self._key(reference)
-            starts = long.stretches.get(key, ()) if key else range(0, len(long.text), self._step)
+            starts = long.chunks.get(key, ()) if key else range(0, len(long.text), self._step)
             if any(whole_at(long.text, reference, start, start + size) for start in starts):
                 return reference
         return None

@@ -14,7 +14,6 @@ from reconbench.readers.dialects import DialectSource
 from reconbench.readers.records import ENTRY_KEYS, Message
 from reconbench.task import Fields, Record
 from reconbench.verifier.pairs.postings import leg_on_account
-from reconbench.verifier.validation import examine_message
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _FIRST_VALUES = itemgetter(*sorted(ENTRY_KEYS)[:9])
@@ -46,11 +45,13 @@ def read_fields(
     """
     ours = read_messages(as_text("ledger", ledger)).messages
     if statement is None:
-        return fields_of(ours, [])
-    return fields_of(ours, read_messages(as_text("statement", statement), dialect=dialect).messages)
+        return _fields_of(ours, [])
+    return _fields_of(
+        ours, read_messages(as_text("statement", statement), dialect=dialect).messages
+    )
 
 
-def fields_of(ledger: list[Message], statements: list[Message]) -> Fields:
+def _fields_of(ledger: list[Message], statements: list[Message]) -> Fields:
     """Do as `read_fields`, for messages that have been read already."""
     record = _ledger_record(ledger)
     entries: list[Record] = []
@@ -117,6 +118,8 @@ def examine_pair(
 
     An InputError with a `path` is about a schema, and any other about a text that can't be read.
     """
+    # Validation loads lxml, which scoring stored fields can do without.
+    from reconbench.verifier.validation import examine_message
 
     def examine(text: str, dialect: DialectSource | None) -> tuple[list[Message], list[str]]:
         if not validate:
@@ -131,4 +134,6 @@ def examine_pair(
     payments, ledger_problems = examine(ledger, None)
     statements, statement_problems = ([], []) if statement is None else examine(statement, dialect)
     formats = payments[0].format, statements[0].format if statements else None
-    return Examined(fields_of(payments, statements), formats, (ledger_problems, statement_problems))
+    return Examined(
+        _fields_of(payments, statements), formats, (ledger_problems, statement_problems)
+    )

@@ -38,7 +38,7 @@ from reconbench.verifier.pairs.case import (
 from reconbench.verifier.pairs.postings import carriers, standing
 from reconbench.verifier.references import ReferenceIndex
 
-MATCH_DETAIL = "The posting under {} stands, and no rule fires on it."
+_MATCH_DETAIL = "The posting under {} stands, and no rule fires on it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ def judge_carriers(
             fired.append(rule)
             evidence += found
     if not fired:
-        evidence = [_on_reference(case, MATCH, at, MATCH_DETAIL) for at in stand]
+        evidence = [_on_reference(case, MATCH, at, _MATCH_DETAIL) for at in stand]
     return Verdict(fired[0] if fired else MATCH, tuple(fired), tuple(evidence), tuple(stand))
 
 

@@ -50,7 +50,7 @@ position = attrgetter("position")
 
 
 @lru_cache(maxsize=4096)
-def day_number(iso: str) -> int:
+def _day_number(iso: str) -> int:
     try:
         return date.fromisoformat(iso).toordinal()
     except (TypeError, ValueError):
@@ -76,7 +76,7 @@ class Period:
         self.fields = fields
         self.without = without
         self.currency = fields["currency"]
-        self.closing_day = day_number(fields["closing_date"])
+        self.closing_day = _day_number(fields["closing_date"])
         self._minor_digits = MINOR_UNITS.get(self.currency)
         self._digits = self._digits_needed()
         self._is_usual = re.compile(rf"-?[0-9]{{1,30}}\.[0-9]{{{self._digits}}}").fullmatch
@@ -152,7 +152,7 @@ class Period:
 
     def _row(self, row: LedgerRow, position: int) -> PeriodItem:
         party = party_of(row["party"], row["party_account"])
-        day = day_number(row["value_date"])
+        day = _day_number(row["value_date"])
         is_foreign = row["currency"] not in (None, self.currency)
         if not is_foreign:
             amount = self.units(row["amount"])
@@ -171,7 +171,7 @@ class Period:
         party = party_of(line["party"], line["party_account"])
         amount = self.units(line["amount"])
         item = PeriodItem(
-            line["id"], False, position, amount, day_number(line["value_date"]), party, amount
+            line["id"], False, position, amount, _day_number(line["value_date"]), party, amount
         )
         if line["charges"] and "declared_charges" not in self.without:
             item.charges = self.units(line["charges"])

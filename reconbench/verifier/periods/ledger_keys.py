@@ -16,8 +16,8 @@ from reconbench.task import BankLine
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.steps import OutOfStepsError
 
-SHORTEST_REFERENCE = 4
-SHORTEST_NUMBER = 5
+_SHORTEST_REFERENCE = 4
+_SHORTEST_NUMBER = 5
 
 # The limit on `found_in`, for each run of the text.
 _LOOKUPS_PER_RUN = 32
@@ -68,7 +68,7 @@ class LedgerKeys:
                 self._add(row, _runs(reference), by_number)
             if (batch := fields["batch"]) and by_batch and batch not in NO_REFERENCE:
                 key = "".join(_runs(batch))
-                if len(key) >= SHORTEST_REFERENCE:
+                if len(key) >= _SHORTEST_REFERENCE:
                     self.batches.setdefault(key, []).append(row)
         # References whose rows split them into different numbers, as A-12-34567 and A1234567.
         self.split_apart: set[str] = set()
@@ -80,14 +80,14 @@ class LedgerKeys:
         # By their first characters, the lengths of the references and batches.
         lengths = defaultdict(set)
         for key in (*self.references, *self.batches):
-            lengths[key[:SHORTEST_REFERENCE]].add(len(key))
+            lengths[key[:_SHORTEST_REFERENCE]].add(len(key))
         self._lengths = {start: sorted(its) for start, its in lengths.items()}
 
     def _add(self, row: PeriodItem, runs: list[str], by_number: bool) -> None:
         key = self.key_of[row] = "".join(runs)
-        if len(key) >= SHORTEST_REFERENCE:
+        if len(key) >= _SHORTEST_REFERENCE:
             self.references.setdefault(key, []).append(row)
-        if by_number and len(number := _longest_number(runs)) >= SHORTEST_NUMBER:
+        if by_number and len(number := _longest_number(runs)) >= _SHORTEST_NUMBER:
             self.numbers.setdefault(number, []).append(row)
 
     def found_in(self, line: BankLine) -> tuple[dict[str, None], dict[str, None]]:
@@ -106,7 +106,7 @@ class LedgerKeys:
             lookups_left = _LOOKUPS_PER_RUN * (len(runs) + 500)
             ends: set[int] = set()
             for run in runs:
-                if (first := joined[start : start + SHORTEST_REFERENCE]) in lengths:
+                if (first := joined[start : start + _SHORTEST_REFERENCE]) in lengths:
                     ends = ends or set(accumulate(map(len, runs)))
                     for length in lengths[first]:
                         lookups_left -= 1 + length // 16

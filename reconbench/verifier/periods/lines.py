@@ -1,4 +1,4 @@
-"""Turns the entries of one account's statements into the bank lines of a period."""
+"""Turn the entries of one account's statements into the bank lines of a period."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
