@@ -130,7 +130,7 @@ def test_a_long_entry_carries_what_a_search_of_all_its_text_finds():
         entries = [_entry([], text)]
         index = ReferenceIndex(wanted, entries)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(references, "_STRETCH", 10**6)
+            patch.setattr(references, "_CHUNK", 10**6)
             plain = ReferenceIndex(wanted, entries)
         found = [index.carriers([each]) for each in wanted]
         assert all(ours >= plain.carriers([each]) for ours, each in zip(found, wanted, strict=True))
