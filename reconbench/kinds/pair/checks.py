@@ -1,4 +1,4 @@
-"""A pair task against its own text: at the gate, and once it is stored."""
+"""Check a pair task against its own text: at the gate, and once it is stored."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -27,14 +27,12 @@ def admit(draft: dict[str, Any]) -> dict[str, Any] | Rejection:
     # An ablation judges the task on its way, which spares judging it twice.
     verdict = (Ablation if "decided_by" in draft else judge)(fields, draft["policy"])
     if verdict.label != draft["label"] or list(verdict.fired) != draft["faults"]:
-        ours, theirs = (
-            f"{draft['label']} {draft['faults']}",
-            f"{verdict.label} {list(verdict.fired)}",
-        )
+        ours = f"{draft['label']} {draft['faults']}"
+        theirs = f"{verdict.label} {list(verdict.fired)}"
         return Rejection(f"the generator says {ours}, the verifier {theirs}", ["task"])
     if fields != draft["fields"]:
-        # No redraw: it would hide the bug, and change the bytes of a released recipe.
-        # But a user's dialect is read with guesses, such as that a text holds an IBAN.
+        # A redraw would hide a bug in a reader or a writer. Only a user's dialect gets one, since
+        # it is read with guesses, such as that a text holds an IBAN.
         parts = ["task"] if "dialect" in draft["policy"] else []
         return Rejection(first_difference("fields", draft["fields"], fields, "the text"), parts)
     draft["signature"] = signature(fields)
@@ -47,14 +45,15 @@ def problems(task: Task, tally: Counter[str], validation: Validation) -> Iterato
     if (task["split"] == "contrast") != bool(task["twin"]):
         yield "twin", "a task has a twin if, and only if, its split is contrast"
     # A corrupt message is invalid on purpose.
-    validate, twice = FIELD_CORRUPTION not in task["faults"], validation.second_opinion != "none"
+    validate = FIELD_CORRUPTION not in task["faults"]
+    second_opinion = validation.second_opinion != "none"
     try:
         fields, formats, faults = examine_pair(
             task["ledger"],
             task["statement"],
             validate=validate,
             xsd_dir=validation.xsd_dir,
-            second_opinion=twice,
+            second_opinion=second_opinion,
             dialect=task["policy"].get("dialect"),
         )
     except InputError as error:
@@ -88,7 +87,7 @@ def problems(task: Task, tally: Counter[str], validation: Validation) -> Iterato
             yield "format", f"{side}_format is {stored}, and the text gives {found}"
         if validate and text is not None:
             tally["messages_validated"] += 1
-            tally["second_opinions"] += twice and text.lstrip().startswith("<")
+            tally["second_opinions"] += second_opinion and text.lstrip().startswith("<")
         for fault in invalid:
             yield "message", f"the {side} is not valid: {fault}"
 
@@ -116,6 +115,7 @@ def explain(task: Task) -> dict[str, Any]:
 
 
 def rationale(task: Task) -> str:
+    """Return the verifier's grounds for a task's label, which must be the verifier's own."""
     verdict = judge(task["fields"], task["policy"])
     if verdict.label != task["label"]:
         raise InputError(

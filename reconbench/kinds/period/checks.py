@@ -1,12 +1,11 @@
-"""A period task against its own text: at the gate, and once it is stored."""
+"""Check a period task against its own text: at the gate, and once it is stored."""
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
-from reconbench.generator.periods import Draft
 from reconbench.task import PeriodAnswer, PeriodTask
 from reconbench.verifier.balances import breaks
 from reconbench.verifier.periods import read_period, settle
@@ -14,58 +13,63 @@ from reconbench.verifier.periods.fields import period_of, period_signature
 from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.validation import examine_message
 
+if TYPE_CHECKING:
+    from reconbench.generator.periods import Draft
+
 # Of a sampled period's messages, xmlschema sees so many.
 _SAMPLED = 2
 
 
-def admit(draft: Draft) -> dict[str, Any] | Rejection:
+def admit(draft: "Draft") -> dict[str, Any] | Rejection:
     row: dict[str, Any] = dict(draft.row)
     try:
         fields: Any = read_period(row["ledger"], row["statements"])
     except InputError as error:
         return Rejection(f"the verifier can't read it: {error}", ())
     if fields != row["fields"]:
-        ours, theirs = (
-            {one["id"]: one for one in each["rows"] + each["lines"]}
-            for each in (row["fields"], fields)
-        )
-        return _rejection(
-            draft, first_difference("fields", row["fields"], fields, "the text"), ours, theirs
-        )
+        reason = first_difference("fields", row["fields"], fields, "the text")
+        return _rejection(draft, reason, _items(row["fields"]), _items(fields))
     settlement = settle(fields, row["policy"])
     if settlement.answer != row["answer"]:
         ours, theirs = _cases(row["answer"]), _cases(settlement.answer)
-        return _rejection(draft, _first_case_apart(row["answer"], settlement.answer), ours, theirs)
+        return _rejection(
+            draft, _first_differing_case(row["answer"], settlement.answer), ours, theirs
+        )
     if settlement.warnings:
         return Rejection(f"the verifier warns: {settlement.warnings[0]}", ())
     return row | {"signature": period_signature(fields)}
 
 
 def _rejection(
-    draft: Draft, reason: str, ours: dict[str, Any], theirs: dict[str, Any]
+    draft: "Draft", reason: str, ours: dict[str, Any], theirs: dict[str, Any]
 ) -> Rejection:
-    apart = (id for id in ours if ours[id] != theirs.get(id))
-    return Rejection(reason, {draft.party_of[id] for id in apart})
+    """Reject the parties of the ids whose items or cases differ."""
+    differing = (id for id in ours if ours[id] != theirs.get(id))
+    return Rejection(reason, {draft.party_of[id] for id in differing})
+
+
+def _items(fields: Any) -> dict[str, Any]:
+    return {item["id"]: item for item in fields["rows"] + fields["lines"]}
 
 
 def _cases(answer: PeriodAnswer) -> dict[str, Any]:
-    """Each id's group or open item."""
+    """Return each id's group or open item."""
     cases: dict[str, Any] = {item["id"]: item for item in answer["open"]}
     for group in answer["groups"]:
         cases |= dict.fromkeys(group["ledger"] + group["bank"], group)
     return cases
 
 
-def _first_case_apart(stated: PeriodAnswer, right: PeriodAnswer) -> str:
+def _first_differing_case(stated: PeriodAnswer, right: PeriodAnswer) -> str:
     ours, theirs = _cases(stated), _cases(right)
     for id in theirs | ours:
         if ours.get(id) != theirs.get(id):
-            stated_case, right_case = _told(ours.get(id)), _told(theirs.get(id))
+            stated_case, right_case = _case_in_words(ours.get(id)), _case_in_words(theirs.get(id))
             return f"the answer has {id} {stated_case}, and the text gives {right_case}"
     return first_difference("answer", stated, right, "the text")
 
 
-def _told(case: dict[str, Any] | None) -> str:
+def _case_in_words(case: dict[str, Any] | None) -> str:
     if case is None:
         return "nowhere"
     return f"open as {case['reason']}" if "reason" in case else f"in {case!s:.300}"
@@ -76,11 +80,12 @@ def problems(
 ) -> Iterator[tuple[str, str]]:
     messages, invalid = [], []
     for number, text in enumerate(task["statements"], 1):
-        twice = text.lstrip().startswith("<") and validation.second_opinion != "none"
-        twice = twice and (validation.second_opinion == "all" or number <= _SAMPLED)
+        is_sampled = validation.second_opinion == "sample" and number <= _SAMPLED
+        is_wanted = is_sampled or validation.second_opinion == "all"
+        second_opinion = is_wanted and text.lstrip().startswith("<")
         try:
             read, format, faults = examine_message(
-                text, xsd_dir=validation.xsd_dir, second_opinion=twice
+                text, xsd_dir=validation.xsd_dir, second_opinion=second_opinion
             )
         except InputError as error:
             if error.path is not None:  # A schema, and not the task, is at fault.
@@ -89,7 +94,7 @@ def problems(
             return
         messages += [(f"statement-{number}", message) for message in read.messages]
         tally["messages_validated"] += 1
-        tally["second_opinions"] += twice
+        tally["second_opinions"] += second_opinion
         invalid += [("message", f"statement {number} is not valid: {fault}") for fault in faults]
         if format != task["statement_format"]:
             stored = f"statement_format is {task['statement_format']}"
@@ -104,7 +109,7 @@ def problems(
     if task["answer"] == settlement.answer:
         tally["agreed"] += 1
     else:
-        yield "answer", _first_case_apart(task["answer"], settlement.answer)
+        yield "answer", _first_differing_case(task["answer"], settlement.answer)
     yield from (("answer", warning) for warning in settlement.warnings)
     if not settlement.proof["holds"]:
         yield "answer", "the proof does not add up"
@@ -122,11 +127,11 @@ def explain(task: PeriodTask) -> dict[str, Any]:
 
 
 def with_rationales(task: PeriodTask) -> dict[str, Any]:
-    """The answer as a model gives it, with the verifier's grounds before each entry."""
+    """Return the answer as a model gives it, with the verifier's grounds before each entry."""
     settlement = settle(task["fields"], task["policy"])
     if settlement.answer != task["answer"]:
         raise InputError(
-            f"task {task['id']}: {_first_case_apart(task['answer'], settlement.answer)}"
+            f"task {task['id']}: {_first_differing_case(task['answer'], settlement.answer)}"
         )
     of_groups, of_open = rationales_of(task["fields"], task["policy"])
     return {

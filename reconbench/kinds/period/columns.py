@@ -103,7 +103,7 @@ def _any_answer(value: Any) -> dict[str, Any]:
 
 
 def true_answer(value: Any) -> dict[str, Any]:
-    """Scoring needs no `by` or `difference`, so a user's own answers may go without."""
+    """Check an answer. Scoring needs no `by` or `difference`, so a user's own may go without."""
     answer = _any_answer(value)
     flags = all_are(FLAGS.__contains__), f"a list of any of {', '.join(FLAGS)}"
     _require_objects(answer, "groups", {"flags": flags})
