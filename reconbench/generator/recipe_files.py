@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -77,7 +78,8 @@ class RecipeReader:
     def read(self, base: R, other_keys: Sequence[str] = ()) -> R:
         """Return `base` with this recipe's keys merged in. The caller reads `other_keys`."""
         with self.at("format_version"):
-            if (version := self.content.get("format_version", _FORMAT_VERSION)) != _FORMAT_VERSION:
+            version = self.content.get("format_version", _FORMAT_VERSION)
+            if not isinstance(version, Real) or version != _FORMAT_VERSION:
                 raise InputError(
                     f"format_version is {version!r}; this release reads {_FORMAT_VERSION}"
                 )
@@ -96,7 +98,10 @@ class RecipeReader:
     def path_of(self, key: str) -> Path | None:
         """Return the path that a key gives, which is relative to the recipe's file."""
         written = self._text(key)
-        return None if written is None else (self.path.parent if self.path else Path()) / written
+        if written is None:
+            return None
+        with self.at(key):
+            return (self.path.parent if self.path else Path()) / as_path(key, written)
 
     def _text(self, key: str) -> str | None:
         with self.at(key):

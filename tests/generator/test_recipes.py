@@ -100,6 +100,7 @@ def test_a_redraw_keeps_the_id_and_the_label():
         ),
         ("name = 3", 1, "must be text"),
         ('vocabulary = "nowhere"', 1, "holds no names"),
+        ('vocabulary = "a\\u0000b"', 1, "must be a path"),
         ("format_version = 2", 1, "this release reads 1"),
         ("name = 'a'\nexception_rate = ", 2, "not valid TOML"),
     ],

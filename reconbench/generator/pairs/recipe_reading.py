@@ -67,7 +67,7 @@ def _drop_practice(reader: RecipeReader) -> None:
     switches = reader.content.get("practice")
     if isinstance(switches, Mapping):
         del reader.content["practice"]
-        if off := [str(name) for name, value in switches.items() if not value]:
+        if off := [str(name) for name, value in switches.items() if value is not True]:
             _LOG.warning(
                 "The recipe's [practice] switches off %s. That has no effect, as every practice "
                 "is always on. You can delete the table.",
