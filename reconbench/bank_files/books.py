@@ -25,20 +25,20 @@ from reconbench.readers.dialects import Dialects, dialects_with
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.input_files import InputFile, InputFiles
 from reconbench.readers.money import USERS_CURRENCIES
-from reconbench.readers.packed import Room
+from reconbench.readers.packed import MemoryBudget
 from reconbench.readers.records import FileContents, FileWarning, Message, WarningKind, add_warning
-from reconbench.readers.tables.currency_spellings import named_currency
+from reconbench.readers.tables.amounts import named_currency
 from reconbench.readers.tables.header import HeaderError
 from reconbench.readers.tables.ledgers import read_ledger_table
 from reconbench.readers.tables.statements import (
-    PLAINLY,
-    as_banks,
-    ledger_sign,
+    CERTAIN,
+    ledger_evidence,
     read_statement_table,
+    statement_likelihood,
 )
 from reconbench.storage.jsonl import StrPath
 from reconbench.verifier.balances import imbalance
-from reconbench.verifier.validation.xml import file_problems
+from reconbench.verifier.validation.xml import read_and_validate
 
 Paths = StrPath | Iterable[StrPath]
 _Item = TypeVar("_Item")
@@ -122,8 +122,8 @@ def read_bank_files(
     if ledger:
         file_options = _statement_options(options, file_options)
     found = BankFiles(dialects_with(options.get("dialect")))
-    room = Room.tight() if lazily else Room.ample()
-    _Reader(found, file_options, ledger, xsd_dir, room).read_all(paths)
+    budget = MemoryBudget(for_command=lazily)
+    _Reader(found, file_options, ledger, xsd_dir, budget).read_all(paths)
     if not found.messages:
         reasons = "".join(f"\n{warning}" for warning in found.warnings[:10])
         names = ", ".join(os.fspath(path) for path in paths[:5])
@@ -194,7 +194,7 @@ class _Reader:
     options: FileOptions
     ledger: LedgerFile | None
     xsd_dir: Path | None
-    room: Room
+    budget: MemoryBudget
 
     def read_all(self, paths: list[StrPath]) -> None:
         sources = InputFiles()
@@ -245,8 +245,8 @@ class _Reader:
     def _likelihood(self, table: _OpenFile) -> int:
         is_binary = table.undecodable and b"\0" in table.source.data
         if self.ledger and self.options.columns and not is_binary:
-            return PLAINLY
-        return as_banks(_markup(table.content))
+            return CERTAIN
+        return statement_likelihood(_markup(table.content))
 
     def _add(self, file: _OpenFile) -> None:
         source = file.source
@@ -270,16 +270,17 @@ class _Reader:
             raise InputError("this is the ledger itself, and no MT message, XML or bank's table")
         if undecodable:
             raise undecodable
+        if self.xsd_dir and syntax_of(content) == "xml":
+            contents, problems = read_and_validate(content, self.found.dialects, self.xsd_dir)
+            self.found.problems += [(source.name, problem) for problem in problems]
+            return contents
         if is_table(content):
             contents = (_bank_table if self.ledger else _any_table)(content, self.options)
         else:
-            contents = read_users_file(content, self.found.dialects, self.room)
+            contents = read_users_file(content, self.found.dialects, self.budget)
             if self.ledger:
                 _keep_statements(contents, source)
-        if self.xsd_dir and syntax_of(content) == "xml":
-            problems = file_problems(content, self.xsd_dir, contents)
-            self.found.problems += [(source.name, problem) for problem in problems]
-        elif self.xsd_dir:
+        if self.xsd_dir:
             contents.warn(WarningKind.UNUSED, None, "the file is not XML, so no schema applies")
         return contents
 
@@ -302,13 +303,15 @@ def _is_broken_statement(content: str | bytes, error: InputError) -> bool:
 
 def _any_table(text: str, options: FileOptions) -> FileContents:
     mapped = options.columns
-    if "narrative" in mapped or ("reference" not in mapped and as_banks(text) == PLAINLY):
+    if "narrative" in mapped or (
+        "reference" not in mapped and statement_likelihood(text) == CERTAIN
+    ):
         return read_statement_table(text, options)
     return read_ledger_table(text, options)
 
 
 def _bank_table(text: str, options: FileOptions) -> FileContents:
-    if not options.columns and (sign := ledger_sign(text)):
+    if not options.columns and (sign := ledger_evidence(text)):
         raise InputError(
             f"this is no MT message, XML or bank's table, but a ledger: {sign}. {SWAPPED}. "
             "If it is the bank's, name a column, as in --statement-column amount=amount"

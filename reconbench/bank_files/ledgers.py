@@ -18,7 +18,7 @@ from reconbench.readers.records import FileContents, FileWarning, WarningKind
 from reconbench.readers.tables.header import HeaderError
 from reconbench.readers.tables.ledgers import ledger_rows, read_ledger_table, read_period_table
 from reconbench.readers.tables.rows import Cells
-from reconbench.readers.tables.statements import as_banks
+from reconbench.readers.tables.statements import statement_likelihood
 from reconbench.storage.jsonl import StrPath
 from reconbench.task import LedgerRow, Record
 from reconbench.verifier.pairs.postings import sold_leg
@@ -87,7 +87,7 @@ class LedgerFile:
             try:
                 yield content
             except HeaderError as error:
-                is_banks = is_table(content) and as_banks(content)
+                is_banks = is_table(content) and statement_likelihood(content)
                 hint = f"\nThis looks like a bank's table. {SWAPPED}" if is_banks else ""
                 raise InputError(error.cause + hint, line=error.line) from None
 

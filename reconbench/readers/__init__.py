@@ -9,13 +9,10 @@ import re
 from typing import Literal
 
 from reconbench.arguments import as_text
-from reconbench.errors import InputError
 from reconbench.readers.dialects import Dialects, DialectSource, dialects_with
 from reconbench.readers.internal import read_internal
-from reconbench.readers.iso20022 import read_iso20022
-from reconbench.readers.iso20022.parsing import Tree
 from reconbench.readers.mt import read_mt
-from reconbench.readers.packed import RecordStore, Room, entries_of
+from reconbench.readers.packed import MemoryBudget, RecordStore, entries_of
 from reconbench.readers.records import ENTRY_KEYS, LEDGER_KEYS, FileContents
 
 Syntax = Literal["mt", "xml", "csv"]
@@ -54,35 +51,33 @@ def read_messages(
         text = as_text("text", text)
     store = RecordStore() if len(text) > LARGE_TEXT else None
     if dialect is None:
-        return read_into(FileContents(detailed, store=store), text)
-    contents = read_into(FileContents(True, store=store, dialects=dialects_with(dialect)), text)
+        return _read(text, FileContents(detailed, store=store))
+    contents = _read(text, FileContents(True, store=store, dialects=dialects_with(dialect)))
     return contents if detailed else without_details(contents)
 
 
-def read_users_file(content: Content, dialects: Dialects, room: Room) -> FileContents:
-    """Read a user's MT or XML file. Its entries are packed unless there is `room` for them."""
+def read_users_file(content: Content, dialects: Dialects, budget: MemoryBudget) -> FileContents:
+    """Read a user's MT or XML file. Its entries are packed unless they fit the `budget`."""
     if isinstance(content, bytes):
         entries = content.count(b"Ntry>") + content.count(b"TxDtls>")
     else:
         marks = ("Ntry>", "TxDtls>") if syntax_of(content) == "xml" else (":61:",)
         entries = sum(map(content.count, marks))
-    store = None if room.takes(entries) else RecordStore()
-    return read_into(FileContents(True, store=store, dialects=dialects), content)
+    store = None if budget.reserve(entries) else RecordStore()
+    return _read(content, FileContents(True, store=store, dialects=dialects))
 
 
-def read_into(contents: FileContents, source: Content | Tree) -> FileContents:
-    """Read as deeply as `contents` says. `source` may be XML that has been parsed already."""
-    if isinstance(source, Tree):
-        read_iso20022(source, contents)
-    elif isinstance(source, bytes) or (syntax := syntax_of(source)) == "xml":
-        read_iso20022(Tree.of_file(source), contents)
+def _read(content: Content, contents: FileContents) -> FileContents:
+    if isinstance(content, bytes) or (syntax := syntax_of(content)) == "xml":
+        # Imported late, so that scoring stored fields does not load lxml.
+        import reconbench.readers.iso20022 as iso20022
+
+        iso20022.read_file(content, contents)
     elif syntax == "mt":
-        read_mt(source, contents)
+        read_mt(content, contents)
     else:
-        read_internal(source, contents)
-    if not contents.messages:
-        reason = f" ({contents.warnings[0]})" if contents.warnings else ""
-        raise InputError(f"found no statement or payment that can be read{reason}")
+        read_internal(content, contents)
+    contents.refuse_if_empty()
     return contents
 
 

@@ -1,4 +1,4 @@
-"""Dates are ISO strings. One that no calendar holds stays as it was written."""
+"""Turns written dates into ISO strings. One that no calendar holds stays as it was written."""
 
 import re
 from calendar import isleap
@@ -14,7 +14,7 @@ _FIRST_YEAR_OF_WINDOW = "80"
 
 @lru_cache(maxsize=16384)
 def weekday(iso: str) -> str | None:
-    """`MON` to `SUN`, or None where there is no such date."""
+    """Return `MON` to `SUN`, or None where there is no such date."""
     try:
         return WEEKDAYS[date.fromisoformat(iso).weekday()] if _ISO.fullmatch(iso) else None
     except ValueError:
@@ -38,14 +38,14 @@ def _checked(iso: str, written: str, on_statement: bool) -> str:
 
 @lru_cache(maxsize=16384)
 def mt_date(written: str, on_statement: bool = False) -> str:
-    """From YYMMDD or YYYYMMDD."""
+    """Read YYMMDD or YYYYMMDD."""
     iso = f"{full_year(written[:-4])}-{written[-4:-2]}-{written[-2:]}"
     return _checked(iso, written, on_statement)
 
 
 @lru_cache(maxsize=16384)
 def xml_date(written: str, on_statement: bool = False) -> str:
-    """From a date or a timestamp, whose day is taken as written, whatever its zone."""
+    """Read a date or a timestamp, whose day is taken as written, whatever its zone."""
     written = written.strip()
     if len(written) == 8 and written.isdigit():
         return mt_date(written, on_statement)
@@ -55,7 +55,7 @@ def xml_date(written: str, on_statement: bool = False) -> str:
 
 @lru_cache(maxsize=4096)
 def booking_date(month_and_day: str, value_date: str) -> str:
-    """Field 61 gives no year: it is the one that puts the booking nearest the value date."""
+    """Give field 61's booking date the year that puts it nearest to the value date."""
     if not weekday(value_date):
         return month_and_day
     months_ahead = int(month_and_day[:2]) - int(value_date[5:7])

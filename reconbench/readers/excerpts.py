@@ -1,4 +1,4 @@
-"""Pieces of text that remember where each of their characters stands in the original."""
+"""An excerpt is a piece of text that remembers where each character stands in the original."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Excerpt:
         return Excerpt(self.text + other.text, self.places + other.places)
 
     def group(self, found: re.Match[str], first: int, last: int | None = None) -> "Excerpt":
-        """What a group, or a run of groups, matched in this text."""
+        """Return what a group, or a run of groups, matched in this text."""
         end = max(found.end(number) for number in range(first, (last or first) + 1))
         return self[found.start(first) : end]
 
@@ -43,7 +43,7 @@ class Excerpt:
         return merged([place for place in self.places if place])
 
     def extent(self) -> "Excerpt":
-        """One span from the first character to the last, with the line breaks between."""
+        """Return one span from the first character to the last, with the line breaks between."""
         places = [place for place in self.places if place]
         return stretch(places[0][0], places[-1][1]) if places else NOTHING
 
@@ -55,12 +55,12 @@ Excerpts = dict[str, list[Excerpt]]
 
 
 def stretch(start: int, end: int) -> Excerpt:
-    """A place whose text does not matter."""
+    """Return an excerpt that has a place, and whose text does not matter."""
     return Excerpt(" ", ((start, end),))
 
 
 def merged(spans: list[Span]) -> list[Span]:
-    """In order, with those that touch or overlap made one."""
+    """Sort the spans, and join those that touch or overlap."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

@@ -1,4 +1,4 @@
-"""What a user can say about one file where its content does not."""
+"""Holds what a user can say about one file where its content does not."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What identifies a payment and its parties: references, names, account numbers and BICs."""
+"""Reads what identifies a payment and its parties: references, names, accounts and BICs."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The files behind the paths that a user gives: files, folders and ZIP archives."""
+"""Opens the files, folders and ZIP archives that a user gives, and decodes each file."""
 
 import codecs
 import io
@@ -37,6 +37,32 @@ _NOT_TEXT = {
     b"%PDF": "a PDF; ask the bank for MT940 or camt.053",
 }
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+_ASK = "ask the bank for MT940, camt.053 or CSV"
+_SAVE = "save the table as CSV or .xlsx"
+_STARTS = {
+    "OFX (or QFX, QBO)": (r"OFXHEADER:|(?s:.{0,600}?)<(?:\?OFX\s|OFX>)", _ASK),
+    "BAI2": (r"01,[^,\n]*,[^,\n]*,[0-9]{6},[^\n]*\n?(?:88,[^\n]*\n)*\s*02,", _ASK),
+    "QIF": (r"(?i:!Type:|!Account\s|!Option:)", _ASK),
+    "IIF": (r"!(?:TRNS|HDR|ACCNT)\t", _SAVE),
+    "CODA": (r"00000[0-9]{9}05[D ].{100,}[\r\n]+1", _ASK),
+    "Norma 43": (r"(?:00.{10,78}\s+)?11[0-9]{30}[12][0-9]{17}", _ASK),
+    "CFONB 120": (r"01[0-9]{5} {4}[0-9]{5}[A-Z]{3}[0-9]", _ASK),
+    "NACHA": (r"101[ 0-9][0-9]{9}.{10}[0-9]{6}.{4}[A-Z0-9]094101", _SAVE),
+    "DTAUS": (r"0128A[GL][KB][0-9]{8}", _SAVE),
+    "Bankgirot's BgMax": (r"01BGMAX", _ASK),
+    "ABO (GPC)": (r"074[0-9]{16}.{20}[0-9]{20}", _ASK),
+    "SIE": (r"#FLAGGA\s", _SAVE),
+    "EDIFACT": (r"UNA:\+|UNB\+UNO", _ASK),
+    "ANSI X12": (r"ISA\*0[0-9]\*", _ASK),
+    "JSON": (r'\[?\s*\{\s*"[^"\n]*"\s*:', _SAVE),
+    "HTML, whatever its name": (r"(?i:(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)\b)", _SAVE),
+    "an Excel 2003 XML workbook": (r"(?s:<\?xml.{0,600}?office:spreadsheet)", _SAVE),
+}
+_PATTERNS = {name: re.compile(rf"\s*(?:{start})") for name, (start, _) in _STARTS.items()}
+# A web page may show an MT message, and an envelope may hold one of ours.
+_HOLDS_A_MESSAGE = re.compile(r"[\n\r]:(?:61|60F|32A):|urn:iso:std:iso:20022")
 
 
 @dataclass
@@ -87,7 +113,7 @@ class InputFile:
         has_mark = data.startswith(_BYTE_ORDER_MARKS)
         start = data[:_SNIFFED].decode("latin-1")  # Only its ASCII markup is looked at.
         if not (options.encoding or has_mark) and syntax_of(start) == "xml":
-            refuse_other_format(start)
+            _refuse_other_format(start)
             self._check_declarations(flag)
             self._encoding_advice = encoding_advice(flag)
             return data
@@ -96,13 +122,13 @@ class InputFile:
         text = decode(data, encoding, flag).lstrip("\ufeff").rstrip("\x00\x1a")
         if not text or text.isspace():
             raise InputError("the file is empty")
-        refuse_other_format(text)
+        _refuse_other_format(text)
         if encoding and not has_mark:
             self._warn_if_utf8(encoding, flag)
         return text
 
     def _check_declarations(self, flag: str) -> None:
-        """The documents of one file are parsed together, under the first one's declaration."""
+        """Refuse declarations that lxml can't follow. It reads a whole file by the first one."""
         names = declared_encodings(self.data)
         if wide := [name for name in names if name.startswith(("UTF-16", "UTF-32"))]:
             cause = f"the XML declares {wide[0]}, but is not. If it is UTF-8, give {flag} utf-8"
@@ -113,7 +139,7 @@ class InputFile:
             self._warn_if_utf8(names[0], flag)
 
     def _warn_if_utf8(self, encoding: str, flag: str) -> None:
-        """A code page takes any bytes, so a UTF-8 file would have its names misspelt in silence."""
+        """Warn if the bytes are also UTF-8, since a code page would misspell them in silence."""
         if self.data.isascii() or encoding.lower().startswith("utf"):
             return
         try:
@@ -224,33 +250,7 @@ class InputFiles:
         return unpacked.getvalue()
 
 
-_ASK = "ask the bank for MT940, camt.053 or CSV"
-_SAVE = "save the table as CSV or .xlsx"
-_STARTS = {
-    "OFX (or QFX, QBO)": (r"OFXHEADER:|(?s:.{0,600}?)<(?:\?OFX\s|OFX>)", _ASK),
-    "BAI2": (r"01,[^,\n]*,[^,\n]*,[0-9]{6},[^\n]*\n?(?:88,[^\n]*\n)*\s*02,", _ASK),
-    "QIF": (r"(?i:!Type:|!Account\s|!Option:)", _ASK),
-    "IIF": (r"!(?:TRNS|HDR|ACCNT)\t", _SAVE),
-    "CODA": (r"00000[0-9]{9}05[D ].{100,}[\r\n]+1", _ASK),
-    "Norma 43": (r"(?:00.{10,78}\s+)?11[0-9]{30}[12][0-9]{17}", _ASK),
-    "CFONB 120": (r"01[0-9]{5} {4}[0-9]{5}[A-Z]{3}[0-9]", _ASK),
-    "NACHA": (r"101[ 0-9][0-9]{9}.{10}[0-9]{6}.{4}[A-Z0-9]094101", _SAVE),
-    "DTAUS": (r"0128A[GL][KB][0-9]{8}", _SAVE),
-    "Bankgirot's BgMax": (r"01BGMAX", _ASK),
-    "ABO (GPC)": (r"074[0-9]{16}.{20}[0-9]{20}", _ASK),
-    "SIE": (r"#FLAGGA\s", _SAVE),
-    "EDIFACT": (r"UNA:\+|UNB\+UNO", _ASK),
-    "ANSI X12": (r"ISA\*0[0-9]\*", _ASK),
-    "JSON": (r'\[?\s*\{\s*"[^"\n]*"\s*:', _SAVE),
-    "HTML, whatever its name": (r"(?i:(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)\b)", _SAVE),
-    "an Excel 2003 XML workbook": (r"(?s:<\?xml.{0,600}?office:spreadsheet)", _SAVE),
-}
-_PATTERNS = {name: re.compile(rf"\s*(?:{start})") for name, (start, _) in _STARTS.items()}
-# A web page may show an MT message, and an envelope may hold one of ours.
-_HOLDS_A_MESSAGE = re.compile(r"[\n\r]:(?:61|60F|32A):|urn:iso:std:iso:20022")
-
-
-def refuse_other_format(text: str) -> None:
+def _refuse_other_format(text: str) -> None:
     head = text[:5000]
     for name, pattern in _PATTERNS.items():
         if pattern.match(head) and not _HOLDS_A_MESSAGE.search(text):

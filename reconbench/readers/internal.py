@@ -1,4 +1,4 @@
-"""A task's INTERNAL ledger: CSV with commas, decimal points and ISO dates."""
+"""Reads CSV rows, and a task's INTERNAL ledger, which has decimal points and ISO dates."""
 
 import csv
 import re
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"\s*(?:\+|(-))?([0-9]{1,30})(?:\.([0-9]{0,30}))?\s*")
 def csv_rows(
     text: str, delimiter: str = ",", *, has_quotes: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, each with the line on which it starts."""
+    """Yield the rows that hold anything, each with the line on which it starts."""
     taken: list[str] = []
 
     def lines() -> Iterator[str]:

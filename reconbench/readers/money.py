@@ -1,4 +1,4 @@
-"""Amounts are decimal strings, and arithmetic on them is exact."""
+"""Defines ISO 4217's currencies, and exact arithmetic on amounts, which are decimal strings."""
 
 import re
 from collections.abc import Iterable
@@ -44,26 +44,26 @@ USERS_CURRENCIES = CURRENCIES | MARKET_CODES.keys()
 MINOR_UNITS["CNH"] = 2
 
 
-def iso_code(code: str) -> str:
-    return MARKET_CODES.get(code, code)
-
-
-def currency_code(written: str | None) -> str | None:
-    """The code in capitals; an unknown one stays as written."""
-    if written in CURRENCIES or written is None:
-        return written
-    code = written.strip()
-    return code.upper() if code.upper() in CURRENCIES else code or None
-
-
 # Wide enough for the product of any three numbers that `is_decimal` lets through.
 EXACT = Context(prec=200)
 
 is_decimal = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?").fullmatch
 
 
+def iso_code(code: str) -> str:
+    return MARKET_CODES.get(code, code)
+
+
+def currency_code(written: str | None) -> str | None:
+    """Return the code in capitals. An unknown one stays as written."""
+    if written in CURRENCIES or written is None:
+        return written
+    code = written.strip()
+    return code.upper() if code.upper() in CURRENCIES else code or None
+
+
 def decimal_text(whole: str, fraction: str, currency: str | None = None) -> str:
-    """One spelling per amount: the currency's minor units, and any non-zero digits past them."""
+    """Spell an amount with its currency's minor units, and any non-zero digits past them."""
     digits = MINOR_UNITS.get(currency)  # type: ignore[arg-type]
     if digits is not None and len(fraction) != digits:
         fraction = fraction.rstrip("0").ljust(digits, "0")
@@ -93,6 +93,6 @@ def unsigned_zero(amount: str) -> str:
 
 
 def fits_currency(amount: str, currency: str | None) -> bool:
-    """Whether every digit past the currency's minor units is zero."""
+    """Tell whether every digit past the currency's minor units is zero."""
     digits = MINOR_UNITS.get(currency)  # type: ignore[arg-type]
     return digits is None or not amount.partition(".")[2][digits:].strip("0")

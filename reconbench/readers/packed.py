@@ -19,27 +19,20 @@ _LONG_RECORDS_KEPT = 64
 # Past this many bytes, further records are compressed, a few together.
 PLAIN_BYTES = 2**24
 _PER_BLOCK = 32
-AMPLE_ROOM = 500_000
-TIGHT_ROOM = 40_000
+# How many entries may stay unpacked, which is twice as quick and ten times as large. A function's
+# result spells out every entry anyway, while a command prints them one by one.
+UNPACKED_IN_A_RESULT = 500_000
+UNPACKED_IN_A_COMMAND = 40_000
 
 
-class Room:
-    """How many more entries may stay unpacked, which is twice as quick and ten times as large."""
+class MemoryBudget:
+    """Counts how many more entries, over all of a user's files, may stay unpacked."""
 
-    def __init__(self, entries: int) -> None:
-        self._entries = entries
+    def __init__(self, *, for_command: bool = False) -> None:
+        self._entries = UNPACKED_IN_A_COMMAND if for_command else UNPACKED_IN_A_RESULT
 
-    @classmethod
-    def ample(cls) -> "Room":
-        """For a function whose result spells out every entry anyway."""
-        return cls(AMPLE_ROOM)
-
-    @classmethod
-    def tight(cls) -> "Room":
-        """For a command, which prints them one by one."""
-        return cls(TIGHT_ROOM)
-
-    def takes(self, entries: int) -> bool:
+    def reserve(self, entries: int) -> bool:
+        """Take so many entries from the budget, and return False if they don't fit."""
         fits = entries <= self._entries
         self._entries -= entries if fits else 0
         return fits
@@ -80,7 +73,7 @@ class RecordStore:
 
     @property
     def inner(self) -> "RecordStore":
-        """Holds the records' transactions."""
+        """The store that holds the records' transactions."""
         if self._inner is None:
             self._inner = RecordStore()
         return self._inner
@@ -141,7 +134,7 @@ class PackedRecords(_Lazy[Record]):
         self.extend(records)
 
     def append(self, record: Record) -> None:
-        """Only the store's latest run can grow."""
+        """Add a record. Only the store's latest run can grow."""
         self.store.add(record)
         self.size += 1
 
@@ -212,7 +205,7 @@ def _listed(booking: Record) -> Sequence[Record]:
 
 
 def entries_of(messages: Iterable[Any]) -> Sequence[Record]:
-    """The entries of detailed statements, with each batch's transactions in its place."""
+    """Return the entries of detailed statements, with each batch's transactions in its place."""
     parts = [message.records for message in messages]
     stores = {part.store for part in parts if isinstance(part, PackedRecords)}
     if not stores:

@@ -13,7 +13,6 @@ from reconbench.readers import read_messages, syntax_of
 from reconbench.readers.dialects import DialectSource
 from reconbench.readers.excerpts import Excerpt, Excerpts, stretch
 from reconbench.readers.internal import COLUMNS, csv_rows
-from reconbench.readers.iso20022.positions import locate as locate_in_xml
 from reconbench.readers.mt.positions import locate as locate_in_mt
 from reconbench.readers.records import Message
 
@@ -22,6 +21,9 @@ _CELL = re.compile(r' *(?:"((?:[^"]|"")*)"[^,\r\n]*|([^,\r\n]*)),?')
 
 def locate(text: str, dialect: DialectSource | None = None) -> list[Excerpts]:
     """Locate each record of a plain reading, in order. A value that the text lacks has no key."""
+    # Imported late, so that scoring stored fields does not load lxml.
+    from reconbench.readers.iso20022.positions import locate as locate_in_xml
+
     messages = read_messages(text, detailed=True, dialect=dialect).messages
     locator = {"mt": locate_in_mt, "xml": locate_in_xml, "csv": _locate_in_csv}[syntax_of(text)]
     return [

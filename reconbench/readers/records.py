@@ -1,9 +1,10 @@
-"""What the readers return. docs/rules.md describes each key; they are fixed per format version."""
+"""Defines what the readers return: records, messages and warnings. docs/rules.md has each key."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from reconbench.errors import InputError
 from reconbench.readers.identifiers import compact
 from reconbench.readers.packed import PackedRecords, RecordStore
 from reconbench.task import Record
@@ -174,6 +175,11 @@ class FileContents:
     def new_records(self) -> list[Record] | PackedRecords:
         return [] if self.store is None else PackedRecords(self.store)
 
+    def refuse_if_empty(self) -> None:
+        if not self.messages:
+            reason = f" ({self.warnings[0]})" if self.warnings else ""
+            raise InputError(f"found no statement or payment that can be read{reason}")
+
     def warn(self, kind: WarningKind, line: int | None, text: str) -> None:
         add_warning(self.warnings, FileWarning(kind, text, line))
 
@@ -193,7 +199,7 @@ def other_side(entry: Record) -> str:
 
 
 def other_party(entry: Record, statement: Message) -> tuple[str | None, str | None]:
-    """The name and account of a debit's payee or a credit's payer, from a detailed entry.
+    """Return the name and account of a detailed debit's payee, or of a credit's payer.
 
     A return's party is that of the payment. Some banks keep the payment's roles on it and some
     swap them, so there the party is whichever is not the account's owner.
@@ -215,5 +221,5 @@ def _is_owner(name: str | None, account: str | None, statement: Message) -> bool
 
 
 def quoted(text: str, limit: int = 70) -> str:
-    """A value from a file, short enough for a message."""
+    """Quote a value from a file, and cut it short enough for a message."""
     return repr(text if len(text) <= limit else text[:limit] + "...")

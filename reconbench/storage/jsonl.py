@@ -1,4 +1,4 @@
-"""JSON and JSON Lines as people save them: any line ends, a BOM, UTF-16, blank lines, gzip."""
+"""Reads JSON and JSON Lines with any line ends, blank lines or gzip, and writes JSON files."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _JSON_NAMES = {
 
 
 def kind_of(value: object) -> str:
-    """What a value is, in JSON's terms, for error messages."""
+    """Say what a value is in JSON's terms, for an error message."""
     return _JSON_NAMES.get(type(value), type(value).__name__)
 
 
@@ -68,7 +68,7 @@ def _parsed(text: str, path: StrPath, first_line: int) -> Any:
 
 
 def parse_row(line: str, path: StrPath, number: int) -> dict[str, Any]:
-    """The object on one line."""
+    """Return the object on one line."""
     if line in ("[", "{", "[{"):
         cause = "not JSON Lines: each line must hold one whole object, with no list around them"
         raise InputError(cause, path, number)
@@ -85,7 +85,7 @@ def read_rows(path: StrPath) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def read_object(path: StrPath) -> dict[str, Any]:
-    """The one object of a JSON file."""
+    """Return the one object of a JSON file."""
     value = _parsed(read_text(path), path, 1)
     if not isinstance(value, dict):
         raise InputError(f"the file must hold one JSON object, not {kind_of(value)}", path)
@@ -93,12 +93,12 @@ def read_object(path: StrPath) -> dict[str, Any]:
 
 
 def encode_object(value: Mapping[str, Any]) -> bytes:
-    """The bytes of a JSON file that we save. ASCII reads the same under any default encoding."""
+    """Return the bytes of a JSON file. They are ASCII, which any default encoding reads alike."""
     return (json.dumps(value, indent=1) + "\n").encode("ascii")
 
 
 def object_pieces(value: object) -> Iterator[str]:
-    """The text of `encode_object` in pieces, so that a large result is never held twice."""
+    """Yield the text of `encode_object` in pieces, so that a large result is never held twice."""
     tokens = json.JSONEncoder(indent=1, allow_nan=False).iterencode(value)
     while piece := "".join(islice(tokens, _PIECES_AT_ONCE)):
         yield piece

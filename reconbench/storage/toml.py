@@ -1,4 +1,4 @@
-"""TOML as people save it, and the line that a key stands on."""
+"""Reads TOML with any line ends, and finds the line on which a key stands."""
 
 import re
 import tomllib
@@ -11,7 +11,7 @@ from reconbench.storage.text import decode
 
 
 def parse_toml(data: bytes, path: StrPath) -> tuple[dict[str, Any], str]:
-    """A file's content, and its text for `line_of`. It may have a BOM and any line ends."""
+    """Return a file's content, and its text for `line_of`."""
     with errors_in(path):
         text = re.sub(r"\r\n?", "\n", decode(data))
     try:
@@ -24,7 +24,7 @@ def parse_toml(data: bytes, path: StrPath) -> tuple[dict[str, Any], str]:
 
 
 def line_of(text: str, keys: Sequence[str]) -> int | None:
-    """tomllib keeps no positions, so each key is looked for below the one before it."""
+    """Find a key's line. tomllib keeps no positions, so each key is sought below the last."""
     lines, found = text.split("\n"), None
     for key in keys:
         pattern = re.compile(rf"""^[^#]*(?<![\w-]){re.escape(key)}["']?\s*[=\].]""")

@@ -26,7 +26,7 @@ def no_ledger(_file, _currency):
 
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_an_entry_knows_its_file_line_and_message(tmp_path, monkeypatch, is_packed):
-    monkeypatch.setattr("reconbench.readers.packed.TIGHT_ROOM", 0)
+    monkeypatch.setattr("reconbench.readers.packed.UNPACKED_IN_A_COMMAND", 0)
     batch = ntry(transaction("A", "1.00"), "\n", transaction("B", "2.00"), amount="3.00", bank="B2")
     files = [saved(tmp_path, mt940(line()), "a.sta"), saved(tmp_path, camt(batch), "b.xml")]
     bank = read_books(saved(tmp_path, row()), files, {}, LedgerFile.records, lazily=is_packed).bank

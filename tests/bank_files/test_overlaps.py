@@ -17,7 +17,7 @@ def advice(own="A1"):
 @pytest.fixture(params=["plain", "packed"])
 def labels(request, tmp_path, monkeypatch):
     if request.param == "packed":
-        monkeypatch.setattr("reconbench.readers.packed.AMPLE_ROOM", 0)
+        monkeypatch.setattr("reconbench.readers.packed.UNPACKED_IN_A_RESULT", 0)
 
     def of(*texts, ledger=row()):  # noqa: B008
         (tmp_path / "ledger.csv").write_text(ledger, encoding="utf-8")

@@ -10,7 +10,7 @@ from reconbench.readers import read_users_file
 from reconbench.readers.dialects import dialects_with
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.input_files import InputFile
-from reconbench.readers.packed import Room
+from reconbench.readers.packed import MemoryBudget
 from reconbench.storage.jsonl import read_object, read_rows
 from reconbench.storage.toml import parse_toml
 from tests.verifier.wire import camt, line, mt940, ntry, saved, transaction
@@ -91,7 +91,7 @@ def statement_name(data, ledger, own=None):
     source = InputFile("statement", True, data)
     options = FileOptions(encoding=own, ledger=FileOptions(encoding=ledger))
     with source.errors():
-        contents = read_users_file(source.content(options), dialects_with(None), Room.ample())
+        contents = read_users_file(source.content(options), dialects_with(None), MemoryBudget())
     return contents.messages[0].records[0]["beneficiary"]
 
 

@@ -39,8 +39,8 @@ def _outcome(text, detailed):
 
 def _read_in_pieces(patch, size):
     patch.setattr(readers, "LARGE_TEXT", 0)
-    patch.setattr("reconbench.readers.packed.AMPLE_ROOM", 0)
-    patch.setattr("reconbench.readers.packed.TIGHT_ROOM", 0)
+    patch.setattr("reconbench.readers.packed.UNPACKED_IN_A_RESULT", 0)
+    patch.setattr("reconbench.readers.packed.UNPACKED_IN_A_COMMAND", 0)
     patch.setattr(fields, "PIECE", size)
     patch.setattr(packed, "PLAIN_BYTES", size)
     patch.setattr(parsing, "CHUNK", size // 8)

@@ -31,7 +31,12 @@ _FORMATS = (
 _BY_BODY = {body + end: each for each in _FORMATS for body in each.bodies for end in ("", "V01")}
 
 
-def read_iso20022(tree: Tree, contents: FileContents) -> None:
+def read_file(content: str | bytes, contents: FileContents) -> None:
+    read_tree(Tree.of_file(content), contents)
+
+
+def read_tree(tree: Tree, contents: FileContents) -> None:
+    """Read a tree that validation has parsed, or one that grows as it is read."""
     for body in _bodies(tree, tree.root):
         kind, known = message_id(body), _BY_BODY.get(LOCAL[body.tag])
         if known is None:

@@ -93,19 +93,19 @@ class CamtDialect:
 
 
 def _first_address_line(party: Element | None) -> str | None:
-    """Some banks give a party as lines alone. A first line with a number is a street."""
+    """Return the name of a party that is given as lines alone. A line with a number is a street."""
     lines = [] if party is None else list(party.iter("{*}AdrLine"))
     first = xml.text_at(lines[0]) if len(lines) > 1 else None
     return None if first is None or any(map(str.isdigit, first)) else first
 
 
 def read_unflagged_charges(entry: Record, owner: Element, own: Money | None) -> None:
-    """Charges without `ChrgInclInd`, which version 2 lacks, are included if the amounts say so.
+    """Count charges without `ChrgInclInd`, which version 2 lacks, if the amounts include them.
 
     Where the entry gives no other amount, only the ledger can tell: see `stated_charges`.
     """
     currency, amounts = entry["currency"], []
-    for group in (child for child in xml.inside(owner) if LOCAL[child.tag] == "Chrgs"):
+    for group in (child for child in xml.child_list(owner) if LOCAL[child.tag] == "Chrgs"):
         records = [xml.children(each) for each in (group, *group)]
         listed = [each for each in records if "Amt" in each]
         amounts += [

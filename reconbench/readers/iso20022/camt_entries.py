@@ -11,7 +11,7 @@ from reconbench.readers.dates import xml_date
 from reconbench.readers.identifiers import NO_REFERENCE, name_as_written, real_references
 from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.camt_dialect import CamtDialect, read_unflagged_charges
-from reconbench.readers.iso20022.xml import LOCAL, Element, Money, inside
+from reconbench.readers.iso20022.xml import LOCAL, Element, Money, child_list
 from reconbench.readers.money import distance, negated, plain, total
 from reconbench.readers.records import BLANK_DETAILED_ENTRY, BLANK_ENTRY, FLAGS_BY_CODE
 from reconbench.task import Record
@@ -31,13 +31,13 @@ def read_entry(
     details: list[tuple[Element, BatchIds]] = []
     charges: list[Element] = []
     references: list[str | None] = []
-    for child in inside(node):
+    for child in child_list(node):
         parts[name := LOCAL[child.tag]] = child
         if name not in _REPEATABLE:
             continue
         if name == "NtryDtls":
             ids: BatchIds = ()
-            for detail in inside(child):
+            for detail in child_list(child):
                 if LOCAL[detail.tag] == "TxDtls":
                     details.append((detail, ids))
                 else:
@@ -169,10 +169,10 @@ def _read_transaction(entry: Record, detail: Element) -> tuple[Money | None, str
     charges: list[Element] = []
     own = stated = parties = agents = None
     direction = ""
-    for child in inside(detail):
+    for child in child_list(detail):
         name = LOCAL[child.tag]
         if name == "Refs":
-            for reference in inside(child):
+            for reference in child_list(child):
                 if len(reference):
                     references.append(xml.text_at(reference, "Ref"))
                 elif entry["servicer_reference"] or LOCAL[reference.tag] != "AcctSvcrRef":
@@ -223,7 +223,7 @@ def _read_transaction(entry: Record, detail: Element) -> tuple[Money | None, str
 
 
 def _read_parties(entry: Record, parties: Element, other_side: str) -> None:
-    for party in inside(parties):
+    for party in child_list(parties):
         name = LOCAL[party.tag]
         if name == "Cdtr":
             entry["beneficiary"] = name_as_written(xml.party_name(party))
@@ -254,9 +254,9 @@ def _read_transaction_code(entry: Record, code: Element) -> None:
 def _read_amounts(entry: Record, amounts: Element) -> Money | None:
     """Take the original amount and the rate from `AmtDtls`. Return the transaction's amount."""
     own = counter_value = None
-    for kind in inside(amounts):
+    for kind in child_list(amounts):
         role = LOCAL[kind.tag]
-        for part in inside(kind):
+        for part in child_list(kind):
             name = LOCAL[part.tag]
             if name == "CcyXchg":
                 if (rate := xml.descend(part, "XchgRate")) is not None:

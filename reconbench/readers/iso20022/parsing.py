@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from reconbench.errors import EncodingError, InputError
-from reconbench.readers.iso20022.xml import Element, inside
+from reconbench.readers.iso20022.xml import Element, child_list
 
 CHUNK = 2**16
 
@@ -76,7 +76,7 @@ class Tree:
 
     def children(self, parent: Element) -> Iterable[Element]:
         """Return the children. One may be unfinished, and be gone once the next is asked for."""
-        return inside(parent) if self._growth is None else self._dropped_once_read(parent)
+        return child_list(parent) if self._growth is None else self._dropped_once_read(parent)
 
     def finish(self, element: Element, chunks: int | None = None) -> bool:
         """Parse to the element's end. Return False if that takes more than so many chunks."""
@@ -133,7 +133,7 @@ def declared_encodings(data: bytes) -> list[str]:
 
 
 def _is_followed(element: Element) -> bool:
-    """An element has ended once anything follows it."""
+    """Tell whether anything follows the element, which has then ended."""
     return element.getnext() is not None or any(
         above.getnext() is not None for above in element.iterancestors()
     )

@@ -9,7 +9,7 @@ from reconbench.readers.dates import xml_date
 from reconbench.readers.identifiers import name_as_written, real_references
 from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.parsing import Tree
-from reconbench.readers.iso20022.xml import LOCAL, Element, inside
+from reconbench.readers.iso20022.xml import LOCAL, Element, child_list
 from reconbench.readers.money import currency_code, is_decimal, total
 from reconbench.readers.records import BLANK_LEDGER, FileContents, Message, WarningKind
 from reconbench.task import Record
@@ -45,7 +45,7 @@ def read_pain(kind: str, body: Element, tree: Tree, contents: FileContents) -> N
     """Add one message for each `PmtInf`, which has one debtor's account and one day."""
     tree.finish(body)
     header = xml.descend(body, "GrpHdr")
-    runs = [child for child in inside(body) if LOCAL[child.tag] == "PmtInf"]
+    runs = [child for child in child_list(body) if LOCAL[child.tag] == "PmtInf"]
     payments: list[Record] = []
     for run in runs:
         message = _payment_run(kind, run, header, contents.detailed)
@@ -59,7 +59,7 @@ def read_pain(kind: str, body: Element, tree: Tree, contents: FileContents) -> N
 
 
 def _transfers(parent: Element) -> list[Element]:
-    return [child for child in inside(parent) if LOCAL[child.tag] == "CdtTrfTxInf"]
+    return [child for child in child_list(parent) if LOCAL[child.tag] == "CdtTrfTxInf"]
 
 
 def _refuse_other_entries(body: Element, transfers: list[Element]) -> None:
@@ -75,7 +75,7 @@ def _pacs_payment(family: str, transfer: Element, header: Element | None, detail
         raise InputError("the payment has no IntrBkSttlmAmt", line=xml.line_of(transfer))
     record = BLANK_LEDGER.copy()
     record["format"] = family
-    ids = inside(parts["PmtId"]) if "PmtId" in parts else []
+    ids = child_list(parts["PmtId"]) if "PmtId" in parts else []
     record["references"] = real_references(
         [child.text for child in ids if LOCAL[child.tag] in _PAYMENT_IDS]
     )

@@ -1,4 +1,4 @@
-"""Positions in ISO 20022 XML: of the elements where a value may stand, the one that holds it."""
+"""Finds positions in ISO 20022 XML: of the elements where a value may stand, the one that has it."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""ISO 20022's small building blocks: amounts, parties, accounts, banks and remittance.
+"""Reads ISO 20022's small building blocks: amounts, parties, accounts, banks and remittance.
 
 Elements are told apart by local name, so any prefix and any version of a message is read.
 """
@@ -19,7 +19,7 @@ Element: TypeAlias = etree._Element
 Money = tuple[str, str | None]
 
 # lxml makes a list of an element's children faster than it starts an iterator over them.
-inside: Callable[[Element], list[Element]] = itemgetter(slice(None))
+child_list: Callable[[Element], list[Element]] = itemgetter(slice(None))
 
 ENTRY_TAGS = ("{*}Ntry", "{*}CdtTrfTxInf")
 
@@ -57,7 +57,7 @@ def misplaced(entry: Element) -> InputError:
 
 def children(element: Element) -> dict[str, Element]:
     """Return the children by local name. Of repeated ones, the last counts."""
-    return {LOCAL[child.tag]: child for child in inside(element)}
+    return {LOCAL[child.tag]: child for child in child_list(element)}
 
 
 def descend(element: Element | None, *path: str) -> Element | None:
@@ -65,7 +65,7 @@ def descend(element: Element | None, *path: str) -> Element | None:
     if element is None:
         return None
     for name in path:
-        for child in inside(element):
+        for child in child_list(element):
             if LOCAL[child.tag] == name:
                 element = child
                 break
@@ -118,7 +118,7 @@ def party_name(party: Element | None) -> str | None:
     """Return a party's name as written. Later versions put it under `Pty`."""
     if party is None:
         return None
-    for child in inside(party):
+    for child in child_list(party):
         name = LOCAL[child.tag]
         if name == "Nm":
             return child.text
@@ -141,7 +141,7 @@ def bank_bic(owner: Element | None, *path: str) -> str | None:
     institution = descend(owner, *path, "FinInstnId")
     if institution is None:
         return None
-    for child in inside(institution):
+    for child in child_list(institution):
         if LOCAL[child.tag] in ("BICFI", "BIC"):
             return (child.text or "").strip() or None
     return None
@@ -150,7 +150,7 @@ def bank_bic(owner: Element | None, *path: str) -> str | None:
 def remittance(information: Element) -> tuple[list[str], list[str]]:
     """Return the references and the lines of free text under `RmtInf`."""
     references, text = [], []
-    for child in inside(information):
+    for child in child_list(information):
         if not len(child):
             text.append(child.text or "")
             continue

@@ -104,7 +104,7 @@ def read_in_dialect(
 
 @lru_cache(maxsize=1024)
 def _kinds_of_type(dialects: Dialects, kind: str) -> tuple[str, ...]:
-    """A dialect may list a transaction type with or without its first letter."""
+    """Return the kinds of a transaction type, which may be listed without its first letter."""
     listed = map(dialects.kinds.get, (kind.strip(), kind[1:]))
     return ("return",) * (kind[1:] == "RTI") + tuple(filter(None, listed))
 

@@ -150,13 +150,13 @@ def _read_slash_codes(entry: Record, parts: list[str], outgoing: bool) -> None:
 
 
 def _bic(bank: str) -> str | None:
-    """A bank given in digits is a national code, which no BIC can be compared with."""
+    """Return the bank, unless it is a national code in digits, which no BIC can be compared with."""
     bank = bank.strip()
     return None if not bank or bank.isdigit() else bank
 
 
 def _as_german(subfields: dict[str, str]) -> None:
-    """Some banks elsewhere put the bank's name in 30, or the IBAN in 33."""
+    """Move subfields to their German places. Elsewhere 30 may be a bank's name, and 33 an IBAN."""
     if " " in subfields.get("30", "").strip():
         del subfields["30"]
     last = subfields.get("33", "").strip()

@@ -119,7 +119,7 @@ def _exchange(record: Record, fields: _TaggedFields) -> None:
 
 
 def _debit_advice(entry: Record, fields: _TaggedFields) -> None:
-    """An MT900's ordering bank is on our side, and so is no counterparty."""
+    """Fill in an MT900. Its ordering bank is on our side, and so is no counterparty."""
     _settle(entry, fields, "-")
 
 

@@ -1,4 +1,4 @@
-"""Positions in MT messages, by the readers' own patterns."""
+"""Finds positions in MT messages, by the readers' own patterns."""
 
 import re
 from bisect import bisect_left
@@ -47,7 +47,7 @@ def locate(text: str, messages: list[Message]) -> Iterator[Excerpts]:
 
 
 def _aligned(plain: str, original: str) -> Excerpt:
-    """Cleaning drops characters and moves white space, and leaves all others in order."""
+    """Place a cleaned text in its original. Cleaning keeps all but white space in order."""
     places: list[Span | None] = []
     at = 0
     for character in plain:
@@ -178,7 +178,7 @@ def _entry(record: Record, fields: list[_PlacedField]) -> Excerpts:
 
 
 def _coded(text: Excerpt, value: str, lead_in: str, subfield: str) -> Excerpt:
-    """A value of field 86, which may run on from one subfield into the next."""
+    """Find a value of field 86, which may run on from one subfield into the next."""
     pattern = re.compile(f"(?:{subfield})?".join(map(re.escape, value.strip())))
     found = list(pattern.finditer(text.text))
     found.sort(key=lambda each: not re.search(lead_in, text.text[: each.start()]))

@@ -178,7 +178,7 @@ def rejoined(fields: list[Field], contents: FileContents) -> list[Field]:
 
 
 def _cut_last_field(fields: list[Field], *, ends_statement: bool) -> None:
-    """Some banks end every page with `-`. What follows a statement's `-` is the next preamble."""
+    """Drop the `-` that ends a page, and after a statement the next one's preamble too."""
     tag, value, line = fields[-1]
     if ends_statement:
         value = _MESSAGE_END.split(value, 1)[0]
@@ -207,7 +207,7 @@ def _is_text(fields: list[Field], at: int, contents: FileContents) -> bool:
 
 
 def _warn_of_lost_entries(fields: list[Field], contents: FileContents) -> None:
-    """An entry whose tag is damaged would otherwise pass for another field's text."""
+    """Warn of an entry whose tag is damaged, as it would pass for another field's text."""
     for tag, value, line in fields:
         if value.count(",") <= (tag == "61"):
             continue
@@ -308,7 +308,7 @@ def _joined(values: list[str]) -> str:
 
 
 def _add_non_swift(entry: Record, values: list[str]) -> None:
-    """Field NS may carry a reference, after the two digits that start each of its lines."""
+    """Add field NS to the narrative. It may hold a reference after each line's two digits."""
     words = _NS_LINE_CODE.sub(r"\g<0> ", "\n".join(values)).split()
     for key in entry.keys() & {"narrative", "purpose"}:
         entry[key] = " ".join([entry[key] or "", *words]).strip() or None

@@ -1,4 +1,4 @@
-"""Columns whose cells say more than their names, or say that the name misleads."""
+"""Places columns by their cells, where the header's names say too little or mislead."""
 
 import re
 from collections.abc import Collection
@@ -7,8 +7,8 @@ from itertools import islice
 from reconbench.errors import InputError
 from reconbench.readers.money import MINOR_UNITS
 from reconbench.readers.records import WarningKind, quoted
+from reconbench.readers.tables.amounts import named_currency
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS, VAGUE_NAMES, name_key
-from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.header import BOOK_SIDES, SIDES
 from reconbench.readers.tables.rows import ParsedTable
 
@@ -24,7 +24,7 @@ _HAS_WORDS = re.compile(r"[^\W\d_]{2}.*[ 0-9]").search
 
 
 def place_by_content(table: ParsedTable, mapped: Collection[str]) -> None:
-    """A column that the user has `mapped` stays as it is."""
+    """Correct the header's columns. One that the user has `mapped` stays as it is."""
     positions = table.header.positions
     for column in [column for column in positions if column not in mapped]:
         if _is_misnamed(table, column):
@@ -58,7 +58,7 @@ def _holds_no_sums(table: ParsedTable, sides: tuple[str, str]) -> bool:
 
 
 def _is_misnamed(table: ParsedTable, column: str) -> bool:
-    """A supplier's number is no name, and our own IBAN nobody else's."""
+    """Tell a supplier's number under a party's heading, or our own IBAN under a payee's."""
     name = name_key(table.header.name(column))
     cells = (cell for row in table.rows if (cell := row[column]))
     if column in ("party", "beneficiary") and name != column:
@@ -77,7 +77,7 @@ def _unused(table: ParsedTable) -> list[int]:
 
 
 def _find_free_text(table: ParsedTable) -> None:
-    """Under any name, or no reference would be found in a bank's table."""
+    """Take unused columns of words as the narrative, or no reference would be found."""
     found = [at for at in _unused(table) if any(_HAS_WORDS(row[at][:200]) for row in table.written)]
     if found:
         table.header.positions["narrative"] = found
@@ -89,9 +89,11 @@ def _find_free_text(table: ParsedTable) -> None:
         )
 
 
-def name_void_rows(table: ParsedTable) -> None:
-    """Such a row is still checked, but its MATCH means that the bank paid what it should not."""
-    for at in () if table.kind.is_statement else _unused(table):
+def warn_of_void_rows(table: ParsedTable) -> None:
+    """Warn of void rows. They are still checked, so a MATCH means that the bank paid one."""
+    if table.kind.is_statement:
+        return
+    for at in _unused(table):
         rows = zip(table.lines, table.written, strict=True)
         for line, word in islice(((n, row[at]) for n, row in rows if _IS_VOID(row[at])), 20):
             table.contents.warn(
@@ -101,7 +103,7 @@ def name_void_rows(table: ParsedTable) -> None:
             )
 
 
-def name_unused_columns(table: ParsedTable) -> None:
+def warn_of_unused_columns(table: ParsedTable) -> None:
     header = table.header
     unused = [
         quoted(name, 30)
@@ -118,7 +120,7 @@ def name_unused_columns(table: ParsedTable) -> None:
 
 
 def _split_off_marks(table: ParsedTable) -> None:
-    """`1.190,00 S` is an amount and a mark."""
+    """Split a cell such as `1.190,00 S` into an amount and a mark of direction."""
     header = table.header
     if "direction" in header.positions or "amount" not in header.positions:
         return
@@ -132,12 +134,14 @@ def _split_off_marks(table: ParsedTable) -> None:
 
 
 def _find_currency_column(table: ParsedTable) -> None:
-    """Under any name, or its rows would pass for the account's. Valuta may be a date or this."""
+    """Find currencies under any name, even `Valuta`, or rows would pass for the account's."""
     header = table.header
     used = {
         at for column, found in header.positions.items() if column != "value_date" for at in found
     }
-    for at in range(len(header.cells) if table.rows and not header.currency else 0):
+    if header.currency or not table.rows:
+        return
+    for at in range(len(header.cells)):
         cells = (row[at].strip() for row in table.written)
         if at not in used and not _IS_ANOTHERS(header.cells[at]) and all(map(_is_currency, cells)):
             if (
@@ -156,5 +160,5 @@ def _find_currency_column(table: ParsedTable) -> None:
 
 
 def _is_currency(cell: str) -> bool:
-    """`All` and `Top` are words, though ALL and TOP are currencies."""
+    """Tell a currency from a word: `All` and `Top` are words, though ALL and TOP are codes."""
     return cell in MINOR_UNITS or (len(cell) != 3 and named_currency(cell) in MINOR_UNITS)

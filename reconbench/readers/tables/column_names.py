@@ -1,4 +1,4 @@
-"""The columns that each kind of table has, and what accounting systems and banks call them.
+"""Lists the columns of each kind of table, and what accounting systems and banks call them.
 
 Of the names for one column, the earlier is preferred.
 """
@@ -6,6 +6,7 @@ Of the names for one column, the earlier is preferred.
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from reconbench.readers.internal import COLUMNS
@@ -16,8 +17,9 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "é": "e"})
 Names = Mapping[str, tuple[str, ...]]
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """`Value Date`, `value-date` and `VALUE_DATE` are one name."""
+    """Return one key for spellings such as `Value Date`, `value-date` and `VALUE_DATE`."""
     plain = unicodedata.normalize("NFKC", name).casefold().translate(_UMLAUTS)
     return _NOT_IN_A_NAME.sub("", plain) or name.strip()
 

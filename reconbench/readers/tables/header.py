@@ -14,8 +14,8 @@ from reconbench.readers.file_options import FileOptions
 from reconbench.readers.internal import csv_rows
 from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.records import quoted
+from reconbench.readers.tables.amounts import named_currency
 from reconbench.readers.tables.column_names import PAIR_LEDGER, VAGUE_NAMES, TableKind, name_key
-from reconbench.readers.tables.currency_spellings import named_currency
 from reconbench.readers.tables.products import Product, product_of
 
 SIDES = ("debit", "credit")
@@ -56,14 +56,14 @@ class Header:
 
     @property
     def is_ruled(self) -> bool:
-        """Drawn with bars, as SAP prints a list. A quote is then only a character."""
+        """Whether the table is drawn with bars, as SAP prints it. A quote is then a character."""
         return self.delimiter == "|" and not self.cells[0] and not self.cells[-1]
 
     def rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
         return csv_rows(text, self.delimiter, has_quotes=not self.is_ruled)
 
     def option(self, ours: str, column: str) -> str:
-        """`--column`, as it is typed to give this column another meaning."""
+        """Return the option that gives this column another meaning, as it is typed."""
         return f"{self.options.flag('column')} " + shlex.quote(f"{ours}={self.name(column)}")
 
 
@@ -173,7 +173,7 @@ def _narrow(header: Header, kind: TableKind, mapped: Mapping[str, str]) -> None:
 
 
 def best_header(text: str, kind: TableKind, options: FileOptions) -> Header:
-    """The row that names the most columns."""
+    """Return the row that names the most columns."""
     mapped = options.columns
     _refuse_bad_mapping(options, kind)
     best = Header(",", 1, [], options)
@@ -189,7 +189,7 @@ def best_header(text: str, kind: TableKind, options: FileOptions) -> Header:
 
 
 def find_header(text: str, kind: TableKind, options: FileOptions) -> Header:
-    """`best_header`, which must have the columns that the kind requires."""
+    """Return the best header, and refuse it if it lacks a column that the kind requires."""
     header, mapped, flag = best_header(text, kind, options), options.columns, options.flag("column")
     found = set(header.positions)
     found |= {"amount"} if found & set(MONEY) else set()

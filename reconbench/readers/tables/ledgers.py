@@ -1,4 +1,4 @@
-"""A ledger table's rows as the records that `check` judges, one at a time."""
+"""Turns a ledger table's rows into the records of `check`, or into the rows of a period."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from reconbench.readers.tables.table import ASSUMED, read_table
 from reconbench.task import LedgerRow
 
 
-def names_under_counterparty(table: ParsedTable) -> None:
-    """To us the counterparty is a bank's BIC. To most tables it is the other party's name."""
+def _names_under_counterparty(table: ParsedTable) -> None:
+    """Read `counterparty` as the other party's name, as most tables mean it, if it has no BIC."""
     if "counterparty" in table.header.positions and not table.header.positions.keys() & {
         "party",
         "beneficiary",
@@ -33,7 +33,7 @@ def read_ledger_table(
 ) -> FileContents:
     table = read_table(text, PAIR_LEDGER, options, account_currency)
     if not table.is_our_own:
-        names_under_counterparty(table)
+        _names_under_counterparty(table)
     message = Message(INTERNAL, table.header.line, False)
     for line, cells in zip(table.lines, table.rows, strict=True):
         is_payment = cells["amount"][0] == "-"
@@ -61,7 +61,7 @@ def read_ledger_table(
 
 
 def period_rows(text: str) -> list[LedgerRow]:
-    """The rows of a task's ledger."""
+    """Read the ledger of a period task."""
     table = read_period_table(text, FileOptions(decimal="point"))
     return ledger_rows(table.rows, table.lines, "ledger")
 
@@ -70,12 +70,12 @@ def read_period_table(
     text: str, options: FileOptions, account_currency: str | None = None
 ) -> ParsedTable:
     table = read_table(text, PERIOD_LEDGER, options, account_currency)
-    names_under_counterparty(table)
+    _names_under_counterparty(table)
     return table
 
 
 def ledger_rows(rows: Sequence[Cells], lines: Sequence[int], file: str) -> list[LedgerRow]:
-    """An id that is missing or repeated is made from the file and the line."""
+    """Return a period's rows. An id that is missing or repeated is made of the file and line."""
     counts = Counter(cells.get("id") for cells in rows)
     taken = {given for given, count in counts.items() if given and count == 1}
     made: Counter[int] = Counter()

@@ -63,7 +63,7 @@ def plain_mark(written: str) -> str:
 
 
 def meaning_of(written: str) -> str | None:
-    """Also of `D - Debit` and `Money out`."""
+    """Return what a mark means. It may be spelt out, as in `D - Debit` or `Money out`."""
     mark = plain_mark(written)
     if mark in _MEANINGS:
         return _MEANINGS[mark]
@@ -73,7 +73,7 @@ def meaning_of(written: str) -> str | None:
 
 
 def meanings_in(table: ParsedTable, at: int) -> Callable[[str], str | None]:
-    """How to read a column's marks: some products have codes of their own."""
+    """Return the function that reads a column's marks. Some products have codes of their own."""
     if [at] == table.header.positions.get("posting_key"):
         return _POSTING_KEYS.get
     return _SAGE_TYPES.get if _holds_sage_types(table, at) else meaning_of
@@ -97,7 +97,7 @@ def marks_given(money_out: str | None) -> set[str]:
 
 
 def unknown_marks(table: ParsedTable) -> int | None:
-    """An unread column that may be the direction, in marks that mean nothing to us.
+    """Find an unread column that may give the direction, in marks that we don't know.
 
     It has two short values, or a single very short one, and neither they nor its name say
     what else it is.
@@ -118,7 +118,7 @@ def unknown_marks(table: ParsedTable) -> int | None:
 
 
 def mark_columns(table: ParsedTable, money_out: str | None) -> list[int]:
-    """The column that is called a direction, and any other that holds such marks."""
+    """Return the column that is called a direction, and any other that holds such marks."""
     header, positions = table.header, table.header.positions
     used = {at for column, found in positions.items() if column not in _FREE_TEXT for at in found}
     columns = [at for at in positions.get("direction", []) if values_in(table, at)]

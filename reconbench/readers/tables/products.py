@@ -1,4 +1,4 @@
-"""Accounting systems that a header gives away. Each shows the books: a debit is money received."""
+"""Recognises accounting systems by their headers. In each, a debit is money received."""
 
 import re
 from collections.abc import Collection
@@ -138,7 +138,7 @@ class DatevBatch(NamedTuple):
     bank_accounts: tuple[str, ...]
 
     def is_bank(self, account: str) -> bool:
-        """A customer's or a supplier's number has one digit more."""
+        """Tell a bank account's number. A customer's or a supplier's has one digit more."""
         return len(account) == self.account_length and account.startswith(self.bank_accounts)
 
 

@@ -16,9 +16,6 @@ NumberedRow = tuple[int, list[str]]
 _NO_VALUE = frozenset(
     {"-", "–", "—", "--", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan"}
 )
-_PLAIN_CELL = r"(?:(?:-?[0-9]|(?!(?i:n/a|null|none|nan))\w)[^\0]*+(?<![\s€$£]))?"
-# Nearly every row has no cell to trim, to blank or to unwrap.
-_IS_PLAIN = re.compile(rf"{_PLAIN_CELL}(?:\0{_PLAIN_CELL})*+").fullmatch
 _NEVER_BLANKED = ("reference", "amount", "currency", "value_date", "direction")
 _TOTAL = re.compile(
     r"(?:tota+l[es]?|\bsum|summen?|\bgesamt\w*|saldo\w*|\bbalance|bestand|kontostand|übertrag"
@@ -75,7 +72,7 @@ def _cell(written: str, column: str) -> str:
     if text[0] in "='" and (found := _KEPT_AS_TEXT.fullmatch(text)):
         return found[1] or found[2] or ""
     # A spreadsheet's accounting format shows zero as `€ -`.
-    if column not in _NEVER_BLANKED and text.strip("€$£ ") in _NO_VALUE:
+    if text.strip("€$£ ") in _NO_VALUE and column not in _NEVER_BLANKED:
         return ""
     return written if column in _NAMES else text
 
@@ -103,10 +100,7 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
                     line=line,
                 )
             row = row + [""] * (width - len(row))
-        if _IS_PLAIN("\0".join(row)):
-            cells = {column: row[at] for column, at in single}
-        else:
-            cells = {column: _cell(row[at], column) for column, at in single}
+        cells = {column: row[at] and _cell(row[at], column) for column, at in single}
         for column, found in several:
             filled = [cell for at in found if (cell := _cell(row[at], column))] or [""]
             if column == "value_date":
@@ -134,7 +128,7 @@ def _note_above(table: ParsedTable, line: int, row: list[str]) -> None:
 def _is_record(
     table: ParsedTable, line: int, row: list[str], cells: Cells, has_amount: bool
 ) -> bool:
-    """What is no record is left out with a warning. A record with a gap is an error."""
+    """Tell whether to keep a row. One that is left out gives a warning, and a gap an error."""
     day = cells.get("value_date") or cells.get("booking_date", "")
     reference = cells.get("reference", "")
     if table.kind.is_statement and _NOT_YET.intersection((day, cells.get("booking_date"))):
@@ -150,7 +144,7 @@ def _is_record(
             day = ""
     if day and has_amount:
         is_total = reference.casefold() in ("total", "summe") and not cells.get("currency")
-        if not is_total and not has_balance_label([reference] if reference else row):
+        if not is_total and not _has_balance_label([reference] if reference else row):
             return True
         kind, what = WarningKind.SKIPPED_TEXT, "a row of totals"
     elif _RULE("".join(row)):
@@ -161,7 +155,7 @@ def _is_record(
     return False
 
 
-def has_balance_label(cells: list[str]) -> bool:
+def _has_balance_label(cells: list[str]) -> bool:
     return any(cell[:1] in _BALANCE_STARTS and _BALANCE.fullmatch(cell.strip()) for cell in cells)
 
 
@@ -182,7 +176,7 @@ def _other_row(
     # A record that has lost only its date is no total, whatever its beneficiary is called.
     labels = [reference] if reference else filled
     labels += [cell for cell in filled[:1] if cell.startswith("*")]
-    is_labelled = has_balance_label(filled) or (not day and any(map(_TOTAL.search, labels)))
+    is_labelled = _has_balance_label(filled) or (not day and any(map(_TOTAL.search, labels)))
     if is_labelled or set(filled) <= sums:
         return WarningKind.SKIPPED_TEXT, "a row of totals"
     has_amount = any(map(cells.get, MONEY))

@@ -1,4 +1,4 @@
-"""A bank's own table of an account's entries, as a statement."""
+"""Reads a bank's own table of an account's entries as a statement."""
 
 import re
 from collections import defaultdict
@@ -22,22 +22,43 @@ from reconbench.readers.records import (
     WarningKind,
     quoted,
 )
+from reconbench.readers.tables.amounts import AmbiguousValueError
 from reconbench.readers.tables.column_names import PERIOD_LEDGER, STATEMENT, name_key
 from reconbench.readers.tables.header import MONEY, best_header
-from reconbench.readers.tables.number_spellings import AmbiguousValueError
 from reconbench.readers.tables.rows import Cells
 from reconbench.readers.tables.table import read_table_in_parts
 from reconbench.task import Record
 
 BANK_TABLE = "CSV"
-PERHAPS, PLAINLY = 1, 2
+POSSIBLE, CERTAIN = 1, 2
 
 _BETWEEN_REFERENCES = re.compile(r"\n| \| ")
 _BANKS_OWN = {"buchungstag", "bookingdate", "wertstellung", "narrative"}
 
 
-def ledger_sign(text: str) -> str | None:
-    """What shows that a table is a ledger, if anything does."""
+_FEE = re.compile(
+    r"\b(?:fees?|chg|bank charges?|service charges?)\b|^fee_|entgelt|gebühr|^abschluss"
+)
+_INTEREST = re.compile(r"\b(?:interest|int)\b|zinsen|zinsabschluss")
+_RETURN = re.compile(
+    r"\b(?:return|revers|unpaid)|retoure|storno|r(?:ü|ue)ck(?:last|bel|ü|ue|gabe|buch)"
+)
+_CAME_BACK = re.compile(r"refunded|bounced|recalled|dishono|zurück|retourn|devuelt")
+_NOT_BOOKED = re.compile(
+    r"pending|pdng|revert|declin|fail|cancel|reject|denied|refus|void|expired|schedul|processing"
+    r"|progress|hold|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
+    r"|vorgemerkt|ausstehend|storniert|abgelehnt|fehlgeschl|geplant|terminiert|bearbeitung|offen"
+    r"|attente|annul|rejet|geweigerd|behandeling|pendiente|rechaz|rifiut"
+)
+_BOOKED = re.compile(
+    r"^$|book|complet|posted|settled|cleared|success|executed|processed|reconciled|paid|sent|done"
+    r"|received|final|\bok\b|gebucht|ausgeführt|abgeschlossen|geboekt|voltooid|exécut|termin"
+    r"|comptabilis|contabilizz|eseguit|bokförd|utförd"
+)
+
+
+def ledger_evidence(text: str) -> str | None:
+    """Say what shows that a table is a ledger, if anything does."""
     header = best_header(text, PERIOD_LEDGER, FileOptions())
     if header.product:
         return f"it is an export of {header.product.name}"
@@ -46,20 +67,20 @@ def ledger_sign(text: str) -> str | None:
     return "it has the columns of one" if is_ours and "amount" in cells else None
 
 
-def as_banks(text: str) -> int:
-    """Whether a table whose part nobody has named is a bank's: 0, PERHAPS or PLAINLY.
+def statement_likelihood(text: str) -> int:
+    """Tell whether a table is a bank's statement: 0, POSSIBLE or CERTAIN.
 
     A bank's has free text or a balance, and seldom a column of references.
     """
     try:
         header = best_header(text, STATEMENT, FileOptions())
         found = header.positions.keys()
-        if ledger_sign(text) or not found & MONEY or not found & {"narrative", "balance"}:
+        if ledger_evidence(text) or not found & MONEY or not found & {"narrative", "balance"}:
             return 0
     except InputError:
         return 0
     has_own_names = not _BANKS_OWN.isdisjoint(map(name_key, header.cells))
-    return PLAINLY if has_own_names or "reference" not in found else PERHAPS
+    return CERTAIN if has_own_names or "reference" not in found else POSSIBLE
 
 
 def read_statement_table(text: str, options: FileOptions) -> FileContents:
@@ -74,16 +95,16 @@ def read_statement_table(text: str, options: FileOptions) -> FileContents:
 
 
 def _read(text: str, options: FileOptions) -> FileContents:
-    """One message for each account and currency."""
+    """Return one message for each account and currency."""
     runs: dict[tuple[str, str], _AccountRows] = defaultdict(
         lambda: _AccountRows(len(text) > LARGE_TEXT)
     )
     warnings: dict[FileWarning, None] = {}
-    is_partys = None
+    is_party_account = None
     for table in read_table_in_parts(text, STATEMENT, options):
         header = table.header
         statuses = {cells.get("status", "") for cells in table.rows}
-        if unknown := sorted(filterfalse(is_known_status, statuses)):
+        if unknown := sorted(filterfalse(_is_known_status, statuses)):
             listed = ", ".join(quoted(status, 30) for status in unknown[:5])
             table.contents.warn(
                 WarningKind.DOUBTFUL_ENTRY,
@@ -91,13 +112,15 @@ def _read(text: str, options: FileOptions) -> FileContents:
                 f"a status that is not known counts as booked: {listed}",
             )
         warnings |= dict.fromkeys(table.contents.warnings)
-        if is_partys is None:
+        if is_party_account is None:
             # Under this name some banks give the account's own number, and some the other party's.
             numbers = {cells.get("account") for cells in table.rows}
-            is_partys = len(numbers) > 1 and name_key(header.name("account")) == "accountnumber"
+            is_party_account = (
+                len(numbers) > 1 and name_key(header.name("account")) == "accountnumber"
+            )
         amounts = {cells["amount"] for cells in table.rows}
         for line, cells in zip(table.lines, table.rows, strict=True):
-            if is_partys:
+            if is_party_account:
                 cells.setdefault("party_account", cells.pop("account"))
             run = runs[cells.get("account", ""), cells["currency"]]
             entry = _entry(cells, line, negated(cells["amount"]) in amounts)
@@ -131,7 +154,7 @@ def _entry(cells: Cells, line: int, has_opposite: bool) -> Record:
     entry["narrative"] = entry["purpose"] = " ".join(get("narrative", "").split()) or None
     if get("charges", "").strip("-0."):
         entry["charges"] = _amount(cells["charges"].lstrip("-"), currency, line)
-    mark_entry(entry, get("type", ""), get("status", ""), has_opposite=has_opposite)
+    _mark_entry(entry, get("type", ""), get("status", ""), has_opposite=has_opposite)
     if get("return_reason"):
         entry["reversal"], entry["return_reason"] = True, cells["return_reason"]
     other = "beneficiary" if (entry["amount"][0] == "-") != entry["reversal"] else "payer"
@@ -216,29 +239,11 @@ class _AccountRows:
         message.closing_balance = plain(closing, message.currency)
 
 
-_FEE = re.compile(
-    r"\b(?:fees?|chg|bank charges?|service charges?)\b|^fee_|entgelt|gebühr|^abschluss"
-)
-_INTEREST = re.compile(r"\b(?:interest|int)\b|zinsen|zinsabschluss")
-_RETURN = re.compile(
-    r"\b(?:return|revers|unpaid)|retoure|storno|r(?:ü|ue)ck(?:last|bel|ü|ue|gabe|buch)"
-)
-_CAME_BACK = re.compile(r"refunded|bounced|recalled|dishono|zurück|retourn|devuelt")
-_NOT_BOOKED = re.compile(
-    r"pending|pdng|revert|declin|fail|cancel|reject|denied|refus|void|expired|schedul|processing"
-    r"|progress|hold|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
-    r"|vorgemerkt|ausstehend|storniert|abgelehnt|fehlgeschl|geplant|terminiert|bearbeitung|offen"
-    r"|attente|annul|rejet|geweigerd|behandeling|pendiente|rechaz|rifiut"
-)
-_BOOKED = re.compile(
-    r"^$|book|complet|posted|settled|cleared|success|executed|processed|reconciled|paid|sent|done"
-    r"|received|final|\bok\b|gebucht|ausgeführt|abgeschlossen|geboekt|voltooid|exécut|termin"
-    r"|comptabilis|contabilizz|eseguit|bokförd|utförd"
-)
+def _mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) -> None:
+    """Flag an entry by its type and status columns, and never by its free text.
 
-
-def mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) -> None:
-    """A row called returned is the payment that failed, unless the table has that one too."""
+    A row called returned is the payment that failed, unless the table has that one too.
+    """
     kind, status = kind.casefold(), status.casefold()
     if kind:
         entry["reversal"] = bool(_RETURN.search(kind))
@@ -253,7 +258,7 @@ def mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) -> 
         entry["status"] = PENDING
 
 
-def is_known_status(status: str) -> bool:
+def _is_known_status(status: str) -> bool:
     return any(
         words.search(status.casefold()) for words in (_BOOKED, _NOT_BOOKED, _RETURN, _CAME_BACK)
     )

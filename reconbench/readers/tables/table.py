@@ -1,4 +1,4 @@
-"""A table as people save it: any delimiter, any spelling of its values, and rows around it."""
+"""Reads a table with any delimiter, any spelling of its values, and other rows around it."""
 
 import math
 import re
@@ -13,27 +13,25 @@ from reconbench.errors import InputError
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.money import MINOR_UNITS, total
 from reconbench.readers.records import WarningKind, quoted
-from reconbench.readers.tables.column_contents import (
-    name_unused_columns,
-    name_void_rows,
-    place_by_content,
-)
-from reconbench.readers.tables.column_names import TableKind
-from reconbench.readers.tables.currency_spellings import (
-    currency_beside,
-    is_shared_sign,
-    named_currency,
-)
-from reconbench.readers.tables.date_spellings import days_named, iso_dates
-from reconbench.readers.tables.direction import settle_direction
-from reconbench.readers.tables.header import BOOK_SIDES, MONEY, NO_COLUMN, find_header
-from reconbench.readers.tables.number_spellings import (
+from reconbench.readers.tables.amounts import (
     DECIMAL_MARKS,
     Number,
+    currency_beside,
+    is_shared_sign,
     marks_in_use,
-    settled,
+    named_currency,
+    number_value,
     spelled_number,
 )
+from reconbench.readers.tables.column_contents import (
+    place_by_content,
+    warn_of_unused_columns,
+    warn_of_void_rows,
+)
+from reconbench.readers.tables.column_names import TableKind
+from reconbench.readers.tables.dates import days_named, iso_dates
+from reconbench.readers.tables.direction import sign_amounts
+from reconbench.readers.tables.header import BOOK_SIDES, MONEY, NO_COLUMN, find_header
 from reconbench.readers.tables.products import DATEV, datev_batch
 from reconbench.readers.tables.rows import Cells, NumberedRow, ParsedTable, read_rows
 
@@ -51,16 +49,16 @@ _IS_BARE = re.compile(r"[-+0-9.,]*").fullmatch
 def read_table(
     text: str, kind: TableKind, options: FileOptions, account_currency: str | None = None
 ) -> ParsedTable:
-    """Rows with a signed `amount`, a `currency`, decimal points and ISO dates.
+    """Return rows with a signed `amount`, a `currency`, decimal points and ISO dates.
 
     A row's currency is empty where neither it, the header, `options` nor the account has one.
     """
     header = find_header(text, kind, options)
-    return _settled(read_rows(header.rows(text), header, kind), options, account_currency)
+    return _normalised(read_rows(header.rows(text), header, kind), options, account_currency)
 
 
 def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Iterator[ParsedTable]:
-    """`read_table`, so many rows at a time that a large table is never held whole.
+    """Read so many rows at a time that a large table is never held whole.
 
     A part that can't be read alone, such as one with no day past the 12th, is read together with
     the first part that can.
@@ -77,7 +75,7 @@ def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Ite
         yield part + following  # A few rows alone would show too little of the table's ways.
 
     def read(rows: list[NumberedRow]) -> ParsedTable:
-        return _settled(read_rows(chain(above, rows), deepcopy(header), kind), options, None)
+        return _normalised(read_rows(chain(above, rows), deepcopy(header), kind), options, None)
 
     @cache
     def plain_part() -> list[NumberedRow]:
@@ -98,17 +96,19 @@ def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Ite
         yield table
 
 
-def _settled(table: ParsedTable, options: FileOptions, account_currency: str | None) -> ParsedTable:
+def _normalised(
+    table: ParsedTable, options: FileOptions, account_currency: str | None
+) -> ParsedTable:
     place_by_content(table, options.columns)
-    _settle_currencies(table, options.currency, account_currency)
-    _settle_numbers(table, options)
-    _settle_dates(table, options.date_order)
+    _normalise_currencies(table, options.currency, account_currency)
+    _normalise_numbers(table, options)
+    _normalise_dates(table, options.date_order)
     if table.rows:
         reads_marks = options.columns.get("direction") != NO_COLUMN
-        settle_direction(table, options.money_out, reads_marks=reads_marks)
+        sign_amounts(table, options.money_out, reads_marks=reads_marks)
     _drop_dated_total(table)
-    name_unused_columns(table)
-    name_void_rows(table)
+    warn_of_unused_columns(table)
+    warn_of_void_rows(table)
     if len(accounts := {row.get("gl_account") for row in table.rows} - {None, ""}) > 1:
         cause = f"the rows are of {len(accounts)} accounts, and all are read as the bank's"
         table.contents.warn(
@@ -120,7 +120,7 @@ def _settled(table: ParsedTable, options: FileOptions, account_currency: str | N
 
 
 def _drop_dated_total(table: ParsedTable) -> None:
-    """A payee may be called Total, but is not also paid the sum of the rows above."""
+    """Drop a last row of totals. A payee may be called Total, but is not paid the others' sum."""
     rows = table.rows
     labels = {cell.strip(" :").casefold() for row in table.written[-1:] for cell in row}
     if len(rows) > 2 and labels & _TOTALS and not rows[-1].get("reference"):
@@ -132,13 +132,13 @@ def _drop_dated_total(table: ParsedTable) -> None:
             table.keep([True] * len(amounts) + [False])
 
 
-def _settle_currencies(table: ParsedTable, given: str | None, of_account: str | None) -> None:
+def _normalise_currencies(table: ParsedTable, given: str | None, of_account: str | None) -> None:
     header, expected = table.header, given or of_account
     stated = datev_batch(table.above).currency if header.product is DATEV else ""
     money = [column for column in MONEY if column in header.positions]
     for line, row in zip(table.lines, table.rows, strict=True):
         written = header.currency or row.get("currency") or stated
-        for column in () if written else money:
+        for column in money:
             written = written or ("" if _IS_BARE(row[column]) else currency_beside(row[column]))
         if not written:
             row["currency"] = expected or ""
@@ -163,21 +163,21 @@ def _restate(row: Cells, currency: str, expected: str | None) -> None:
         row["amount"], row["currency"] = row["other_amount"], currency
 
 
-def _called(table: ParsedTable, column: str) -> str:
-    """What a message calls the column."""
+def _name_in_messages(table: ParsedTable, column: str) -> str:
+    """Return what a message calls the column."""
     return table.header.name(column) if column in BOOK_SIDES else column
 
 
 def _numbers(table: ParsedTable, *columns: str) -> Iterator[tuple[Number, str, Cells]]:
     for column in columns:
-        name = _called(table, column)
+        name = _name_in_messages(table, column)
         for line, row in zip(table.lines, table.rows, strict=True):
             if row.get(column):
                 yield spelled_number(row[column], name, line, row["currency"]), column, row
 
 
 def _readable_balances(table: ParsedTable) -> list[tuple[Number, str, Cells]]:
-    """Balances only bear out the amounts, so the table is read without them if need be."""
+    """Return the balances. They only bear out the amounts, so unreadable ones are dropped."""
     try:
         return list(_numbers(table, "balance"))
     except InputError:
@@ -187,7 +187,7 @@ def _readable_balances(table: ParsedTable) -> list[tuple[Number, str, Cells]]:
         return []
 
 
-def _settle_numbers(table: ParsedTable, options: FileOptions) -> None:
+def _normalise_numbers(table: ParsedTable, options: FileOptions) -> None:
     """Respell each amount and rate with a decimal point and nothing else."""
     header = table.header
     amounts = list(_numbers(table, *(column for column in _SUMS if column in header.positions)))
@@ -207,12 +207,12 @@ def _settle_numbers(table: ParsedTable, options: FileOptions) -> None:
     # in the layout of a task, and wherever three decimals are to be expected.
     takes_points = header.delimiter == "," and not marks
     is_our_own = table.is_our_own
-    called = {column: _called(table, column) for column in header.positions}
+    called = {column: _name_in_messages(table, column) for column in header.positions}
     for amount, column, row in (*amounts, *balances):
         is_point = takes_points and "," not in amount.written
         is_point = is_point and (is_our_own or MINOR_UNITS.get(row["currency"]) == 3)
         try:
-            row[column] = settled(amount, called[column], "." if is_point else mark, options)
+            row[column] = number_value(amount, called[column], "." if is_point else mark, options)
         except InputError:
             if column != "balance":
                 raise
@@ -222,10 +222,10 @@ def _settle_numbers(table: ParsedTable, options: FileOptions) -> None:
         own = "," if "," in rate.written else "."
         is_decimal = rate_mark == own or (takes_points and own == ".")
         its_mark = mark if chosen else own if is_decimal else None
-        row["fx_rate"] = settled(rate, "fx_rate", its_mark, options)
+        row["fx_rate"] = number_value(rate, "fx_rate", its_mark, options)
 
 
-def _settle_dates(table: ParsedTable, order: str | None) -> None:
+def _normalise_dates(table: ParsedTable, order: str | None) -> None:
     header = table.header
     columns = [column for column in _DATES if column in header.positions]
     first_lines: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""An .xlsx sheet as the text of a table, with each row on the line of its number."""
+"""Turns an .xlsx sheet into the text of a table, with each row on the line of its number."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ _NOISE = Decimal("1e-8")
 
 
 def sheet_text(data: bytes, sheet: str | None, *, must_have_it: bool = True) -> str:
-    """The named sheet, or else the one visible sheet that has a column of amounts."""
+    """Return the named sheet, or else the one visible sheet that has a column of amounts."""
     openpyxl = import_extra("openpyxl", "xlsx")
     try:
         with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
@@ -88,7 +88,7 @@ def _cell(cell: Any) -> str:
 
 
 def _digits(value: int | float) -> str:
-    """The number as it was typed, which is the 15 digits that Excel keeps.
+    """Return the number as it was typed, which is the 15 digits that Excel keeps.
 
     The cell's binary value ends here: all that follows is done on this text.
     """

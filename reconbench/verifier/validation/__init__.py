@@ -1,4 +1,4 @@
-"""Whether a message is valid as written. The readers forgive much that is refused here."""
+"""Checks that a message is valid as written. The readers forgive much that is refused here."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError
-from reconbench.readers import read_into, read_messages, syntax_of
+from reconbench.readers import read_messages, syntax_of
 from reconbench.readers.internal import COLUMNS, INTERNAL, csv_rows
+from reconbench.readers.iso20022 import read_tree
 from reconbench.readers.iso20022.parsing import Tree, parse_document
 from reconbench.readers.iso20022.xml import Element
 from reconbench.readers.records import FileContents, Message
@@ -23,7 +24,7 @@ _NEXT_PAGE = re.compile(r"(?<=[\n}])(?=\{1:)|(?:(?<=\n-\n)|(?<=\n-\r\n))(?=:20:)
 def validate_message(
     text: str, *, xsd_dir: Path | None = None, second_opinion: bool = False
 ) -> list[str]:
-    """The problems of one MT message, XML document or INTERNAL ledger; none if it is valid.
+    """Return the problems of one MT message, XML document or INTERNAL ledger, if it has any.
 
     XML is held to the bundled profiles, or to the schemas in `xsd_dir`. `second_opinion` also asks
     xmlschema. Only a schema that is missing from `xsd_dir`, or won't load, raises InputError.
@@ -41,7 +42,7 @@ def validate_message(
 def examine_message(
     text: str, *, xsd_dir: Path | None = None, second_opinion: bool = False
 ) -> tuple[FileContents, str, list[str]]:
-    """A detailed reading, the format's name and the problems, from one parse of the text.
+    """Return a detailed reading, the format's name and the problems, from one parse.
 
     Text that can't be read raises InputError.
     """
@@ -55,11 +56,13 @@ def examine_message(
 
 
 def _read_strictly(text: str) -> tuple[FileContents, Element | None]:
-    """XML must be exactly one document."""
+    """Read in detail. XML must be exactly one document, which is returned too."""
     if syntax_of(text) != "xml":
         return read_messages(text, detailed=True), None
-    document = parse_document(text)
-    return read_into(FileContents(detailed=True), Tree(document)), document
+    document, contents = parse_document(text), FileContents(detailed=True)
+    read_tree(Tree(document), contents)
+    contents.refuse_if_empty()
+    return contents, document
 
 
 def _problems(
@@ -82,12 +85,10 @@ def _problems(
 
 
 def _paged_problems(text: str, pages: list[Message]) -> list[str]:
-    """One message, or the pages of one statement, each of which is a message."""
+    """Validate one MT message, or the pages of one statement, each of which is a message."""
     kind = pages[0].type.removeprefix("MT")
-    texts = _NEXT_PAGE.split(text)
-    if len(texts) != len(pages) or not all(page.precedes_a_page for page in pages[:-1]):
-        texts = [text]
-    if len(texts) == 1:
+    is_paged = len(pages) > 1 and all(page.precedes_a_page for page in pages[:-1])
+    if not is_paged or len(texts := _NEXT_PAGE.split(text)) != len(pages):
         return mt_problems(text, kind)
     problems = [
         f"page {number}: {problem}"
@@ -97,11 +98,8 @@ def _paged_problems(text: str, pages: list[Message]) -> list[str]:
     for number, (before, page) in enumerate(pairwise(pages), 2):
         if not page.follows_a_page or page.opening_balance != before.closing_balance:
             problems.append(f"page {number}: field 60M does not repeat the 62M of the page before")
-        if (page.account, page.number, page.page) != (
-            before.account,
-            before.number,
-            (before.page or 0) + 1,
-        ):
+        expected = (before.account, before.number, (before.page or 0) + 1)
+        if (page.account, page.number, page.page) != expected:
             problems.append(f"page {number}: fields 25 and 28C do not go on from the page before")
     return problems
 

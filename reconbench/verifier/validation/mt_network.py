@@ -1,4 +1,4 @@
-"""The rules between an MT message's fields, under Swift's error codes where it has them."""
+"""Checks the network validated rules between an MT message's fields, under Swift's codes."""
 
 import re
 from collections.abc import Callable, Iterator

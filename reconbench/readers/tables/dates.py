@@ -1,14 +1,15 @@
-"""Dates as spreadsheets and people write them. The column as a whole tells their order."""
+"""Reads dates as spreadsheets and people write them. The whole column tells their order."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import full_year, weekday
 from reconbench.readers.records import quoted
-from reconbench.readers.tables.number_spellings import AmbiguousValueError
+from reconbench.readers.tables.amounts import AmbiguousValueError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
@@ -58,8 +59,9 @@ def _under(orders: Sequence[str], parts: Sequence[str]) -> Readings:
     return {order: iso for order, iso in dates.items() if iso}
 
 
+@lru_cache(maxsize=4096)
 def _readings(written: str, chosen: str | None) -> Readings | None:
-    """None where the text has no date's shape; empty where it has, but no order fits."""
+    """Return the date under each order that fits, or None if the text has no date's shape."""
     text = unicodedata.normalize("NFKD", written.lower()).encode("ascii", "ignore").decode()
     text = _TIME.sub("", " ".join(text.split()))
     if found := _NUMERIC.fullmatch(text):
@@ -93,7 +95,7 @@ def _with_month_name(pieces: list[str], written: str, chosen: str | None) -> Rea
 
 
 def days_named(titles: str) -> list[str]:
-    """The days that a report's titles name. A year alone stands for its first and last."""
+    """Return the days that a report's titles name. A year alone stands for its first and last."""
     days: list[str] = []
     years: list[str] = []
     for found in _IN_A_TITLE.finditer(titles):
@@ -105,7 +107,7 @@ def days_named(titles: str) -> list[str]:
 
 
 def _in_a_leap_year(written: str) -> str | None:
-    """The date in full, if it has no year."""
+    """Complete a date that has no year, and return None for any other."""
     if found := _NO_YEAR.fullmatch(written):
         first, separator, second = found.groups()[:3] if found[1] else found.groups()[3:]
         return (separator or "/").join((first, second, _LEAP_YEAR))
@@ -113,7 +115,7 @@ def _in_a_leap_year(written: str) -> str | None:
 
 
 def _in_period(iso: str, period: Sequence[str], written: str, line: int) -> str:
-    """The same day and month, in the year that puts them in the period or nearest to it."""
+    """Move a date to the year that puts it in the period, or nearest to it."""
     if period:
         start, end = date.fromisoformat(min(period)), date.fromisoformat(max(period))
         gaps = {}
@@ -133,7 +135,7 @@ def _in_period(iso: str, period: Sequence[str], written: str, line: int) -> str:
 def iso_dates(
     lines: dict[str, int], chosen: str | None, period: Sequence[str], flag: str
 ) -> dict[str, str]:
-    """Each spelling's ISO date; one that no calendar holds stays as written.
+    """Return each spelling's ISO date. One that no calendar holds stays as written.
 
     `lines` has the first line of each spelling in the column, and `period` the days that the
     table's titles name, for dates without a year. `flag` is the option that chooses an order.
