@@ -56,7 +56,7 @@ def csv_rows(
             yield line, row
 
 
-def read_internal(text: str, reading: FileContents) -> None:
+def read_internal(text: str, contents: FileContents) -> None:
     (line, header), *rows = list(csv_rows(text)) or [(1, [])]
     if missing := [column for column in REQUIRED_COLUMNS if column not in header]:
         raise InputError(f"the header has no column {', '.join(missing)}", line=line)
@@ -65,7 +65,7 @@ def read_internal(text: str, reading: FileContents) -> None:
         if len(row) > len(header):
             raise InputError(f"{len(row)} cells under {len(header)} columns", line=line)
         message.records.append(ledger_record(dict(zip(header, row, strict=False)), line))
-    reading.messages.append(message)
+    contents.messages.append(message)
 
 
 def _number(cells: Mapping[str, str], column: str, line: int) -> tuple[str, ...]:

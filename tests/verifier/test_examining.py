@@ -67,7 +67,8 @@ def documents(tasks):
     texts = [
         task[side] or "" for task in tasks if not task["faults"] for side in ("ledger", "statement")
     ]
-    return [text for text in texts if text[:1] == "<" and "<AppHdr" not in text][:40]
+    found = (re.search("(?s)<Document.*</Document>\n", text) for text in texts)
+    return [f'<?xml version="1.0" encoding="UTF-8"?>\n{each[0]}' for each in found if each][:40]
 
 
 def test_an_envelope_changes_nothing(documents, shared):

@@ -123,7 +123,7 @@ class _ReportReader:
             entry["transactions"] = long_batch or transactions
             message.records.append(entry)
         else:
-            message.records.extend(long_batch or transactions or [entry])
+            message.records.extend(long_batch or transactions or (entry,))
 
     def _read_long_batch(self, node: Element) -> Sequence[Record] | None:
         """Read an entry's transactions as they are parsed, and take them out of the tree."""

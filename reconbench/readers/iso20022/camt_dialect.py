@@ -8,7 +8,7 @@ from reconbench.readers.identifiers import is_placeholder, is_same_account, name
 from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.xml import LOCAL, Element, Money
 from reconbench.readers.money import EXACT, plain, total, unsigned_zero
-from reconbench.readers.records import FLAGS_BY_CODE, Message, other_side
+from reconbench.readers.records import Message, other_side
 from reconbench.task import Record
 
 # German banks give the MT type and their own code of the transaction, as in NTRF+159+9310.
@@ -57,7 +57,7 @@ class CamtDialect:
             if not (code := (part.text or "").strip().upper()) or LOCAL[part.tag] == "Issr":
                 continue
             first = code.partition("+")[0]
-            mark(entry, "return" if FLAGS_BY_CODE.get(first) == "reversal" else None)
+            mark(entry, "return" if xml.flag_of(code) == "reversal" else None)
             mark(entry, dialects.kinds.get(code))
             mark(entry, dialects.kinds.get(first))
             if german := _GERMAN_CODE.match(code):

@@ -11,9 +11,9 @@ from reconbench.readers.dates import xml_date
 from reconbench.readers.identifiers import NO_REFERENCE, name_as_written, real_references
 from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.camt_dialect import CamtDialect, read_unflagged_charges
-from reconbench.readers.iso20022.xml import LOCAL, Element, Money, child_list
+from reconbench.readers.iso20022.xml import LOCAL, Element, Money, child_list, flag_of
 from reconbench.readers.money import distance, negated, plain, total
-from reconbench.readers.records import BLANK_DETAILED_ENTRY, BLANK_ENTRY, FLAGS_BY_CODE
+from reconbench.readers.records import BLANK_DETAILED_ENTRY, BLANK_ENTRY
 from reconbench.task import Record
 
 # The `MsgId` and `PmtInfId` of a batch.
@@ -243,12 +243,10 @@ def _read_servicer_reference(entry: Record, reference: Element) -> None:
 
 
 def _read_transaction_code(entry: Record, code: Element) -> None:
-    """Flag a fee line, a return or interest. A proprietary code may be like `NCHG+808+9999`."""
+    """Flag a fee line, a return or interest."""
     for part in code.iter():
-        if text := part.text:
-            flag = FLAGS_BY_CODE.get(text.partition("+")[0].strip())
-            if flag and flag in entry:
-                entry[flag] = True
+        if (text := part.text) and (flag := flag_of(text)) and flag in entry:
+            entry[flag] = True
 
 
 def _read_amounts(entry: Record, amounts: Element) -> Money | None:

@@ -1,4 +1,4 @@
-"""Finds positions in ISO 20022 XML: of the elements where a value may stand, the one that has it."""
+"""Finds positions in ISO 20022 XML: which of the elements that may hold a value has it."""
 
 import html
 import re
@@ -10,7 +10,7 @@ from reconbench.readers.iso20022 import xml
 from reconbench.readers.iso20022.parsing import parse_whole_file
 from reconbench.readers.iso20022.xml import LOCAL, Element
 from reconbench.readers.money import currency_code, decimal_text
-from reconbench.readers.records import FLAGS_BY_CODE, Message
+from reconbench.readers.records import Message
 from reconbench.task import Record
 
 _ASIDE = r"<!--.*?-->|<\?.*?\?>"
@@ -156,7 +156,7 @@ def _entry(document: _Document, record: Record, node: Element, leaves: _Leaves) 
     charges: dict[bool, list[Excerpt]] = {}
     for path, element in leaves:
         written = xml.text_at(element) or ""
-        flag = FLAGS_BY_CODE.get(written.partition("+")[0].strip()) if "/BkTxCd/" in path else None
+        flag = xml.flag_of(written) if "/BkTxCd/" in path else None
         is_indicator = path == "/Ntry/RvslInd" and xml.is_true(element)
         if flag == "fee":
             found["fee"].append(document.content(element))

@@ -5,6 +5,7 @@ Elements are told apart by local name, so any prefix and any version of a messag
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from operator import itemgetter
 from typing import TypeAlias
 
@@ -12,7 +13,7 @@ from lxml import etree
 
 from reconbench.errors import InputError
 from reconbench.readers.money import CURRENCIES, currency_code, decimal_text
-from reconbench.readers.records import quoted
+from reconbench.readers.records import FLAGS_BY_CODE, quoted
 
 Element: TypeAlias = etree._Element
 # An unsigned amount and its currency.
@@ -94,13 +95,20 @@ def is_true(indicator: Element | None) -> bool:
     return (text_at(indicator) or "").lower() in ("true", "1")
 
 
+@lru_cache(maxsize=1024)
+def flag_of(code: str) -> str | None:
+    """Return the flag that a transaction code sets. A bank's own may be like `NCHG+808+9999`."""
+    return FLAGS_BY_CODE.get(code.partition("+")[0].strip())
+
+
 def money(element: Element, default_currency: str | None = None) -> Money:
     currency = element.get("Ccy")
     if currency not in CURRENCIES:
         currency = currency_code(currency) or default_currency
     if (found := _NUMBER(element.text or "")) is None:
         raise _no_number(element)
-    return decimal_text(found[1], found[2] or "", currency), currency
+    whole, fraction = found.groups("")
+    return decimal_text(whole, fraction, currency), currency
 
 
 def rate(element: Element) -> str:

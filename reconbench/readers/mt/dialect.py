@@ -70,15 +70,15 @@ def read_in_dialect(
         if "/" in details:
             items = items + split_field(details, dialects).items
             read_amounts(entry, details)
-    if "/" in field.coded:
-        read_amounts(entry, field.coded)
+    if "/OCMT/" in (coded := field.coded) or "/CHGS/" in coded or "/EXCH/" in coded:
+        read_amounts(entry, coded)
     narrative = narrative.strip()
     entry["narrative"] = narrative or None
     # Equal texts share one string.
     entry["purpose"] = (narrative if purpose == narrative else purpose.strip()) or None
 
     references, in_field_61 = entry["references"], None
-    if details or (references and (len(references[0]) > 14 or kind[1:].isdigit())):
+    if details or (references and len(references[0]) > 10):
         in_field_61 = _parties_in_field_61(references, kind, details)
     if references and is_placeholder(references[0]):
         references.clear()
@@ -98,7 +98,7 @@ def read_in_dialect(
     is_free_text = field.codes is dialects.labels
     if (is_free_text or field.unknown) and not (entry["fee"] or entry["interest"]):
         _seek_party(entry, field, statement, contents, is_free_text)
-    if entry["amount"][:2] == "-0":
+    if "-0" in entry["amount"]:
         entry["amount"] = unsigned_zero(entry["amount"])
 
 

@@ -77,7 +77,7 @@ def read_narrative(entry: Record, details: str, lines: str) -> None:
     # Some banks state the same amounts in both places, so field 86 replaces and never adds.
     if "/" in details:
         read_amounts(entry, details)
-    if "/" in coded:
+    if "/OCMT/" in coded or "/CHGS/" in coded or "/EXCH/" in coded:
         read_amounts(entry, coded)
     entry["narrative"] = (f"{details} {text}" if details else text).strip() or None
     if "purpose" in entry:
@@ -150,7 +150,7 @@ def _read_slash_codes(entry: Record, parts: list[str], outgoing: bool) -> None:
 
 
 def _bic(bank: str) -> str | None:
-    """Return the bank, unless it is a national code in digits, which no BIC can be compared with."""
+    """Return the bank, unless it is a national code in digits, which can't be matched to a BIC."""
     bank = bank.strip()
     return None if not bank or bank.isdigit() else bank
 

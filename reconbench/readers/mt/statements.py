@@ -1,6 +1,7 @@
 """Reads MT940, MT942 and MT950."""
 
 import re
+from functools import lru_cache
 from sys import intern
 
 from reconbench.errors import InputError
@@ -68,6 +69,8 @@ _STARTS = {
     "34F": re.compile(r"\s*[A-Z]{3}[CD]?[0-9]"),
     "61": re.compile(r"\s*[0-9]{4}"),
 }
+# This starts with a fixed character, so it is far quicker to look for than the whole.
+_END_OF_AN_AMOUNT = re.compile(r",[0-9]{0,4}[NSF]")
 _LIKE_AN_ENTRY = re.compile(r"[0-9]{6}[RE]?[CD][A-Z]?[0-9]{1,15},[0-9]{0,4}[NSF][A-Z0-9 ]{3}")
 
 
@@ -157,19 +160,19 @@ def rejoined(fields: list[Field], contents: FileContents) -> list[Field]:
     kept: list[Field] = []
     previous = ""
     for at, field in enumerate(fields):
-        tag = field[0]
-        if tag != "86" and (tag != "61" or not field[1][:4].isdigit()):
+        tag, value, _ = field
+        if tag != "86" and (tag != "61" or not value[:4].isdigit()):
             if previous in ("86", "61") and _is_text(fields, at, contents):
                 _, text, line = kept[-1]
                 # Past any field's real length the rest is kept apart, so that joining stays linear.
                 if len(text) < 10_000:
-                    kept[-1] = (previous, f"{text}\n:{tag}:{field[1]}", line)
+                    kept[-1] = (previous, f"{text}\n:{tag}:{value}", line)
                 else:
-                    kept.append(("86", f":{tag}:{field[1]}", field[2]))
+                    kept.append(("86", f":{tag}:{value}", field[2]))
                 continue
             if kept and "\n" in kept[-1][1]:
                 _cut_last_field(kept, ends_statement=tag in _STATEMENT_STARTS)
-        elif kept and kept[-1][1][-2:] == "\n-":
+        elif kept and "\n-" in kept[-1][1]:
             _cut_last_field(kept, ends_statement=False)
         kept.append(field)
         previous = tag
@@ -209,10 +212,12 @@ def _is_text(fields: list[Field], at: int, contents: FileContents) -> bool:
 def _warn_of_lost_entries(fields: list[Field], contents: FileContents) -> None:
     """Warn of an entry whose tag is damaged, as it would pass for another field's text."""
     for tag, value, line in fields:
-        if value.count(",") <= (tag == "61"):
-            continue
         text = value.partition(",")[2] if tag == "61" else value
-        if found := _LIKE_AN_ENTRY.search(text):
+        if (
+            "," in text
+            and _END_OF_AN_AMOUNT.search(text)
+            and (found := _LIKE_AN_ENTRY.search(text))
+        ):
             at = line + value.count("\n") - text.count("\n", found.start())
             warning = f"{found[0]!r} looks like an entry, but has no :61: and is not read"
             contents.warn(WarningKind.SKIPPED_ENTRY, at, warning)
@@ -284,20 +289,25 @@ def _entry(first_line: re.Match[str], currency: str | None, line: int | None) ->
     entry["references"] = [] if reference in NO_REFERENCE else [reference]
     entry["amount"] = "-" + amount if mark in _DEBIT_MARKS else amount
     entry["currency"] = currency
-    entry["value_date"] = day = mt_date(day, True)
+    entry["value_date"], booking_day = _days(day, booked)
     if servicer not in NO_REFERENCE:
         entry["servicer_reference"] = servicer
-    if mark[0] == "E":
+    if mark in ("EC", "ED"):
         entry["status"] = PENDING
-    elif mark[0] == "R":
+    elif mark in ("RC", "RD"):
         entry["reversal"] = True
     if kind in _FLAGS_BY_TYPE and _FLAGS_BY_TYPE[kind] in entry:
         entry[_FLAGS_BY_TYPE[kind]] = True
     if line is not None:
-        entry["line"] = line
-        if booked and booked != "0000":
-            entry["booking_date"] = booking_date(booked, day)
+        entry["line"], entry["booking_date"] = line, booking_day
     return entry
+
+
+@lru_cache(maxsize=4096)
+def _days(value_day: str, booked: str) -> tuple[str, str | None]:
+    """Return field 61's value date and booking date."""
+    day = mt_date(value_day, True)
+    return day, booking_date(booked, day) if booked not in ("", "0000") else None
 
 
 def _joined(values: list[str]) -> str:
