@@ -60,7 +60,7 @@ class BankFiles:
     problems: list[tuple[str, str]] = field(default_factory=list)
 
     def entries(self, position: int) -> Iterator[Entry]:
-        """Yield the entries of the message at this position. A batch is one entry."""
+        """Yield the entries of the statement at this position. A batch is one entry."""
         message = self.messages[position]
         return map(partial(placed, message.file, position), message.records)
 

@@ -62,24 +62,29 @@ def _corrections(
     bank: Sequence[_BankSide],
     shortfall: Decimal | None,
     words: KindWords,
-) -> Iterator[_Correction]:
-    """Yield the correction of each entry that was matched with these items of the ledger.
+) -> list[_Correction]:
+    """Return the correction of each entry that was matched with these items of the ledger.
 
     `shortfall` is the ledger's sum less the bank's, or None if the amounts are not in question.
     """
-    stated = [each.entry.get("stated_charges") for each in bank]
-    are_included = shortfall is not None and total(filter(None, stated)) == shortfall
-    for theirs, charges in zip(bank, stated, strict=True):
-        correction = _party(ledger, theirs.entry, theirs.account) if theirs.account else {}
-        if charges and are_included:
-            correction["charges"] = charges
-        elif shortfall is not None and _is_return(ledger, theirs, words):
-            correction["type"] = "return"
-        yield correction
+    found = [_party_correction(ledger, each.entry, each.account) for each in bank]
+    if shortfall is not None:
+        stated = [each.entry.get("stated_charges") for each in bank]
+        are_included = total(filter(None, stated)) == shortfall
+        for correction, theirs, charges in zip(found, bank, stated, strict=True):
+            if charges and are_included:
+                correction["charges"] = charges
+            elif _is_return(ledger, theirs, words):
+                correction["type"] = "return"
+    return found
 
 
-def _party(ledger: Sequence[_LedgerSide], entry: Entry, account: str) -> _Correction:
+def _party_correction(
+    ledger: Sequence[_LedgerSide], entry: Entry, account: str | None
+) -> _Correction:
     correction: _Correction = {}
+    if not account:
+        return correction
     ours = [each.account for each in ledger if each.account]
     if ours and account not in ours:
         forms = [_comparable_account(each, account) for each in ours]
@@ -181,12 +186,16 @@ def corrected_entries(
     index: ReferenceIndex,
 ) -> Sequence[Entry]:
     """Return the entries, with those at the indices `carrying` corrected for this one record."""
-    corrected = {at: _corrected_entry(record, entries[at], words) for at in carrying}
-    overlay = Overlay(entries, corrected)
+    corrected = {}
+    for at in carrying:
+        entry = entries[at]
+        if (changed := _corrected_entry(record, entry, words)) is not entry:
+            corrected[at] = changed
     if 1 < len(carrying) <= MOST_COMPARED:
+        overlay = Overlay(entries, corrected)
         for at, posting in _inexact_returns(overlay, carrying, index).items():
-            corrected[at] = corrected[at] | {"undoes": posting}
-    return overlay
+            corrected[at] = overlay[at] | {"undoes": posting}
+    return Overlay(entries, corrected) if corrected else entries
 
 
 def _corrected_entry(record: Record, entry: Entry, words: KindWords) -> Entry:

@@ -8,7 +8,7 @@ from typing import Unpack, cast
 
 from reconbench.arguments import as_path
 from reconbench.bank_files.books import BankFiles, Paths, as_paths, read_bank_files
-from reconbench.bank_files.entries import as_list, shown
+from reconbench.bank_files.entries import SHOWN_KEYS, as_list, shown
 from reconbench.bank_files.options import ParseOptions, ReadingOptions, with_keywords
 from reconbench.gc_pause import collector_paused
 from reconbench.readers.internal import INTERNAL
@@ -59,16 +59,24 @@ def parse_files(
 
 def _entries(found: BankFiles, lazily: bool) -> Iterator[Record]:
     for position, message in enumerate(found.messages):
-        # A payment message does not say whose account it moves, so its amount has no sign.
-        is_signed = message.is_statement or message.type in (INTERNAL, PAIN)
+        if not message.is_statement:
+            yield from (_shown_payment(record, message) for record in message.records)
+            continue
         for entry in found.entries(position):
             listed, batch = shown(entry), entry.get("transactions")
-            if not is_signed:
-                listed["amount"] = listed["amount"].lstrip("-")
             listed["transactions"] = (
                 as_list(map(shown, batch), len(batch), lazily=lazily) if batch else []
             )
             yield listed
+
+
+def _shown_payment(record: Record, message: Message) -> Record:
+    """Return a payment, or a row of a ledger, with the keys of an entry."""
+    listed = {key: record.get(key) for key in SHOWN_KEYS} | {"transactions": []}
+    # A message between banks does not say whose account it moves, so its amount has no sign.
+    if message.type not in (INTERNAL, PAIN):
+        listed["amount"] = record["amount"].lstrip("-")
+    return listed
 
 
 def _summary(message: Message, lazily: bool) -> MessageSummary:

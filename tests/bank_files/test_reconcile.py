@@ -21,6 +21,31 @@ from reconbench.verifier.periods.results import ExplainedGroup, ExplainedItem, R
 from tests.verifier.periods.months import outline
 
 ROOT = Path(__file__).parents[2]
+# What the example prints after the part that docs/reconcile.md shows.
+EXAMPLE_END = """
+Proof
+  Bank lines, as booked         4016.40
+  less ledger rows              4810.30
+  equals differences in groups   600.00
+  less declared charges            0.00
+  plus open lines                481.10
+  less open rows                1875.00
+  The proof holds, leaving         0.00
+
+Open as expected (2)
+  OUTSTANDING      L8  2025-07-28   875.00  Halvard Optics AG  INV-25-31102
+  BANK_ONLY        B6  2025-07-31   -18.90  fee, ACCOUNT FEE JULY
+
+Groups with no flag (2)
+   1575.30  L1 + L2 + L3 = B2  the party and sum
+   1960.00  L4 = B4  cites INV-25-31044; less the discount (-40.00)
+
+Groups: 2 by reference, 1 by party.
+Unclaimed at the bank: EUR 500.00 in and 18.90 out, on 2 lines.
+Unmatched in the ledger: EUR 1875.00 in and 0.00 out, on 3 rows.
+Found: 1 RETURNED, 3 AMBIGUOUS, 1 OUTSTANDING, 1 BANK_ONLY.
+Policy: amount_tolerance 0, fx_tolerance 0.001, window -3 to 20 days, fees none, max_parts 4.
+"""
 SAMPLE = [ROOT / "examples/month/ledger.csv", ROOT / "examples/month/july.sta"]
 HEADER = "id,reference,amount,currency,value_date,party,party_account"
 ROW = "L1,INV-31007,100.00,EUR,2025-07-01,Annerley Foods GmbH,"
@@ -81,7 +106,9 @@ def ledger():
 def test_the_manual_shows_what_the_sample_prints():
     result = run(*SAMPLE)
     assert result.exit_code == 1
-    assert result.stdout in (ROOT / "docs/reconcile.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reconcile.md").read_text(encoding="utf-8")
+    shown = page.partition("```text\n")[2].partition("...\n```")[0]
+    assert result.stdout == shown + EXAMPLE_END
     assert result.stdout.index("RETURNED") < result.stdout.index("Proof")
 
 
