@@ -19,7 +19,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup report baselines benchmark pairs periods dataset verify export test test-trl lint bench same-bytes
+.PHONY: help setup extras report baselines benchmark pairs periods dataset verify export test test-trl lint bench same-bytes
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +36,9 @@ $(BIN)/python: | $(UV)
 
 setup: $(BIN)/python | $(UV) ## Install the `reconbench` command under .venv/bin
 	@$(SYNC)
+
+extras: setup ## Add the optional libraries, such as the client for `run`
+	@$(SYNC) --all-extras
 
 define build
 	@$(BIN)/reconbench generate --seed $(SEED) --recipe "$(2)" --out "$(1)" $(PARALLEL)

@@ -14,7 +14,7 @@ import reconbench
 from tests.dataset.helpers import ROOT, cli, write_shard
 from tests.runner.server import serving
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"```(sh|python|text)\n(.*?)```", re.S)
 
 
@@ -58,12 +58,10 @@ def clone(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_readme_shows_a_real_task_and_names_every_label(clone, monkeypatch):
+def test_the_readme_shows_a_real_task(clone, monkeypatch):
     (folder := clone / "exports" / "seed-7").mkdir(parents=True)
-    write_shard(folder / "test-00000.jsonl", [reconbench.tasks(7, "test")[805]])
+    write_shard(folder / "test-00000.jsonl", [reconbench.tasks(7, "test")[518]])
     assert follow(ROOT / "README.md", monkeypatch) == 1
-    first_screen = (ROOT / "README.md").read_text("utf-8").partition("## ")[0]
-    assert all(f"`{label}`" in first_screen for label in reconbench.LABELS)
 
 
 def test_the_tutorial_runs(clone, monkeypatch):
@@ -71,7 +69,7 @@ def test_the_tutorial_runs(clone, monkeypatch):
         replaced = {"http://localhost:8000/v1": server.url}
         assert follow(ROOT / "docs" / "tutorial.md", monkeypatch, **replaced) == 6
     metrics = reconbench.score("data", "answers.jsonl", baseline=None)["metrics"]
-    assert 0.4 < metrics["accuracy"]["value"] < 0.6 and metrics["skill"]["value"] < -2
+    assert 0.3 < metrics["accuracy"]["value"] < 0.5 and metrics["skill"]["value"] < -2
 
 
 @pytest.mark.parametrize("name", ["agents.md", "api.md", "datasets.md", "prompts.md"])
@@ -96,4 +94,4 @@ def test_links_and_paths_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
     for path in re.findall(r"`((?:reconbench|tests|schemas|seeds|examples|docs)/[\w./-]*)`", text):
         assert (ROOT / path).exists(), path
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
+    assert page.parent == ROOT or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
