@@ -72,7 +72,8 @@ def _entries(found: BankFiles, lazily: bool) -> Iterator[Record]:
 
 def _shown_payment(record: Record, message: Message) -> Record:
     """Return a payment, or a row of a ledger, with the keys of an entry."""
-    listed = {key: record.get(key) for key in SHOWN_KEYS} | {"transactions": []}
+    listed: Record = {key: record.get(key) for key in SHOWN_KEYS}
+    listed["transactions"] = []
     # A message between banks does not say whose account it moves, so its amount has no sign.
     if message.type not in (INTERNAL, PAIN):
         listed["amount"] = record["amount"].lstrip("-")
