@@ -22,6 +22,7 @@ from reconbench.generator.recipe_keys import (
 )
 from reconbench.generator.sampling.draw import HARDEST
 from reconbench.generator.sampling.vocabulary import vocabulary_sha256
+from reconbench.generator.writers.own_dialect import writable_part
 from reconbench.resources import SEEDS
 from reconbench.task import SPLITS
 
@@ -53,6 +54,15 @@ class Sizes(Value):
 
     def write(self, value: dict[str, int]) -> dict[str, int]:
         return dict(value)
+
+
+class OwnDialect(Value):
+    """The keys of a user's dialect file, as far as they can be written."""
+
+    def read(self, name: str, given: Any, inherited: Any = None) -> dict[str, Any]:
+        if not isinstance(given, Mapping):
+            raise InputError(f"{name} must be a table with the keys of a dialect file")
+        return writable_part(given)
 
 
 @dataclass(frozen=True, kw_only=True)

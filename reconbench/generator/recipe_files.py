@@ -15,6 +15,7 @@ from reconbench.generator.recipe import Recipe
 from reconbench.generator.recipe_keys import RecipeKeyError, Record, Text, refuse_unknown, under
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary, vocabulary_sha256
+from reconbench.generator.writers.own_dialect import writable_part
 from reconbench.resources import BUNDLED_RECIPES, SEEDS
 from reconbench.storage.toml import line_of, parse_toml
 
@@ -102,6 +103,16 @@ class RecipeReader:
             return None
         with self.at(key):
             return (self.path.parent if self.path else Path()) / as_path(key, written)
+
+    def load_dialect_file(self) -> None:
+        """Put the keys of the recipe's `dialect_file`, if it names one, under `own_dialect`."""
+        if path := self.path_of("dialect_file"):
+            with self.at("dialect_file"):
+                try:
+                    keys = parse_toml(path.read_bytes(), path)[0]
+                except OSError as error:
+                    raise InputError(f"can't read this dialect ({error.strerror})", path) from None
+                self.content["own_dialect"] = writable_part(keys)
 
     def _text(self, key: str) -> str | None:
         with self.at(key):

@@ -1,7 +1,6 @@
 """The keys of a recipe of pair tasks. seeds/default.toml has their defaults."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 
 from reconbench.errors import InputError
 from reconbench.generator.pairs.near_misses import NearMisses
-from reconbench.generator.recipe import Recipe, Sizes
+from reconbench.generator.recipe import OwnDialect, Recipe, Sizes
 from reconbench.generator.recipe_keys import (
     UNIT,
     Day,
@@ -19,7 +18,6 @@ from reconbench.generator.recipe_keys import (
     Record,
     Switch,
     Table,
-    Value,
     Weights,
     Whole,
 )
@@ -33,7 +31,7 @@ from reconbench.generator.sampling.money import (
 )
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.writers import LEDGER_FORMATS, STATEMENT_FORMATS
-from reconbench.generator.writers.own_dialect import OWN, writable_part
+from reconbench.generator.writers.own_dialect import OWN
 from reconbench.task import SPLITS
 from reconbench.taxonomy import EXCEPTIONS, MATCH
 
@@ -67,13 +65,6 @@ class _DialectWeights(Weights):
         named = set(map(format_of, weights))
         kept = {key: one for key, one in (inherited or {}).items() if format_of(key) not in named}
         return kept | weights
-
-
-class _OwnDialect(Value):
-    def read(self, name: str, given: Any, inherited: Any = None) -> dict[str, Any]:
-        if not isinstance(given, Mapping):
-            raise InputError(f"{name} must be a table with the keys of a dialect file")
-        return writable_part(given)
 
 
 class _AmountRange(Range):
@@ -146,7 +137,7 @@ class PairRecipe(Recipe):
     ledger_formats: Annotated[Shares, Weights(LEDGER_FORMATS)]
     statement_formats: Annotated[Shares, Weights(STATEMENT_FORMATS)]
     dialects: Annotated[Shares, _DialectWeights(DIALECTS)]
-    own_dialect: Annotated[dict[str, Any] | None, _OwnDialect()] = None
+    own_dialect: Annotated[dict[str, Any] | None, OwnDialect()] = None
     held_out: Annotated[HeldOut, Record(HeldOut)]
     currencies: Annotated[Shares, Weights(CURRENCY_BY_CODE)]
     foreign_currencies: Annotated[Shares | None, Weights(CURRENCY_BY_CODE)] = None

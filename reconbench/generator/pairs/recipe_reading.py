@@ -13,7 +13,6 @@ from itertools import pairwise
 from typing import Any
 
 from reconbench.arguments import as_choice
-from reconbench.errors import InputError
 from reconbench.generator.pairs.faults import can_carry
 from reconbench.generator.pairs.layout import layouts_of
 from reconbench.generator.pairs.places import floats_against
@@ -23,8 +22,6 @@ from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
 from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary
-from reconbench.generator.writers.own_dialect import writable_part
-from reconbench.storage.toml import parse_toml
 from reconbench.taxonomy import MATCH
 
 _BASES = ("default", "small", "hard", "realistic")
@@ -48,12 +45,7 @@ def read_recipe(reader: RecipeReader) -> PairRecipe:
     _drop_practice(reader)
     with reader.at("based_on"):
         base = as_choice("based_on", given.get("based_on", "default"), _BASES)
-    if path := reader.path_of("dialect_file"):
-        with reader.at("dialect_file"):
-            try:
-                given["own_dialect"] = writable_part(parse_toml(path.read_bytes(), path)[0])
-            except OSError as error:
-                raise InputError(f"can't read this dialect ({error.strerror})", path) from None
+    reader.load_dialect_file()
     recipe = reader.read(bundled_recipe(PairRecipe, base, "default"), ("based_on", "dialect_file"))
     with reader.at():
         _check_countries(recipe)
