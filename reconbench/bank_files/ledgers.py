@@ -31,13 +31,17 @@ _UETR = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class LedgerFile:
     """A ledger, which `check` reads as `records` and `reconcile` as `rows`.
 
-    Both take the account's currency for the rows that name none, and fill `warnings`.
+    Both take the account's currency for the rows that name none, and fill `warnings`. If the
+    ledger has a running balance, or an opening or closing row, `rows` also fills both balances:
+    the books' balance before the first row and after the last.
     """
 
     def __init__(self, path: StrPath, options: FileOptions) -> None:
         as_path("ledger", path)
         self._path, self._options = path, options
         self.warnings: list[FileWarning] = []
+        self.opening_balance: str | None = None
+        self.closing_balance: str | None = None
 
     def records(self, account_currency: str | None) -> list[Record]:
         with self._reading() as content:

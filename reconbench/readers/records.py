@@ -85,6 +85,8 @@ class WarningKind(Enum):
     SKIPPED_ENTRY = auto()
     # A title, a note or a total.
     SKIPPED_TEXT = auto()
+    # A ledger's row is marked as cancelled, and is left out.
+    VOID = auto()
     # A balance, a count or a control sum is missing, can't be read or does not add up.
     BALANCE = auto()
     # A page or a statement is missing between others.
