@@ -135,6 +135,7 @@ def _as_cells(record: Record, account_currency: str | None) -> Cells:
         "party": record["beneficiary"],
         "party_account": record["beneficiary_account"],
         "batch": record.get("batch"),
+        "description": record.get("narrative"),
         **{key: record[key] for key in ("amount", "currency", "value_date")},
     }
     return {column: value or "" for column, value in cells.items()}

@@ -313,9 +313,10 @@ def test_a_wrong_control_sum_is_reported(tmp_path):
 
 
 def test_no_name_stands_for_two_columns():
+    in_two = {"buchungstext", "verwendungszweck"}
     for kind in (PERIOD_LEDGER, STATEMENT):
         counts = Counter(name for listed in kind.names.values() for name in set(listed))
-        assert {name for name, count in counts.items() if count > 1} <= {"buchungstext"}
+        assert {name for name, count in counts.items() if count > 1} <= in_two
 
 
 def test_counterparty_is_a_bank_or_else_the_partys_name(tmp_path):

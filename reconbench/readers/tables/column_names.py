@@ -82,6 +82,12 @@ _PARTY_ACCOUNT = (
     "payee account, payee iban, iban zahlungsbeteiligter, kontonummer/iban, iban/kontonummer, "
     "payee account number, tegenrekening, tegenrekening iban/bban, iban"
 )
+_FREE_TEXT = (
+    "narrative, description, transaction description, details, transaction details, memo, "
+    "remittance information, particulars, narration, text, notes, message, purpose, "
+    "verwendungszweck, vorgang/verwendungszweck, vwz, buchungstext, beschreibung, mitteilung, "
+    "libellé, omschrijving, mededelingen, concepto, descrizione, descrizione estesa, causale"
+)
 _BIC = (
     "counterparty, counterparty bic, bic zahlungsbeteiligter, bic tegenpartij, "
     "bic (swift-code) zahlungsbeteiligter, bic, bic (swift-code), bic/swift"
@@ -106,6 +112,7 @@ _LEDGER = {
         "customer name, lieferant, kunde",
         party_account=_PARTY_ACCOUNT,
         counterparty=_BIC,
+        description=f"{_FREE_TEXT}, memo/description, line description, label, EcritureLib, SGTXT",
         batch="batch, batch id, batch reference, payment run, zahllauf, sammler",
         discount="discount, discount amount, cash discount, skonto, skontobetrag",
         fx_rate="fx rate, exchange rate",
@@ -124,11 +131,7 @@ _STATEMENT = {
         "customer reference, your reference, ref, reference number, check number, cheque number, "
         "check or slip #, referenz, kundenreferenz, kundenreferenz (end-to-end), sammlerreferenz, "
         "mandatsreferenz, betalingskenmerk, transactiereferentie, chq./ref.no.",
-        narrative="narrative, description, transaction description, details, transaction details, "
-        "memo, remittance information, particulars, narration, text, notes, message, purpose, "
-        "verwendungszweck, vorgang/verwendungszweck, buchungstext, beschreibung, mitteilung, "
-        "libellé, omschrijving, mededelingen, concepto, descrizione, descrizione estesa, "
-        "causale",
+        narrative=_FREE_TEXT,
         value_date=_VALUE_DATE,
         booking_date=_BOOKING_DATE,
         party=f"{_PARTY}, empfänger",
@@ -177,9 +180,9 @@ PAIR_LEDGER = TableKind(
 )
 PERIOD_LEDGER = TableKind(
     _LEDGER,
-    (*PERIOD_COLUMNS, *_PARTIES, *_OF_THE_BOOKS),
+    (*PERIOD_COLUMNS, "description", *_PARTIES, *_OF_THE_BOOKS),
     ("amount", "value_date"),
-    (*PERIOD_COLUMNS, *COLUMNS),
+    (*PERIOD_COLUMNS, "description", *COLUMNS),
 )
 STATEMENT = TableKind(
     _STATEMENT, tuple(_STATEMENT), ("amount", "value_date"), (*_STATEMENT, "references"), True

@@ -29,8 +29,8 @@ _ROWS_SEARCHED = 100
 _YEAR = re.compile(r"(?<=[^\W\d]) \(?20[0-9]{2}\)?$")
 _IS_NAME = re.compile(r"(?!\s*[-+(]?[0-9][-0-9.,/: )]*$)\s*\S").match
 _WITH_CURRENCY = re.compile(r"(.+?)(?: in |[ _(\[]+)([A-Za-z]{3}|€|£|[Ee]uro)s?[)\]]?")
-# Every column of these is read: a product's first that is filled, and all of a statement's.
-_MANY = ("reference", "narrative")
+# All columns of free text are read, and so are all of a statement's columns of references.
+TEXT = ("narrative", "description")
 _ALWAYS_READ = (*MONEY, "direction", "balance")
 _VAGUE_AMOUNTS = ("total", "gross", "value", "netamount", "totalamount", "grossamount", "brutto")
 _OUR_NAMES = ("reference", "amount", "currency", "value_date")
@@ -118,7 +118,7 @@ def _place_columns(header: Header, kind: TableKind, mapped: Mapping[str, str]) -
     in_currency = [_without_currency(cell)[0] for cell in header.cells]
     present = {*keys, *in_currency} - {NO_COLUMN}
     for column, listed in names.items():
-        if column == "narrative" and column not in mapped:  # Banks number its parts.
+        if column in TEXT and column not in mapped:  # Banks number its parts.
             listed += tuple(key for key in keys if key.rstrip("0123456789") in listed)
         listed = tuple(filter(present.__contains__, listed))
         found = [at for name in listed for at, key in enumerate(keys) if key == name]
@@ -161,11 +161,11 @@ def _narrow(header: Header, kind: TableKind, mapped: Mapping[str, str]) -> None:
         twins = [at for at in found[1:] if name_key(header.cells[at]) == first]
         if column in kind.names and column not in (*kind.wanted, *_ALWAYS_READ):
             del positions[column]
-        elif twins and (is_ours or column in mapped or column in MONEY):
+        elif twins and column not in TEXT and (is_ours or column in (*mapped, *MONEY)):
             cause = f"the header has the column {quoted(header.cells[twins[0]])} twice"
             raise InputError(cause, line=header.line)
-        elif column != "value_date" and (
-            column not in _MANY or not (kind.is_statement or header.product)
+        elif column not in ("value_date", *TEXT) and (
+            column != "reference" or not (kind.is_statement or header.product)
         ):
             del found[1:]
     money = next((column for column in MONEY if column in positions), None)

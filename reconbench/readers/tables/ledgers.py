@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
@@ -116,7 +117,7 @@ def _row(row_id: str, cells: Cells, line: int) -> LedgerRow:
         if rate[0] == "-":
             raise InputError(f"the fx_rate {quoted(rate)} is negative", line=line)
         rate = None  # Some systems write a rate of 0 where there is none.
-    return {
+    row: LedgerRow = {
         "id": row_id,
         "reference": None if reference in NO_REFERENCE else reference,
         "amount": "-" + amount if cells["amount"][0] == "-" and amount.strip("0.") else amount,
@@ -128,3 +129,5 @@ def _row(row_id: str, cells: Cells, line: int) -> LedgerRow:
         "discount": _number(discount, "discount", line, currency or "XXX") if discount else None,
         "fx_rate": _number(rate, "fx_rate", line, None) if rate else None,
     }
+    text = " ".join(get("description", "").split())
+    return cast(LedgerRow, {**row, "description": text}) if text else row

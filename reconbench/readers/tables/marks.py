@@ -32,7 +32,7 @@ _VAGUE = frozenset(
 # And beside signed amounts these may be a status or a tax code.
 _LETTERS = frozenset("cshk")
 _CLEARED = re.compile(r"cl(?:ea)?r|reconcil", re.IGNORECASE)
-_FREE_TEXT = ("narrative", "type", "status")
+_FREE_TEXT = ("narrative", "description", "type", "status")
 _MOST_SPELLINGS = 12
 _POSTING_KEYS = {"40": DEBIT, "50": CREDIT}
 _SAGE_TYPES = {

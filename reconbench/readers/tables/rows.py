@@ -8,7 +8,7 @@ from reconbench.errors import InputError
 from reconbench.readers.money import CURRENCIES
 from reconbench.readers.records import FileContents, WarningKind, quoted
 from reconbench.readers.tables.column_names import TableKind
-from reconbench.readers.tables.header import MONEY, Header
+from reconbench.readers.tables.header import MONEY, TEXT, Header
 
 Cells = dict[str, str]
 NumberedRow = tuple[int, list[str]]
@@ -106,7 +106,8 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
             if column == "value_date":
                 cells[column] = next((cell for cell in filled if cell not in CURRENCIES), "")
             else:
-                cells[column] = "\n".join(dict.fromkeys(filled)) if kind.is_statement else filled[0]
+                is_joined = kind.is_statement or column in TEXT
+                cells[column] = "\n".join(dict.fromkeys(filled)) if is_joined else filled[0]
         if _is_record(table, line, row, cells, any(map(cells.get, money))):
             for column in identifiers:
                 if "E+" in cells[column] and _ROUNDED.fullmatch(cells[column]):
