@@ -104,8 +104,27 @@ class WarningKind(Enum):
     ASSUMPTION = auto()
     # A column, a code or a schema was not used.
     UNUSED = auto()
-    # Further warnings, of any kind, are left out.
+    # Further warnings are left out. If any may hide money, so do some that are shown.
     TOO_MANY = auto()
+
+    @property
+    def may_hide_money(self) -> bool:
+        """Whether such a warning rules out an all-clear, as any not known to be harmless does."""
+        return self.name not in _HARMLESS
+
+
+_HARMLESS = frozenset(
+    {
+        "SKIPPED_TEXT",
+        "REPEAT",
+        "CURRENCY",
+        "ENCODING",
+        "PENDING",
+        "ASSUMPTION",
+        "UNUSED",
+        "TOO_MANY",
+    }
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,12 +206,18 @@ class FileContents:
 
 
 def add_warning(warnings: list[FileWarning], warning: FileWarning) -> None:
-    """Append up to a limit, so that a million faulty statements don't give a million lines."""
-    if len(warnings) < MOST_WARNINGS:
-        warnings.append(warning)
-    elif warnings[-1].kind is not WarningKind.TOO_MANY:
+    """Append up to a limit, so that a million faulty statements don't give a million lines.
+
+    The first that may hide money is kept wherever it comes, so that no all-clear is given.
+    """
+    if len(warnings) == MOST_WARNINGS:
         text = f"further warnings about the statements are left out, past {MOST_WARNINGS:,}"
         warnings.append(FileWarning(WarningKind.TOO_MANY, text))
+    if len(warnings) < MOST_WARNINGS or (
+        warning.kind.may_hide_money
+        and not any(each.kind.may_hide_money for each in reversed(warnings))
+    ):
+        warnings.append(warning)
 
 
 def other_side(entry: Record) -> str:
