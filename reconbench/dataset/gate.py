@@ -107,14 +107,16 @@ class GatedSplit:
     def task(self, index: int) -> Any:
         place = index % self.batch_size
         first = index - place
-        return self._through_gate(first, self._drafts(first, {}))[0][place]
+        return next(self.batches(first, first + self.batch_size))[0][place]
 
     def batches(self, start: int, stop: int) -> Iterator[tuple[list[Any], int]]:
         """Yield each batch's tasks and its count of redraws. `start` is the first of a batch."""
-        firsts, ahead = range(start, stop, self.batch_size), self.kind.maker.drafted_ahead
-        for at in range(0, len(firsts), ahead):
-            drafted = [(first, self._drafts(first, {})) for first in firsts[at : at + ahead]]
-            yield from [self._through_gate(*one) for one in drafted]
+        size, maker = self.batch_size, self.kind.maker
+        for at in range(start, stop, size * maker.drafted_ahead):
+            firsts = range(at, stop, size)[: maker.drafted_ahead]
+            judged = maker.admit([one for first in firsts for one in self._drafts(first, {})])
+            for first in firsts:
+                yield self._redrawn(first, judged[first - at : first - at + size])
 
     def _drafts(self, first: int, redraws: Mapping[str, int]) -> list[Any]:
         draft, indices = self.kind.maker.draft, range(first, first + self.batch_size)
@@ -122,10 +124,10 @@ class GatedSplit:
             draft(self.seed.number, self.recipe, self.split, index, redraws) for index in indices
         ]
 
-    def _through_gate(self, first: int, drafts: list[Any]) -> tuple[list[Any], int]:
+    def _redrawn(self, first: int, judged: list[Any]) -> tuple[list[Any], int]:
+        """Draw a batch's rejected parts again until it passes. Return it and the redraws."""
         redraws: dict[str, int] = {}
         for _ in range(_MAX_ATTEMPTS):
-            judged = list(map(self.kind.maker.admit, drafts))
             rejections = [one for one in judged if isinstance(one, Rejection)]
             if not rejections:
                 return judged, sum(redraws.values())
@@ -133,7 +135,7 @@ class GatedSplit:
                 break
             for part in sorted({part for one in rejections for part in one.parts}):
                 redraws[part] = redraws.get(part, 0) + 1
-            drafts = self._drafts(first, redraws)
+            judged = self.kind.maker.admit(self._drafts(first, redraws))
         raise GateError(
             f"task {first} of {self.split}, {self.seed}, failed the gate: "
             f"{rejections[-1].reason}. This is a bug in reconbench"

@@ -3,7 +3,7 @@
 import reprlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -71,8 +71,8 @@ class TaskMaker(ABC):
         """Draw one task. `redraws` counts how often each of its parts has been rejected."""
 
     @abstractmethod
-    def admit(self, draft: Any) -> dict[str, Any] | Rejection:
-        """Return the whole row, if the verifier finds in its text what the generator meant."""
+    def admit(self, drafts: Sequence[Any]) -> list[dict[str, Any] | Rejection]:
+        """Return each whole row, if the verifier finds in its text what the generator meant."""
 
     @abstractmethod
     def check(

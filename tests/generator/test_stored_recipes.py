@@ -26,7 +26,7 @@ def test_a_random_recipe_loads_reads_back_and_passes_the_gate(seed):
     assert load_recipe(json.loads(json.dumps(recipe.as_dict()))) == recipe
     for split in ("train", "test", "contrast"):
         for index in range(4):
-            assert isinstance(admit(draw_task(1, recipe, split, index)), dict)
+            assert isinstance(admit([draw_task(1, recipe, split, index)])[0], dict)
 
 
 def test_a_stored_manifests_recipe_keeps_its_values():

@@ -1,7 +1,7 @@
 """Check a pair task against its own text: at the gate, and once it is stored."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -19,11 +19,25 @@ def _read(task: Mapping[str, Any]) -> Fields:
     return read_fields(task["ledger"], task["statement"], dialect=task["policy"].get("dialect"))
 
 
-def admit(draft: dict[str, Any]) -> dict[str, Any] | Rejection:
+def admit(drafts: Sequence[dict[str, Any]]) -> list[dict[str, Any] | Rejection]:
+    # Each step goes over all the drafts, which keeps its code in the processor's cache.
+    judged = list(map(_judged, drafts, list(map(_read_draft, drafts))))
+    for row in judged:
+        if not isinstance(row, Rejection):
+            row["signature"] = signature(row["fields"])
+    return judged
+
+
+def _read_draft(draft: dict[str, Any]) -> Fields | Rejection:
     try:
-        fields = _read(draft)
+        return _read(draft)
     except InputError as error:
         return Rejection(f"the verifier can't read it: {error}", ["task"])
+
+
+def _judged(draft: dict[str, Any], fields: Fields | Rejection) -> dict[str, Any] | Rejection:
+    if isinstance(fields, Rejection):
+        return fields
     # An ablation judges the task on its way, which spares judging it twice.
     verdict = (Ablation if "decided_by" in draft else judge)(fields, draft["policy"])
     if verdict.label != draft["label"] or list(verdict.fired) != draft["faults"]:
@@ -35,7 +49,6 @@ def admit(draft: dict[str, Any]) -> dict[str, Any] | Rejection:
         # it is read with guesses, such as that a text holds an IBAN.
         parts = ["task"] if "dialect" in draft["policy"] else []
         return Rejection(first_difference("fields", draft["fields"], fields, "the text"), parts)
-    draft["signature"] = signature(fields)
     if isinstance(verdict, Ablation):
         draft["decided_by"] = list(verdict.deciding())
     return draft

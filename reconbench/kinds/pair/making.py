@@ -73,9 +73,8 @@ def _check_own_dialect(reader: RecipeReader, recipe: PairRecipe) -> None:
     )
     with reader.at("dialect_file" if path else "own_dialect"):
         read_dialect(path or reader.content["own_dialect"])
-        judged = (
-            checks.admit(draw_task(0, trial, "train", index)) for index in range(_DIALECT_TRIALS)
-        )
+        drafts = [draw_task(0, trial, "train", index) for index in range(_DIALECT_TRIALS)]
+        judged = checks.admit(drafts)
         rejections = [one for one in judged if isinstance(one, Rejection)]
         # One may be chance, which the gate redraws.
         if len(rejections) > 1:

@@ -1,9 +1,10 @@
 """The period kind's `maker` part: it draws tasks, and writes one as files."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from reconbench.dataset.task_maker import TaskMaker
+from reconbench.dataset.task_maker import Rejection, TaskMaker
 from reconbench.generator.periods import (
     GENERATOR_VERSION,
     Draft,
@@ -30,7 +31,6 @@ class PeriodMaker(TaskMaker):
     redrawn_part = "parties"
 
     read_recipe = staticmethod(read_recipe)
-    admit = staticmethod(checks.admit)
     check = staticmethod(checks.problems)
     explain = staticmethod(checks.explain)
 
@@ -44,6 +44,9 @@ class PeriodMaker(TaskMaker):
 
     def redraw_limit(self, recipe: Row, tasks: int) -> int:
         return _FREE_REDRAWS + tasks * _most_items(recipe) // _ITEMS_PER_REDRAW
+
+    def admit(self, drafts: Sequence[Draft]) -> list[dict[str, Any] | Rejection]:
+        return list(map(checks.admit, drafts))
 
     def as_files(self, task: PeriodTask) -> dict[str, str]:
         # The CSV copies lie apart, so that an engine that reads a folder finds no line twice.

@@ -40,7 +40,8 @@ class _Parsers(threading.local):
     """An lxml parser is costly to make, and can't serve two threads at once."""
 
     def __init__(self) -> None:
-        self.by_declaration = etree.XMLParser(**_OPTIONS)
+        # Only for short files: past line 65,535, lxml takes an element's line from blank text.
+        self.by_declaration = etree.XMLParser(remove_blank_text=True, **_OPTIONS)
         self.utf8 = etree.XMLParser(encoding="utf-8", **_OPTIONS)
 
 

@@ -27,9 +27,9 @@ class ToyMaker(TaskMaker):
         row = {"id": id, "kind": "toy", "split": split, "difficulty": 0.0}
         return row | {"amounts": list(map(str, amounts)), "total": str(sum(amounts))}
 
-    def admit(self, draft):
-        is_right = draft["total"] == self.explain(draft)["evidence"]
-        return draft if is_right else Rejection("the total is wrong", ["task"])
+    def admit(self, drafts):
+        wrong = Rejection("the total is wrong", ["task"])
+        return [one if one["total"] == self.explain(one)["evidence"] else wrong for one in drafts]
 
     def check(self, task, tally, validation):
         if task["total"] == self.explain(task)["evidence"]:
