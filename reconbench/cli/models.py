@@ -206,6 +206,7 @@ def read(tasks: Path, run: Path, files: tuple[Path, ...], as_json: bool) -> None
 @click.command("mcp", context_settings={"show_default": True})
 @_task_options
 @click.option("--model", default="mcp-agent", help="For the record: the agent's name.")
+@click.option("--with-code", is_flag=True, help="For the record: the agent can also run code.")
 @_max_steps_option
 @_record_options
 def mcp(tasks: Path, out: Path, **options: Any) -> None:

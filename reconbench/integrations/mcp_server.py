@@ -17,12 +17,14 @@ _INSTRUCTIONS = "Reconcile bank accounts, a month at a time. Begin by calling op
 _UNKNOWN = ("samples", "temperature", "max_tokens", "extra_body")
 
 
-def serve(tasks: Path, out: Path, **options: Any) -> None:
+def serve(tasks: Path, out: Path, with_code: bool = False, **options: Any) -> None:
     """Serve the desk until the client leaves. `options` are those of `run`."""
     import_extra("mcp", "mcp")
     plan = plan_run(tasks, out, libraries={"mcp": version("mcp")}, tools=True, **options)
     record = {key: value for key, value in plan.record.items() if key not in _UNKNOWN}
     record |= {"tools": record["tools"] | {"max_history": None}, "channel": MCP}
+    if with_code:
+        record["tool_access"] = "code"
     with open_journal(out, record, plan.prompt.kind, plan.ids, False) as journal:
         session = McpSession(plan, journal)
         try:

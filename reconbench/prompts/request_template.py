@@ -89,6 +89,7 @@ def request_template(
     if tools and kind.prompting.desk:
         desk = desk_settings(kind.prompting.desk, max_steps, max_history)
         record["tools"] = desk.record()
+    record["tool_access"] = "desk" if desk else "none"
     return RequestTemplate(chosen, response_format, desk, record)
 
 

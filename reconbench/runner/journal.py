@@ -5,7 +5,8 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from reconbench.runner.chat_api import (
 from reconbench.runner.results import RunResult
 from reconbench.storage.atomic import exclusive, write_bytes
 from reconbench.storage.jsonl import encode_object, read_rows
-from reconbench.storage.runs import PREDICTIONS, RECORD, read_record
+from reconbench.storage.runs import PREDICTIONS, RECORD, read_record, tool_access
 
 # The replies so far of tasks that await more requests. It is gone once every task has its row.
 _UNFINISHED = "unfinished.jsonl"
@@ -79,6 +80,13 @@ class Journal:
             for task_id, row in _read_file(self._unfinished, known, repeats=True).items()
             if task_id not in self.rows
         }
+        # The record's count is short after a kill, and the rows' numbers if the last were deleted.
+        numbers = [row["number"] for row in self.rows.values() if type(row.get("number")) is int]
+        present = sum(_is_final(row["requests"]) for row in self.rows.values())
+        deleted_before = sum(one["deleted"] or 0 for one in record.get("resumes") or ())
+        accounted_for = present + deleted_before
+        self._written = max(record.get("rows_written") or 0, *numbers, accounted_for)
+        self._deleted = self._written - accounted_for
         # An MCP client may start its server and do no work, which must take no row away.
         if record.get("channel") != MCP:
             self.reopen(self.rows)
@@ -112,12 +120,30 @@ class Journal:
                 "confidence": vote.confidence,
                 "output": vote.output,
             }
-        self.rows[task_id] = {"id": task_id, **outcome, "requests": requests}
-        _append(self._predictions, self.rows[task_id])
+        number = {"number": self._written + 1} if _is_final(requests) else {}
+        row = {"id": task_id, **outcome, **number, "requests": requests}
+        _append(self._predictions, row)
+        self.rows[task_id] = row
+        self._written += bool(number)
+
+    def note_resume(self) -> None:
+        """Record that the run goes on, and how many rows had been deleted since its last start."""
+        was_counted = self.record.get("rows_written") is not None
+        resume = {
+            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "found": len(self.rows),
+            "missing": len(self.ids) - len(self.rows),
+            "deleted": self._deleted if was_counted or self._deleted else None,
+        }
+        self.record["resumes"] = [*(self.record.get("resumes") or ()), resume]
+
+    def save_record(self) -> None:
+        self.record["rows_written"] = self._written
+        write_bytes(self._record, encode_object(self.record))
 
     def note_adaptation(self, name: str) -> None:
         self.record["adapted"] = sorted({*(self.record.get("adapted") or ()), name})
-        write_bytes(self._record, encode_object(self.record))
+        self.save_record()
 
     def summary(self, out: str, resumed: int, stopped: str | None = None) -> RunResult:
         """Count the tasks and replies. `resumed` tasks had their row before this call."""
@@ -204,10 +230,16 @@ def open_journal(
             )
         if resumed := record_to_resume(folder):
             record = _resumed_record(resumed, record, folder)
-        if record != earlier:
-            write_bytes(folder / RECORD, encode_object(record))
         journal = Journal(folder, kind, record, ids, retry_refused)
-        yield journal
+        if resumed:
+            journal.note_resume()
+        journal.save_record()
+        try:
+            yield journal
+        finally:
+            # On a full disk the first error is the one to show, and the rows hold the count too.
+            with suppress(OSError):
+                journal.save_record()
         journal.remove_unfinished()
 
 
@@ -233,6 +265,8 @@ def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) 
         for name in _FIXED_SETTINGS
         if earlier.get(name) != now.get(name)
     ]
+    if tool_access(earlier) != tool_access(now):
+        changes.append(f"tool_access was {tool_access(earlier)} and is now {tool_access(now)}")
     before, after = earlier.get("ids"), now["ids"]
     if after is not None and (before is None or len(after) < len(before)):
         changes.append(f"limit was {len(before) if before else 'none'} and is now {len(after)}")
@@ -247,6 +281,11 @@ def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) 
     if now["versions"] not in (earlier["versions"], *later):
         record["resumed_with"] = [*later, now["versions"]]
     return record | {key: now[key] for key in ("channel",) if key in now}
+
+
+def _is_final(requests: Sequence[Request]) -> bool:
+    """Say whether every request got a reply. No resume takes such a row back, so it is counted."""
+    return not any(is_refused(one) or is_worth_asking_again(one) for one in requests)
 
 
 def _without_retryable(requests: Sequence[Request]) -> list[Request]:

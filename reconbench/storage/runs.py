@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,14 @@ from reconbench.storage.schemas import check_against
 RUN_FORMAT_VERSION = 1
 RECORD = "run.json"
 PREDICTIONS = "predictions.jsonl"
+
+# The values of a record's `tool_access`, each with the words that head its runs in a leaderboard.
+TOOL_ACCESS = {
+    "none": "with no tools",
+    "desk": "at the desk",
+    "code": "with code",
+    "program": "as an unattended program",
+}
 
 _WHOLE_NUMBERS = ("format_version", "samples", "max_tokens", "train_seed")
 
@@ -46,6 +55,12 @@ def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str
         if name.endswith("_per_million") and price is not None and not is_price(price):
             raise InputError(f'prices.{name} must be a decimal such as "0.15", not {price!r}', path)
     return record
+
+
+def tool_access(record: Mapping[str, Any]) -> str | None:
+    """Return which tools a run's system had, as its record states or implies, or else None."""
+    implied = "desk" if record.get("tools") else "none" if record.get("prompt") else None
+    return record.get("tool_access") or implied
 
 
 def preregistration_sha256(path: StrPath | None) -> str | None:

@@ -50,5 +50,5 @@ def _wanted(error: Any) -> str:
     if error.validator == "minimum":
         return f"{rule} or more"
     if error.validator == "enum":
-        return f"one of {', '.join(map(str, rule))}"
+        return f"one of {', '.join(str(one) for one in rule if one is not None)}"
     return f"such as {error.schema['examples'][0]}"

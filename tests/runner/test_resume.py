@@ -51,6 +51,7 @@ def test_a_stopped_run_resumes_with_no_reply_lost_or_asked_twice(
     assert [(row["label"], len(row["requests"])) for row in rows()] == [
         (task["label"], 2) for task in tasks[:4]
     ]
+    assert resumes(out) == [(2, 2, 0)]
     assert contents(out).keys() == {"run.json", "predictions.jsonl"}
 
 
@@ -145,3 +146,42 @@ def test_damage_before_the_last_line_is_reported_and_kept(ask, tasks, out, line)
         with pytest.raises(reconbench.InputError, match=r"predictions\.jsonl, line 1"):
             ask(server)
     assert contents(out) == before
+
+
+def resumes(out):
+    return [(one["found"], one["missing"], one["deleted"]) for one in read_record(out)["resumes"]]
+
+
+@pytest.mark.parametrize(
+    ("kept", "was_killed"), [([1, 2], False), ([0, 1], False), ([0, 2], True)], ids=str
+)
+def test_a_resume_records_a_deleted_row_once(ask, tasks, out, kept, was_killed):
+    file = out / "predictions.jsonl"
+    with serving(tasks) as server:
+        ask(server, concurrency=1)
+        if was_killed:
+            (out / "run.json").write_text(json.dumps(read_record(out) | {"rows_written": 0}))
+        lines = file.read_bytes().splitlines(keepends=True)
+        file.write_bytes(b"".join(lines[at] for at in kept))
+        ask(server)
+        ask(server, limit=5)
+    assert resumes(out) == [(2, 1, 1), (3, 2, 0)]
+
+
+def test_a_failed_or_refused_row_may_be_asked_again_or_deleted(ask, tasks, out):
+    with serving(tasks, lambda call: failure([500, 400, 400][call.index])) as server:
+        ask(server, retries=0, concurrency=1)
+    file = out / "predictions.jsonl"
+    file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:2]))
+    with serving(tasks) as server:
+        assert ask(server, retry_refused=True)["ok"]
+    assert resumes(out) == [(0, 3, 0)]
+
+
+def test_a_reply_that_is_passed_off_as_a_failure_counts_as_deleted(ask, tasks, out):
+    with serving(tasks) as server:
+        ask(server)
+        file = out / "predictions.jsonl"
+        file.write_bytes(file.read_bytes().replace(b'"attempts"', b'"retryable"', 1))
+        ask(server)
+    assert resumes(out) == [(2, 1, 1)]
