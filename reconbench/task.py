@@ -59,7 +59,7 @@ class Task(TypedDict):
     decided_by: NotRequired[list[str]]
 
 
-# In order of precedence; the last two stand beside any of the others.
+# In order of precedence; those after the first four stand beside any other.
 FLAGS = (
     "RETURNED",
     "DUPLICATE",
@@ -67,9 +67,12 @@ FLAGS = (
     "AMOUNT_MISMATCH",
     "BENEFICIARY_MISMATCH",
     "VALUE_DATE_MISMATCH",
+    "PARTY_MISMATCH",
+    "REFERENCE_MISMATCH",
+    "EXCESSIVE_CHARGES",
 )
 REASONS = ("AMBIGUOUS", "OUTSTANDING", "MISSING_MESSAGE", "BANK_ONLY", "UNIDENTIFIED")
-PASSES = ("reference", "party", "allowance", "amount")
+PASSES = ("reference", "party", "allowance", "amount", "reversal")
 
 
 class PeriodPolicy(TypedDict):
@@ -80,6 +83,8 @@ class PeriodPolicy(TypedDict):
     window: list[int]
     fees: list[str]
     max_parts: int
+    # The edition of the rules. Without it, the edition is 1.
+    rules: NotRequired[int]
 
 
 class LedgerRow(TypedDict):

@@ -10,6 +10,7 @@ from numbers import Integral
 from typing import Any, cast
 
 from reconbench.arguments import as_path, is_path
+from reconbench.clauses import LATEST_EDITION
 from reconbench.errors import InputError, errors_in
 from reconbench.readers.dates import weekday
 from reconbench.readers.money import CURRENCIES, is_decimal
@@ -24,6 +25,7 @@ DEFAULT_POLICY: PeriodPolicy = {
     "window": [-3, 20],
     "fees": [],
     "max_parts": 4,
+    "rules": LATEST_EDITION,
 }
 
 _DAY_NAMES = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
@@ -184,6 +186,15 @@ def _max_parts(value: object) -> int:
     return parts
 
 
+def _edition(value: object) -> int:
+    edition = _whole_number(value)
+    if edition is None or not 1 <= edition <= LATEST_EDITION:
+        raise InputError(
+            f"the policy's rules must be an edition from 1 to {LATEST_EDITION}, not {_shown(value)}"
+        )
+    return edition
+
+
 def _whole_number(value: object) -> int | None:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
@@ -209,4 +220,10 @@ _CHECK_KEYS: _Checks = {
     "weekend": partial(_list_of, "weekend", _weekend_day),
     "closed_days": partial(_list_of, "closed_days", _closed_day),
 }
-_PERIOD_KEYS: _Checks = {**_TOLERANCES, "window": _window, "fees": _fees, "max_parts": _max_parts}
+_PERIOD_KEYS: _Checks = {
+    **_TOLERANCES,
+    "window": _window,
+    "fees": _fees,
+    "max_parts": _max_parts,
+    "rules": _edition,
+}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from reconbench.clauses import LATEST_EDITION
 from reconbench.storage.rows import (
     DIFFICULTY,
     ID,
@@ -44,6 +45,10 @@ def _is_window(value: Any) -> bool:
     return is_days and len(value) == 2 and value[0] <= value[1]
 
 
+def _is_edition(value: Any) -> bool:
+    return type(value) is int and 1 <= value <= LATEST_EDITION
+
+
 _TEXT, _TEXTS = (_is_text, "text"), (all_are(_is_text), "a list of texts")
 _MAYBE_TEXT, _MAYBE_DECIMAL = (_or_null(_is_text), "text"), (_or_null(is_decimal_text), "a decimal")
 _ITEM: Keys = {
@@ -83,6 +88,8 @@ def _policy(value: Any) -> dict[str, Any]:
     require(policy, "window", _is_window, "two whole numbers of days, such as [-3, 20]")
     require(policy, "fees", all_are(is_decimal_text), 'a list such as ["15.00"]')
     require(policy, "max_parts", lambda most: type(most) is int and most > 0, "1 or more")
+    if "rules" in policy:
+        require(policy, "rules", _is_edition, f"an edition from 1 to {LATEST_EDITION}")
     return policy
 
 
