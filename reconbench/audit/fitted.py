@@ -114,14 +114,9 @@ def _manifest_sha256(tasks: TaskSet) -> str | None:
     return file_sha256(path) if path and path.is_file() else None
 
 
-def _saved_files(folder: Path) -> list[str]:
-    rows = [file.name for file in folder.glob("*.jsonl")]
-    return [RECORD, *rows] if (folder / RECORD).is_file() else []
-
-
 def save_fitted(tasks: TaskSet, out: Path, **stated: str) -> None:
     """Fit and time everything, and write what a later audit can't cheaply or exactly redo."""
-    output = Output("a fit", RECORD, r"fitted\.json|[\w-]+\.jsonl", _saved_files)
+    output = Output("a fit", RECORD, r"fitted\.json|[\w-]+\.jsonl")
     with staged_folder(out, output) as folder:
         fitted, known = fit(tasks), tasks.grader.baselines
         for reason in fitted.absent.values():

@@ -23,13 +23,10 @@ _RECONCILE_COLUMNS = (
     *("value_date", "amount", "currency", "party", "text", "evidence"),
 )
 
-# How to tell an earlier report of each kind, which is all that a new one may replace.
-CHECK_CSV = ReportFile.csv("check report", *_CHECK_COLUMNS[:7])
-RECONCILE_CSV = ReportFile.csv("reconciliation report", *_RECONCILE_COLUMNS[:6])
-RECONCILE_JSON = ReportFile.json("reconciliation report", "groups", "open", "proof", "left_out")
-RECONCILE_PAGE = ReportFile.html(
-    "reconciliation page", '<meta name="generator" content="reconbench reconcile">'
-)
+CHECK_CSV = ReportFile("a check report", "csv")
+RECONCILE_CSV = ReportFile("a reconciliation report", "csv")
+RECONCILE_JSON = ReportFile("a reconciliation report", "json")
+RECONCILE_PAGE = ReportFile("a reconciliation page", "html")
 
 _MEANINGS = {
     "AMBIGUOUS": "more than one match is possible",

@@ -1,6 +1,5 @@
 """The commands for a user's own files: `parse`, `check` and `reconcile`."""
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -9,7 +8,6 @@ import click
 
 from reconbench.bank_files.options import Option, ParseOptions, ReadingOptions, declared
 from reconbench.errors import InputError
-from reconbench.storage.reports import ReportFile
 from reconbench.terminal import json_option, printable, say, say_json
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -130,13 +128,10 @@ def check(
 
     prints_csv = _prints_csv(csv_file, as_json)
     if csv_file and not prints_csv:
-        CHECK_CSV.check(csv_file)
-        inputs = filter(os.path.isfile, (ledger, *statements))
-        if csv_file.is_file() and any(map(csv_file.samefile, inputs)):
-            raise InputError("--csv would overwrite this input", csv_file)
+        CHECK_CSV.check(csv_file, [ledger, *statements, policy, _dialect_file(options)])
     report = check_files(ledger, statements, policy, options, lazily=True)
     if csv_file and not prints_csv:
-        _write(CHECK_CSV, csv_file, check_csv(report))
+        CHECK_CSV.save(csv_file, check_csv(report))
     if as_json:
         say_json(report)
     elif prints_csv:
@@ -199,17 +194,16 @@ def reconcile(
         "--csv": (report_files.RECONCILE_CSV, report_files.reconcile_csv),
         "--html": (report_files.RECONCILE_PAGE, report_files.reconcile_page),
     }
-    # Before the work. A ledger, a statement or a policy is no report, so none is replaced.
     taken: dict[Path, str] = {}
     for flag, path in paths.items():
-        kinds[flag][0].check(path)
+        kinds[flag][0].check(path, [ledger, *statements, policy, _dialect_file(options)])
         if (other := taken.setdefault(path.resolve(), flag)) != flag:
             raise InputError(f"{other} and {flag} name the same file", path)
 
     report = reconciling.reconcile(ledger, statements, policy, **options)
     for flag, path in paths.items():
         kind, pieces = kinds[flag]
-        _write(kind, path, pieces(report))
+        kind.save(path, pieces(report))
     if as_json:
         for piece in report_files.reconcile_json(report):
             click.echo(piece, nl=False)
@@ -228,9 +222,8 @@ def _prints_csv(csv_file: Path | None, as_json: bool) -> bool:
     return csv_file == _STANDARD_OUTPUT
 
 
-def _write(kind: ReportFile, path: Path, pieces: Iterable[str]) -> None:
-    with kind.open(path) as file:
-        file.writelines(piece.encode("utf-8") for piece in pieces)
+def _dialect_file(options: ReadingOptions) -> Path | None:
+    return file if isinstance(file := options.get("dialect"), Path) else None
 
 
 def _say_csv(pieces: Iterable[str]) -> None:

@@ -47,17 +47,17 @@ def command(
     documents) or a folder of them, and TEST is a dataset or a file of tasks: pairs or periods.
     """
     from reconbench.contamination.measure import measure_contamination
-    from reconbench.storage.jsonl import encode_object
+    from reconbench.storage.jsonl import object_pieces
     from reconbench.storage.reports import CONTAMINATION
 
     if out:
-        CONTAMINATION.check(out)
+        CONTAMINATION.check(out, [train, test])
     with progress_bar("Comparing") as progress:
         report = measure_contamination(
             train, test, split=split, jobs=jobs, scheduler=scheduler, progress=progress
         )
     if out:
-        CONTAMINATION.save(out, encode_object(report))
+        CONTAMINATION.save(out, object_pieces(report))
     if as_json:
         say_json(report)
     else:

@@ -180,11 +180,11 @@ def verify(
     task that is wrong.
     """
     from reconbench.dataset import verification
-    from reconbench.storage.jsonl import encode_object
+    from reconbench.storage.jsonl import object_pieces
     from reconbench.storage.reports import VERIFICATION
 
     if out:
-        VERIFICATION.check(out)
+        VERIFICATION.check(out, [tasks, secret])
     with progress_bar("Verifying") as progress:
         report = verification.verify(
             tasks,
@@ -197,7 +197,7 @@ def verify(
             progress=progress,
         )
     if out:
-        VERIFICATION.save(out, encode_object(report))
+        VERIFICATION.save(out, object_pieces(report))
     if as_json:
         say_json(report)
     else:

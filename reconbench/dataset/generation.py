@@ -19,7 +19,7 @@ from reconbench.generator.recipe_files import RecipeSource
 from reconbench.parallel import jobs_for, ordered_map
 from reconbench.registry import kind_named
 from reconbench.storage.atomic import open_for_replace, resolved, write_bytes
-from reconbench.storage.folders import LEFT_ALONE, Output, claim_folder
+from reconbench.storage.folders import LEFT_ALONE, Checksums, Output, claim_folder
 from reconbench.storage.jsonl import StrPath, encode_object, read_object
 from reconbench.storage.manifest import (
     MANIFEST,
@@ -29,6 +29,7 @@ from reconbench.storage.manifest import (
     kind_in,
     read_manifest,
     shard_name,
+    unedited_sha256,
 )
 from reconbench.storage.rows import encode_task
 from reconbench.storage.tasks import export_views, split_files
@@ -104,7 +105,7 @@ def generate(
         manifest["secret_sha256"] = own_seed.sha256
 
     check = partial(_refuse_other_data, manifest)
-    output = Output("a dataset", MANIFEST, _DRAFT_FILES, _written_files, check)
+    output = Output("a dataset", MANIFEST, _DRAFT_FILES, _recorded_files, check)
     with claim_folder(path, output) as folder:
         if folder.recovered:
             found = read_manifest(path)
@@ -126,12 +127,13 @@ def generate(
                     resumed += filled.shard["tasks"] * filled.resumed
                     report(done, total)
             write_bytes(draft / MANIFEST, encode_object(manifest))
-            folder.publish(draft)
+            hashes = {shard["name"]: shard["sha256"] for shard in manifest["shards"]}
+            folder.publish(draft, hashes | {MANIFEST: file_sha256(draft / MANIFEST)})
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
             advice = "make room, and the same command resumes from the finished shards"
-            raise OSError(error.errno, f"{error.strerror} in {out}; {advice}") from None
+            raise OSError(error.errno, f"{error.strerror} in {error.filename}; {advice}") from None
     return _result(manifest, resumed)
 
 
@@ -150,21 +152,22 @@ def _result(manifest: Manifest, resumed: int) -> GenerateResult:
     return {"ok": not too_many_redraws(manifest), "tasks": tasks, "resumed": resumed, **manifest}
 
 
-def _written_files(folder: Path) -> set[str]:
+def _recorded_files(folder: Path) -> Checksums:
     if not (folder / MANIFEST).exists():
-        return set()
+        return {}
     try:
-        return {MANIFEST, *(shard["name"] for shard in read_manifest(folder)["shards"])}
+        shards = {shard["name"]: shard["sha256"] for shard in read_manifest(folder)["shards"]}
+        return {MANIFEST: unedited_sha256(folder / MANIFEST, Manifest), **shards}
     except InputError as error:
         raise InputError(f"{error.cause}; {LEFT_ALONE}", error.path, error.line) from None
 
 
 def _refuse_other_data(new: Manifest, folder: Path) -> None:
     """Refuse a folder whose tasks must not be replaced, or would mix with the new ones."""
-    ours = _written_files(folder)
+    ours = _recorded_files(folder)
     for file in split_files(folder, "jsonl"):
         if file.name not in ours:
-            cause = "is named like a shard, but is not in the folder's manifest; move it away"
+            cause = f"is named like a shard, but is not in the folder's manifest; {LEFT_ALONE}"
             raise InputError(cause, file)
     if not ours:
         return

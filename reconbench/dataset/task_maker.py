@@ -51,8 +51,6 @@ class TaskMaker(ABC):
     generator_version: int
     # By each earlier generator version, the last commit that has it.
     older_generators: Mapping[int, str] = {}
-    # A regular expression for the names that `as_files` gives.
-    file_names: str
     # What a redraw draws again, for messages.
     redrawn_part = "tasks"
     # In this split, tasks 2k and 2k + 1 are twins, which pass the gate together.

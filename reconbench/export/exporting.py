@@ -14,8 +14,8 @@ from reconbench.export.source import ExportOptions, StoredDataset
 from reconbench.export.training import GRPO, TRAINING_FORMATS
 from reconbench.parallel import check_jobs
 from reconbench.prompts.prompt import load_prompt
-from reconbench.storage.atomic import resolved
-from reconbench.storage.folders import staged_folder
+from reconbench.storage.atomic import resolved, write_bytes
+from reconbench.storage.folders import CHECKSUMS, listed_checksums, staged_folder
 from reconbench.storage.jsonl import StrPath, encode_object
 from reconbench.storage.tasks import EXPORT_RECORD
 
@@ -75,7 +75,8 @@ def export_dataset(
     if push is not None:
         hub.check_repo(as_text("push", push))
     source, target = StoredDataset.open(as_path("dataset", dataset)), as_path("out", out)
-    if source.folder.resolve().is_relative_to(resolved(target)):
+    inputs = (source.folder, *(shard.path for shard in source.shards))
+    if any(path.resolve().is_relative_to(resolved(target)) for path in inputs):
         raise InputError("the dataset itself lies here; export to another folder", out)
     prompts = []
     if format != "files":
@@ -97,9 +98,9 @@ def export_dataset(
             "prompts": {one.view: one.record() for one in prompts},
             **_WRITERS[format](source, folder, options),
         }
-        (folder / EXPORT_RECORD).write_bytes(encode_object(record))
+        write_bytes(folder / EXPORT_RECORD, encode_object(record))
     if push is not None:
-        files, replaced = sorted(ownership.written_files(target)), ownership.TASK_FILES[format]
+        files, replaced = [*listed_checksums(target), CHECKSUMS], ownership.TASK_FILES[format]
         record["commit_url"] = hub.push(target, files, push, public=public, replaced=replaced)
     return cast(ExportResult, record)
 

@@ -16,13 +16,14 @@ import pyarrow.parquet as pq
 from reconbench.contamination.measure import compare_shards
 from reconbench.contamination.results import ContaminationReport
 from reconbench.export.card import MESSAGES, card, citation, title_of
-from reconbench.export.ownership import CARD, CROISSANT, card_sha256
+from reconbench.export.ownership import CARD, CROISSANT
 from reconbench.export.source import Contents, ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.prompts.prompt import Prompt
 from reconbench.registry import Kind
 from reconbench.scoring.baselines import baseline_scores
 from reconbench.scoring.grader import UnavailableError
+from reconbench.storage.atomic import os_errors_in, write_bytes
 from reconbench.storage.jsonl import encode_object
 from reconbench.storage.manifest import MANIFEST
 from reconbench.storage.rows import Column, rows_sha256
@@ -89,10 +90,10 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
     digests = {prompt.view: _digest(prompt, hashes) for prompt in options.prompts}
     columns.append(MESSAGES)
     text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
-    (folder / CARD).write_bytes(text)
-    (folder / CROISSANT).write_bytes(encode_object(_croissant(source, columns)))
-    (folder / MANIFEST).write_bytes(_manifest(source, options.answers, hashes))
-    return record | {"card_sha256": card_sha256(text)}
+    write_bytes(folder / CARD, text)
+    write_bytes(folder / CROISSANT, encode_object(_croissant(source, columns)))
+    write_bytes(folder / MANIFEST, _manifest(source, options.answers, hashes))
+    return record | {"card_sha256": hashlib.sha256(text).hexdigest()}
 
 
 def _manifest(source: StoredDataset, answers: bool, hashes: list[str]) -> bytes:
@@ -131,14 +132,15 @@ def _convert(
         view, chats = prompt.view, [prompt.messages(task) for task in tasks]
         for chat in chats:
             contents.lengths[view, shard.split].add(chat, sample=shard.is_first)
-        pq.write_table(
-            pa.table({**arrays, "messages": pa.array(chats, _TYPES["chat"])}),
-            folder / view / f"{shard.path.stem}.parquet",
-            compression="zstd",
-            # Nearly every value is distinct, and too long to have a useful minimum or maximum.
-            use_dictionary=False,
-            write_statistics=short,
-        )
+        with os_errors_in(file := folder / view / f"{shard.path.stem}.parquet"):
+            pq.write_table(
+                pa.table({**arrays, "messages": pa.array(chats, _TYPES["chat"])}),
+                file,
+                compression="zstd",
+                # Nearly every value is distinct, and too long for a useful minimum or maximum.
+                use_dictionary=False,
+                write_statistics=short,
+            )
     if kind.answer_column in names:
         return contents, shard.sha256
     return contents, rows_sha256({name: task[name] for name in names} for task in tasks)

@@ -10,6 +10,7 @@ from reconbench.errors import InputError
 from reconbench.export.source import ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.registry import Kind
+from reconbench.storage.atomic import os_errors_in
 from reconbench.storage.manifest import file_sha256
 from reconbench.storage.rows import encode_task
 from reconbench.storage.tasks import ANSWERS, TASK_LIST
@@ -22,7 +23,7 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
     counts, total = dict.fromkeys(options.splits, 0), sum(shard.tasks for shard in shards)
     convert = partial(_convert, source.kind, folder)
     results = ordered_map(convert, shards, jobs=options.jobs)
-    with closing(results), (folder / ANSWERS).open("wb") as answers:
+    with closing(results), os_errors_in(folder / ANSWERS), (folder / ANSWERS).open("wb") as answers:
         for shard, rows in zip(shards, results, strict=True):
             # Without answers, the file still lists the tasks.
             listed = ({"id": row["id"], "split": row["split"]} for row in rows)
@@ -43,10 +44,9 @@ def _convert(kind: Kind, folder: Path, shard: StoredShard) -> list[dict[str, Any
         if not _SAFE_NAME.fullmatch(task["id"]):
             raise InputError(f"the id {task['id']!r:.60} can't name a folder", shard.path)
         for name, text in kind.maker.as_files(task).items():
-            # A file of another name would not be taken for the export's own.
-            assert re.fullmatch(kind.maker.file_names, name), name
             file = folder / shard.split / task["id"] / name
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(text.encode("utf-8"))
+            with os_errors_in(file):
+                file.write_bytes(text.encode("utf-8"))
         rows.append({name: task[name] for name in kept if name in task})
     return rows

@@ -12,6 +12,7 @@ from reconbench.export.source import Contents, ExportOptions, StoredDataset, Sto
 from reconbench.parallel import ordered_map
 from reconbench.prompts.prompt import Prompt
 from reconbench.prompts.prompting import RATIONALE
+from reconbench.storage.atomic import os_errors_in
 
 SFT, PROMPT_COMPLETION, GRPO = TRAINING_FORMATS = ("sft", "prompt-completion", "grpo")
 DEFAULT_SPLITS = ("train", "validation")
@@ -32,7 +33,7 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
     examples, replies = Longest(), Longest()
     with closing(ordered_map(convert, shards, jobs=options.jobs)) as results:
         for shard, (lines, counted, of_examples, of_replies) in zip(shards, results, strict=True):
-            with (folder / f"{shard.split}.jsonl").open("ab") as file:
+            with os_errors_in(path := folder / f"{shard.split}.jsonl"), path.open("ab") as file:
                 file.write(lines)
             contents.merge(counted)
             examples.merge(of_examples)

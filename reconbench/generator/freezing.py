@@ -18,14 +18,16 @@ from reconbench.errors import InputError, import_extra
 from reconbench.generator.sampling.draw import Draw, Weighted
 from reconbench.generator.sampling.names import clearly_differ, pool_of_name, to_ascii
 from reconbench.resources import SEEDS
-from reconbench.storage.atomic import write_bytes
+from reconbench.storage.reports import ReportFile
 from reconbench.task import WEEKDAYS
 
+_FROZEN = ReportFile("a frozen vocabulary", "json")
 
-def _one_list_a_line(content: dict[str, Any]) -> bytes:
+
+def _one_list_a_line(content: dict[str, Any]) -> str:
     text = json.dumps(content, ensure_ascii=False, indent=1)
     flat = re.sub(r"\[[^\[\]{}]*\]", lambda found: re.sub(r"\n *", "", found[0]), text)
-    return f"{flat}\n".encode()
+    return f"{flat}\n"
 
 
 def freeze(
@@ -46,12 +48,13 @@ def freeze(
     contents = {Path(out, "names", f"{name}.json"): _locale_vocabulary(name) for name in locales}
     if calendars:
         contents[Path(out, "calendars.json")] = _settlement_calendars()
-    for path, content in contents.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"the folder can't be made: {error.strerror}", path.parent) from None
-        write_bytes(path, _one_list_a_line(content))
+    texts = {path: _one_list_a_line(content) for path, content in contents.items()}
+    # An earlier release wrote no checksum, and a file of its that is up to date can stay.
+    due = [p for p, text in texts.items() if not (p.is_file() and p.read_bytes() == text.encode())]
+    for path in due:
+        _FROZEN.check(path)
+    for path in due:
+        _FROZEN.save(path, [texts[path]])
     return list(contents)
 
 

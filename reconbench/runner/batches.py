@@ -1,5 +1,6 @@
 """A run through OpenAI's batch files: requests are written out, and replies read back in."""
 
+import hashlib
 import inspect
 import json
 import re
@@ -27,8 +28,9 @@ from reconbench.runner.journal import BATCH, Journal, open_journal, settings_tag
 from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.results import BatchResult, RunResult
 from reconbench.runner.running import SENDING_OPTIONS, run
-from reconbench.storage.atomic import open_for_replace
 from reconbench.storage.jsonl import StrPath, read_rows
+from reconbench.storage.manifest import file_sha256
+from reconbench.storage.reports import ReportFile, not_as_written
 from reconbench.storage.runs import read_record
 from reconbench.storage.tasks import kind_at, read_tasks, split_sha256
 
@@ -36,6 +38,7 @@ from reconbench.storage.tasks import kind_at, read_tasks, split_sha256
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
 
+_REQUESTS = ReportFile("a file of requests", "json")
 _OUR_FILE = re.compile(r"requests-[0-9]{3,}\.jsonl")
 _DESK_OPTIONS = ("tools", "max_steps", "max_history")
 
@@ -55,29 +58,42 @@ def write_batch(
     folder, retry_refused = as_path("out", out), as_flag("retry_refused", retry_refused)
     plan = plan_run(tasks, folder, model=as_text("model", model), libraries={}, **options)
     record, kind = plan.record | {"channel": BATCH}, plan.prompt.kind
+    earlier = [file for file in sorted(folder.glob("*")) if _OUR_FILE.fullmatch(file.name)]
+    for file in earlier:
+        if not (_REQUESTS.is_at(file) or _holds_every_request(file, plan)):
+            raise not_as_written(file, _REQUESTS.name)
     with open_journal(folder, record, kind, plan.ids, retry_refused) as journal:
+        for file in earlier:
+            file.unlink()
         written = dict(_write_files(folder, _request_lines(plan, journal)))
-        for old in folder.iterdir():
-            if _OUR_FILE.fullmatch(old.name) and old not in written:
-                old.unlink()
     return {"out": str(out), "files": list(map(str, written)), "requests": sum(written.values())}
 
 
-def _request_lines(plan: RunPlan, journal: Journal) -> Iterator[bytes]:
-    tag, adapted = settings_tag(journal.record), journal.record.get("adapted") or ()
+def _holds_every_request(file: Path, plan: RunPlan) -> bool:
+    """Recognise the first file of a run that an earlier release wrote, with no checksum."""
+    digest = hashlib.sha256()
+    for line in _request_lines(plan, None):
+        digest.update(line.encode("ascii"))
+    return file.is_file() and file_sha256(file) == digest.hexdigest()
+
+
+def _request_lines(plan: RunPlan, journal: Journal | None) -> Iterator[str]:
+    record = journal.record if journal else plan.record
+    tag, adapted = settings_tag(record), record.get("adapted") or ()
     for task in plan.tasks():
-        if task["id"] in journal.rows:
+        if journal and task["id"] in journal.rows:
             continue
+        replies = journal.replies(task["id"]) if journal else []
         asked = plan.prompt.messages(task)
         body, messages = adapt(adapted, plan.body(), asked)
-        for sample in _missing_samples(journal.replies(task["id"]), plan.record["samples"]):
+        for sample in _missing_samples(replies, plan.record["samples"]):
             line = {
                 "custom_id": f"{tag}-{task['id']}-{sample}",
                 "method": "POST",
                 "url": "/v1/chat/completions",
                 "body": body | {"messages": messages},
             }
-            yield json.dumps(line).encode("ascii") + b"\n"
+            yield json.dumps(line) + "\n"
 
 
 def _missing_samples(replies: Sequence[Request], samples: int) -> list[int]:
@@ -86,19 +102,22 @@ def _missing_samples(replies: Sequence[Request], samples: int) -> list[int]:
     return [number for number in range(samples) if number not in taken][: samples - len(replies)]
 
 
-def _write_files(folder: Path, lines: Iterator[bytes]) -> Iterator[tuple[Path, int]]:
+def _write_files(folder: Path, lines: Iterator[str]) -> Iterator[tuple[Path, int]]:
     """Write the lines to as many files as the limits need. Yield each with its count."""
-    line = next(lines, None)
+    line, requests = next(lines, None), 0
+
+    def one_file() -> Iterator[str]:
+        nonlocal line, requests
+        requests, room = 0, MOST_BYTES - len(b"".join(_REQUESTS.encode([])))
+        while line and requests < MOST_REQUESTS and (not requests or len(line) <= room):
+            yield line
+            requests, room = requests + 1, room - len(line)
+            line = next(lines, None)
+
     for number in count(1):
         if line is None:
             return
-        path, requests, size = folder / f"requests-{number:03}.jsonl", 0, 0
-        with open_for_replace(path) as file:
-            while (
-                line and requests < MOST_REQUESTS and (not size or size + len(line) <= MOST_BYTES)
-            ):
-                size, requests = size + file.write(line), requests + 1
-                line = next(lines, None)
+        _REQUESTS.save(path := folder / f"requests-{number:03}.jsonl", one_file())
         yield path, requests
 
 

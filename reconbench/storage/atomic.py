@@ -43,33 +43,46 @@ def is_stream(path: StrPath) -> bool:
 
 
 @contextmanager
+def os_errors_in(path: StrPath, draft: Path | None = None) -> Iterator[None]:
+    """Name `path` in an OSError that names no file, as a full disk's, or that names its draft."""
+    try:
+        yield
+    except OSError as error:
+        named = Path(error.filename) if isinstance(error.filename, str) else None
+        if draft and named and named.is_relative_to(draft):
+            path = Path(path, named.relative_to(draft))
+        elif error.filename is not None or not error.errno:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno or 0), os.fspath(path)) from None
+
+
+@contextmanager
 def open_for_replace(path: StrPath) -> Iterator[BinaryIO]:
-    """Yield a file that takes the place of `path` when the block ends well."""
+    """Yield a file that takes the place of `path` when the block ends well.
+
+    It asks no questions. Where a user's file may lie, go through reports.py or folders.py.
+    """
     target = Path(path)
     if target.is_dir():
         raise InputError("this is a folder, and a file name is needed", path)
     if target.exists() and is_stream(target):
         # Opening /dev/stdout anew would cut a file that the shell appends to.
         own = _own_output(target)
-        with open(os.dup(own) if own else target, "wb") as stream:
+        with os_errors_in(path), open(os.dup(own) if own else target, "wb") as stream:
             yield stream
         return
     target = resolved(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:12]}.tmp")
     try:
-        with draft.open("xb", buffering=2**20) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        # A full disk names no file, and the draft's name would mean nothing to the user.
-        if error.errno and error.filename in (None, str(draft)):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
+        with os_errors_in(path, draft):
+            with draft.open("xb", buffering=2**20) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 

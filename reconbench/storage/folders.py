@@ -1,5 +1,6 @@
 """Replace what reconbench wrote in a folder, and nothing else, safely against a kill.
 
+A file is replaced or removed only if it has the hash that the folder's list of checksums gives it.
 Datasets, exports and audit reports are all written this way:
 
 1. The new files collect in a draft, `<folder>/.unfinished/<run>/`. The old ones stay whole.
@@ -18,19 +19,26 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from reconbench.errors import InputError
-from reconbench.storage.atomic import exclusive, resolved, write_bytes
+from reconbench.storage.atomic import exclusive, os_errors_in, resolved, write_bytes
 from reconbench.storage.jsonl import StrPath
-from reconbench.storage.manifest import UNFINISHED
-from reconbench.storage.reports import stale_reports
+from reconbench.storage.manifest import MANIFEST, UNFINISHED, file_sha256
+from reconbench.storage.reports import CONTAMINATION, VERIFICATION, not_as_written
 
 LEFT_ALONE = "the folder is left alone, so choose a new or empty one"
+# In the format of `sha256sum`.
+CHECKSUMS = ".reconbench.sha256"
 
+# The SHA-256 of each file by its name, or None where nothing proves the file unedited.
+Checksums = dict[str, str | None]
+
+_LISTED = re.compile(r"^([0-9a-f]{64})  (.+)$", re.M)
+_REPORTS = {"verification.json": VERIFICATION, "contamination.json": CONTAMINATION}
 _LOCK = ".reconbench.lock"
 _COMPLETE = "complete"
 _TO_REMOVE = ".remove.json"
@@ -41,8 +49,9 @@ _DRAFT_NAME = re.compile(rf"[0-9a-f]{{32}}|draft|{_COMPLETE}")
 class Output:
     """One sort of folder that reconbench writes. Files are named by their path from the folder.
 
-    `written_files` lists what the record in a folder says was written there, the record included,
-    and is empty if there is no such record. `check` may refuse a folder with an InputError.
+    `recorded_files` is for a folder with no list of checksums, such as an earlier release's. It
+    gives what the record there says was written, the record included. `check` may refuse a folder
+    with an InputError.
     """
 
     # For messages, such as "a dataset".
@@ -50,7 +59,7 @@ class Output:
     record: str
     # A regular expression for every file that a draft may hold.
     draft_files: str
-    written_files: Callable[[Path], Collection[str]]
+    recorded_files: Callable[[Path], Checksums] = lambda folder: {}
     check: Callable[[Path], None] = lambda folder: None
 
 
@@ -60,8 +69,10 @@ def staged_folder(out: StrPath, output: Output) -> Iterator[Path]:
     with claim_folder(out, output) as folder:
         draft = folder.draft()
         try:
-            yield draft
-            folder.publish(draft)
+            with os_errors_in(out, draft):
+                yield draft
+                names = files_under(draft, os.listdir(draft))
+                folder.publish(draft, {name: file_sha256(draft / name) for name in names})
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
@@ -97,10 +108,15 @@ class ClaimedFolder:
         was_stopped = self._holds_a_stopped_run()
         self.recovered = self._complete.exists()
         if self.recovered:
-            self._move_in()
-        if not was_stopped and not output.written_files(path):
-            self._require_empty()
+            self._move_in(after_a_kill=True)
         output.check(path)
+        # Before the work, which may be long.
+        if listed := self._listed():
+            # Git may have brought another record, which the new one may yet turn out to equal.
+            del listed[output.record]
+            self._require_unchanged(listed, {})
+        elif not was_stopped and not output.recorded_files(path):
+            self._require_empty()
 
     def draft(self, run: str | None = None) -> Path:
         """Return a folder for the new files.
@@ -116,35 +132,63 @@ class ClaimedFolder:
             half_written.unlink(missing_ok=True)
         return draft
 
-    def publish(self, draft: Path) -> None:
-        """Put the files that the draft's record lists in the place of the folder's old ones."""
+    def publish(self, draft: Path, new: Mapping[str, str]) -> None:
+        """Put the draft's files that `new` gives a hash for in the place of the old ones."""
         # Again, since the folder may have changed while the draft was written.
         self._output.check(self._path)
-        new = set(self._output.written_files(draft))
         old = self._replaceable(new, draft)
-        unlisted = (name for name in files_under(draft, os.listdir(draft)) if name not in new)
-        removed = [
-            *sorted(old, key=self._removal_order),
-            *(f"{UNFINISHED}/{_COMPLETE}/{name}" for name in unlisted if name != _TO_REMOVE),
-        ]
+        listing = "".join(f"{new[name]}  {name}\n" for name in sorted(new))
+        write_bytes(draft / CHECKSUMS, listing.encode("utf-8"))
+        removed = {name: old[name] for name in sorted(old, key=self._removal_order)}
+        for name in files_under(draft, set(os.listdir(draft)) - {CHECKSUMS, _TO_REMOVE}):
+            if name not in new:
+                removed[f"{UNFINISHED}/{_COMPLETE}/{name}"] = file_sha256(draft / name)
         write_bytes(draft / _TO_REMOVE, json.dumps(removed).encode("ascii"))
         draft.rename(self._complete)
         self._move_in()
 
-    def _replaceable(self, new: set[str], draft: Path) -> set[str]:
-        """Return the old files that go, and refuse if any other stands in a new one's way.
+    def _listed(self) -> Checksums:
+        """Return the list of checksums, unless it belongs to another sort of output."""
+        listed = listed_checksums(self._path)
+        is_own = all(re.fullmatch(self._output.draft_files, name) for name in listed)
+        return listed if is_own and self._output.record in listed else {}
 
-        Only this method decides whether a file is ours to remove or to replace.
-        """
-        ours = {*self._output.written_files(self._path), *stale_reports(self._path, draft)}
-        present = self._files_near(ours | new)
-        for name in sorted(present - ours):
+    def _replaceable(self, new: Mapping[str, str], draft: Path) -> dict[str, str]:
+        """Return the old files that go, and refuse if one was edited or another is in the way."""
+        ours = self._listed() or self._output.recorded_files(self._path)
+        for name in (CHECKSUMS, *self._stale_reports(new)):
+            if (self._path / name).is_file():
+                ours[name] = file_sha256(self._path / name)
+        present = self._files_near([*ours, *new])
+        for name in sorted(present - set(ours)):
             if os.path.lexists(draft / name):
-                raise self._in_the_way(name)
-        for name in sorted(new - present):
+                ours[name] = None
+        for name in sorted(set(new) - present):
             if (self._path / name).is_dir():
                 raise self._in_the_way(name)
-        return present & ours
+        return self._require_unchanged(ours, new)
+
+    def _require_unchanged(self, ours: Checksums, new: Mapping[str, str]) -> dict[str, str]:
+        """Return the hash of each of `ours` that is there. Only this decides that a file may go.
+
+        A file that is the same as the `new` one of its name needs no other proof.
+        """
+        found = {}
+        for name in sorted(self._files_near(ours) & set(ours)):
+            file = self._path / name
+            if file.is_symlink() or not file.is_file():
+                raise self._in_the_way(name)
+            found[name] = file_sha256(file)
+            if found[name] not in (ours[name], new.get(name)):
+                raise self._in_the_way(name)
+        return found
+
+    def _stale_reports(self, new: Mapping[str, str]) -> list[str]:
+        """Name our reports on the old tasks, which would pass for reports on the new ones."""
+        manifest = self._path / MANIFEST
+        if not manifest.is_file() or file_sha256(manifest) == new.get(MANIFEST):
+            return []
+        return [name for name, report in _REPORTS.items() if report.is_at(self._path / name)]
 
     def _files_near(self, names: Iterable[str]) -> set[str]:
         """Return the files under those top-level entries in which any of `names` lies.
@@ -155,17 +199,20 @@ class ClaimedFolder:
         return set(files_under(self._path, tops))
 
     def _in_the_way(self, name: str) -> InputError:
-        cause = f"{name} is not from {self._output.name}, or was edited"
-        return InputError(f"{cause}; move it, or use a new folder", self._path)
+        return not_as_written(self._path / name, f"a file of {self._output.name}")
 
     def _removal_order(self, name: str) -> tuple[bool, bool, str]:
         return name != self._output.record, "/" in name, name
 
-    def _move_in(self) -> None:
+    def _move_in(self, after_a_kill: bool = False) -> None:
         """Take steps 3 and 4, from wherever a kill left them."""
         listing = self._complete / _TO_REMOVE
         if listing.exists():
             listed = json.loads(listing.read_bytes())
+            if after_a_kill:
+                # An earlier release listed the names alone.
+                listed = dict.fromkeys(listed) if isinstance(listed, list) else listed
+                self._require_unchanged(listed, {})
             present = self._files_near(listed)
             names = [Path(name) for name in listed if name in present]
             for name in names:
@@ -195,7 +242,8 @@ class ClaimedFolder:
         """Everything under .unfinished is removed in the end, so it must all be ours."""
         if not os.path.lexists(self._unfinished):
             return False
-        own_file = re.compile(rf"{self._output.draft_files}|\..+\.tmp|{re.escape(_TO_REMOVE)}")
+        fixed = "|".join(map(re.escape, (_TO_REMOVE, CHECKSUMS)))
+        own_file = re.compile(rf"{self._output.draft_files}|\..+\.tmp|{fixed}")
         for name in files_under(self._path, [UNFINISHED]):
             draft, _, file = name.removeprefix(f"{UNFINISHED}/").partition("/")
             if not (_DRAFT_NAME.fullmatch(draft) and own_file.fullmatch(file)):
@@ -208,6 +256,14 @@ class ClaimedFolder:
             if not name.startswith(".") and name != "lost+found":
                 cause = f"not {self._output.name}, and it holds {name}; {LEFT_ALONE}"
                 raise InputError(cause, self._path)
+
+
+def listed_checksums(folder: Path) -> Checksums:
+    """Return what the folder's list of checksums says, or nothing if it has none."""
+    if not (folder / CHECKSUMS).is_file():
+        return {}
+    text = (folder / CHECKSUMS).read_text("utf-8", "replace")
+    return {name: sha256 for sha256, name in _LISTED.findall(text)}
 
 
 def files_under(folder: Path, entries: Iterable[str]) -> Iterator[str]:

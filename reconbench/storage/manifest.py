@@ -7,7 +7,7 @@ from typing import Any, NotRequired, TypedDict, cast
 
 from reconbench.errors import InputError
 from reconbench.registry import Kind, kind_named
-from reconbench.storage.jsonl import StrPath, read_object
+from reconbench.storage.jsonl import StrPath, encode_object, read_object
 from reconbench.storage.schemas import check_against
 from reconbench.task import FORMAT_VERSION, SPLITS
 
@@ -52,6 +52,16 @@ def shard_name(split: str, number: int) -> str:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def unedited_sha256(path: Path, keys: type) -> str | None:
+    """Return a record's hash if it has our layout and no key beyond those of a TypedDict.
+
+    That is all the proof there is for a record that an earlier release wrote.
+    """
+    content = read_object(path)
+    is_ours = set(content) <= set(keys.__annotations__)
+    return hashlib.sha256(encode_object(content)).hexdigest() if is_ours else None
 
 
 def read_manifest(folder: StrPath) -> Manifest:

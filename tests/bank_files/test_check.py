@@ -202,7 +202,8 @@ def test_text_from_a_file_stays_text(command, tmp_path):
     rows = list(csv.DictReader(written.splitlines()))
     assert [each["reference"] for each in rows] == ["PAY1", "PAY2", "'=1+1", "\\x1b[2JX"]
     assert rows[1]["amount"] == "-50.00"
-    assert command(ledger, STATEMENT, "--csv", "-").stdout == written
+    printed = command(ledger, STATEMENT, "--csv", "-").stdout.splitlines()
+    assert printed == [line.rpartition(",")[0] for line in written.splitlines()]
     listed = CliRunner().invoke(main, ["parse", str(tmp_path / "ledger")]).output
     for output in (shown, listed):
         assert "\\x1b[2JX" in output

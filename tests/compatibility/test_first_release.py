@@ -79,9 +79,8 @@ def test_an_sft_export_is_searched(here):
 
 
 @pytest.mark.parametrize("earlier", ["export-hf", "export-sft"])
-@pytest.mark.parametrize("format", ["hf", "sft"])
-def test_an_export_is_exported_over(here, earlier, format):
-    (here / earlier / "notes.txt").write_bytes(b"mine")
-    for out in (earlier, "fresh"):
-        rb.export_dataset("data", out, format=format, jobs=1)
-    assert contents(here / earlier) == contents(here / "fresh") | {"notes.txt": b"mine"}
+def test_an_export_that_nothing_proves_unedited_is_left_alone(here, earlier):
+    before = contents(here / earlier)
+    with pytest.raises(rb.InputError, match=r"(README\.md|contrast\.jsonl): .*left alone"):
+        rb.export_dataset("data", earlier, format="sft", jobs=1)
+    assert contents(here / earlier) == before

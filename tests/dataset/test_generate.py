@@ -13,7 +13,11 @@ def test_generate_prints_one_json_object_and_leaves_only_the_dataset(tmp_path):
     result = cli("generate", "--seed", 3, "--out", out, *FEW, "--json")
     printed, files = json.loads(result.stdout), contents(out)
     assert result.exit_code == 0
-    assert sorted(path.name for path in out.iterdir()) == ["manifest.json", "test-00000.jsonl"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        ".reconbench.sha256",
+        "manifest.json",
+        "test-00000.jsonl",
+    ]
     assert printed == {"ok": True, "tasks": 4, "resumed": 0, **json.loads(files["manifest.json"])}
     assert (printed["seed"], printed["counts"]) == (3, {"test": 4})
 
@@ -76,6 +80,18 @@ def test_a_new_dataset_replaces_the_old_shards_and_keeps_other_files(copy, tmp_p
     assert contents(copy) == contents(tmp_path / "fresh") | {"notes.md": b"mine"}
 
 
+@pytest.mark.parametrize("has_checksums", [True, False])
+@pytest.mark.parametrize("name", ["manifest.json", "test-00000.jsonl"])
+def test_an_edited_file_is_not_generated_over(copy, name, has_checksums):
+    if not has_checksums:
+        (copy / ".reconbench.sha256").unlink()
+    (copy / name).write_bytes((copy / name).read_bytes().replace(b"{", b'{"note": 1, ', 1))
+    before = contents(copy)
+    with pytest.raises(reconbench.InputError, match=f"{name}.*left alone"):
+        reconbench.generate(copy, seed=8, sizes=only(test=2), jobs=1)
+    assert {name: data for name, data in contents(copy).items() if ".unf" not in name} == before
+
+
 def test_a_file_named_like_a_shard_is_not_ours_to_remove(copy):
     (copy / "train-00007.jsonl").write_bytes(b"mine")
     before = contents(copy)
@@ -87,6 +103,7 @@ def test_a_file_named_like_a_shard_is_not_ours_to_remove(copy):
 def test_a_fresh_clone_gets_its_shards_and_a_stale_manifest_is_rewritten(copy, tiny):
     for shard in copy.glob("*.jsonl"):
         shard.unlink()
+    (copy / ".reconbench.sha256").unlink()
     manifest = copy / "manifest.json"
     manifest.write_bytes(manifest.read_bytes().replace(b'"sha256": "', b'"sha256": "0'))
     (copy / "verification.json").write_bytes(b"{}")

@@ -125,7 +125,7 @@ def test_the_shards_of_its_stopped_run_are_dropped(tmp_path, monkeypatch):
         reconbench.generate(tmp_path, seed=7, sizes=FEW, progress=stop)
     assert len(list(tmp_path.glob(".unfinished/*/test-00000.*"))) == 2
     assert reconbench.generate(tmp_path, seed=7, sizes=FEW)["resumed"] == 0
-    assert contents(tmp_path).keys() == {"manifest.json", "test-00000.jsonl"}
+    assert contents(tmp_path).keys() == {".reconbench.sha256", "manifest.json", "test-00000.jsonl"}
 
 
 def test_a_sealed_one_is_not_replaced_even_with_its_secret(old, tmp_path):

@@ -53,11 +53,12 @@ def test_a_new_export_drops_the_old_ones_files_and_keeps_the_users(tiny, tmp_pat
     (tmp_path / "README.md").write_text("mine", encoding="utf-8")
     export_dataset(tiny, tmp_path, format="sft", splits=["train"], jobs=1)
     assert sorted(file.name for file in content(tmp_path)) == [
+        ".reconbench.sha256",
         "README.md",
         "export.json",
         "train.jsonl",
     ]
-    with pytest.raises(InputError, match=r"README\.md is not from an export"):
+    with pytest.raises(InputError, match=r"README\.md: this is not a file of an export"):
         export_dataset(tiny, tmp_path, format="hf", jobs=1)
 
 
@@ -78,7 +79,7 @@ def test_an_edited_shard_is_refused_and_the_old_export_stays(tiny, tmp_path):
     [
         ("hf", ["wire/notes.md", "wire/.hidden", "fields/test-00007.parquet", "extra/a/b.txt"]),
         ("sft", ["test.jsonl", "wire/notes.md"]),
-        ("files", ["test/{id}/links.json", "test/{id}/statements/a.txt", "test/mine/ledger.csv"]),
+        ("files", ["test/{id}/ledger.xlsx", "test/{id}/statements/002.sta", "test/a/ledger.csv"]),
     ],
 )
 def test_exporting_again_keeps_every_file_that_the_user_added(tiny, tmp_path, format, added):
@@ -92,16 +93,26 @@ def test_exporting_again_keeps_every_file_that_the_user_added(tiny, tmp_path, fo
     export_dataset(tiny, tmp_path, format=format, jobs=1)
     assert content(tmp_path) == before
     export_dataset(tiny, tmp_path, format="sft", splits=["train"], jobs=1)
-    assert set(content(tmp_path)) == {*own, tmp_path / "train.jsonl", tmp_path / "export.json"}
+    ours = (tmp_path / name for name in ("train.jsonl", "export.json", ".reconbench.sha256"))
+    assert set(content(tmp_path)) == {*own, *ours}
 
 
-def test_a_card_that_the_user_edited_is_not_replaced(tiny, tmp_path):
-    export_dataset(tiny, tmp_path, jobs=1)
-    with (tmp_path / "README.md").open("ab") as card:
-        card.write(b"Our own notes.\n")
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [
+        *(("hf", name) for name in ("README.md", "croissant.json", "wire/test-00000.parquet")),
+        *(("files", name) for name in ("test/*/ledger.*", "answers.jsonl", "export.json")),
+        *((format, "train.jsonl") for format in ("sft", "prompt-completion", "grpo")),
+    ],
+)
+def test_a_file_that_the_user_edited_is_neither_replaced_nor_deleted(tiny, tmp_path, format, name):
+    export_dataset(tiny, tmp_path, format=format, jobs=1)
+    with (edited := min(tmp_path.glob(name))).open("ab") as file:
+        file.write(b"\n")
     before = content(tmp_path)
-    with pytest.raises(InputError, match=r"README\.md is not from an export, or was edited"):
-        export_dataset(tiny, tmp_path, jobs=1)
+    for options in (["--format", format], ["--format", "sft", "--split", "test"]):
+        result = run(tiny, "--out", tmp_path, *options)
+        assert (result.exit_code, str(edited) in result.stderr) == (2, True)
     assert content(tmp_path) == before
 
 
@@ -116,21 +127,13 @@ def test_answers_that_were_cut_are_not_scored_as_the_whole(tiny, tmp_path):
     assert reconbench.score(answers, given, baseline=None)["metrics"]["accuracy"]["n"] == 3
 
 
-def test_a_users_copy_of_a_ledger_is_kept(tiny, tmp_path):
-    reconbench.export_dataset(tiny, tmp_path, format="files", jobs=1)
-    (copy := next((tmp_path / "test").iterdir()) / "ledger.xlsx").write_bytes(b"mine")
-    reconbench.export_dataset(tiny, tmp_path, format="files", jobs=1)
-    assert copy.read_bytes() == b"mine"
-
-
 def test_a_report_goes_with_the_tasks_that_it_is_about(tiny, tmp_path):
     out, other = tmp_path / "out", tmp_path / "other"
     reconbench.generate(
         other, seed=4, sizes={"train": 1, "validation": 0, "test": 0, "contrast": 0}
     )
     reconbench.export_dataset(tiny, out, jobs=1)
-    report = reconbench.verify(out, second_opinion="none", jobs=1)
-    (out / "verification.json").write_text(json.dumps(report), "utf-8")
+    CliRunner().invoke(main, ["verify", str(out), "--jobs=1", f"--out={out}/verification.json"])
     (out / "contamination.json").write_text('{"mine": 1}', "utf-8")
     for dataset, stays in ((tiny, True), (other, False)):
         reconbench.export_dataset(dataset, out, jobs=1)

@@ -97,7 +97,7 @@ def test_an_export_of_an_export_has_the_same_bytes_with_any_jobs(tiny, tmp_path)
         {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.*")}
         for folder in (tmp_path / "a", tmp_path / "b")
     )
-    assert len(first) == 10
+    assert len(first) == 11
     assert first == second
 
 

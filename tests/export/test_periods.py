@@ -45,7 +45,7 @@ def test_each_statement_has_a_csv_copy_of_its_own_lines(periods, files):
 
 
 def test_the_answers_lie_in_one_file_apart(files):
-    assert {entry.name for entry in files.iterdir()} == {"answers.jsonl", "export.json", "test"}
+    assert {entry.name for entry in files.glob("[!.]*")} == {"answers.jsonl", "export.json", "test"}
     for file in (files / "test").rglob("*.*"):
         assert not any(word in file.read_text("utf-8") for word in ('"groups"', "MISSING_MESSAGE"))
 

@@ -104,7 +104,7 @@ def test_one_private_commit_whose_download_verifies(hub, push, tmp_path):
         assert data == (tmp_path / "out" / name).read_bytes()
         (tmp_path / "down" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "down" / name).write_bytes(data)
-    assert len(hub.files) == 10
+    assert len(hub.files) == 11
     assert reconbench.verify(tmp_path / "down", jobs=1)["ok"]
 
 

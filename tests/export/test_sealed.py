@@ -155,4 +155,11 @@ def test_answers_do_not_come_back_after_a_kill(tiny, tmp_path, monkeypatch, in_p
         reconbench.export_dataset(tiny, out, format="files", answers=False, jobs=1)
     reconbench.export_dataset(tiny, out, format="files", answers=False, jobs=1)
     left = {entry.name for entry in out.iterdir()}
-    assert left == {"export.json", "notes", "tasks.jsonl", "test", "train", "validation"}
+    assert left - {".reconbench.sha256"} == {
+        "export.json",
+        "notes",
+        "tasks.jsonl",
+        "test",
+        "train",
+        "validation",
+    }

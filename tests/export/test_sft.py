@@ -17,7 +17,7 @@ def rows_of(path):
 def test_train_and_validation_get_a_file_each_and_test_stays_out(dataset, tmp_path):
     export_dataset(dataset, tmp_path, format="sft", jobs=1)
     names = sorted(file.name for file in tmp_path.iterdir())
-    assert names == ["export.json", "train.jsonl", "validation.jsonl"]
+    assert names == [".reconbench.sha256", "export.json", "train.jsonl", "validation.jsonl"]
     tasks = reconbench.load(dataset, "train")
     for row, task in zip(rows_of(tmp_path / "train.jsonl"), tasks, strict=True):
         answer = {

@@ -44,7 +44,12 @@ def test_it_is_exported_as_files_and_again_over_them(toys, tmp_path):
     for splits in (["train", "test"], ["test"]):
         reconbench.export_dataset(toys, tmp_path / "out", format="files", splits=splits, jobs=1)
     folders = {f"test/7-test-{index}/amounts.txt" for index in range(3)}
-    assert contents(tmp_path / "out").keys() == {"export.json", "answers.jsonl", *folders}
+    assert contents(tmp_path / "out").keys() == {
+        ".reconbench.sha256",
+        "export.json",
+        "answers.jsonl",
+        *folders,
+    }
     totals = [task["total"] for task in reconbench.load(toys, "test")]
     assert [row["total"] for row in rows_of(tmp_path / "out" / "answers.jsonl")] == totals
 

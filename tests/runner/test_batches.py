@@ -116,6 +116,18 @@ def test_files_keep_within_openais_limits(write, out, monkeypatch, limit, most):
     assert len(files) > 1 and max(sizes) <= most
 
 
+def test_requests_that_were_edited_stay_and_an_earlier_releases_go(write, read, out):
+    first, file = write(), out / "requests-001.jsonl"
+    read([replied(first[0], answer("MATCH"))])
+    lines = [json.dumps(request) + "\n" for request in first]
+    file.write_text("".join(lines[:3]), "ascii", newline="")
+    with pytest.raises(InputError, match=r"requests-001\.jsonl: .*left alone"):
+        write()
+    assert lines_of(file) == first[:3]
+    file.write_text("".join(lines), "ascii", newline="")
+    assert write() == first[1:]
+
+
 def test_a_wrong_file_or_other_settings_change_nothing(write, read, task_file, out, tmp_path):
     requests = write()
     reconbench.write_batch(task_file, model="other", out=tmp_path / "other", limit=1)

@@ -10,26 +10,15 @@ from reconbench.audit.report.markdown import markdown_report
 from reconbench.audit.report.page import html_report
 from reconbench.audit.results import AuditResult
 from reconbench.audit.study import Study
-from reconbench.errors import InputError
+from reconbench.storage.atomic import write_bytes
 from reconbench.storage.folders import Output, staged_folder
-from reconbench.storage.jsonl import read_object
 
 JSON, MARKDOWN, HTML = "audit.json", "audit.md", "audit.html"
 
 
 def report_folder(out: str | PathLike[str]) -> AbstractContextManager[Path]:
     """Open a new or empty folder, or an earlier report's, in which any other files stay."""
-    return staged_folder(
-        out, Output("an audit report", JSON, r"audit\.(json|md|html)", _report_files)
-    )
-
-
-def _report_files(folder: Path) -> tuple[str, ...]:
-    try:
-        is_ours = read_object(folder / JSON).keys() >= {"checks", "leaderboard"}
-    except InputError:
-        return ()
-    return (JSON, MARKDOWN, HTML) if is_ours else ()
+    return staged_folder(out, Output("an audit report", JSON, r"audit\.(json|md|html)"))
 
 
 def write_report(folder: Path, result: AuditResult, study: Study) -> None:
@@ -39,7 +28,7 @@ def write_report(folder: Path, result: AuditResult, study: Study) -> None:
         HTML: html_report(result, study),
     }
     for name, text in texts.items():
-        (folder / name).write_bytes(text.encode("utf-8", "backslashreplace"))
+        write_bytes(folder / name, text.encode("utf-8", "backslashreplace"))
 
 
 def _rounded(value: Any, key: str = "") -> Any:

@@ -15,6 +15,7 @@ from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.money import CURRENCIES, Currency
 from reconbench.generator.sampling.names import SHORTEST_CUT
 from reconbench.resources import SEEDS
+from reconbench.storage.reports import without_checksum
 
 # A name that every format writes unchanged.
 _PLAIN = re.compile(rf"[A-Za-z .]{{1,{SHORTEST_CUT}}}")
@@ -71,9 +72,9 @@ def vocabulary_sha256(folder: Path) -> str:
     Without calendars of its own, the hash ends in fixed bytes. They can never change, as stored
     manifests hold the hash, and period tasks are keyed by it.
     """
-    names = b"".join(path.read_bytes() for path in _name_files(folder))
+    names = b"".join(without_checksum(path.read_bytes()) for path in _name_files(folder))
     if own := own_calendar_file(folder):
-        return hashlib.sha256(names + own.read_bytes()).hexdigest()
+        return hashlib.sha256(names + without_checksum(own.read_bytes())).hexdigest()
     suffix = gzip.decompress((SEEDS / "vocabulary_hash_suffix.gz").read_bytes())
     return hashlib.sha256(names + suffix).hexdigest()
 

@@ -23,7 +23,6 @@ _DIALECT_TRIALS = 150
 class PairMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
     older_generators = MappingProxyType({1: "431156c"})
-    file_names = r"ledger\.(csv|fin|xml)|policy\.json|dialect\.toml|statements/001\.(sta|xml)"
     twin_split = "contrast"
     drafted_ahead = 32
 

@@ -27,7 +27,6 @@ _FREE_REDRAWS, _ITEMS_PER_REDRAW = 10, 1000
 
 class PeriodMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
-    file_names = r"ledger\.csv|policy\.json|statements(-csv)?/[0-9]{3,}\.(sta|xml|csv)"
     redrawn_part = "parties"
 
     read_recipe = staticmethod(read_recipe)

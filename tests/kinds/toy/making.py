@@ -16,7 +16,6 @@ class ToyRecipe(Recipe):
 
 class ToyMaker(TaskMaker):
     generator_version = 1
-    file_names = r"amounts\.txt"
 
     def read_recipe(self, reader):
         return reader.read(ToyRecipe(name="toy", sizes={"train": 0, "test": 0}, difficulty=(0, 0)))
