@@ -85,6 +85,8 @@ class PeriodPolicy(TypedDict):
     max_parts: int
     # The edition of the rules. Without it, the edition is 1.
     rules: NotRequired[int]
+    # The bank's own codes, where a task's statements are written in a user's dialect.
+    dialect: NotRequired[dict[str, Any]]
 
 
 class LedgerRow(TypedDict):

@@ -75,9 +75,21 @@ def test_regenerating_older_pairs_names_the_commit_that_can():
         rb.verify("sealed", regenerate=True, secret="seed.txt", **QUICK)
 
 
-def test_the_period_recipe_gives_the_same_bytes_under_the_same_generator_version():
-    rb.generate("again", seed=SEED, recipe="periods.toml", jobs=1)
-    assert contents(Path("again")).items() > contents(Path("periods")).items()
+def test_the_period_recipe_gives_new_tasks_and_no_old_test_party_is_in_their_train():
+    rb.generate("again", seed=SEED, recipe="periods.toml", sizes={"train": 30}, jobs=1)
+    assert rb.verify("again", **QUICK)["ok"]
+
+    def parties(tasks):
+        rows = [row for task in tasks for row in task["fields"]["rows"]]
+        return {row[key] for row in rows for key in ("party", "party_account")} - {None}
+
+    assert parties(rb.load("periods", "test"))
+    assert not parties(rb.load("periods", "test")) & parties(rb.load("again", "train"))
+
+
+def test_regenerating_its_periods_names_the_commit_that_can():
+    with pytest.raises(rb.InputError, match="use commit 431156c"):
+        rb.verify("periods", regenerate=True, **QUICK)
 
 
 @pytest.mark.parametrize("recipe", ["pairs.toml", "sealed/manifest.json"])

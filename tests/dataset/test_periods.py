@@ -111,8 +111,8 @@ def test_the_gate_redraws_only_the_party_that_it_objects_to(tmp_path, monkeypatc
 def test_a_reader_that_loses_a_value_fails_the_gate(monkeypatch):
     read = checks.read_period
 
-    def forgetful(ledger, statements):
-        fields = read(ledger, statements)
+    def forgetful(*texts):
+        fields = read(*texts)
         return fields | {"closing_date": "2000-01-01"}
 
     monkeypatch.setattr(checks, "read_period", forgetful)

@@ -32,16 +32,14 @@ def test_reconcile_finds_the_answer_from_the_files_and_the_export_scores_it(peri
         assert reconbench.score(tasks, given, baseline=None)["metrics"]["closed"]["value"] == 1
 
 
-def test_each_statement_has_a_csv_copy_of_its_own_lines(periods, files):
+def test_one_csv_has_the_lines_of_all_statements(periods, files):
     for task in reconbench.load(periods, "test"):
-        home, copied = files / "test" / task["id"], []
-        for statement in sorted((home / "statements").iterdir()):
-            text = (home / "statements-csv" / f"{statement.stem}.csv").read_text("utf-8")
-            rows = list(csv.DictReader(text.splitlines(keepends=True)))
-            booked = [entry["amount"] for entry in reconbench.parse(statement)["entries"]]
-            assert sum(Decimal(row["amount"]) for row in rows) == sum(map(Decimal, booked))
-            copied += [row["id"] for row in rows]
-        assert copied == [line["id"] for line in task["fields"]["lines"]]
+        home = files / "test" / task["id"]
+        (copy,) = (home / "statements-csv").iterdir()
+        rows = list(csv.DictReader(copy.read_text("utf-8").splitlines(keepends=True)))
+        booked = [entry["amount"] for entry in reconbench.parse(home / "statements")["entries"]]
+        assert sum(Decimal(row["amount"]) for row in rows) == sum(map(Decimal, booked))
+        assert [row["id"] for row in rows] == [line["id"] for line in task["fields"]["lines"]]
 
 
 def test_the_answers_lie_in_one_file_apart(files):

@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reconbench.generator.periods.channels import Channel
 from reconbench.generator.periods.month import Month
 from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
 from reconbench.generator.recipe import Recipe
@@ -25,72 +26,12 @@ from reconbench.generator.sampling.money import (
     decimal_text,
     draw_charge,
 )
-from reconbench.generator.writers import STATEMENT_FORMATS
-from reconbench.generator.writers.statement import Dialect
 from reconbench.task import PeriodPolicy
 
-PROFILES = ("company", "nostro")
-# By format: a recipe's name for each dialect, and the writer's. An MT950 has no choice of them.
-DIALECTS = {
-    "MT940": {"slash": "slash", "german": "german", "text": "text"},
-    "MT950": {"": "none"},
-    "camt.053": {"v02": "02", "v08": "08"},
-}
-_WRITERS = {
-    (format, name): dialect
-    for format, names in DIALECTS.items()
-    for name, writers_name in names.items()
-    for dialect in STATEMENT_FORMATS[format].dialects
-    if dialect.name == writers_name
-}
 # From this difficulty on, a crowded party is as hard as the rules allow.
 HARDEST_SUMS_FROM = 800
 _OLDEST_ROW_DAYS = 60
 _FIRST_DIGITS = Weighted(BENFORD_WEIGHTS.items())
-
-
-class Channel(NamedTuple):
-    """A kind of account, and the form in which its statements arrive."""
-
-    profile: str
-    currency: str
-    statement_format: str
-    dialect: str
-
-    @property
-    def writer(self) -> Dialect:
-        return _WRITERS[self.statement_format, self.dialect]
-
-    def objection(self) -> str | None:
-        """Return why no such account exists, or None if one does."""
-        if self.profile == "company" and self.statement_format == "MT950":
-            return "an MT950 goes only to banks, so it needs the profile nostro"
-        if self.profile == "company" and self.currency not in HOME_CURRENCIES:
-            return f"no company here banks in {self.currency}, so it needs the profile nostro"
-        if country := self.writer.country:
-            currency = COUNTRIES[country].currency.code
-            if (self.profile, self.currency) != ("company", currency):
-                return f"the dialect {self.dialect} is for the profile company in {currency} alone"
-        return None
-
-    def features(self) -> frozenset[str]:
-        """Return what such an account can show, which a case can name in its `needs`."""
-        writer = self.writer
-        has = {
-            # A line gives its party's name, and its account, in fields of their own.
-            "names": bool(writer.shown.name),
-            "accounts": bool(writer.shown.name),
-            # It has room for a name and a list of references.
-            "text": writer.has_narrative,
-            # It can declare the charges that it includes.
-            "charges": writer.declares_charges,
-            "cheques": any(
-                country.cheques and writer.country in (None, country.code)
-                for country in COUNTRIES.values()
-                if country.currency.code == self.currency
-            ),
-        }
-        return frozenset(feature for feature, there in has.items() if there)
 
 
 class Limits(NamedTuple):
@@ -140,13 +81,16 @@ class Business:
         return f"-{text}" if units < 0 else text
 
     def policy(self) -> PeriodPolicy:
-        return {
+        policy: PeriodPolicy = {
             "amount_tolerance": self.money(self.limits.tolerance),
             "fx_tolerance": decimal_text(self.limits.fx_tolerance, 4).rstrip("0"),
             "window": [self.month.earliest, self.month.latest],
             "fees": [self.money(fee) for fee in self.limits.fees],
             "max_parts": self.limits.max_parts,
         }
+        if codes := self.channel.writer.codes:
+            policy["dialect"] = dict(codes)
+        return policy
 
 
 def most_unquoted_parts(difficulty: int) -> int:
@@ -203,11 +147,11 @@ def draw_business(
     currency = CURRENCY_BY_CODE[channel.currency]
     nostro = channel.profile == "nostro"
     home = None
-    if only_in := channel.writer.country:
+    if not nostro and (only_in := channel.country or channel.writer.country):
         home = COUNTRIES[only_in]
     elif currency.code in HOME_CURRENCIES:
         home = homes(currency).pick(draw)
-    country = home
+    country = COUNTRIES.get(channel.country, home)
     # A nostro is an account abroad.
     while country is None or (nostro and country.currency is currency):
         country = CENTRES.pick(draw)

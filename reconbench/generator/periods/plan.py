@@ -4,15 +4,22 @@ A redraw leaves the plan alone, so it can neither thin out the hard cases nor ch
 case finds its party in the same way, so how often a party recurs says nothing about its cases.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections import deque
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import MONTHLY, Case, party_types
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.cases.payments import LAST_ITEM, PLAIN_TRANSFER
+from reconbench.generator.periods.history import History
 from reconbench.generator.periods.parties import Party, PartyType, draw_party
 from reconbench.generator.periods.party_names import UniqueNames, never_agree
+from reconbench.generator.periods.recipe import PeriodRecipe
+from reconbench.generator.periods.simulator import Simulator
+from reconbench.generator.periods.unique_numbers import UniqueNumbers
 from reconbench.generator.recipe_keys import UNIT
 from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
 from reconbench.generator.sampling.vocabulary import Vocabulary
@@ -27,6 +34,10 @@ _MOST_COMPARED = 6
 _ALWAYS_FITS = 12
 # The product of a rate and a recipe's weight that stands for one case in each period.
 _ONE_A_PERIOD = 1000 * HARDEST**2 * UNIT
+# The search for a rate of exceptions ends after so many tries, as some mixes can't reach it.
+_MOST_SWAPS_AN_ITEM = 20
+
+_Sized = tuple[Case, int]
 
 
 class PlannedCase(NamedTuple):
@@ -37,33 +48,37 @@ class PlannedCase(NamedTuple):
     sign: int
     others: list[Party]
 
+    def run(self, sim: Simulator) -> None:
+        sim.sign, sim.others = self.sign, self.others
+        self.case.simulate(sim, self.size)
+
 
 def draw_plan(
-    draw: Draw, business: Business, vocabulary: Vocabulary, weights: Mapping[str, int]
+    draw: Draw, business: Business, vocabulary: Vocabulary, recipe: PeriodRecipe
 ) -> dict[Party, list[PlannedCase]]:
-    """Return each party's cases. `weights` are the recipe's, by family."""
+    """Return each party's cases."""
+    rates = [
+        (case, case.rate(business) * weight)
+        for family, weight in sorted(recipe.cases.items())
+        for case in FAMILIES[family]
+    ]
+    everyday = [(case, rate // 1000) for case, rate in rates if not case.per_items]
+    mix = Weighted([(PLAIN_TRANSFER, PLAIN_TRANSFER.rate(business) * UNIT // 1000), *everyday])
+    cases = list(_draw_cases(draw, business, rates, mix))
+    if recipe.exception_rate is not None:
+        cases = _at_exception_rate(draw, business, vocabulary, cases, mix, recipe.exception_rate)
     picker = _PartyPicker(draw, business, vocabulary)
     plan: dict[Party, list[PlannedCase]] = {}
-    for case, size in _draw_cases(draw, business, weights):
-        party_type = party_types(business.channel.profile, case.party).pick(draw)
-        if case.alone:
-            party, others = picker.isolated_party(party_type), []
-        else:
-            party, *others = picker.parties(party_type, case.party_count(size), size)
-        sign = party_type.sign or case.party.sign or draw.sign()
-        plan.setdefault(party, []).append(PlannedCase(case, size, sign, others))
+    for case, size in cases:
+        party, planned = picker.cast(case, size)
+        plan.setdefault(party, []).append(planned)
     return plan
 
 
 def _draw_cases(
-    draw: Draw, business: Business, weights: Mapping[str, int]
-) -> Iterator[tuple[Case, int]]:
-    """Yield cases and their sizes, which add up to the period's."""
-    rates = [
-        (case, case.rate(business) * weights[family])
-        for family in sorted(weights)
-        for case in FAMILIES[family]
-    ]
+    draw: Draw, business: Business, rates: list[tuple[Case, int]], mix: Weighted[Case]
+) -> Iterator[_Sized]:
+    """Yield the cases that are counted by the period, and fill the rest of it from the mix."""
     room = business.items
     counted = [(case, rate, case.per_items) for case, rate in rates if rate and case.per_items]
     for case, rate, per_items in sorted(counted, key=lambda each: _priority(each[0])):
@@ -74,8 +89,6 @@ def _draw_cases(
                 break
             room -= size
             yield case, size
-    everyday = [(case, rate // 1000) for case, rate in rates if not case.per_items]
-    mix = Weighted([(PLAIN_TRANSFER, PLAIN_TRANSFER.rate(business) * UNIT // 1000), *everyday])
     while room > 1:
         case = mix.pick(draw)
         if not (size := _draw_size(draw, business, case, room)):
@@ -84,6 +97,55 @@ def _draw_cases(
         yield case, size
     if room:
         yield LAST_ITEM, 1
+
+
+def _at_exception_rate(
+    draw: Draw,
+    business: Business,
+    vocabulary: Vocabulary,
+    cases: list[_Sized],
+    mix: Weighted[Case],
+    rate: int,
+) -> list[_Sized]:
+    """Swap cases for others of the mix, until flagged groups and open items have this share."""
+    scratch = replace(business, numbers=UniqueNumbers(business.month.days[0]))
+    picker = _PartyPicker(draw, scratch, vocabulary)
+
+    @cache
+    def excess(case: Case, size: int) -> int:
+        """Try a case, and return how many exceptions it has beyond its share, in millionths."""
+        party, planned = picker.cast(case, size)
+        history = History()
+        planned.run(Simulator(draw, scratch, party, history))
+        clean = sum(not match.flags for match in history.matches)
+        every = len(history.matches) + len(history.open_rows) + len(history.open_lines)
+        return (every - clean) * UNIT - every * rate
+
+    def filling(room: int) -> int:
+        return room // 2 * excess(PLAIN_TRANSFER, 2) + room % 2 * excess(LAST_ITEM, 1)
+
+    # The cases by whether they raise the share, and the items that swaps have left free.
+    queues: tuple[deque[_Sized], ...] = (deque(), deque())
+    for one in draw.shuffled(cases):
+        queues[excess(*one) > 0].append(one)
+    total, room = sum(excess(*one) for one in cases), 0
+    for _ in range(_MOST_SWAPS_AN_ITEM * business.items):
+        gap = total + filling(room)
+        if abs(gap) <= UNIT // 2:
+            break
+        case = mix.pick(draw)
+        size = _draw_size(draw, business, case, business.items)
+        if not size or (excess(case, size) > 0) == (gap > 0):
+            continue
+        while room < size and queues[gap > 0]:
+            gone = queues[gap > 0].popleft()
+            total, room = total - excess(*gone), room + gone[1]
+        if size <= room:
+            queues[gap <= 0].append((case, size))
+            total, room = total + excess(case, size), room - size
+    kept = [*queues[0], *queues[1], *[(PLAIN_TRANSFER, 2)] * (room // 2)]
+    kept += [(LAST_ITEM, 1)] * (room % 2)
+    return sorted(draw.shuffled(kept), key=lambda one: not one[0].alone)
 
 
 def _priority(case: Case) -> tuple[bool, int]:
@@ -108,7 +170,17 @@ class _PartyPicker:
         self._appearances: dict[PartyType, list[Party]] = {}
         self._count = 0
 
-    def parties(self, party_type: PartyType, count: int, items: int) -> list[Party]:
+    def cast(self, case: Case, size: int) -> tuple[Party, PlannedCase]:
+        """Return a case's main party, and the case with its direction and its other parties."""
+        party_type = party_types(self._business.channel.profile, case.party).pick(self._draw)
+        if case.alone:
+            party, others = self._isolated_party(party_type), []
+        else:
+            party, *others = self._parties(party_type, case.party_count(size), size)
+        sign = party_type.sign or case.party.sign or self._draw.sign()
+        return party, PlannedCase(case, size, sign, others)
+
+    def _parties(self, party_type: PartyType, count: int, items: int) -> list[Party]:
         """Return `count` different parties, which share so many items."""
         chosen: dict[Party, None] = {}
         share = items // count
@@ -124,7 +196,7 @@ class _PartyPicker:
         self._appearances.setdefault(party_type, []).extend(chosen)
         return list(chosen)
 
-    def isolated_party(self, party_type: PartyType) -> Party:
+    def _isolated_party(self, party_type: PartyType) -> Party:
         """Return a new party that will have no namesake, whose rows would swell its crowd.
 
         Isolated parties are planned first, so only later names need to be checked.

@@ -6,17 +6,19 @@ from functools import cached_property
 from itertools import product
 from typing import Annotated, Any, Self
 
-from reconbench.generator.periods.business import DIALECTS, PROFILES, Channel
 from reconbench.generator.periods.cases import FAMILIES
-from reconbench.generator.recipe import Difficulty, Recipe, Sizes
+from reconbench.generator.periods.channels import DIALECTS, PROFILES, Channel
+from reconbench.generator.recipe import Difficulty, OwnDialect, Recipe, Sizes
 from reconbench.generator.recipe_files import RecipeReader, bundled_recipe
-from reconbench.generator.recipe_keys import Range, RecipeKeyError, Weights, Whole
+from reconbench.generator.recipe_keys import UNIT, Number, Range, RecipeKeyError, Weights, Whole
+from reconbench.generator.sampling.countries import COUNTRIES
 from reconbench.generator.sampling.draw import HARDEST, Draw, Weighted
 from reconbench.generator.sampling.money import CURRENCY_BY_CODE
+from reconbench.generator.writers.own_dialect import OWN, own_dialect
 
 # In the order of a Channel's fields.
-_CHANNEL_TABLES = ("profiles", "currencies", "statement_formats", "dialects")
-_DIALECTS = [name for names in DIALECTS.values() for name in names if name]
+_CHANNEL_TABLES = ("profiles", "countries", "currencies", "statement_formats", "dialects")
+_DIALECTS = [name for names in DIALECTS.values() for name in names if name] + [OWN]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,11 +32,16 @@ class PeriodRecipe(Recipe):
     # The fewest and the most rows and lines of a period, together.
     items: Annotated[tuple[int, int], Range(Whole(20, 100_000))]
     profiles: Annotated[dict[str, int], Weights(sorted(PROFILES))]
+    # Where the account's owner is. Without them, that follows from the currency.
+    countries: Annotated[dict[str, int] | None, Weights(sorted(COUNTRIES))] = None
     currencies: Annotated[dict[str, int], Weights(sorted(CURRENCY_BY_CODE))]
     statement_formats: Annotated[dict[str, int], Weights(sorted(DIALECTS))]
     # A recipe of MT950s alone needs no dialects.
     dialects: Annotated[dict[str, int], Weights(sorted(_DIALECTS), may_be_empty=True)]
+    own_dialect: Annotated[dict[str, Any] | None, OwnDialect()] = None
     cases: Annotated[dict[str, int], Weights(sorted(FAMILIES), may_be_empty=True)]
+    # In millionths. Without it, the rate follows from the cases and the difficulty.
+    exception_rate: Annotated[int | None, Number(0, 1, UNIT)] = None
 
     def with_difficulty(self, difficulty: Difficulty) -> Self:
         """Cases that can no longer happen give way, or the manifest's recipe would be refused."""
@@ -44,10 +51,13 @@ class PeriodRecipe(Recipe):
         return replace(recipe, cases=cases)
 
     def combinations(self) -> Iterator[Channel]:
-        for chosen in product(self.profiles, self.currencies, self.statement_formats):
-            for dialect in DIALECTS[chosen[-1]]:
+        own = {OWN: own_dialect(self.own_dialect)} if self.own_dialect else {}
+        writers = DIALECTS | {"MT940": DIALECTS["MT940"] | own}
+        countries = self.countries or [""]
+        for chosen in product(self.profiles, countries, self.currencies, self.statement_formats):
+            for dialect, writer in writers[chosen[-1]].items():
                 if not dialect or dialect in self.dialects:
-                    yield Channel(*chosen, dialect)
+                    yield Channel(*chosen, dialect, writer)
 
     @cached_property
     def channels(self) -> list[Channel]:
@@ -62,8 +72,8 @@ class PeriodRecipe(Recipe):
         """Each part by its weight, among those that go with the parts before it."""
         channels = self.channels
         for at, table in enumerate(_CHANNEL_TABLES):
-            weights = getattr(self, table)
-            options = sorted({channel[at] for channel in channels})
+            weights = getattr(self, table) or {}
+            options = sorted({str(channel[at]) for channel in channels})
             chosen = Weighted((option, weights.get(option, 1)) for option in options).pick(draw)
             channels = [channel for channel in channels if channel[at] == chosen]
         return channels[0]
@@ -109,7 +119,8 @@ def _without_the_impossible(recipe: PeriodRecipe, written: Collection[str]) -> P
     possible["cases"] = {family for family in recipe.cases if _has_cases(recipe, family, hardest)}
     kept: dict[str, Any] = {}
     for table in (*reversed(_CHANNEL_TABLES), "cases"):
-        weights = getattr(recipe, table)
+        if (weights := getattr(recipe, table)) is None:
+            continue
         kept[table] = {key: weight for key, weight in weights.items() if key in possible[table]}
         for key in weights:
             if table in written and key not in kept[table]:
@@ -119,7 +130,23 @@ def _without_the_impossible(recipe: PeriodRecipe, written: Collection[str]) -> P
     return replace(recipe, **kept)
 
 
+def _fit_own_dialect(recipe: PeriodRecipe) -> PeriodRecipe:
+    """Write every MT940 in the user's dialect, unless the recipe weighs it."""
+    if recipe.own_dialect is None:
+        if OWN in recipe.dialects:
+            raise RecipeKeyError(f"the dialect {OWN} needs a dialect_file", "dialects", OWN)
+        return recipe
+    if "MT940" not in recipe.statement_formats:
+        cause = "a dialect is written as MT940, so that format needs a weight"
+        raise RecipeKeyError(cause, "statement_formats")
+    if OWN in recipe.dialects:
+        return recipe
+    others = {name: one for name, one in recipe.dialects.items() if name not in DIALECTS["MT940"]}
+    return replace(recipe, dialects=others | {OWN: UNIT})
+
+
 def read_recipe(reader: RecipeReader) -> PeriodRecipe:
-    recipe = reader.read(bundled_recipe(PeriodRecipe, "periods"))
+    reader.load_dialect_file()
+    recipe = reader.read(bundled_recipe(PeriodRecipe, "periods"), ("dialect_file",))
     with reader.at():
-        return _without_the_impossible(recipe, reader.content)
+        return _without_the_impossible(_fit_own_dialect(recipe), reader.content)

@@ -9,9 +9,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from reconbench.generator.periods.business import Business
+from reconbench.generator.periods.channels import Channel
 from reconbench.generator.periods.history import REVERSAL, Line
 from reconbench.generator.periods.month import iso_date
 from reconbench.generator.sampling.draw import Draw
+from reconbench.generator.writers.bank_csv import BANK_CSV, as_one_file
 from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
 from reconbench.generator.writers.spelling import draw_spelling
 from reconbench.generator.writers.statement import (
@@ -80,6 +82,10 @@ def write_statements(
     draw = Draw(f"{key}|bank")
     account = _draw_account(draw, business)
     days, lines = _book(Draw(f"{key}|entries"), business, lines)
+    is_csv = business.channel.statement_format == BANK_CSV.name
+    if is_csv:
+        # A table ends with its last entry, so the last ones are booked on the closing day.
+        days.append(days.pop(max((at for at, day in enumerate(days) if day), default=0)))
     opening = _draw_opening_balance(draw, business, days)
     written = _write_days(f"{key}|statements", business, account, opening, days)
     if len(written) < len(days):
@@ -91,20 +97,25 @@ def write_statements(
     for position, (line, shown) in enumerate(zip(lines, printed, strict=True)):
         line.id, line.position = shown.id, position
         records.append(_line_record(business, line, shown))
-    return [statement.text for statement in written], records
+    texts = [statement.text for statement in written]
+    return [as_one_file(texts)] if is_csv else texts, records
 
 
 def _draw_account(draw: Draw, business: Business) -> BankAccount:
     writer = business.channel.writer
     upper = draw.percent(30 if writer.lists_batches else 75)
     expands_umlauts = draw.percent(90 if business.country.language == "de" else 40)
+    style = writer.draw_style(draw, business.difficulty)
+    if writer.codes:
+        # A user's dialect has no code for a batch, so that must stand in field 61.
+        style.hides_reference = False
     return BankAccount(
         business.account,
         business.currency,
         business.servicer,
         business.owner_bank,
         draw_spelling(draw, writer.names, False, upper, expands_umlauts),
-        writer.draw_style(draw, business.difficulty),
+        style,
         delivery="fin" if business.is_nostro else "file",
         shows_conversions=draw.percent(75),
         shows_details=True,
@@ -244,7 +255,6 @@ def _write_days(
 def _line_record(business: Business, line: Line, shown: Printed) -> BankLine:
     """Return what the statement shows of a line. The gate compares it with what a reader finds."""
     kind = shown.entry.code.type
-    german = business.channel.dialect == "german"
     return {
         "id": line.id,
         "amount": business.money(line.amount - line.charges),
@@ -253,20 +263,30 @@ def _line_record(business: Business, line: Line, shown: Printed) -> BankLine:
         "party": shown.party,
         "party_account": shown.party_account,
         "references": shown.references,
-        "narrative": _german_purpose(shown) if german else shown.narrative,
+        "narrative": _purpose(business.channel, shown),
         "type": "return" if kind == "reversal" else kind,
     }
 
 
-def _german_purpose(shown: Printed) -> str:
-    """Return the purpose subfields as running text, after field 61's details."""
+def _purpose(channel: Channel, shown: Printed) -> str | None:
+    """Return a line's running text. Of subfields, that is the purpose, after field 61's details."""
+    codes = channel.writer.codes
+    if channel.dialect != "german" and not (codes and codes["layout"] == "subfields"):
+        return shown.narrative and shown.narrative.replace("\n", " ")
     entry, payment = shown.entry, shown.transaction or Transaction(None)
+    details = (shown.narrative or "").partition(entry.code.german[:3] + "?")[0]
     end_to_end = "" if payment.end_to_end == NOT_PROVIDED else payment.end_to_end
+    if codes:
+        reference = (
+            "" if "reference" in codes else end_to_end or payment.reference or payment.cheque
+        )
+        return f"{details}{reference} {shown.remittance or entry.code.text}".replace(
+            "  ", " "
+        ).strip()
     parts = {
         "EREF+": end_to_end or payment.reference,
         "KREF+": entry.batch,
         "MREF+": payment.mandate,
         "SVWZ+": shown.remittance or entry.code.text,
     }
-    details = (shown.narrative or "").partition(entry.code.german)[0]
     return details + " ".join(code + value for code, value in parts.items() if value)

@@ -100,8 +100,10 @@ def _subfields(codes: list[str] | str, key: str, value: str) -> str:
     if key == "name":
         parts = [value[:SHORTEST_CUT], value[SHORTEST_CUT:]]
     else:
-        parts = wrap(value, SHORTEST_CUT, break_long_words=False, break_on_hyphens=False)
+        parts = wrap(value, SHORTEST_CUT - 1, break_long_words=False, break_on_hyphens=False)
         parts[len(codes) - 1 :] = [" ".join(parts[len(codes) - 1 :])]
+        # A full subfield runs on in the next, unless a space ends it.
+        parts[:-1] = [part + " " * (len(part) >= SHORTEST_CUT) for part in parts[:-1]]
     return "".join(f"?{code}{part}" for code, part in zip(codes, parts, strict=False) if part)
 
 

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
-from reconbench.task import PeriodAnswer, PeriodTask
-from reconbench.verifier.balances import breaks
+from reconbench.readers import syntax_of
+from reconbench.readers.records import FileContents
+from reconbench.registry import Row
+from reconbench.task import PeriodAnswer, PeriodFields, PeriodTask
+from reconbench.verifier.balances import breaks, imbalance
 from reconbench.verifier.periods import read_period, settle
-from reconbench.verifier.periods.fields import period_of, period_signature
+from reconbench.verifier.periods.fields import period_of, period_signature, read_statement
 from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.validation import examine_message
 
@@ -20,12 +23,18 @@ if TYPE_CHECKING:
 _SAMPLED = 2
 
 
+def fields_in_text(task: Row) -> PeriodFields:
+    return read_period(task["ledger"], task["statements"], task["policy"].get("dialect"))
+
+
 def admit(draft: "Draft") -> dict[str, Any] | Rejection:
     row: dict[str, Any] = dict(draft.row)
     try:
-        fields: Any = read_period(row["ledger"], row["statements"])
+        fields: Any = fields_in_text(row)
     except InputError as error:
         return Rejection(f"the verifier can't read it: {error}", ())
+    if "dialect" in row["policy"]:
+        _accept_spacing(row["fields"], fields)
     if fields != row["fields"]:
         reason = first_difference("fields", row["fields"], fields, "the text")
         return _rejection(draft, reason, _items(row["fields"]), _items(fields))
@@ -38,6 +47,13 @@ def admit(draft: "Draft") -> dict[str, Any] | Rejection:
     if settlement.warnings:
         return Rejection(f"the verifier warns: {settlement.warnings[0]}", ())
     return row | {"signature": period_signature(fields)}
+
+
+def _accept_spacing(drafted: PeriodFields, read: PeriodFields) -> None:
+    """Take the reader's spaces, as a user's dialect does not say where wrapped lines end words."""
+    for ours, theirs in zip(drafted["lines"], read["lines"], strict=False):
+        if len({(line["narrative"] or "").replace(" ", "") for line in (ours, theirs)}) == 1:
+            ours["narrative"] = theirs["narrative"]
 
 
 def _rejection(
@@ -75,6 +91,21 @@ def _case_in_words(case: dict[str, Any] | None) -> str:
     return f"open as {case['reason']}" if "reason" in case else f"in {case!s:.300}"
 
 
+def _examine(
+    text: str, task: PeriodTask, validation: Validation, second_opinion: bool
+) -> tuple[FileContents, str, list[str]]:
+    """Return a statement's reading, its format and its faults. A table has no standard to meet."""
+    if syntax_of(text) == "csv":
+        read = read_statement(text)
+        faults = [*map(str, read.warnings), *filter(None, map(imbalance, read.messages))]
+        return read, read.messages[0].format, faults
+    read, format, faults = examine_message(
+        text, xsd_dir=validation.xsd_dir, second_opinion=second_opinion
+    )
+    dialect = task["policy"].get("dialect")
+    return read_statement(text, dialect) if dialect else read, format, faults
+
+
 def problems(
     task: PeriodTask, tally: Counter[str], validation: Validation
 ) -> Iterator[tuple[str, str]]:
@@ -84,9 +115,7 @@ def problems(
         is_wanted = is_sampled or validation.second_opinion == "all"
         second_opinion = is_wanted and text.lstrip().startswith("<")
         try:
-            read, format, faults = examine_message(
-                text, xsd_dir=validation.xsd_dir, second_opinion=second_opinion
-            )
+            read, format, faults = _examine(text, task, validation, second_opinion)
         except InputError as error:
             if error.path is not None:  # A schema, and not the task, is at fault.
                 raise
@@ -122,7 +151,7 @@ def problems(
 
 
 def explain(task: PeriodTask) -> dict[str, Any]:
-    settlement = settle(read_period(task["ledger"], task["statements"]), task["policy"])
+    settlement = settle(fields_in_text(task), task["policy"])
     return {"verified_answer": settlement.answer, "evidence": settlement.report}
 
 

@@ -130,7 +130,9 @@ class Documents:
         """Return a line's message by its number, and where the bank's reference stands in it."""
         self.check_ids("bank", [line])
         for reference in (line, line.rpartition("/")[0] or line):
-            pattern = re.compile(rf"(?://|AcctSvcrRef>){re.escape(reference)}(?![\w-])")
+            pattern = re.compile(
+                rf"(?://|AcctSvcrRef>|[,;](?=\w+[,;])){re.escape(reference)}(?![\w-])"
+            )
             for number, text in enumerate(self.messages, 1):
                 if found := pattern.search(text):
                     return number, found.start()

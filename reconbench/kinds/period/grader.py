@@ -88,10 +88,11 @@ def _case_slices(outcomes: PeriodOutcomes) -> Slices:
 
 def _verifiers_answer(task: Row) -> object:
     # Imported late: scoring alone needs no XML library.
-    from reconbench.verifier.periods import read_period, settle
+    from reconbench.kinds.period.checks import fields_in_text
+    from reconbench.verifier.periods import settle
 
     try:
-        return settle(read_period(task["ledger"], task["statements"]), task["policy"]).answer
+        return settle(fields_in_text(task), task["policy"]).answer
     except InputError:
         return None
 

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 from reconbench.dataset.task_maker import Rejection, TaskMaker
+from reconbench.errors import InputError
 from reconbench.generator.periods import (
     GENERATOR_VERSION,
     Draft,
@@ -12,26 +15,35 @@ from reconbench.generator.periods import (
     draw_period,
     read_recipe,
 )
+from reconbench.generator.recipe_files import RecipeReader
+from reconbench.generator.writers.own_dialect import OWN
 from reconbench.kinds.period import checks
 from reconbench.kinds.period.tables import lines_csv
-from reconbench.readers import read_messages
+from reconbench.readers import syntax_of
+from reconbench.readers.dialects import read_dialect
 from reconbench.registry import Row
 from reconbench.task import PeriodTask
-from reconbench.verifier.periods.lines import bank_lines
 
 # Rows and lines in a shard, at most: about 10 MB.
 SHARD_ITEMS = 15_000
 # A sum can have a second explanation by chance, so a party is redrawn now and then.
 _FREE_REDRAWS, _ITEMS_PER_REDRAW = 10, 1000
+_ENDINGS = {"mt": "sta", "xml": "xml", "csv": "csv"}
 
 
 class PeriodMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
+    older_generators = MappingProxyType({1: "431156c"})
     redrawn_part = "parties"
 
-    read_recipe = staticmethod(read_recipe)
     check = staticmethod(checks.problems)
     explain = staticmethod(checks.explain)
+
+    def read_recipe(self, reader: RecipeReader) -> PeriodRecipe:
+        recipe = read_recipe(reader)
+        if recipe.own_dialect:
+            _check_own_dialect(reader, recipe)
+        return recipe
 
     def draft(
         self, seed: int, recipe: PeriodRecipe, split: str, index: int, redraws: Mapping[str, int]
@@ -48,17 +60,30 @@ class PeriodMaker(TaskMaker):
         return list(map(checks.admit, drafts))
 
     def as_files(self, task: PeriodTask) -> dict[str, str]:
-        # The CSV copies lie apart, so that an engine that reads a folder finds no line twice.
-        files = {"ledger.csv": task["ledger"], "policy.json": json.dumps(task["policy"]) + "\n"}
-        currency, lines = task["fields"]["currency"], iter(task["fields"]["lines"])
+        policy = dict(task["policy"])
+        dialect: Any = policy.pop("dialect", None)
+        files = {"ledger.csv": task["ledger"], "policy.json": json.dumps(policy) + "\n"}
+        if dialect:
+            files["dialect.toml"] = "".join(f"{k} = {json.dumps(v)}\n" for k, v in dialect.items())
         digits = max(3, len(str(len(task["statements"]))))
         for number, text in enumerate(task["statements"], 1):
-            name = f"{number:0{digits}}"
-            files[f"statements/{name}.{'xml' if text.startswith('<') else 'sta'}"] = text
-            messages = [(name, message) for message in read_messages(text, detailed=True).messages]
-            own = [next(lines) for _ in bank_lines(messages, currency)]
-            files[f"statements-csv/{name}.csv"] = lines_csv(own, currency)
-        return files
+            files[f"statements/{number:0{digits}}.{_ENDINGS[syntax_of(text)]}"] = text
+        # The CSV copy lies apart, so that an engine that reads a folder finds no line twice.
+        fields = task["fields"]
+        return files | {"statements-csv/001.csv": lines_csv(fields["lines"], fields["currency"])}
+
+
+def _check_own_dialect(reader: RecipeReader, recipe: PeriodRecipe) -> None:
+    """Refuse a recipe whose own dialect is malformed, or does not read back as it is written."""
+    path = reader.path_of("dialect_file")
+    trial = replace(recipe, statement_formats={"MT940": 1}, dialects={OWN: 1}, items=(100, 100))
+    with reader.at("dialect_file" if path else "own_dialect"):
+        read_dialect(path or reader.content["own_dialect"])
+        judged = (checks.admit(draw_period(0, trial, "train", index)) for index in range(4))
+        rejections = [one for one in judged if isinstance(one, Rejection)]
+        # One may be chance, which the gate redraws.
+        if len(rejections) > 1:
+            raise InputError(f"this dialect does not read back as written: {rejections[0].reason}")
 
 
 def _most_items(recipe: Row) -> int:

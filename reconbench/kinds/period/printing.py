@@ -83,7 +83,8 @@ def _say_task(task: Mapping[str, Any]) -> None:
 
     say_task_heading(task)
     format = printable(task.get("statement_format") or "")
-    say(f"{len(task['statements']):,} {format} statements; --json prints them, and the ledger.\n")
+    count = len(task["statements"])
+    say(f"{count:,} {format} statement{'s' * (count != 1)}; --json prints the task's text.\n")
     say("\n".join(map(printable, report_lines(task["evidence"]))))
     if task.get("answer", task["verified_answer"]) != task["verified_answer"]:
         say("\nThe stored answer is another, which the text does not support.")

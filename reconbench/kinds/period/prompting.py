@@ -27,7 +27,7 @@ _VIEWS = {"wire": ("ledger", "statements", "policy"), "fields": ("fields", "poli
 _SPECIMEN = {
     "ledger": "L\r\n",
     "statements": ["S\r\n", "T\r\n"],
-    "policy": dict.fromkeys(PeriodPolicy.__annotations__, "P"),
+    "policy": dict.fromkeys(PeriodPolicy.__required_keys__, "P"),
     "fields": {
         "currency": "C",
         "closing_date": "D",
@@ -54,7 +54,8 @@ class PeriodPrompting(Prompting):
                 fields = decoded(task["fields"])
                 ledger = compact_rows(fields["rows"], fields["currency"])
                 bank = f"{compact_lines(fields['lines'])}\n\n{account_line(fields)}"
-            return TaskText(policy_line(decoded(task["policy"])), ledger, bank)
+            policy = policy_line(decoded(task["policy"]), with_dialect=view == "wire")
+            return TaskText(policy, ledger, bank)
 
     def answer_schema(self, asks: Collection[str]) -> dict[str, Any]:
         text = {"type": "string"}

@@ -14,8 +14,11 @@ _LINE_COLUMNS = (
 )
 
 
-def policy_line(policy: Mapping[str, Any]) -> str:
-    return json.dumps({key: policy[key] for key in PeriodPolicy.__annotations__})
+def policy_line(policy: Mapping[str, Any], *, with_dialect: bool = True) -> str:
+    absent = {key for key in PeriodPolicy.__optional_keys__ if key not in policy}
+    left_out = absent if with_dialect else {*absent, "dialect"}
+    keys = [key for key in PeriodPolicy.__annotations__ if key not in left_out]
+    return json.dumps({key: policy[key] for key in keys})
 
 
 def account_line(fields: Mapping[str, Any]) -> str:

@@ -4,22 +4,35 @@ import json
 from collections.abc import Sequence
 from hashlib import sha256
 
+from reconbench.arguments import as_text
 from reconbench.errors import InputError
-from reconbench.readers import read_messages
-from reconbench.readers.records import Message
+from reconbench.readers import read_messages, syntax_of
+from reconbench.readers.dialects import DialectSource
+from reconbench.readers.file_options import FileOptions
+from reconbench.readers.records import FileContents, Message
 from reconbench.readers.tables.ledgers import period_rows
+from reconbench.readers.tables.statements import read_statement_table, statement_likelihood
 from reconbench.task import PeriodFields
 from reconbench.verifier.periods.lines import bank_lines, closing_date
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
-def read_period(ledger: str, statements: Sequence[str]) -> PeriodFields:
-    """Read a task's ledger, and the statements of its one account."""
+def read_statement(text: str, dialect: DialectSource | None = None) -> FileContents:
+    """Read one of a task's statements in detail, be it a message or a bank's table."""
+    if syntax_of(as_text("text", text)) == "csv" and statement_likelihood(text):
+        return read_statement_table(text, FileOptions())
+    return read_messages(text, detailed=True, dialect=dialect)
+
+
+def read_period(
+    ledger: str, statements: Sequence[str], dialect: DialectSource | None = None
+) -> PeriodFields:
+    """Read a task's ledger, and the statements of its one account. `dialect` is the policy's."""
     messages = [
         (f"statement-{number}", message)
         for number, text in enumerate(statements, 1)
-        for message in read_messages(text, detailed=True).messages
+        for message in read_statement(text, dialect).messages
     ]
     return period_of(ledger, messages)
 

@@ -4,6 +4,7 @@ from functools import cache
 
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.recipe_files import RecipeReader
+from reconbench.verifier.periods import read_period, settle
 
 
 def recipe_of(**keys):
@@ -24,6 +25,13 @@ def published():
 
 def items(task):
     return task["fields"]["rows"] + task["fields"]["lines"]
+
+
+def assert_agreed(tasks):
+    for task in tasks:
+        fields = read_period(task["ledger"], task["statements"])
+        assert fields == task["fields"]
+        assert settle(fields, task["policy"]).answer == task["answer"]
 
 
 def cases(answer):

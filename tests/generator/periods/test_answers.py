@@ -9,15 +9,8 @@ from reconbench.clauses import SWITCHES
 from reconbench.generator.periods import draw_period
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.sampling.money import CURRENCY_BY_CODE
-from reconbench.verifier.periods import read_period, settle
-from tests.generator.periods.drafts import cases, drawn, items, published, recipe_of
-
-
-def assert_agreed(tasks):
-    for task in tasks:
-        fields = read_period(task["ledger"], task["statements"])
-        assert fields == task["fields"]
-        assert settle(fields, task["policy"]).answer == task["answer"]
+from reconbench.verifier.periods import settle
+from tests.generator.periods.drafts import assert_agreed, cases, drawn, items, published, recipe_of
 
 
 @pytest.mark.parametrize("family", FAMILIES)

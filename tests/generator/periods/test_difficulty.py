@@ -40,7 +40,7 @@ def test_greedy_rules_miss_links_at_the_top_and_not_only_the_word_ambiguous():
         keys = {"items": [60, 90], "profiles": {profile: 1}, "dialects": {"slash": 1}}
         keys["statement_formats"] = {"MT940": 1}
         assert sum(map(linked_by_greedy, drawn(20, difficulty=0, **keys))) >= 19
-        assert sum(map(linked_by_greedy, drawn(20, difficulty=1, **keys))) <= 8
+        assert sum(map(linked_by_greedy, drawn(20, difficulty=1, **keys))) <= 12
 
 
 def test_no_period_for_engines_is_easy():

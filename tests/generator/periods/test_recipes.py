@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+from collections import Counter
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -12,6 +13,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
+import reconbench
 from reconbench.errors import InputError
 from reconbench.generator.periods import draw_period, read_recipe
 from reconbench.generator.periods.cases import FAMILIES
@@ -22,11 +24,13 @@ from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.names import pool_of_name
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary
+from reconbench.kinds.period.making import MAKER
 from reconbench.resources import SEEDS
 from reconbench.verifier.names import likeness
-from tests.generator.periods.drafts import drawn, items, published, recipe_of
+from tests.generator.periods.drafts import assert_agreed, drawn, items, published, recipe_of
 
 PINS = json.loads((Path(__file__).parent / "pins.json").read_bytes())
+LABELS = {"layout": "labels", "reference": "Ref:", "name": "Naam:", "text": "Tekst:"}
 
 
 def digest(tasks):
@@ -89,12 +93,62 @@ def test_a_recipe_reads_back_from_its_manifest():
         ({"statement_formats": {"MT940": 1}, "dialects": {}}, "slash, german, text"),
         ({"statement_formats": {"MT950": 1}, "cases": {"crowds": 1}}, "no case of crowds"),
         ({"profiles": {"nostro": 1}, "cases": {"payouts": 1}}, "no case of payouts"),
+        ({"profiles": {"nostro": 1}, "statement_formats": {"CSV": 1}}, "only to companies"),
+        ({"countries": {"XX": 1}}, "no key 'XX'"),
+        ({"countries": {"NL": 1}, "dialects": {"german": 1, "slash": 1}}, "in DE alone"),
+        (
+            {"countries": {"NL": 1}, "profiles": {"company": 1}, "currencies": {"USD": 1}},
+            "in NL, a company banks in EUR",
+        ),
+        ({"dialects": {"own": 1}}, "needs a dialect_file"),
+        ({"own_dialect": LABELS, "statement_formats": {"CSV": 1}}, "written as MT940"),
+        ({"exception_rate": 1.5}, "from 0 to 1"),
         ({"difficulty": 0, "cases": {"crowds": 1}}, "no case of crowds at difficulty 0"),
     ],
 )
 def test_what_cannot_go_together_is_named(keys, message):
     with pytest.raises(InputError, match=message):
         recipe_of(**keys)
+
+
+def test_countries_say_where_the_owner_is():
+    tasks = drawn(40, items=20, countries={"NL": 3, "GB": 1}, profiles={"company": 1})
+    currencies = Counter(task["fields"]["currency"] for task in tasks)
+    assert currencies.keys() == {"EUR", "GBP"}
+    assert 24 <= currencies["EUR"] <= 36
+    nostros = drawn(10, items=20, countries={"NL": 1}, statement_formats={"MT950": 1})
+    assert "EUR" not in {task["fields"]["currency"] for task in nostros}
+    assert all(re.match(r"\{1:F01[A-Z]{4}NL", task["statements"][0]) for task in nostros)
+
+
+@pytest.mark.parametrize("rate", [0, 0.05, 0.6])
+def test_the_rate_of_exceptions_holds_to_within_a_few_cases_in_each_period(rate):
+    tasks = drawn(5, items=150, exception_rate=rate)
+    assert_agreed(tasks)
+    for task in tasks:
+        groups, left_open = task["answer"]["groups"], task["answer"]["open"]
+        exceptions = len(left_open) + sum(bool(group["flags"]) for group in groups)
+        assert abs(exceptions - rate * (len(groups) + len(left_open))) <= 1 + 4 * rate
+        assert len(items(task)) == 150
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"dialect_file": str(Path(__file__).parents[3] / "examples" / "dialect" / "bank.toml")},
+        {"own_dialect": LABELS},
+        {"own_dialect": {"layout": "subfields", "name": "32", "text": ["21", "22"]}},
+    ],
+)
+def test_a_users_dialect_is_written_verified_and_exported(keys, tmp_path):
+    recipe = {"kind": "period", "items": 60, "sizes": {"test": 2}, **keys}
+    recipe["statement_formats"] = {"MT940": 1}
+    reconbench.generate(tmp_path / "data", seed=7, recipe=recipe, jobs=1)
+    assert reconbench.verify(tmp_path / "data", regenerate=True, jobs=1)["ok"]
+    for task in reconbench.load(tmp_path / "data"):
+        assert any(line["party"] for line in task["fields"]["lines"])
+        assert '"dialect"' in reconbench.messages(task)[-1]["content"]
+        assert "layout" in MAKER.as_files(task)["dialect.toml"]
 
 
 def test_an_error_gives_its_line(tmp_path):

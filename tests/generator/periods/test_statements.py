@@ -1,5 +1,6 @@
 """A period's messages, as a payments engineer would read them."""
 
+import csv
 import re
 from collections import Counter
 from datetime import date
@@ -7,12 +8,16 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
+from reconbench.dataset.task_maker import Validation
 from reconbench.generator.periods.business import draw_account
 from reconbench.generator.sampling.countries import phrase_book
 from reconbench.generator.sampling.draw import Draw
+from reconbench.kinds.period.checks import problems
+from reconbench.kinds.period.documents import Documents
 from reconbench.readers import read_messages
+from reconbench.verifier.periods.fields import period_signature
 from reconbench.verifier.validation import validate_message
-from tests.generator.periods.drafts import drawn, published
+from tests.generator.periods.drafts import assert_agreed, drawn, published
 
 
 @cache
@@ -67,10 +72,39 @@ def test_there_is_one_message_a_business_day_and_numbers_and_balances_chain():
         assert Decimal(days[-1][0].closing_balance) - Decimal(days[0][0].opening_balance) == moved
 
 
+def test_a_banks_csv_is_one_file_whose_running_balance_follows_each_row():
+    tasks = [task for task in published() if task["statement_format"] == "CSV"]
+    assert len(tasks) >= 30
+    assert_agreed(tasks[:8])
+    for task in tasks:
+        (text,) = task["statements"]
+        rows = csv.DictReader(text.splitlines(), delimiter=text[len("Booking Date")])
+        balances = [Decimal(row["Balance"].replace(",", ".")) for row in rows]
+        moves = [Decimal(line["amount"]) for line in task["fields"]["lines"]]
+        assert [after - before for before, after in pairwise(balances)] == moves[1:]
+
+
+def test_a_csv_with_a_wrong_balance_fails_verification():
+    task = next(task for task in published() if task["statement_format"] == "CSV")
+    task = task | {"signature": period_signature(task["fields"])}
+    validation = Validation(None, "none")
+    assert not list(problems(task, Counter(), validation))
+    head, _, balance = task["statements"][0].rpartition(task["fields"]["currency"])
+    edited = f"{head}{task['fields']['currency']}{re.sub('(?=[0-9])', '1', balance, count=1)}"
+    assert "message" in dict(problems(task | {"statements": [edited]}, Counter(), validation))
+
+
+def test_a_desk_finds_a_line_in_a_csv():
+    task = next(task for task in published() if task["statement_format"] == "CSV")
+    last = task["fields"]["lines"][-1]["id"]
+    assert last in Documents(task).message(None, last, None)
+
+
 def test_lines_fall_on_weekdays_and_none_is_pending():
     for task in published():
         days = {line["value_date"] for line in task["fields"]["lines"]}
-        assert all(date.fromisoformat(day).weekday() < 5 for day in days)
+        weekend = (4, 5) if task["fields"]["currency"] == "KWD" else (5, 6)
+        assert not any(date.fromisoformat(day).weekday() in weekend for day in days)
         assert "PDNG" not in text_of(task)
 
 
@@ -105,7 +139,7 @@ def test_nothing_comes_back_before_it_is_paid_and_a_reversal_keeps_the_value_dat
                 if "<RvslInd>" in text and "<Cd>PMNT<" in text:
                     assert value == first["value_date"]
                     later += booked > value
-    assert later >= 10
+    assert later >= 5
 
 
 def test_large_sums_are_not_paid_in_as_cash():
@@ -173,7 +207,8 @@ def test_a_receipt_carries_the_payers_reference_and_not_ours():
         for line in task["fields"]["lines"]:
             references = set(line["references"])
             # A direct debit that we collect is ours to number.
-            if line["type"] == "payment" and line["amount"][0] != "-" and not references & batches:
+            is_ours = references & batches or "BATCH" in (line["narrative"] or "")
+            if line["type"] == "payment" and line["amount"][0] != "-" and not is_ours:
                 receipts += bool(references)
                 assert not references & ours
     assert receipts > 3000

@@ -1,5 +1,7 @@
 """Everyday payments of one invoice: transfers, open items, cheques, deposits and instalments."""
 
+from functools import partial
+
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.history import Line, Row
@@ -54,10 +56,9 @@ FAMILIES["open_items"] = (
 )
 
 
-def _at_window_edge(sim: Simulator, size: int) -> None:
-    """Pay on the window's first or last day, or as often one day outside it."""
+def _at_window_edge(outside: bool, sim: Simulator, size: int) -> None:
+    """Pay on the window's first or last day, or one day outside it."""
     draw, month, amount = sim.draw, sim.month, sim.amount()
-    outside = draw.percent(50)
     lag = month.latest + outside if draw.percent(65) else month.earliest - outside
     row_day, line_day = sim.days_apart(lag)
     row = sim.row(amount, row_day)
@@ -70,7 +71,10 @@ def _at_window_edge(sim: Simulator, size: int) -> None:
         sim.unmatched(row, line)
 
 
-FAMILIES["window_edges"] = (Case(_at_window_edge, [2], company=(4, 40), nostro=(4, 40)),)
+FAMILIES["window_edges"] = tuple(
+    Case(partial(_at_window_edge, outside), [2], company=(2, 20), nostro=(2, 20))
+    for outside in (False, True)
+)
 
 
 def _cheque_text(business: Business) -> str:
