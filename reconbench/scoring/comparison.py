@@ -90,5 +90,5 @@ def _disagreements(
             "cost_b": float(b.cost[at]),
         }
         for at in np.argsort(-np.abs(a.cost - b.cost), kind="stable").tolist()
-        if differing[at]
+        if differing[at] or a.cost[at] != b.cost[at]
     ]

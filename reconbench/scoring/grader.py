@@ -1,7 +1,7 @@
 """A kind's `grader` part: what `score`, `compare` and the audit need to know about a kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
@@ -14,7 +14,7 @@ from reconbench.scoring.figures import Slices, Slicing, error_statistics, slices
 from reconbench.scoring.intervals import Mask, Sampling, Statistic, average, combine, estimate
 from reconbench.scoring.outcomes import DEFAULT_BINS, Outcomes, ScoringOptions, checked_options
 from reconbench.scoring.predictions import AnswerReader, Prediction, Predictions
-from reconbench.scoring.results import BestConstant, Figure, PairedFigures, Scorecard
+from reconbench.scoring.results import BestConstant, CaseResult, Figure, PairedFigures, Scorecard
 
 KindOutcomes = TypeVar("KindOutcomes", bound=Outcomes)
 Predictor = Callable[[Sequence[Row]], list[Prediction]]
@@ -80,7 +80,7 @@ class Grader(ABC, Generic[KindOutcomes]):
     """Turns one kind's predictions into figures.
 
     Every kind has the metrics `skill`, `operational_cost` and `coverage`, and the baseline
-    `oracle`. A kind sets the attributes below and writes the five abstract methods.
+    `oracle`. A kind sets the attributes below and writes the six abstract methods.
     """
 
     kind: str
@@ -96,6 +96,8 @@ class Grader(ABC, Generic[KindOutcomes]):
     slicings: Mapping[str, Slicing]
     # Explains the costs and intervals below a table. It is formatted with a result's `settings`.
     method_note: str
+    # Columns besides the answer that can change a cost, so that a reward must be given them.
+    graded_columns: Sequence[str] = ()
     # Options that mean nothing for this kind, each with the reason.
     refused_options: Mapping[str, str] = MappingProxyType({})
 
@@ -120,6 +122,12 @@ class Grader(ABC, Generic[KindOutcomes]):
         """Say in a few words how a run did on one task, for a list of disagreements."""
 
     @abstractmethod
+    def case_results(
+        self, tasks: Sequence[Row], outcomes: KindOutcomes, places: Iterable[int]
+    ) -> Iterator[CaseResult]:
+        """Yield both answers and the evidence for some positions of `outcomes.cases`."""
+
+    @abstractmethod
     def add_to_scorecard(self, card: Scorecard, scored: ScoredRun[KindOutcomes]) -> None:
         """Add the slices, the curves and any other figures of this kind to a scorecard."""
 
@@ -127,6 +135,11 @@ class Grader(ABC, Generic[KindOutcomes]):
         self, figures: PairedFigures, tasks: Sequence[Row], a: KindOutcomes, b: KindOutcomes
     ) -> None:
         """Add any figures of this kind to a comparison of two runs."""
+
+    def wrong_cases(self, tasks: Sequence[Row], outcomes: KindOutcomes) -> Iterator[CaseResult]:
+        """Yield the wrong cases, costliest first. Evidence is worked out only as each is taken."""
+        places = np.argsort(-outcomes.cases["cost"], kind="stable")
+        return self.case_results(tasks, outcomes, places[~outcomes.cases["right"][places]].tolist())
 
     def sampling(self, tasks: Sequence[Row], options: ScoringOptions) -> Sampling:
         """Say how much each task weighs, and which tasks are resampled together."""

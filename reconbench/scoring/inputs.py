@@ -16,7 +16,7 @@ from reconbench.scoring.prediction_files import PredictionSource, read_predictio
 from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.results import ResultHeader, ScoredSplit
 from reconbench.storage.rows import as_task, numbered_rows, rows_sha256
-from reconbench.storage.tasks import read_tasks, split_of, task_files
+from reconbench.storage.tasks import is_sealed, read_tasks, split_of, task_files
 
 RESULT_FORMAT_VERSION = 1
 DEFAULT_SPLIT = "test"
@@ -32,6 +32,8 @@ class TaskSet:
     split: str | None
     sha256: str | None
     source: Path | Sequence[Row]
+    # Whether they were drawn from a secret, so that nothing meant for others may show them.
+    sealed: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -77,7 +79,8 @@ def read_task_set(tasks: TaskSource, split: str | None = None) -> TaskSet:
     if repeated := [id_ for id_, n in Counter(row["id"] for row in rows).items() if n > 1]:
         raise InputError(f"duplicate task ids: {name_some(repeated)}", path)
     is_whole = path is not None and all(map(kind_of(rows[0]).is_whole, rows))
-    return TaskSet(rows, split, rows_sha256(rows) if is_whole else None, source)
+    sealed = path is not None and is_sealed(path)
+    return TaskSet(rows, split, rows_sha256(rows) if is_whole else None, source, sealed)
 
 
 def _needed_columns(kind: Kind) -> Sequence[str]:

@@ -25,6 +25,8 @@ CASE_FIELDS = [
     ("right", np.bool_),
     ("cost", np.float64),
 ]
+# It rises whenever the same answers to the same tasks get other figures.
+SCORING_VERSION = 2
 DEFAULT_BINS = 10
 _MOST_BINS = 1000
 
@@ -40,6 +42,7 @@ class ScoringOptions:
 
     def as_dict(self) -> OptionsUsed:
         return {
+            "scoring_version": SCORING_VERSION,
             "costs": dict(self.costs),
             "exception_rate": self.exception_rate,
             "bins": self.bins,

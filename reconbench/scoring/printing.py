@@ -48,7 +48,7 @@ def describe_settings(kind: str, settings: OptionsUsed) -> str:
     note = kind_named(kind).grader.method_note.format_map({**settings, "costs": costs})
     if (rate := settings["exception_rate"]) is not None:
         note += f" Tasks are reweighted so that a share of {rate:g} are exceptions."
-    return note
+    return f"{note} This is version {settings['scoring_version']} of the scoring."
 
 
 def _tasks(result: ScoreResult | CompareResult) -> str:
@@ -137,7 +137,11 @@ def say_margin_by_class(result: CompareResult, metrics: Sequence[str]) -> None:
     say_table(
         ("part of A minus B, by class", "n", *metrics),
         [
-            (name, one["n"], *(with_interval(parts[each][name], signed=True) for each in metrics))
+            (
+                name,
+                one["n"],
+                *(with_interval(parts[each].get(name), signed=True) for each in metrics),
+            )
             for name, one in parts["skill"].items()
         ],
     )

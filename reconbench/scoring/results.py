@@ -12,11 +12,27 @@ class Figure(TypedDict):
 
 
 class OptionsUsed(TypedDict):
+    """Figures of two scoring versions can't be compared. A result that names none is of 1."""
+
+    scoring_version: int
     costs: dict[str, float]
     exception_rate: float | None
     bins: int
     seed: int
     resamples: int
+
+
+class CaseResult(TypedDict):
+    """How a run did on one case, in plain text. `items` are its ids, which a pair has none of."""
+
+    task: str
+    items: list[str]
+    true_class: str
+    outcome: str
+    cost: float
+    expected: str
+    given: str
+    evidence: list[str]
 
 
 class BestConstant(TypedDict):
@@ -55,6 +71,7 @@ class AgainstBaseline(TypedDict):
     slices_left_out: dict[str, list[str]]
     baseline_skill: NotRequired[Figure]
     skill_margin: NotRequired[Figure]
+    baseline_links: NotRequired[dict[str, Figure]]
 
 
 class Scorecard(TypedDict):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -224,6 +225,17 @@ def _without_answers(kind: Kind, needed: Collection[str] | None, path: StrPath) 
     if kind.answer_column in needed:
         raise InputError(_NO_ANSWERS, path)
     return needed
+
+
+def is_sealed(path: Path) -> bool:
+    """Tell whether a dataset or an export, or a view or file inside one, comes from a secret."""
+    for folder in (path.resolve(), *path.resolve().parents[:2]):
+        for record in (folder / MANIFEST, folder / EXPORT_RECORD):
+            if record.is_file():
+                # Another program's manifest.json may lie beside a user's own file of tasks.
+                with suppress(InputError):
+                    return jsonl.read_object(record).get("seed", 0) is None
+    return False
 
 
 def kind_at(path: StrPath, split: str | None = None) -> Kind:

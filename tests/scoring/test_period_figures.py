@@ -36,15 +36,16 @@ ANSWER = {
 
 def test_each_metric_of_a_worked_example():
     result = scored(ANSWER)
-    # One mismatch, a missing flag and a wrong reason, and three cases left out.
+    # A wrong reason, a part of a group, a missing flag, and three cases left out.
     assert values(result) == approx(
         {
-            "skill": 1 - 27 / 9,
-            "operational_cost": 27 / 9,
+            "skill": 1 - 7 / 9,
+            "operational_cost": 7 / 9,
             "closed": 0,
             "case_accuracy": 3 / 9,
-            "mismatch_rate": 1 / 9,
-            "coverage": 6 / 9,
+            "mismatch_rate": 0,
+            "coverage": 4 / 9,
+            "link_skill": 3 / 5,
             "match_rate": 3 / 5,
             # The three pieces of the interchangeable group are one match.
             "match_precision": 3 / 4,
@@ -56,9 +57,10 @@ def test_each_metric_of_a_worked_example():
     assert [result["metrics"][name]["n"] for name in ("skill", "closed", "match_rate")] == [9, 1, 5]
     assert result["confusion"]["CLEAN"] == {
         "right": 2,
-        "left_out": 1,
+        "unchecked": 0,
+        "left_out": 2,
         "misjudged": 0,
-        "mismatched": 1,
+        "mismatched": 0,
     }
 
 
@@ -178,8 +180,8 @@ def test_one_period_gives_no_clear_margin_unless_it_is_vast():
 def test_a_comparison_splits_its_margin_by_class():
     tasks = [TASK | {"id": f"p{at}"} for at in range(8)]
     a = {task["id"]: perfect() for task in tasks}
-    result = compare(tasks, a, a | {"p2": ANSWER, "p5": {"groups": []}})
-    assert result["margins"]["skill"]["value"] == approx((27 + 9) / 72)
+    result = compare(tasks, a, a | {"p2": ANSWER, "p5": {"groups": [group("L98", "B99")]}})
+    assert result["margins"]["skill"]["value"] == approx((7 + 29) / 72)
     for name, parts in result["margin_by_class"].items():
         assert sum(one["value"] for one in parts.values()) == approx(
             result["margins"][name]["value"]
@@ -187,8 +189,8 @@ def test_a_comparison_splits_its_margin_by_class():
     assert result["margin_by_class"]["skill"]["BANK_ONLY"]["value"] == approx((2 + 1) / 72)
     assert (result["mcnemar"]["b"], result["mcnemar"]["c"]) == (2, 0)
     assert [(one["id"], one["a"], one["b"]) for one in result["disagreements"]] == [
-        ("p2", "closed", "3 left out, 2 misjudged, 1 mismatched"),
-        ("p5", "closed", "9 left out"),
+        ("p5", "closed", "9 left out, 1 mismatched"),
+        ("p2", "closed", "5 left out, 1 misjudged"),
     ]
 
 
@@ -200,7 +202,7 @@ def test_a_period_with_nothing_in_it_is_closed_and_has_no_skill():
 def test_a_huge_interchangeable_group_and_a_giant_guess_are_marked_item_by_item():
     rows, lines = ([f"{side}{at}" for at in range(10_000)] for side in "LB")
     whole = true_group(" ".join(rows), " ".join(lines), interchangeable=True, candidates=None)
-    pairs = [link(row, line) for row, line in zip(rows, reversed(lines), strict=True)]
+    pairs = [group(row, line) for row, line in zip(rows, reversed(lines), strict=True)]
     assert values(scored({"groups": pairs}, period("p", [whole])))["closed"] == 1
     [task] = plain_periods(1, 10_000)
     assert values(scored({"groups": [whole]}, task))["mismatch_rate"] == 1
@@ -211,7 +213,7 @@ def test_the_commands_print_periods(tmp_path):
     a = str(write_rows(tmp_path / "a.jsonl", [{"id": "p1", "answer": ANSWER}]))
     b = str(write_rows(tmp_path / "b.jsonl", [{"id": "p1", "output": json.dumps(perfect())}]))
     printed = CliRunner().invoke(main, ["score", tasks, a, "--baseline", b]).stdout
-    assert "skill minus the baseline's is -3.000" in " ".join(printed.split())
+    assert "skill minus the baseline's is -0.778" in " ".join(printed.split())
     assert "Not shown: figures by amount" in printed
     printed = CliRunner().invoke(main, ["compare", tasks, a, b]).stdout
     assert "A closes 0 periods that B does not, and B closes 1 " in printed

@@ -77,7 +77,7 @@ def test_a_table_without_flags_knows_none_and_one_with_empty_flags_passes_them(t
     without = "".join(
         ",".join([*line.split(",")[:3], line.split(",")[4]]) for line in [HEADER, *LINES]
     )
-    assert values(scored_file(tmp_path, without))["operational_cost"] == 1 / 5
+    assert values(scored_file(tmp_path, without))["operational_cost"] == 2 / 5
     result = scored_file(tmp_path, LINKS.replace("RETURNED VALUE_DATE_MISMATCH", ""))
     assert values(result)["operational_cost"] == 20 / 5
     assert "leave out the key, or the column" in result["warnings"][0]
@@ -126,7 +126,7 @@ def test_an_answer_that_names_no_task_is_for_the_only_one_or_that_of_its_file(tm
 def test_a_folder_of_answers_by_task(tmp_path):
     (tmp_path / "p1.json").write_text(json.dumps(BY_ID["p1"]))
     (tmp_path / "p2").mkdir()
-    (tmp_path / "p2/links.csv").write_text("group,id,reason\n1,L1\n1,007\n,B2,BANK_ONLY\n")
+    (tmp_path / "p2/links.csv").write_text("group,id,reason,flags\n1,L1\n1,007\n,B2,BANK_ONLY\n")
     (tmp_path / "p2/ledger.csv").write_text("id,amount\n")
     (tmp_path / "p3.json").write_text("{}")
     result = score(TASKS, tmp_path, baseline=None)

@@ -1,8 +1,9 @@
 """The grader of pair tasks, whose answer is one label."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -40,11 +41,12 @@ from reconbench.scoring.outcomes import ScoringOptions
 from reconbench.scoring.predictions import AnswerReader, Predictions
 from reconbench.scoring.results import (
     BestConstant,
+    CaseResult,
     PairedAccuracy,
     PairedFigures,
     Scorecard,
 )
-from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS
+from reconbench.task import LEDGER_FORMATS, STATEMENT_FORMATS, Task
 from reconbench.taxonomy import DEFAULT_COSTS, LABELS, MATCH
 
 _SLICINGS = {
@@ -117,6 +119,22 @@ class PairGrader(Grader[PairOutcomes]):
 
     def describe_outcome(self, outcomes: PairOutcomes, position: int) -> str:
         return ANSWERS[int(outcomes.answer[position])]
+
+    def case_results(
+        self, tasks: Sequence[Row], outcomes: PairOutcomes, places: Iterable[int]
+    ) -> Iterator[CaseResult]:
+        for at in places:
+            task, given = tasks[at], self.describe_outcome(outcomes, at)
+            yield {
+                "task": task["id"],
+                "items": [],
+                "true_class": task["label"],
+                "outcome": _outcome(task["label"], given),
+                "cost": float(outcomes.cost[at]),
+                "expected": task["label"],
+                "given": given,
+                "evidence": _evidence(task),
+            }
 
     def sampling(self, tasks: Sequence[Row], options: ScoringOptions) -> Sampling:
         """Resample twins together, and weight tasks to the chosen rate of exceptions."""
@@ -196,6 +214,25 @@ class PairGrader(Grader[PairOutcomes]):
         labels = {task["id"]: task["label"] for task in tasks}
         for one in figures["disagreements"]:
             one["label"] = labels[one["id"]]
+
+
+def _outcome(true: str, given: str) -> str:
+    """Name an answer by the cost that it pays."""
+    if given == true:
+        return "right"
+    if given not in LABELS:
+        return "review"
+    return "miss" if given == MATCH else "false_flag" if true == MATCH else "wrong_type"
+
+
+def _evidence(task: Row) -> list[str]:
+    """Return the verifier's grounds for a label, if the task has the columns for them."""
+    from reconbench.kinds.pair.checks import rationale
+
+    try:
+        return [rationale(cast(Task, task))]
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        return []
 
 
 def _twin_pairs(tasks: Sequence[Row]) -> Integers:

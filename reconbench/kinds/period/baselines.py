@@ -5,13 +5,7 @@ To add one, write a function from Books to an answer and list it in BASELINES.
 
 from collections.abc import Callable
 
-from reconbench.kinds.period.books import (
-    Answer,
-    Books,
-    ItemsByKey,
-    link,
-    unsound_fields,
-)
+from reconbench.kinds.period.books import Answer, Books, ItemsByKey, books_of, link
 from reconbench.kinds.period.greedy import greedy_answer, groups_by_reference
 from reconbench.registry import Row
 from reconbench.scoring.grader import Baseline
@@ -51,11 +45,7 @@ def _on_books(
     description: str, rule: Callable[[Books], Answer], *, trivial: bool = False
 ) -> Baseline:
     def answer(task: Row) -> Answer:
-        try:
-            books = Books(task)
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
-            raise unsound_fields(task) from None
-        return rule(books)
+        return rule(books_of(task))
 
     return Baseline.from_rule(description, answer, columns=("fields", "policy"), trivial=trivial)
 

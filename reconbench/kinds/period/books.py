@@ -110,6 +110,18 @@ class Books:
     def in_window(self, row: BookItem, line: BookItem) -> bool:
         return self.earliest <= line.day - row.day <= self.latest
 
+    def balances(self, group: Sequence[BookItem]) -> bool:
+        """Return whether a group balances, allowing for a fee, discounts or the tolerance."""
+        rows = [item for item in group if item.is_row]
+        booked = sum(row.amount for row in rows)
+        paid = sum(item.amount for item in group if not item.is_row)
+        converted = sum(abs(row.amount) for row in rows if row.type == "converted")
+        return (
+            abs(paid - booked) <= (self.fx_tolerance * converted if converted else self.tolerance)
+            or (booked - paid in self.fees and booked * paid > 0)
+            or paid == sum(row.net for row in rows)
+        )
+
     def reason(self, item: BookItem) -> str:
         if item.is_row:
             return "OUTSTANDING" if item.day + self.latest > self.closing_day else "MISSING_MESSAGE"
@@ -117,6 +129,13 @@ class Books:
 
     def left_open(self, items: Iterable[BookItem]) -> list[dict[str, Any]]:
         return [{"id": item.id, "reason": self.reason(item)} for item in items]
+
+
+def books_of(task: Row) -> Books:
+    try:
+        return Books(task)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        raise unsound_fields(task) from None
 
 
 def _day(text: str) -> int:

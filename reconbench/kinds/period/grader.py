@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from heapq import merge
 from typing import Any
 
 import numpy as np
@@ -11,19 +13,27 @@ from reconbench.clauses import DEFAULT_COSTS
 from reconbench.errors import InputError
 from reconbench.kinds.period.answer_files import PeriodAnswerReader
 from reconbench.kinds.period.baselines import BASELINES
+from reconbench.kinds.period.case_results import case_results, invented_results
 from reconbench.kinds.period.marking import (
     CLEAN,
+    INVENTED,
+    MONEY_COLUMNS,
     RIGHT,
     VERDICTS,
     MarkedCase,
 )
-from reconbench.kinds.period.metrics import METRICS, risk_coverage, why_no_rate_at_precision
+from reconbench.kinds.period.metrics import (
+    LINK_METRICS,
+    METRICS,
+    risk_coverage,
+    why_no_rate_at_precision,
+)
 from reconbench.kinds.period.outcomes import PeriodOutcomes, answer_warnings, outcomes_of
 from reconbench.registry import Row
 from reconbench.scoring.figures import BY_DIFFICULTY, Slices, Slicing
 from reconbench.scoring.grader import Baseline, Grader, ScoredRun
 from reconbench.scoring.intervals import Mask, Sampling, estimate, figure
-from reconbench.scoring.results import BestConstant, Figure, Scorecard
+from reconbench.scoring.results import BestConstant, CaseResult, Figure, PairedFigures, Scorecard
 from reconbench.task import FLAGS, PASSES, REASONS, STATEMENT_FORMATS
 
 _SIZES = ("1-50", "51-100", "101-200", "201-1000", "1001+")
@@ -116,9 +126,11 @@ class PeriodGrader(Grader[PeriodOutcomes]):
     metrics = METRICS
     right_metric = "closed"
     slicings = _PERIOD_SLICINGS
+    graded_columns = MONEY_COLUMNS
     refused_options = _REFUSED
     method_note = (
-        "Costs of a case, in reviews by a person: {costs}. Intervals are 95%, and treat each "
+        "Costs of a case, in reviews by a person: {costs}. An unchecked group costs half a review. "
+        "Intervals are 95%, and treat each "
         "period as one observation. Shares of periods have Wilson intervals. Other figures come "
         "from {resamples:,} bootstrap resamples with seed {seed}, widened to allow for one period "
         "unlike those seen."
@@ -126,6 +138,11 @@ class PeriodGrader(Grader[PeriodOutcomes]):
 
     outcomes = staticmethod(outcomes_of)
     answer_warnings = staticmethod(answer_warnings)
+    case_results = staticmethod(case_results)
+
+    def wrong_cases(self, tasks: Sequence[Row], outcomes: PeriodOutcomes) -> Iterator[CaseResult]:
+        true, invented = super().wrong_cases(tasks, outcomes), invented_results(tasks, outcomes)
+        return merge(true, invented, key=lambda case: -case["cost"])
 
     def best_constant(self, outcomes: PeriodOutcomes, sampling: Sampling) -> BestConstant:
         review = outcomes.options.costs["review"]
@@ -133,7 +150,8 @@ class PeriodGrader(Grader[PeriodOutcomes]):
         return {"answer": self.silence, "operational_cost": cost}
 
     def describe_outcome(self, outcomes: PeriodOutcomes, position: int) -> str:
-        counts = Counter(case.verdict for case in outcomes.periods[position].cases)
+        period = outcomes.periods[position]
+        counts = Counter(case.verdict for case in (*period.cases, *period.invented))
         wrong = [verdict for verdict in VERDICTS if verdict != RIGHT and counts[verdict]]
         return ", ".join(f"{counts[one]} {one.replace('_', ' ')}" for one in wrong) or "closed"
 
@@ -145,9 +163,12 @@ class PeriodGrader(Grader[PeriodOutcomes]):
             card["absent"]["figures by amount"] = "the tasks have no fields column"
         card["risk_coverage"] = risk_coverage(outcomes, sampling)
         if card["baseline"] and scored.baseline:
-            theirs = self.statistics([scored.baseline], ["skill"])
+            theirs = estimate(
+                self.statistics([scored.baseline], ["skill", *LINK_METRICS]), sampling
+            )
             margin = self.margins([outcomes], [scored.baseline], ["skill"])
-            card["baseline"]["baseline_skill"] = figure(theirs["skill"], sampling)
+            card["baseline"]["baseline_skill"] = theirs.pop("skill")
+            card["baseline"]["baseline_links"] = theirs
             card["baseline"]["skill_margin"] = figure(margin["skill"], sampling)
 
         for slicing, masks in _case_slices(outcomes).items():
@@ -162,6 +183,17 @@ class PeriodGrader(Grader[PeriodOutcomes]):
                 key: self.slice_figures(scored, inside, scored.sliced_metrics)
                 for key, inside in masks.items()
             }
+
+    def add_to_comparison(
+        self, figures: PairedFigures, tasks: Sequence[Row], a: PeriodOutcomes, b: PeriodOutcomes
+    ) -> None:
+        """Add what invented ids cost, so that the parts of a margin still add up to it."""
+        if count := len(a.invented) + len(b.invented):
+            names, sampling = ("skill", "operational_cost"), self.sampling(tasks, a.options)
+            parts = self.margins([replace(b, invented=a.invented)], [b], names)
+            for name, part in parts.items():
+                part = replace(part, n=count, unseen=None)
+                figures["margin_by_class"][name][INVENTED] = figure(part, sampling)
 
 
 GRADER = PeriodGrader()

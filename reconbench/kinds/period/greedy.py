@@ -128,21 +128,9 @@ def _difference(group: Sequence[BookItem]) -> int:
     return sum(-item.amount if item.is_row else item.amount for item in group)
 
 
-def _balances(group: Sequence[BookItem], books: Books) -> bool:
-    """Return whether a group balances, allowing for a fee, discounts or the tolerance."""
-    rows = [item for item in group if item.is_row]
-    booked, gap = sum(row.amount for row in rows), _difference(group)
-    converted = sum(abs(row.amount) for row in rows if row.type == "converted")
-    return (
-        abs(gap) <= (books.fx_tolerance * converted if converted else books.tolerance)
-        or (-gap in books.fees and booked * (booked + gap) > 0)
-        or booked + gap == sum(row.net for row in rows)
-    )
-
-
 def _flag_of_gap(group: Sequence[BookItem], books: Books) -> str | None:
     """Return the flag that explains why a group does not balance, or None if it does."""
-    if _balances(group, books):
+    if books.balances(group):
         return None
     if any(item.type == "return" for item in group):
         return "RETURNED"
@@ -150,7 +138,7 @@ def _flag_of_gap(group: Sequence[BookItem], books: Books) -> str | None:
     for twice in {
         (one.is_row, one.amount): one for one in group if copies[one.is_row, one.amount] > 1
     }.values():
-        if _balances([item for item in group if item is not twice], books):
+        if books.balances([item for item in group if item is not twice]):
             return "DUPLICATE"
     is_converted = any(item.type == "converted" for item in group)
     return "FX_CONVERSION_ERROR" if is_converted else "AMOUNT_MISMATCH"
@@ -237,7 +225,7 @@ class _Matcher:
             parts
             for wanted in self._wanted(group, rule)
             for parts in self._adding_up(group, wanted, most)
-            if _balances([*group, *parts], self._books)
+            if self._books.balances([*group, *parts])
         )
         return self._choice(group, list(islice(options, 2)), rule)
 

@@ -42,21 +42,34 @@ def _of_cases(outcomes: PeriodOutcomes, hits: Mask, among: NDArray[Any] | None =
     return outcomes.share(outcomes.cases, hits, among)
 
 
-def operational_cost(outcomes: PeriodOutcomes) -> Statistic:
-    cost, cases = outcomes.cost, outcomes.per_task(outcomes.cases)
+def _mean_cost(cost: Floats, cases: Floats, review: float) -> Statistic:
     # The unseen periods cost one review a case more than this run does, and nothing.
-    worse = cost.sum() / max(cases.sum(), 1) + outcomes.options.costs["review"]
+    worse = cost.sum() / max(cases.sum(), 1) + review
     unseen = np.array([[worse, 1.0], [0.0, 1.0]]) * usual_size(cases)
-    return replace(ratio(cost, cases), n=len(outcomes.cases), unseen=unseen)
+    return replace(ratio(cost, cases), n=int(cases.sum()), unseen=unseen)
 
 
-def skill(outcomes: PeriodOutcomes) -> Statistic:
-    review = outcomes.options.costs["review"]
-
+def _skill(mean_cost: Statistic, review: float) -> Statistic:
     def value(totals: Floats) -> Floats:
         return np.round(1 - divide(totals[:, 0], review * totals[:, 1]), 12) + 0.0
 
-    return replace(operational_cost(outcomes), value=value)
+    return replace(mean_cost, value=value)
+
+
+def operational_cost(outcomes: PeriodOutcomes) -> Statistic:
+    cases = outcomes.per_task(outcomes.cases)
+    return _mean_cost(outcomes.cost, cases, outcomes.options.costs["review"])
+
+
+def skill(outcomes: PeriodOutcomes) -> Statistic:
+    return _skill(operational_cost(outcomes), outcomes.options.costs["review"])
+
+
+def link_skill(outcomes: PeriodOutcomes) -> Statistic:
+    """Return the skill of the links alone, which is 0 for leaving every true group to a person."""
+    cost, review = outcomes.total("link_cost"), outcomes.options.costs["review"]
+    groups = outcomes.per_task(outcomes.cases, outcomes.cases["is_group"])
+    return _skill(_mean_cost(cost, groups, review), review)
 
 
 def closed(outcomes: PeriodOutcomes) -> Statistic:
@@ -201,6 +214,9 @@ def risk_coverage(outcomes: PeriodOutcomes, sampling: Sampling) -> list[RiskPoin
     return risk_curve(_rank(matches), _MOST_POINTS, coverage_and_risk, sampling)
 
 
+# What an engine that knows no flags is judged by. The first ranks such engines.
+LINK_METRICS = ("link_skill", "match_rate", "match_precision")
+
 METRICS: dict[str, Metric[PeriodOutcomes]] = {
     "skill": Metric(skill, additive=True),
     "operational_cost": Metric(operational_cost, higher_is_better=False, additive=True),
@@ -208,6 +224,7 @@ METRICS: dict[str, Metric[PeriodOutcomes]] = {
     "case_accuracy": Metric(case_accuracy, additive=True),
     "mismatch_rate": Metric(mismatch_rate, higher_is_better=False, additive=True),
     "coverage": Metric(coverage, additive=True),
+    "link_skill": Metric(link_skill),
     "match_rate": Metric(match_rate, additive=True),
     "match_precision": Metric(match_precision),
     "match_rate_at_99_8": Metric(match_rate_at_precision),

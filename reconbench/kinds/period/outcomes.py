@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import compress
 from typing import Any, Self
 
@@ -37,9 +38,10 @@ from reconbench.scoring.predictions import Predictions
 # `weight` is by amount, and `confidence` is NaN where the system gave none.
 _WEIGHED = [("weight", np.float64), ("confidence", np.float64)]
 # `linked`: the system found the whole group. `raised`: the system put a flag on it.
-_CASE = np.dtype(
-    [*CASE_FIELDS, *_WEIGHED, ("is_group", np.bool_), ("linked", np.bool_), ("raised", np.bool_)]
-)
+_OF_GROUPS = [("is_group", np.bool_), ("linked", np.bool_), ("raised", np.bool_)]
+# `link_cost` is the cost if flags and open items are ignored.
+_CASE = np.dtype([*CASE_FIELDS, ("link_cost", np.float64), *_WEIGHED, *_OF_GROUPS])
+_INVENTED = np.dtype([("task", np.int64), ("cost", np.float64), ("link_cost", np.float64)])
 _MATCH = np.dtype([("task", np.int64), *_WEIGHED, ("right", np.bool_)])
 
 
@@ -47,8 +49,9 @@ _MATCH = np.dtype([("task", np.int64), *_WEIGHED, ("right", np.bool_)])
 class PeriodOutcomes(Outcomes):
     """A case is a true group or open item. Its class is its first flag or its reason.
 
-    `matches` has a row for each group that the system made. The pieces of an interchangeable
-    group are one match, so that splitting it gains nothing.
+    `matches` has a row for each group that the system made. The pieces of a true group are one
+    match, so that splitting it gains nothing. `invented` has a row for each entry with an unknown
+    id. These are no cases, since two runs must have the same ones, but they add to a task's cost.
     """
 
     CLASSES = CLASSES
@@ -56,7 +59,26 @@ class PeriodOutcomes(Outcomes):
 
     periods: Sequence[MarkedPeriod]
     matches: Records
+    invented: Records
     has_amounts: bool
+
+    @cached_property
+    def right(self) -> Mask:
+        return np.asarray(super().right & (self.per_task(self.invented) == 0))
+
+    @cached_property
+    def cost(self) -> Floats:
+        return self.total("cost")
+
+    def total(self, cost: str) -> Floats:
+        """Sum `cost` or `link_cost` over each task's cases and invented entries."""
+        of_cases = self.per_task(self.cases, self.cases[cost])
+        return of_cases + self.per_task(self.invented, self.invented[cost])
+
+    @property
+    def gives_flags(self) -> bool:
+        groups = (group for period in self.periods for group in period.claims.groups)
+        return any(group.flags is not None for group in groups)
 
     def share(self, table: Records, hits: Mask, among: NDArray[Any] | None = None) -> Statistic:
         """Return the share of a table's rows that are hits. `among` selects or weights rows."""
@@ -73,11 +95,15 @@ class PeriodOutcomes(Outcomes):
 
     def only(self, keep: Mask) -> Self:
         periods, matches = list(compress(self.periods, keep)), rows_of_tasks(self.matches, keep)
-        return replace(super().only(keep), periods=periods, matches=matches)
+        invented = rows_of_tasks(self.invented, keep)
+        return replace(super().only(keep), periods=periods, matches=matches, invented=invented)
+
+    def within_class(self, name: str, elsewhere: Self) -> Self:
+        return replace(super().within_class(name, elsewhere), invented=elsewhere.invented)
 
     def of_cases(self, keep: Mask) -> Self:
         """Keep only some cases. Only metrics that read `cases` alone hold for the result."""
-        return replace(self, cases=self.cases[keep])
+        return replace(self, cases=self.cases[keep], invented=self.invented[:0])
 
 
 def usual_size(sizes: Floats) -> float:
@@ -90,17 +116,19 @@ def outcomes_of(tasks: Sequence[Row], run: Predictions, options: ScoringOptions)
         mark(task, claims_of(task["id"], run.rows.get(task["id"])), options.costs) for task in tasks
     ]
     weights = _item_weights(tasks)
-    costs, cases, matches = verdict_costs(options.costs), [], []
+    costs, cases, matches, invented = verdict_costs(options.costs), [], [], []
     for at, period in enumerate(periods):
         weight_of = weights[at] if weights else {}
         cases += [(at, *_case_row(case, costs, weight_of)) for case in period.cases]
         matches += [(at, *row) for row in _match_rows(period, weight_of)]
+        invented += [(at, one.cost, costs[one.link_verdict]) for one in period.invented]
     return PeriodOutcomes(
         size=len(tasks),
         cases=np.array(cases, dtype=_CASE),
         options=options,
         periods=periods,
         matches=np.array(matches, dtype=_MATCH),
+        invented=np.array(invented, dtype=_INVENTED),
         has_amounts=weights is not None,
     )
 
@@ -140,7 +168,7 @@ def _unsigned_amounts(task: Row) -> dict[str, Decimal]:
 
 
 def _weight(ids: Sequence[str], weight_of: Mapping[str, float]) -> float:
-    return sum(weight_of.get(item, 0.0) for item in ids)
+    return sum(weight_of.get(item, 0.0) for item in dict.fromkeys(ids))
 
 
 def _least_confidence(groups: Sequence[ClaimedGroup]) -> float:
@@ -155,20 +183,21 @@ def _case_row(
         CLASSES.index(case.of_class),
         VERDICTS.index(case.verdict),
         case.verdict == RIGHT,
-        costs[case.verdict],
+        case.cost,
+        costs[case.link_verdict],
         _weight(case.ids, weight_of),
         _least_confidence(case.pieces),
         case.is_group,
         case.is_linked,
-        any(piece.flags for piece in case.pieces),
+        case.is_sound and any(piece.flags for piece in case.pieces),
     )
 
 
 def _match_rows(period: MarkedPeriod, weight_of: Mapping[str, float]) -> Iterator[tuple[Any, ...]]:
     for case in period.cases:
         if case.pieces:
-            weight = sum(_weight(piece.ids, weight_of) for piece in case.pieces)
-            yield weight, _least_confidence(case.pieces), True
+            ids = [item for piece in case.pieces for item in piece.ids]
+            yield _weight(ids, weight_of), _least_confidence(case.pieces), case.is_sound
     for group in period.wrong_groups:
         yield _weight(group.ids, weight_of), _least_confidence([group]), False
 
