@@ -16,6 +16,11 @@ from tests.desk.agent import serving_desks
 from tests.runner.server import answer
 
 QUICK = {"second_opinion": "none", "jobs": 1}
+# Version 2 of the scoring charges a review for a part of a group, and half for an unchecked one.
+RESCORED = {
+    "desk-run": {"skill": -17 / 18, "operational_cost": 35 / 18, "mismatch_rate": 1 / 18},
+    "links.csv": {"skill": 6 / 18, "operational_cost": 12 / 18, "case_accuracy": 0.0},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +107,7 @@ def test_the_pair_recipe_gives_tasks_in_its_own_dialect(recipe):
 
 @pytest.mark.parametrize("run", SCORED)
 def test_a_run_has_the_scores_that_it_had(run):
-    assert list(changes(stored("scores.json")[run], figures(run))) == []
+    assert list(changes(stored("scores.json")[run] | RESCORED.get(run, {}), figures(run))) == []
 
 
 @pytest.mark.parametrize("run", ["pair-run", "desk-run"])
@@ -116,7 +121,7 @@ def test_a_stopped_desk_run_resumes_under_the_prompt_that_it_began_with():
             "ok"
         ]
     resumed = rb.score("periods", "stopped-desk-run", baseline=None)["metrics"]
-    assert resumed["skill"]["value"] == pytest.approx(stored("scores.json")["desk-run"]["skill"])
+    assert resumed["skill"]["value"] == pytest.approx(RESCORED["desk-run"]["skill"])
     assert stored("stopped-desk-run/run.json")["prompt"] == stored("desk-run/run.json")["prompt"]
 
 

@@ -47,9 +47,9 @@ HASHES = {
     ("period", "names-only", "desk", 2): "140928e188cf1eef",
     ("period", "rationale", "wire", 2): "9504abe79499068b",
     ("period", "rationale", "fields", 2): "60370b9cc5ee4599",
-    ("period", "costs", "wire", 2): "4612ece08509f276",
-    ("period", "costs", "fields", 2): "a7822395f5b8b3d5",
-    ("period", "costs", "desk", 2): "99e8a3636b5db7fd",
+    ("period", "costs", "wire", 2): "bf21aa562d1370d9",
+    ("period", "costs", "fields", 2): "60d3e6b796682e0b",
+    ("period", "costs", "desk", 2): "fe7d9f4a2e8aa961",
 }
 
 
