@@ -60,7 +60,7 @@ def clone(tmp_path, monkeypatch):
 
 def test_the_readme_shows_a_real_task(clone, monkeypatch):
     (folder := clone / "exports" / "seed-7").mkdir(parents=True)
-    write_shard(folder / "test-00000.jsonl", [reconbench.tasks(7, "test")[518]])
+    write_shard(folder / "test-00000.jsonl", [reconbench.tasks(7, "test")[1700]])
     assert follow(ROOT / "README.md", monkeypatch) == 1
 
 

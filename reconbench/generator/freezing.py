@@ -135,6 +135,7 @@ def _locale_vocabulary(locale: str) -> dict[str, Any]:
     faker = Faker(locale, use_weighting=False)
     faker.seed_instance(0)
     surnames = _sample(getattr(faker, "last_romanized_name", faker.last_name), _SURNAME, 8000)
+    surnames = sorted({*surnames, *known.get("surnames", ())})
     towns = known.get("towns") or _sample(faker.city, _PLACE, 40)
     streets = known.get("streets") or _sample(faker.street_name, _PLACE, 120)
     if not (surnames and towns and streets):
@@ -193,6 +194,9 @@ _CALENDAR_SOURCES = {
         "Danish bank holidays", "DK", every_year=((6, 5), (12, 24), (12, 31)), also_closed=(40,)
     ),
     "PLN": _CalendarSource("Polish holidays", "PL"),
+    "CZK": _CalendarSource("Czech holidays", "CZ"),
+    "HUF": _CalendarSource("Hungarian holidays and bridge days", "HU"),
+    "RON": _CalendarSource("Romanian holidays", "RO"),
     "SGD": _CalendarSource("Singaporean holidays", "SG"),
     "KRW": _CalendarSource("Korean bank holidays", "KR", categories=("public", "bank")),
     "SAR": _CalendarSource("Saudi holidays", "SA", weekend=_GULF_WEEKEND),

@@ -19,7 +19,7 @@ PENDING = "PDNG"
 FLAGS_BY_CODE = {
     **dict.fromkeys(("NCHG", "FCHG", "CHRG"), "fee"),
     **dict.fromkeys(("NINT", "FINT", "INTR"), "interest"),
-    **dict.fromkeys(("NRTI", "FRTI", "RRTN"), "reversal"),
+    **dict.fromkeys(("NRTI", "FRTI", "RRTN", "XRTN"), "reversal"),
 }
 
 LARGEST_FILE = 256 * 2**20

@@ -24,7 +24,8 @@ _AT_TWO_WAYS = re.compile(f"([{''.join(_TWO_WAYS)}])")
 _MOST_MIXED = 6
 # Letters that Unicode does not decompose into a base letter and an accent.
 _WITHOUT_BASE = str.maketrans(
-    {"ẞ": "SS", "Æ": "AE", "Œ": "OE", "Þ": "TH", "Ð": "D", "Đ": "D", "Ł": "L", "Ħ": "H", "Ŧ": "T"}
+    {"ẞ": "SS", "Æ": "AE", "Œ": "OE", "Þ": "TH"}
+    | {"Ð": "D", "Đ": "D", "Ł": "L", "Ħ": "H", "Ŋ": "N", "Ø": "O", "Ŧ": "T", "\u02bc": ""}
 )
 HYPHENS = re.compile("[-\u2010-\u2015\u2212]")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")

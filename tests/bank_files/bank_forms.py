@@ -212,6 +212,15 @@ BOUNCED = {
             "D645,50NMSCNONREF//B2|109?00SEPA-LS?20EREF+RE-2025-0731?21COAM+5,50?22OAMT+640,00",
         ),
     ),
+    "GVC 159 as a debit": (
+        RECEIPT,
+        mt(COLLECTED, "D640,00NMSCNONREF//B2|159?00SEPA?20EREF+RE-2025-0731"),
+    ),
+    "GVC 201 for a receipt from abroad that is sent back": (
+        RECEIPT,
+        mt(COLLECTED, "D640,00NTRFNONREF//B2|201?00RUECKGABE ZAHLUNGSEINGANG?20EREF+RE-2025-0731"),
+    ),
+    "XRTN with no RtrInf": (ledger(), camt(xml_entry(), xml_entry(side="CRDT", code="XRTN"))),
     "only the key in ?34": (
         ledger(),
         mt(PAID, "C640,00NTRFNONREF//B2|166?00GUTSCHRIFT?20EREF+RE-2025-0731?34902"),

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 import QuantLib as ql
+from dateutil.easter import EASTER_ORTHODOX, easter
 
 from reconbench import InputError, check, freeze
 from reconbench.resources import SEEDS
@@ -24,6 +25,9 @@ QUANTLIB = {
     "NOK": ql.Norway(),
     "DKK": ql.Denmark(),
     "PLN": ql.Poland(),
+    "CZK": ql.CzechRepublic(),
+    "HUF": ql.Hungary(),
+    "RON": ql.Romania(ql.Romania.Public),
     "SGD": ql.Singapore(),
     "KRW": ql.SouthKorea(ql.SouthKorea.Settlement),
     "SAR": ql.SaudiArabia(),
@@ -45,7 +49,7 @@ def differences(currency):
 
 
 @pytest.mark.parametrize(
-    "currency", ["EUR", "USD", "GBP", "JPY", "CHF", "CAD", "SEK", "NOK", "DKK"]
+    "currency", ["EUR", "USD", "GBP", "JPY", "CHF", "CAD", "SEK", "NOK", "DKK", "CZK"]
 )
 def test_these_agree_on_every_day(currency):
     assert differences(currency) == (set(), set())
@@ -58,6 +62,22 @@ def test_new_south_wales_gives_a_monday_for_anzac_day_in_two_years():
 def test_poland_had_a_centenary_and_closes_on_christmas_eve_from_2025():
     eves = {f"{year}-12-24" for year in range(2025, YEARS.stop) if date(year, 12, 24).weekday() < 5}
     assert differences("PLN") == ({"2018-11-12", *eves}, set())
+
+
+def test_hungary_also_closes_on_the_bridge_days_that_it_decrees():
+    ours, theirs = differences("HUF")
+    in_2025 = {day for day in ours if day.startswith("2025")}
+    assert in_2025 == {"2025-05-02", "2025-10-24", "2025-12-24"} and not theirs
+    for day in map(date.fromisoformat, ours):
+        assert day.weekday() in (0, 4) or (day.month, day.day) == (12, 24), day
+
+
+def test_romania_has_good_friday_from_2018_and_two_days_in_january_from_2024():
+    ours, theirs = differences("RON")
+    fridays = {str(easter(year, EASTER_ORTHODOX) - timedelta(2)) for year in YEARS[3:]}
+    assert ours - fridays and not theirs
+    for day in ours - fridays:
+        assert day >= "2024" and day[5:] in ("01-06", "01-07"), day
 
 
 def test_korea_has_days_that_quantlib_does_not_list():
@@ -126,6 +146,9 @@ def test_freeze_refuses_a_wrong_type(tmp_path, wrong):
         ("DKK", "2019-05-31", "VALUE_DATE_MISMATCH"),
         ("CAD", "2025-02-17", "VALUE_DATE_MISMATCH"),
         ("CAD", "2025-04-21", "MATCH"),
+        ("CZK", "2025-10-28", "VALUE_DATE_MISMATCH"),
+        ("HUF", "2025-08-20", "VALUE_DATE_MISMATCH"),
+        ("RON", "2025-12-01", "VALUE_DATE_MISMATCH"),
     ],
 )
 def test_check_uses_the_banks_calendars(tmp_path, currency, day, label):

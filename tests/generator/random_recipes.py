@@ -15,6 +15,9 @@ DIALECTS = [f"MT940.{name}" for name in ("slash", "german", "text", "cntp")]
 DIALECTS += ["camt.053.02", "camt.053.08", "camt.054.02", "camt.054.08"]
 LAYOUTS = [*LEDGERS, *STATEMENTS, *DIALECTS, "INTERNAL.export", "MT103.full", "pacs.008.full"]
 OWN_DIALECT = {"layout": "slash", "text": "OMSC", "name": "NAAM", "reference": "KENM"}
+# The currencies and countries that version 1 had.
+CURRENCIES = [code for code in CURRENCY_BY_CODE if code not in ("CZK", "HUF", "RON")]
+HOMES = [code for code in COUNTRIES if code not in ("CZ", "HU", "RO")]
 
 
 def random_recipe(seed, vocabularies=()):
@@ -54,10 +57,10 @@ def random_recipe(seed, vocabularies=()):
         "statement_formats": lambda: weights(STATEMENTS, 3),
         "dialects": lambda: weights(DIALECTS, 3),
         "held_out": lambda: {"share": rng.choice((0.1, 1)), "layouts": some(LAYOUTS, 3)},
-        "currencies": lambda: weights(CURRENCY_BY_CODE, 4),
-        "foreign_currencies": lambda: weights(CURRENCY_BY_CODE, 4),
-        "countries": lambda: weights(COUNTRIES, 3),
-        "party_countries": lambda: weights(COUNTRIES, 3),
+        "currencies": lambda: weights(CURRENCIES, 4),
+        "foreign_currencies": lambda: weights(CURRENCIES, 4),
+        "countries": lambda: weights(HOMES, 3),
+        "party_countries": lambda: weights(HOMES, 3),
         "conversion_rate": lambda: rng.choice((0, 0.01, 0.3, 1)),
         "entries": lambda: ends(4, 5, 12, 30),
         "amount_tolerance": lambda: ends(0, 0.01, 0.5, 5, 50),

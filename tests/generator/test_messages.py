@@ -70,7 +70,7 @@ def test_ibans_pass_their_national_checks():
     for iban in sorted(ibans):
         # German, Dutch and Swedish checks vary by bank, and our banks are invented.
         assert schwifty.IBAN(iban, validate_bban=iban[:2] not in ("DE", "NL", "SE"))
-    assert len({iban[:2] for iban in ibans}) == 17
+    assert len({iban[:2] for iban in ibans}) == 20
 
 
 def test_currencies_cover_every_number_of_decimals_and_both_weekends():

@@ -97,9 +97,11 @@ def test_transaction_codes_fit_the_route(tasks):
                 if code in ("ESCT", "ESDD"):
                     assert COUNTRIES[country].sepa
                     assert "<Ccy>EUR" in head
-            assert (code == "RRTN") == ("<RtrInf><Rsn><Cd>" in entry)
+            assert (code in ("RRTN", "XRTN")) == ("<RtrInf><Rsn><Cd>" in entry)
             assert code.endswith("DD") <= ("<MndtId>" in entry)
-    assert min(seen[code] for code in ("XBCT", "DMCT", "ESCT", "ESDD", "RRTN", "FICT")) >= 20
+    assert (
+        min(seen[code] for code in ("XBCT", "DMCT", "ESCT", "ESDD", "RRTN", "XRTN", "FICT")) >= 20
+    )
 
 
 def test_some_accounts_are_overdrawn(tasks):

@@ -13,11 +13,14 @@ import pytest
 
 import reconbench
 from reconbench import InputError
+from reconbench.dataset.task_maker import Validation
 from reconbench.generator import draw_task, load_recipe
 from reconbench.generator.pairs.near_misses import NearMisses
 from reconbench.generator.pairs.recipe import PairRecipe
 from reconbench.generator.periods.recipe import PeriodRecipe
 from reconbench.generator.recipe_keys import Record
+from reconbench.kinds.pair.checks import admit, problems
+from reconbench.resources import SEEDS
 from reconbench.scoring.baselines import baseline_scores
 
 ROOT = Path(__file__).parents[2]
@@ -167,11 +170,31 @@ def test_each_layout_of_a_dialect_is_written(dialect, mark, tmp_path):
     assert all(any(e["beneficiary"] for e in task["fields"]["entries"]) for task in named)
 
 
+@pytest.mark.parametrize("sign", "~+-/:{§")
+def test_any_separator_is_written_and_read_back(sign):
+    dialect = {"layout": "subfields", "separator": [sign, "^"], "text": ["20", "21"], "name": "32"}
+    formats = {"ledger_formats": {"MT103": 1, "INTERNAL": 1}, "statement_formats": {"MT940": 1}}
+    recipe = load_recipe({"own_dialect": dialect | {"reference": "25"}, **formats})
+    tasks = admit([draw_task(1, recipe, "train", index) for index in range(30)])
+    for task in tasks:
+        assert not list(problems(task, Counter(), Validation(None, "none")))
+        assert "?" not in (task["statement"] or "")
+    assert sum(f"{sign}32" in (task["statement"] or "") for task in tasks) > 20
+    assert sum(bool(entry["beneficiary"]) for entry in entries(tasks)) > 50
+
+
+def test_the_bundled_dialect_with_a_tilde_is_written_as_a_file(tmp_path):
+    tasks = verified(tmp_path, {"dialect_file": SEEDS / "dialects" / "tilde.toml"}, 40)
+    statements = [task["statement"] for task in tasks if task["statement_format"] == "MT940"]
+    assert len(statements) > 8
+    assert all(text.startswith(":20:") and "~20" in text for text in statements)
+
+
 @pytest.mark.parametrize(
     "dialect, cause",
     [
         ('fee = "N808"', "needs a layout"),
-        ('layout = "subfields"\ntext = "20"\nseparator = "~"', "Swift's character set"),
+        ('layout = "subfields"\ntext = "20"\nseparator = "~~"', "one visible sign"),
         ('layout = "slash"\ntext = "OMSC"\nname = "n@me"', "can't be written"),
         ('layout = "slash"\ntext = "OMSC"\nnmae = "NAAM"', "bank.toml, line 3"),
         ('layout = "slash"\ntext = "OMSC"\nname = "NAAM"\nfee = "NTRF"', "does not read back"),

@@ -175,6 +175,9 @@ def test_codes_fit_the_route_and_the_direction():
     assert codes("transfer", True, "domestic")[2] == "PMNT/RCDT/DMCT"
     assert codes("transfer", True, "cross-border") == ("NTRF", "202", "PMNT/RCDT/XBCT")
     assert codes("transfer", True, "sepa", "return") == ("NRTI", "159", "PMNT/ICDT/RRTN")
+    assert codes("transfer", False, "sepa", "return") == ("NRTI", "159", "PMNT/RCDT/RRTN")
+    assert codes("transfer", False, "cross-border", "return") == ("NRTI", "201", "PMNT/RCDT/XRTN")
+    assert codes("transfer", True, "cross-border", "return") == ("NRTI", "202", "PMNT/ICDT/XRTN")
     assert codes("direct debit", False, "sepa") == ("NDDT", "105", "PMNT/RDDT/ESDD")
     assert codes("direct debit", False, "sepa", "return") == ("NRTI", "109", "PMNT/IDDT/UPDD")
     assert codes("interest", True) == ("NINT", "814", "ACMT/MCOP/INTR")

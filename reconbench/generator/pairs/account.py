@@ -85,7 +85,7 @@ class TaskAccount:
     def policy(self) -> Policy:
         holidays = holidays_around(self.booking_date, self.calendar)
         policy: Policy = {
-            "amount_tolerance": decimal_text(self.amount_tolerance, self.currency.minor_units),
+            "amount_tolerance": self.currency.text(self.amount_tolerance),
             "fx_tolerance": decimal_text(self.fx_tolerance_ppm, 6).rstrip("0"),
             "weekend": list(self.calendar.weekend),
             "closed_days": list(map(iso_day, holidays)),
@@ -174,6 +174,7 @@ def draw_account(
     # Broken before its tail, a reference could be read as two. Quoted, it may lose its case.
     tails = 0 if short_lines else near.reference_tail
     cased = None if invoices or bank_upper else near.reference_case
+    separator = (layout.dialect.codes or {}).get("separator", "?")
     # A company's invoice is in its partner's currency, and a bank converts into its payee's.
     in_own_currency = in_foreign_currency = places.parties(currency, sister, company, home.country)
     if company and layout.conversion:
@@ -198,7 +199,7 @@ def draw_account(
         owner_bank,
         servicer,
         draw_account_number(draw, pool, servicer),
-        References(draw, ledger_format, days[2], invoices, tails, cased),
+        References(draw, ledger_format, days[2], invoices, tails, cased, separator),
         series,
         recipe.treasury_amounts if layout.treasury else recipe.customer_amounts,
         (in_own_currency, in_foreign_currency),

@@ -18,7 +18,6 @@ from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.money import (
     TREASURY,
     Size,
-    decimal_text,
     draw_charge,
     swap_digits,
 )
@@ -273,7 +272,6 @@ def draw_statement(draw: Draw, scenario: Scenario, style: Style) -> Statement:
 def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
     """Return the entries' `fields`, which the gate compares with those that the verifier reads."""
     currency = scenario.account.currency
-    places = currency.minor_units
     # Only the ledger's own payment is ever damaged.
     damaged, impossible = scenario.ours.payment.damage
     no_such_date = impossible if damaged == "value_date" else None
@@ -281,7 +279,7 @@ def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
     records = []
     for shown in printed:
         entry, record = shown.entry, blank.copy()
-        figure, day = decimal_text(shown.amount, places), entry.value_date
+        figure, day = currency.text(shown.amount), entry.value_date
         record["references"] = shown.references
         record["servicer_reference"] = shown.id
         record["amount"] = figure if entry.credit else f"-{figure}"
@@ -293,7 +291,7 @@ def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
         if shown.original:
             units, original = shown.original
             record["fx_rate"] = shown.rate and shown.rate.shortest_text()
-            record["original_amount"] = decimal_text(units, original.minor_units)
+            record["original_amount"] = original.text(units)
             record["original_currency"] = original.code
         if entry.pending:
             record["status"] = "PDNG"
@@ -303,7 +301,7 @@ def entry_records(scenario: Scenario, printed: list[Printed]) -> list[Record]:
         if shown.currency_code:
             record["currency"] = shown.currency_code
         elif shown.included_charges:
-            record["charges"] = decimal_text(shown.included_charges, places)
+            record["charges"] = currency.text(shown.included_charges)
         if damaged and (transaction := shown.transaction):
             if shown.original and transaction.impossible_original:
                 record["original_amount"] = transaction.impossible_original

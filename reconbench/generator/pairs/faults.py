@@ -19,7 +19,6 @@ from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling import banks
 from reconbench.generator.sampling.banks import draw_account_number, draw_branch, is_iban
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.sampling.names import clearly_differ
 
 # The chances of a second fault and of a third, at the highest difficulty.
@@ -126,11 +125,10 @@ def _field_corruption(draw: Draw, scenario: Scenario) -> bool:
         scenario.ours.extra, text = "included_charges", str(draw.between(1, 9))
         scenario.taken.add("slot")
     elif field == "original":
-        places = account.foreign.minor_units + 1
-        text = decimal_text(10 * payment.principal + draw.between(1, 9), places)
+        text = account.foreign.too_precise(payment.principal, draw.between(1, 9))
     else:
         units = payment.principal if in_foreign_currency else payment.settled(account)
-        text = decimal_text(10 * units + draw.between(1, 9), currency.minor_units + 1)
+        text = currency.too_precise(units, draw.between(1, 9))
     payment.damage = (field, text)
     scenario.taken |= {
         field if field in ("value_date", "bank", "account") else "amount",

@@ -11,7 +11,7 @@ from reconbench.generator.pairs.scenario import Scenario
 from reconbench.generator.sampling.banks import national_number
 from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import decimal_text, mid_rate
+from reconbench.generator.sampling.money import mid_rate
 from reconbench.generator.writers.ledger import Instruction, Owner, WrittenLedger
 from reconbench.generator.writers.statement import Conversion
 from reconbench.task import Record
@@ -79,12 +79,12 @@ def ledger_record(scenario: Scenario, written: WrittenLedger) -> Record:
     if damaged in ("amount", "currency"):
         figure = written.amount.replace(",", ".").rstrip(".")
     else:
-        figure = decimal_text(units, currency.minor_units)
+        figure = currency.text(units)
     own: tuple[str | None, str | None] = figure, payment.written("currency", currency.code)
     original = own if ledger_format.is_company_row else (None, None)
     if written.original:
         units, currency = written.original
-        figure = payment.written("original", decimal_text(units, currency.minor_units))
+        figure = payment.written("original", currency.text(units))
         original = figure, currency.code
     sign = "" if account.layout.credit else "-"
     if ledger_format.is_deal and sign and not scenario.arrived:

@@ -1,6 +1,7 @@
 """The keys of a recipe of pair tasks. seeds/default.toml has their defaults."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -97,7 +98,8 @@ def _remittance_text(text: object) -> str:
         raise InputError(f"{text!r} has braces other than {known}")
     if re.search(r"[^ (:.#]\{ref\}|\{ref\}[^ ),.]|\{ref\}.*\{ref\}", text):
         raise InputError(f"{{ref}} must stand once and apart from its neighbours, unlike {text!r}")
-    return text
+    # Some editors save a letter and its accent as two characters.
+    return unicodedata.normalize("NFC", text)
 
 
 _PERCENT = Number(0, 1, 100, exact=True)

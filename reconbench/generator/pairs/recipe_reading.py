@@ -22,6 +22,7 @@ from reconbench.generator.recipe_keys import UNIT, RecipeKeyError
 from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.generator.sampling.pools import POOLS
 from reconbench.generator.sampling.vocabulary import load_vocabulary
+from reconbench.generator.writers.spelling import unwritable_in_mt
 from reconbench.taxonomy import MATCH
 
 _BASES = ("default", "small", "hard", "realistic")
@@ -49,6 +50,7 @@ def read_recipe(reader: RecipeReader) -> PairRecipe:
     recipe = reader.read(bundled_recipe(PairRecipe, base, "default"), ("based_on", "dialect_file"))
     with reader.at():
         _check_countries(recipe)
+        _check_texts(recipe)
         for fit in (_fit_dates, _fit_amounts, _fit_currencies, _fit_own_dialect, _fit_layouts):
             recipe = fit(recipe, given)
     return recipe
@@ -77,6 +79,21 @@ def _check_countries(recipe: PairRecipe) -> None:
                     "`reconbench freeze` makes a vocabulary with others",
                     table,
                     country,
+                )
+
+
+def _check_texts(recipe: PairRecipe) -> None:
+    formats = (*recipe.ledger_formats, *recipe.statement_formats)
+    if not any(name.startswith("MT") for name in formats):
+        return
+    for kind, texts in recipe.remittance.items():
+        for text in texts:
+            if sign := unwritable_in_mt(text):
+                raise RecipeKeyError(
+                    f"{text!r} holds {sign!r}, which an MT message can't spell; use Latin letters "
+                    "and common signs, or leave out the MT formats",
+                    "remittance",
+                    kind,
                 )
 
 

@@ -40,19 +40,21 @@ class References:
         invoices: str,
         tails: int,
         cased: int | None,
+        separator: str,
     ) -> None:
         """`invoices` starts the owner's invoice numbers, where those are what the ledger holds.
 
         `tails` and `cased` are the chances of each kind of ending. `cased` is None where a
-        reference may lose its case on the way.
+        reference may lose its case on the way. None holds the `separator` of the bank's subfields.
         """
         prefix = invoices or draw.pick(ledger_format.prefixes) + draw.pick(_stamps(day))
-        self._prefix = prefix + TWO_DIGITS[draw.below(100)]
+        self._prefix = prefix.replace(separator, "") + TWO_DIGITS[draw.below(100)]
         self._has_tails = draw.percent(tails)
         self._cased = cased is not None and draw.perhaps(cased)
         self._end_to_end = ""
         if ledger_format.has_end_to_end and draw.percent(85):
-            self._end_to_end = f"{draw.pick(_END_TO_END_PREFIXES)}{draw.between(10**6, 10**7 - 1)}"
+            prefix = draw.pick(_END_TO_END_PREFIXES).replace(separator, "")
+            self._end_to_end = f"{prefix}{draw.between(10**6, 10**7 - 1)}"
         self._taken: set[int] = set()
 
     def instruction(self, serial: Serial) -> str:

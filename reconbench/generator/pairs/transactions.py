@@ -9,7 +9,6 @@ from reconbench.generator.pairs.account import TaskAccount
 from reconbench.generator.pairs.payment import Payment
 from reconbench.generator.pairs.places import in_sepa
 from reconbench.generator.pairs.scenario import Slot
-from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers.codes import Operation, Route, TransactionCode, transaction_code
 from reconbench.generator.writers.ledger import LedgerFormat
 from reconbench.generator.writers.statement import NOT_PROVIDED, Conversion, Transaction
@@ -130,8 +129,7 @@ def include_charges(
 ) -> None:
     transaction.amount, transaction.included_charges = amount, charges
     if extra_digit:
-        places = account.currency.minor_units + 1
-        transaction.impossible_charges = decimal_text(10 * charges + int(extra_digit), places)
+        transaction.impossible_charges = account.currency.too_precise(charges, extra_digit)
 
 
 def returned(transaction: Transaction, payment: Payment) -> Transaction:

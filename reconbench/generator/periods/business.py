@@ -77,7 +77,7 @@ class Business:
 
     def money(self, units: int, currency: Currency | None = None) -> str:
         """Return a signed amount as a task stores it."""
-        text = decimal_text(abs(units), (currency or self.currency).minor_units)
+        text = (currency or self.currency).text(abs(units))
         return f"-{text}" if units < 0 else text
 
     def policy(self) -> PeriodPolicy:

@@ -79,7 +79,7 @@ NARROW_STEPS = (364, 510, 714, 1000, 1400, 1960)
 _STEPS = (133, 186, 260, *NARROW_STEPS, *NARROW_STEPS, 2744, 3842, 5378)
 _SALARY_STEPS = (510, 714, 1000)
 # Currencies are scaled by powers of ten, which would leave these salaries under the minimum wage.
-_PAY_FACTORS = {"PLN": 4}
+_PAY_FACTORS = {"PLN": 4, "CZK": 2, "HUF": 2, "RON": 3}
 # Each style keeps a reference's letters and digits, so the payment still cites it.
 _CARELESS_STYLES = ("lower", "joined", "joined", "spaced", "spaced", "slashes", "dots")
 _SEPARATORS = {"joined": "", "spaced": " ", "slashes": "/", "dots": "."}

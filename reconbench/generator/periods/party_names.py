@@ -14,6 +14,7 @@ _TWO_WORDS = re.compile(r"[^ ,-]+[ ,&-]+[^ ,-]+")
 _PARTNER = re.compile(r"[^ ,-]+(?:-| & |, )([^ ,-]+)")
 _LEGAL_FORM = re.compile(
     r" (GmbH & Co\. KG|Sp\. z o\.o\.|Co\. Ltd\.|Pty (Ltd|Limited)|(?:[A-Za-z]{1,2}[./])+[A-Z]?"
+    r"|Kft\.|Zrt\.|Nyrt\."
     r"|GmbH|Ltd\.?|Limited|Inc\.?|Corporation|Company|Aktiebolag|ApS|SpA|Srl|Oyj?|Ky|[A-Z]{2,4})$"
 )
 # A name that is taken this often gets one more surname.

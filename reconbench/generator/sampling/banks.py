@@ -25,7 +25,7 @@ _POOL_STEMS = {
 _LOCATIONS = "23ABDFHLMPSZ"
 
 # Their IBANs spell out the BIC's first four letters.
-LETTERED_IBANS = frozenset({"BH", "GB", "IE", "KW", "NL"})
+LETTERED_IBANS = frozenset({"BH", "GB", "IE", "KW", "NL", "RO"})
 _DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 _ITALIAN_VALUES = bytes.maketrans(b"0123456789", bytes((1, 0, 5, 7, 9, 13, 15, 17, 19, 21)))
 _DOUBLED_VALUES = bytes.maketrans(b"0123456789", bytes((0, 2, 4, 6, 8, 1, 3, 5, 7, 9)))
@@ -95,23 +95,37 @@ def _polish(bank: str, number: str) -> str:
     return f"{bank}{-_weighted_sum(bank, (3, 9, 7, 1, 3, 9, 7)) % 10}{number}"
 
 
+def _czech(bank: str, number: str) -> str:
+    """Return "" for a number that has no check digit. Like most accounts, it has no prefix."""
+    check = -_weighted_sum(number, (6, 3, 7, 9, 10, 5, 8, 4, 2)) % 11
+    return "" if check == 10 else f"{bank}000000{number}{check}"
+
+
+def _hungarian(bank: str, number: str) -> str:
+    weights = (9, 7, 3, 1) * 4
+    return "".join(f"{part}{-_weighted_sum(part, weights) % 10}" for part in (bank, number))
+
+
 # Digits of the bank code and of the account number, and how national check digits join them.
 _IBAN_LAYOUTS: dict[str, tuple[int, int, Callable[[str, str], str]]] = {
     "AT": (5, 11, str.__add__),
     "BH": (4, 10, str.__add__),
     "CH": (5, 12, str.__add__),
+    "CZ": (4, 9, _czech),
     "DE": (8, 10, str.__add__),
     "DK": (4, 10, str.__add__),
     "ES": (8, 10, _spanish),
     "FI": (6, 7, _finnish),
     "FR": (10, 11, _french),
     "GB": (6, 8, str.__add__),
+    "HU": (7, 15, _hungarian),
     "IE": (6, 8, str.__add__),
     "IT": (10, 12, _italian),
     "KW": (10, 12, str.__add__),
     "NL": (1, 9, str.__add__),
     "NO": (4, 6, _norwegian),
     "PL": (7, 16, _polish),
+    "RO": (4, 12, str.__add__),
     "SA": (6, 14, str.__add__),
     "SE": (8, 12, str.__add__),
 }

@@ -34,9 +34,10 @@ def own_calendar_file(folder: Path) -> Path | None:
 
 @cache
 def load_calendars(folder: Path) -> dict[str, Calendar]:
-    """Return a vocabulary folder's calendars, by the code of their currency."""
-    path = own_calendar_file(folder) or SEEDS / "calendars.json"
-    return {
+    """Return the calendars by their currency's code: a folder's own, or else the bundled ones."""
+    own = own_calendar_file(folder)
+    path, bundled = (own, load_calendars(SEEDS)) if own else (SEEDS / "calendars.json", {})
+    return bundled | {
         code: Calendar(
             tuple(entry["weekend"]), frozenset(map(date.fromisoformat, entry["closed_days"]))
         )

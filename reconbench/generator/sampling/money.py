@@ -29,6 +29,16 @@ class Currency:
     typos: list[str]
     per_usd: list[Fraction | int]
     peg: str | None = None
+    zero_decimals: str = ""
+
+    def text(self, units: int) -> str:
+        """Write an unsigned amount with the decimals that ISO 4217 gives the currency."""
+        return decimal_text(units, self.minor_units) + self.zero_decimals
+
+    def too_precise(self, units: int, digit: int | str) -> str:
+        """Write an impossible amount, which has this digit after its last decimal."""
+        text = self.text(units)
+        return f"{text}{digit}" if "." in text else f"{text}.{digit}"
 
 
 _TABLE = tomllib.loads((SEEDS / "currencies.toml").read_text("utf-8"), parse_float=Fraction)

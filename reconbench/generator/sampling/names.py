@@ -13,28 +13,42 @@ from reconbench.generator.sampling.pools import pool_of_number
 # A name cut after this many characters is still the same name.
 SHORTEST_CUT = 27
 
+# Latin letters that Unicode does not take apart into a plain letter and an accent.
+_WHOLE_LETTERS = {
+    **{"Æ": "Ae", "Œ": "Oe", "Þ": "Th", "ẞ": "Ss"},
+    **dict(zip("ÐĐĦŁŊØŦ", "DDHLNOT", strict=True)),
+}
+_TYPOGRAPHY = {
+    **dict.fromkeys("\u2018\u2019\u201a\u02bc", "'"),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+}
+# Unicode's blocks of Latin letters, and its ligatures.
+_LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00), *range(0xFB00, 0xFB07))
 
-def _ascii_letters(expanded: dict[str, str]) -> dict[int, str]:
+
+def _ascii_letters() -> dict[int, str]:
+    given = _WHOLE_LETTERS | {one.lower(): text.lower() for one, text in _WHOLE_LETTERS.items()}
+    given["\N{LATIN SMALL LETTER DOTLESS I}"] = "i"
     # `translate` is slow on each character that its table lacks.
-    table = {chr(code): chr(code) for code in range(128)} | {"ß": "ss", "Ø": "O", "ø": "o"}
-    for letter in map(chr, range(0xC0, 0x180)):
-        base = unicodedata.normalize("NFD", letter)[0]
-        if base.isascii():
-            table[letter] = base
-    table |= expanded | {letter.lower(): text.lower() for letter, text in expanded.items()}
-    return str.maketrans(table)
+    table = {chr(code): chr(code) for code in range(128)} | _TYPOGRAPHY
+    for letter in map(chr, _LATIN):
+        parts = filter(str.isalpha, unicodedata.normalize("NFKD", letter))
+        if (plain := "".join(given.get(part, part) for part in parts)).isascii() and plain:
+            table[letter] = plain
+    return str.maketrans(table | given)
 
 
-_ACCENTS_DROPPED = _ascii_letters({})
-_ACCENTS_EXPANDED = _ascii_letters({"Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "Ø": "Oe", "Å": "Aa"})
+_ACCENTS_DROPPED = _ascii_letters()
+_ACCENTS_EXPANDED = _ACCENTS_DROPPED | str.maketrans(
+    {one: _ACCENTS_DROPPED[ord(one)] + ("a" if one in "Åå" else "e") for one in "ÄÖÜØÅäöüøå"}
+)
 _STOP = re.compile("[./]")
-_EXPANDING = re.compile("[ÄÖÜØÅäöüøåß]")
 _WORD = re.compile(r"[^ ,-]+")
 _WORD_AND_GAP = re.compile(f"({_WORD.pattern})")
 
 
 def to_ascii(text: str, *, expand: bool = False) -> str:
-    """Return a text without accents. With `expand`, "ü" becomes "ue" and not "u"."""
+    """Spell Latin letters in ASCII, and keep other scripts. With `expand`, "ü" is "ue", not "u"."""
     if text.isascii():
         return text
     return text.translate(_ACCENTS_EXPANDED if expand else _ACCENTS_DROPPED)
@@ -42,8 +56,7 @@ def to_ascii(text: str, *, expand: bool = False) -> str:
 
 def _longest_spelling(text: str) -> int:
     """Return the length of a text once its umlauts and ampersands are written out."""
-    expanding = 0 if text.isascii() else len(_EXPANDING.findall(text))
-    return len(text) + expanding + 2 * text.count("&")
+    return len(to_ascii(text, expand=True)) + 2 * text.count("&")
 
 
 def _without_vowels(word: str) -> str:

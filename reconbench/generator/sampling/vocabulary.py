@@ -4,8 +4,10 @@ import gzip
 import hashlib
 import json
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,18 @@ from reconbench.errors import InputError
 from reconbench.generator.sampling.calendars import Calendar, load_calendars, own_calendar_file
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.money import CURRENCIES, Currency
-from reconbench.generator.sampling.names import SHORTEST_CUT
+from reconbench.generator.sampling.names import SHORTEST_CUT, to_ascii
 from reconbench.resources import SEEDS
 from reconbench.storage.reports import without_checksum
 
 # A name that every format writes unchanged.
 _PLAIN = re.compile(rf"[A-Za-z .]{{1,{SHORTEST_CUT}}}")
+# What Swift's X set lacks, though an ampersand can be written out. "?" would start a subfield.
+_UNWRITABLE = re.compile(r"[^A-Za-z0-9/:().,'+ &-]")
 # Recipes draw on these, whatever else comes to lie beside them.
 _BUNDLED_LOCALES = (
-    "da_DK de_AT de_CH de_DE en_AU en_CA en_GB en_IE en_US es_ES fi_FI fr_FR it_IT ja_JP nl_NL "
-    "no_NO pl_PL sv_SE"
+    "cs_CZ da_DK de_AT de_CH de_DE en_AU en_CA en_GB en_IE en_US es_ES fi_FI fr_FR hu_HU it_IT "
+    "ja_JP nl_NL no_NO pl_PL ro_RO sv_SE"
 )
 _EURO_COUNTRIES = ("AT", "DE", "ES", "FI", "FR", "IE", "IT", "NL")
 
@@ -79,9 +83,23 @@ def vocabulary_sha256(folder: Path) -> str:
     return hashlib.sha256(names + suffix).hexdigest()
 
 
+def _read_own_names(path: Path, pool: str) -> dict[str, Any]:
+    """Read a file that a user may have edited, and refuse a text that some format can't spell."""
+    # Some editors save a letter and its accent as two characters.
+    written = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
+    entry: dict[str, Any] = json.loads(unicodedata.normalize("NFC", written))
+    for text in chain(entry["towns"], entry["streets"], *entry["names"][pool]):
+        if found := _UNWRITABLE.search(to_ascii(text)):
+            raise InputError(f"{text!r} holds {found[0]!r}, which an MT message can't spell", path)
+    return entry
+
+
 def _locale(entry: dict[str, Any], pool: str) -> Locale:
     pairs = entry["names"][pool]
-    plain = [[one, two] for one, two in pairs if _PLAIN.fullmatch(one) and _PLAIN.fullmatch(two)]
+    # In some languages, hardly a name has no accent.
+    short = (pair for pair in pairs if len(pair[0]) <= SHORTEST_CUT)
+    spelled = ([to_ascii(name, expand=True) for name in pair] for pair in short)
+    plain = [[one, two] for one, two in spelled if _PLAIN.fullmatch(one) and _PLAIN.fullmatch(two)]
     if len(plain) < 2 or not entry["towns"] or not entry["streets"]:
         raise ValueError(f"too few names, towns or streets for {pool}")
     return Locale(entry["country"], entry["towns"], entry["streets"], pairs, plain)
@@ -94,7 +112,11 @@ def load_vocabulary(folder: Path, pool: str) -> Vocabulary:
     try:
         calendars = {currency: load_calendars(folder)[currency.code] for currency in CURRENCIES}
         for path in _name_files(folder):
-            locales.append(_locale(json.loads(path.read_bytes()), pool))
-    except (KeyError, TypeError, ValueError) as error:
+            is_bundled = folder == SEEDS
+            entry = json.loads(path.read_bytes()) if is_bundled else _read_own_names(path, pool)
+            locales.append(_locale(entry, pool))
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"is not as `reconbench freeze` writes it: {error!r}", path) from error
     return Vocabulary(pool, locales, calendars)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers import iso
 from reconbench.generator.writers.spelling import NameField
 from reconbench.generator.writers.statement import (
@@ -107,7 +106,7 @@ def _entry(v02: bool, account: BankAccount, day: str, entry: Entry, printed: lis
         status = "<Sts>BOOK</Sts>" if v02 else "<Sts><Cd>BOOK</Cd></Sts>"
         status += f"<BookgDt><Dt>{day}</Dt></BookgDt>"
     return (
-        f'<Ntry><Amt Ccy="{currency_code}">{decimal_text(entry.amount, currency.minor_units)}</Amt>'
+        f'<Ntry><Amt Ccy="{currency_code}">{currency.text(entry.amount)}</Amt>'
         f"{_DIRECTIONS[entry.credit]}"
         f"{'<RvslInd>true</RvslInd>' if entry.code.type == 'reversal' else ''}{status}"
         f"<ValDt><Dt>{entry.value_date}</Dt></ValDt>"
@@ -164,13 +163,13 @@ def _amounts(v02: bool, account: BankAccount, payment: Transaction, shown: Print
         return ""
     own = account.currency
     shown.currency_code = payment.currency_code
-    figure = decimal_text(payment.amount, own.minor_units)
+    figure = own.text(payment.amount)
     amount = f'<Amt Ccy="{payment.currency_code or own.code}">{figure}</Amt>'
     instructed = ""
     if payment.conversion and account.shows_conversions:
         units, foreign, rate = payment.conversion
         shown.original, shown.rate = (units, foreign), rate
-        figure = payment.impossible_original or decimal_text(units, foreign.minor_units)
+        figure = payment.impossible_original or foreign.text(units)
         instructed = (
             f'<InstdAmt><Amt Ccy="{foreign.code}">{figure}</Amt>'
             f"<CcyXchg><SrcCcy>{foreign.code}</SrcCcy><TrgtCcy>{own.code}</TrgtCcy>"
@@ -185,7 +184,7 @@ def _amounts(v02: bool, account: BankAccount, payment: Transaction, shown: Print
     if declared := payment.included_charges or payment.separate_charges:
         shown.included_charges = payment.included_charges
         included = "true" if payment.included_charges else "false"
-        figure = payment.impossible_charges or decimal_text(declared, own.minor_units)
+        figure = payment.impossible_charges or own.text(declared)
         text += (
             f'<Chrgs><Rcrd><Amt Ccy="{own.code}">{figure}</Amt>{_DIRECTIONS[False]}'
             f"<ChrgInclInd>{included}</ChrgInclInd></Rcrd></Chrgs>"

@@ -125,10 +125,11 @@ _SUBFAMILIES = {
 }
 # The subfamily of a return, and its German code as a debit and as a credit.
 _RETURNS = {
-    "CDT": ("RRTN", "116?00RUECKUEBERWEISUNG", "159?00RUECKUEBERWEISUNG"),
+    "CDT": ("RRTN", "159?00RUECKUEBERWEISUNG", "159?00RUECKUEBERWEISUNG"),
     "DDT": ("UPDD", "109?00RUECKLASTSCHRIFT", "181?00WIEDERGUTSCHRIFT"),
     "CHQ": ("UPCQ", "111?00RUECKSCHECK", "183?00SCHECKRUECKGABE"),
 }
+_RETURN_ABROAD = ("XRTN", "201?00RUECKUEBERWEISUNG", "202?00RUECKUEBERWEISUNG")
 _GERMAN_ABROAD = ("201?00ZAHLUNGSAUFTRAG", "202?00AUSLANDSVERGUETUNG")
 
 
@@ -146,13 +147,14 @@ def transaction_code(
     instrument = family[1:]
     if subfamily == "*":
         subfamily = _SUBFAMILIES[instrument][route]
-    if instrument == "CDT" and route == "cross-border":
+    abroad = instrument == "CDT" and route == "cross-border"
+    if abroad:
         german = _GERMAN_ABROAD[received]
     entry_type: EntryType = "payment"
     if undone == "return":
         if instrument not in _RETURNS:
             raise ValueError(f"a {operation} is reversed, never returned")
-        subfamily, *returned = _RETURNS[instrument]
+        subfamily, *returned = _RETURN_ABROAD if abroad else _RETURNS[instrument]
         entry_type, mt, german, text = "return", "NRTI", returned[credit], "RETURN"
     elif undone:
         entry_type, german, text = "reversal", "899?00STORNO", "REVERSAL"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reconbench.generator.sampling.banks import is_iban
 from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import TWO_DIGITS, Currency, decimal_text
+from reconbench.generator.sampling.money import TWO_DIGITS, Currency
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
@@ -44,7 +44,7 @@ def escaped(text: str) -> str:
 
 
 def amount(tag: str, units: int, currency: Currency) -> str:
-    return f'<{tag} Ccy="{currency.code}">{decimal_text(units, currency.minor_units)}</{tag}>'
+    return f'<{tag} Ccy="{currency.code}">{currency.text(units)}</{tag}>'
 
 
 def account_id(number: str) -> str:

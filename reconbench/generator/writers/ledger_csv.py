@@ -3,7 +3,6 @@
 from reconbench.generator.sampling.banks import is_iban
 from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers.ledger import (
     Instruction,
     LedgerFormat,
@@ -41,7 +40,7 @@ def _write(draw: Draw, owner: Owner, payment: Instruction) -> WrittenLedger:
     name = owner.spelling.name(name)
     if draw.perhaps(30, owner.difficulty) and is_iban(number):
         number = " ".join(number[start : start + 4] for start in range(0, len(number), 4))
-    amount = payment.written("amount", decimal_text(units, currency.minor_units))
+    amount = payment.written("amount", currency.text(units))
     value_date = payment.written("value_date", iso_day(payment.value_date))
     bank = payment.written("bank", payment.party_bank)
     row = (

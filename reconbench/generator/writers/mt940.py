@@ -192,7 +192,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def _describe(
-    layout: _Field86, account: BankAccount, payment: Transaction, shown: Printed
+    layout: _Field86, separator: str, account: BankAccount, payment: Transaction, shown: Printed
 ) -> tuple[str, str]:
     """Return field 61's reference and the lines after it. The text is cut until field 86 fits."""
     entry = shown.entry
@@ -206,7 +206,8 @@ def _describe(
     while True:
         shown.references = [own] if own else []
         details, text = layout(account, payment, shown, reference, remittance or entry.code.text)
-        lines = _wrapped(text, _SHORT_LINE if account.style.short_lines else _LINE)
+        width = _SHORT_LINE if account.style.short_lines else _LINE
+        lines = _wrapped(text.replace("?", separator), width)
         if len(lines) <= _LINES:
             break
         if not remittance:
@@ -220,9 +221,12 @@ def _describe(
     return own, ("\r\n" + details if details else "") + "\r\n:86:" + "\r\n".join(lines)
 
 
-def writer(layout: _Field86) -> Callable[[Draw, Statement], WrittenStatement]:
-    """Return what writes an MT940 whose field 86 has this layout."""
-    return partial(write_statement, "940", partial(_describe, layout), layout is _german)
+def writer(layout: _Field86, separator: str = "?") -> Callable[[Draw, Statement], WrittenStatement]:
+    """Return what writes an MT940 whose field 86 has this layout.
+
+    Layouts and narratives start a subfield with "?", and the message has `separator` in its place.
+    """
+    return partial(write_statement, "940", partial(_describe, layout, separator), layout is _german)
 
 
 def draw_style(draw: Draw, difficulty: int) -> Style:

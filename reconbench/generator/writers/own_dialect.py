@@ -35,6 +35,9 @@ _CODES = {
 # A longer line of labels might be read as running on in the next.
 _LABELS_LINE = 54
 
+# Swift's network carries no other sign, so a bank with another separator sends files.
+_SWIFT_SIGNS = "/-?:().,'+"
+
 Codes = dict[str, Any]
 
 
@@ -60,10 +63,16 @@ def writable_part(table: Mapping[str, Any]) -> Codes:
             runs_on = layout == "subfields" and key in ("name", "text") and len(codes) > 1
             part[key] = codes if runs_on else codes[0]
     if layout == "subfields" and "separator" in table:
-        if table["separator"] != "?":
-            raise InputError("the separator must be ?, as no other is in Swift's character set")
-        part["separator"] = "?"
+        part["separator"] = _first_separator(table["separator"])
     return part
+
+
+def _first_separator(given: object) -> str:
+    first = next(iter(given), "?") if isinstance(given, list | tuple) else given
+    sign = first.strip() if isinstance(first, str) else ""
+    if not (re.fullmatch(r"[^\w\s]", sign) and sign.isprintable()):
+        raise InputError(f'a separator is one visible sign, such as "?" or "~", not {first!r:.80}')
+    return sign
 
 
 def _values(
@@ -75,9 +84,7 @@ def _values(
     purpose: str,
 ) -> dict[str, str]:
     """Return the values that the dialect has codes for, in the order in which they are written."""
-    if reference and "reference" in codes:
-        shown.add_reference(reference)
-    elif reference:
+    if reference and "reference" not in codes:
         purpose = f"{reference} {purpose}"
     values = {
         "reference": reference,
@@ -88,6 +95,12 @@ def _values(
         "text": purpose,
     }
     values = {key: value for key, value in values.items() if value and key in codes}
+    if sign := codes.get("separator"):
+        # Before two digits, the sign would start a subfield.
+        mark, stand_in = re.compile(re.escape(sign) + "(?=[0-9]{2})"), "." if sign == "-" else "-"
+        values = {key: mark.sub(stand_in, value) for key, value in values.items()}
+    if "reference" in values:
+        shown.add_reference(values["reference"])
     shown.party, shown.party_account = values.get("name"), values.get("account")
     shown.party_bank = values.get("bank")
     return values
@@ -142,7 +155,10 @@ def _write(codes: Codes, draw: Draw, statement: Statement) -> WrittenStatement:
         if code := codes.get(entry.code.type):
             part = {"german": code} if code.isdigit() else {"mt": code}
             entry.code = entry.code._replace(**part)
-    return mt940.writer(partial(_field_86, codes))(draw, statement)
+    separator = codes.get("separator", "?")
+    if separator not in _SWIFT_SIGNS:
+        statement.account.delivery = "file"
+    return mt940.writer(partial(_field_86, codes), separator)(draw, statement)
 
 
 def own_dialect(codes: Codes) -> Dialect:

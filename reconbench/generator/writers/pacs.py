@@ -3,7 +3,6 @@
 from reconbench.generator.sampling.banks import draw_bank
 from reconbench.generator.sampling.calendars import iso_day
 from reconbench.generator.sampling.draw import Draw
-from reconbench.generator.sampling.money import decimal_text
 from reconbench.generator.writers import iso
 from reconbench.generator.writers.ledger import (
     Address,
@@ -27,7 +26,7 @@ def _first_parts(
     number = f"{owner.bank[:4]}{draw.between(10**11, 10**12 - 1)}"
     created = iso.timestamp(draw, min(owner.day, payment.value_date), 5)
     code = payment.written("currency", owner.currency.code)
-    amount = payment.written("amount", decimal_text(payment.amount, owner.currency.minor_units))
+    amount = payment.written("amount", owner.currency.text(payment.amount))
     value_date = payment.written("value_date", iso_day(payment.value_date))
     parts = [
         f"<GrpHdr><MsgId>{number}</MsgId>"
@@ -82,7 +81,7 @@ def _write_customer_transfer(draw: Draw, owner: Owner, payment: Instruction) -> 
         shown.original = payment.amount - payment.charges, owner.currency
     if shown.original:
         units, currency = shown.original
-        figure = payment.written("original", decimal_text(units, currency.minor_units))
+        figure = payment.written("original", currency.text(units))
         parts.append(f'<InstdAmt Ccy="{currency.code}">{figure}</InstdAmt>')
     if shown.rate:
         parts.append(f"<XchgRate>{shown.rate.text()}</XchgRate>")

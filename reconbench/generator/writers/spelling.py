@@ -13,9 +13,20 @@ _REMITTANCE_WIDTH = 140
 _is_plain = re.compile(
     r"(?![A-Z]{3,4}/)[A-Za-z0-9]++(?:(?:[ -]|[.,][ -]|\.|/(?=[0-9]))[A-Za-z0-9]++)*+\.?"
 ).fullmatch
+# Signs that Swift's X set lacks, and the question mark, which starts a German subfield.
+_SIGNS = str.maketrans(
+    {"&": "+", "#": "No.", "№": "No.", "%": " pct", "@": "(at)", "§": "par.", "°": "o", "º": "o"}
+    | {"ª": "a", "€": " EUR ", "£": " GBP ", "$": " dollar ", "…": "...", "\u00d7": "x", ";": ","}
+    | dict.fromkeys("!?*^·•¡¿", ".")
+    | dict.fromkeys('"`\u00b4“”„«»', "'")
+    | dict.fromkeys("_=~|\\", "-")
+    | dict.fromkeys("[{<", "(")
+    | dict.fromkeys("]}>", ")")
+)
+_OUTSIDE_X_SET = r"[^A-Za-z0-9/:().,'+ -]"
 # Outside the X set; or read as a German subfield's mark, a slash code or a SEPA code like EREF+.
 _NOT_IN_FIELD_86 = re.compile(
-    r"[^A-Za-z0-9/:().,'+ -]|/(?=[A-Z]{2,9}(?:/|$))|(?:(?<=[A-Z]{4})|(?<=BIC))\+"
+    _OUTSIDE_X_SET + r"|/(?=[A-Z]{2,9}(?:/|$))|(?:(?<=[A-Z]{4})|(?<=BIC))\+"
 )
 # The text follows /REMI/, whose slash would make a code of its first word.
 _LEADING_CODE = re.compile(r"^([A-Z]{4}|BIC|ROC|RFB)/")
@@ -77,7 +88,7 @@ class Spelling:
         if self.upper:
             text = text.upper()
         if not _is_plain(text):
-            text = _NOT_IN_FIELD_86.sub(" ", self._without_accents(text).replace("&", "+"))
+            text = _NOT_IN_FIELD_86.sub(" ", self._without_accents(text.translate(_SIGNS)))
             text = _UNWRAPPABLE.sub("", " ".join(text.split())).lstrip(" :-/")
             text = " ".join(_LEADING_CODE.sub(r"\1 ", text).split())
         return text[:_REMITTANCE_WIDTH].rstrip()
@@ -95,6 +106,12 @@ class Spelling:
     def _without_accents(self, text: str) -> str:
         text = to_ascii(text, expand=self.expands_umlauts)
         return text.upper() if self.upper else text
+
+
+def unwritable_in_mt(text: str) -> str:
+    """Return the first character of a payer's text that an MT message can't spell, if any."""
+    found = re.search(_OUTSIDE_X_SET, to_ascii(text.translate(_SIGNS)))
+    return found[0] if found else ""
 
 
 def draw_spelling(

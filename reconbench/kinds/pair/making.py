@@ -53,7 +53,10 @@ class PairMaker(TaskMaker):
             "policy.json": json.dumps(policy, indent=1) + "\n",
         }
         if dialect:
-            files["dialect.toml"] = "".join(f"{k} = {json.dumps(v)}\n" for k, v in dialect.items())
+            files["dialect.toml"] = "".join(
+                f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+                for key, value in dialect.items()
+            )
         if statement := task["statement"]:
             files[f"statements/001.{'xml' if statement[0] == '<' else 'sta'}"] = statement
         return files

@@ -64,7 +64,10 @@ class PeriodMaker(TaskMaker):
         dialect: Any = policy.pop("dialect", None)
         files = {"ledger.csv": task["ledger"], "policy.json": json.dumps(policy) + "\n"}
         if dialect:
-            files["dialect.toml"] = "".join(f"{k} = {json.dumps(v)}\n" for k, v in dialect.items())
+            files["dialect.toml"] = "".join(
+                f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+                for key, value in dialect.items()
+            )
         digits = max(3, len(str(len(task["statements"]))))
         for number, text in enumerate(task["statements"], 1):
             files[f"statements/{number:0{digits}}.{_ENDINGS[syntax_of(text)]}"] = text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reconbench.arguments import as_text
 from reconbench.errors import InputError
 from reconbench.readers import read_messages, without_details
-from reconbench.readers.dialects import DialectSource
+from reconbench.readers.dialects import DialectSource, read_dialect
 from reconbench.readers.records import ENTRY_KEYS, Message
 from reconbench.task import Fields, Record
 from reconbench.verifier.pairs.postings import leg_on_account
@@ -125,7 +125,7 @@ def examine_pair(
         if not validate:
             return read_messages(text, dialect=dialect).messages, []
         contents, _, problems = examine_message(
-            text, xsd_dir=xsd_dir, second_opinion=second_opinion
+            text, xsd_dir=xsd_dir, second_opinion=second_opinion, dialect=dialect
         )
         if dialect is not None:
             return read_messages(text, dialect=dialect).messages, problems

@@ -8,6 +8,7 @@ from pathlib import Path
 from reconbench.arguments import as_path, as_text
 from reconbench.errors import InputError
 from reconbench.readers import read_messages, syntax_of
+from reconbench.readers.dialects import DialectSource, read_dialect
 from reconbench.readers.internal import COLUMNS, INTERNAL, csv_rows
 from reconbench.readers.iso20022 import read_tree
 from reconbench.readers.iso20022.parsing import Tree, parse_document
@@ -15,7 +16,7 @@ from reconbench.readers.iso20022.xml import Element
 from reconbench.readers.records import FileContents, Message
 from reconbench.verifier.balances import imbalance
 from reconbench.verifier.pairs.case import impossible_values
-from reconbench.verifier.validation.mt import mt_problems
+from reconbench.verifier.validation.mt import mt_problems, with_swift_separator
 from reconbench.verifier.validation.xml import message_problems
 
 _NEXT_PAGE = re.compile(r"(?<=[\n}])(?=\{1:)|(?:(?<=\n-\n)|(?<=\n-\r\n))(?=:20:)")
@@ -40,17 +41,19 @@ def validate_message(
 
 
 def examine_message(
-    text: str, *, xsd_dir: Path | None = None, second_opinion: bool = False
+    text: str, *, xsd_dir: Path | None = None, second_opinion: bool = False, dialect: DialectSource | None = None
 ) -> tuple[FileContents, str, list[str]]:
     """Return a detailed reading, the format's name and the problems, from one parse.
 
-    Text that can't be read raises InputError.
+    Text that can't be read raises InputError. A `dialect` allows its separator, and no more.
     """
     try:
         contents, document = _read_strictly(text)
     except InputError as error:
         contents, problems = read_messages(text, detailed=True), [str(error)]
     else:
+        if dialect is not None:
+            text = with_swift_separator(text, read_dialect(dialect).separators[:1])
         problems = _problems(text, contents, document, xsd_dir, second_opinion)
     return contents, contents.messages[0].format, problems
 

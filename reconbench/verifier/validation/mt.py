@@ -157,6 +157,12 @@ _BAD_CONTINUATION = re.compile(r"\n(?:[:-]| *(?:\n|$))")
 _LONGEST_TEXT = 10_000
 
 
+def with_swift_separator(text: str, separator: str) -> str:
+    """Put "?" for a separator outside the X set, which a file may hold but a FIN message not."""
+    is_foreign = _OUTSIDE_X_SET.match(separator) and text.startswith(":20:")
+    return text.replace(separator, "?") if is_foreign else text
+
+
 def mt_problems(text: str, kind: str) -> list[str]:
     """Return the problems of one message of this type, such as "940"."""
     if kind not in _LAYOUTS:

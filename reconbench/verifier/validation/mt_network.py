@@ -116,7 +116,9 @@ def _equation(message: Checked) -> Iterator[str]:
         if factor is None:  # The message gives no rate for this term.
             return
         expected = EXACT.fma(_number(term), EXACT.multiply(factor, sign), expected)
-    if distance(expected, _number(settled)) >= Decimal(f"1e-{MINOR_UNITS.get(currency, 0)}"):
+    # Payments are rounded to whole forints, though ISO 4217 gives HUF two decimals.
+    places = 0 if currency == "HUF" else MINOR_UNITS.get(currency, 0)
+    if distance(expected, _number(settled)) >= Decimal(f"1e-{places}"):
         yield f"32A is {settled['amount']}, but 33B x 36 + 71G - 71F is {plain(expected, currency)}"
 
 
