@@ -130,7 +130,8 @@ def test_a_country_has_its_accounts_names_and_rates(country, currency, letters, 
     assert sum(abs(rate / per_euro - 1) < 0.07 for rate in rates) > 15
 
     recipe = {"kind": "period", "currencies": {currency: 1}, "profiles": {"company": 1}}
-    for period in reconbench.tasks(1, "test", recipe=recipe | {"items": [60, 80]}, size=3):
+    recipe |= {"items": [60, 80], "statement_formats": {"MT940": 1, "camt.053": 1}}
+    for period in reconbench.tasks(1, "test", recipe=recipe, size=3):
         assert re.search(rf"(:25:|<IBAN>){country}\d\d", period["statements"][0])
 
 

@@ -196,7 +196,7 @@ def test_some_banks_write_30_february(tasks):
 
 def skeleton(task):
     """Of each side: its tags, codes and column names, each once."""
-    marks = re.compile(r"<\w+|xsd:[\w.]+|^:\d\d\w?:|/CNTP/|^\"?value_date", re.M)
+    marks = re.compile(r"<\w+|xsd:[\w.]+|^:\d\d\w?:|/CNTP/|/USTD/|^\"?value_date", re.M)
     sides = ("ledger", "statement")
     return {(side, mark) for side in sides for mark in marks.findall(task[side] or "")}
 

@@ -183,6 +183,18 @@ def test_any_separator_is_written_and_read_back(sign):
     assert sum(bool(entry["beneficiary"]) for entry in entries(tasks)) > 50
 
 
+@pytest.mark.parametrize("sign", "~+-/")
+def test_any_separator_is_written_and_read_back_in_a_period(sign, tmp_path):
+    dialect = {"layout": "subfields", "separator": sign, "text": ["20", "21"], "name": "32"}
+    recipe = {"kind": "period", "own_dialect": dialect, "statement_formats": {"MT940": 1}}
+    sizes = {"train": 0, "validation": 0, "test": 2}
+    reconbench.generate(tmp_path, seed=1, recipe=recipe | {"items": 60}, sizes=sizes, jobs=1)
+    assert reconbench.verify(tmp_path, second_opinion="none", jobs=1)["problems"] == []
+    for period in reconbench.load(tmp_path, "test"):
+        assert f"{sign}32" in "".join(period["statements"])
+        assert sum(bool(line["party"]) for line in period["fields"]["lines"]) > 5
+
+
 def test_the_bundled_dialect_with_a_tilde_is_written_as_a_file(tmp_path):
     tasks = verified(tmp_path, {"dialect_file": SEEDS / "dialects" / "tilde.toml"}, 40)
     statements = [task["statement"] for task in tasks if task["statement_format"] == "MT940"]

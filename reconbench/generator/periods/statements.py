@@ -274,15 +274,11 @@ def _purpose(channel: Channel, shown: Printed) -> str | None:
     if channel.dialect != "german" and not (codes and codes["layout"] == "subfields"):
         return shown.narrative and shown.narrative.replace("\n", " ")
     entry, payment = shown.entry, shown.transaction or Transaction(None)
-    details = (shown.narrative or "").partition(entry.code.german[:3] + "?")[0]
-    end_to_end = "" if payment.end_to_end == NOT_PROVIDED else payment.end_to_end
+    details, _, subfields = (shown.narrative or "").partition(entry.code.german[:3] + "?")
     if codes:
-        reference = (
-            "" if "reference" in codes else end_to_end or payment.reference or payment.cheque
-        )
-        return f"{details}{reference} {shown.remittance or entry.code.text}".replace(
-            "  ", " "
-        ).strip()
+        texts = (part[2:] for part in subfields.split("?") if part[:2] in codes["text"])
+        return details + " ".join(texts)
+    end_to_end = "" if payment.end_to_end == NOT_PROVIDED else payment.end_to_end
     parts = {
         "EREF+": end_to_end or payment.reference,
         "KREF+": entry.batch,

@@ -99,10 +99,10 @@ def _examine(
         read = read_statement(text)
         faults = [*map(str, read.warnings), *filter(None, map(imbalance, read.messages))]
         return read, read.messages[0].format, faults
-    read, format, faults = examine_message(
-        text, xsd_dir=validation.xsd_dir, second_opinion=second_opinion
-    )
     dialect = task["policy"].get("dialect")
+    read, format, faults = examine_message(
+        text, xsd_dir=validation.xsd_dir, second_opinion=second_opinion, dialect=dialect
+    )
     return read_statement(text, dialect) if dialect else read, format, faults
 
 

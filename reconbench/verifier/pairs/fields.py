@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reconbench.arguments import as_text
 from reconbench.errors import InputError
 from reconbench.readers import read_messages, without_details
-from reconbench.readers.dialects import DialectSource, read_dialect
+from reconbench.readers.dialects import DialectSource
 from reconbench.readers.records import ENTRY_KEYS, Message
 from reconbench.task import Fields, Record
 from reconbench.verifier.pairs.postings import leg_on_account

@@ -41,7 +41,11 @@ def validate_message(
 
 
 def examine_message(
-    text: str, *, xsd_dir: Path | None = None, second_opinion: bool = False, dialect: DialectSource | None = None
+    text: str,
+    *,
+    xsd_dir: Path | None = None,
+    second_opinion: bool = False,
+    dialect: DialectSource | None = None,
 ) -> tuple[FileContents, str, list[str]]:
     """Return a detailed reading, the format's name and the problems, from one parse.
 
