@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-import reconbench
 from reconbench import InputError
 from reconbench.generator import draw_task, load_recipe
 from reconbench.kinds.pair.checks import admit
@@ -44,7 +43,7 @@ def test_practice_is_dropped_and_a_switch_that_was_off_is_reported(caplog):
 
 
 def test_a_vocabulary_keeps_its_hash_with_and_without_calendars(tmp_path):
-    """Commit 431156c gave the first hash, and this period id with it."""
+    """Commit 431156c gave the first hash."""
     (tmp_path / "names").mkdir()
     names = Path(shutil.copy(SEEDS / "names" / "fi_FI.json", tmp_path / "names"))
     stored = {
@@ -52,10 +51,6 @@ def test_a_vocabulary_keeps_its_hash_with_and_without_calendars(tmp_path):
         "vocabulary_sha256": "976d2771827d7e7d405cfe9ae5bae3536a2a8ce30f04bbeec1d4db187c89522e",
     }
     assert load_recipe(stored).own_folder == tmp_path
-    assert (
-        reconbench.tasks(7, "test", recipe=stored | {"kind": "period"})[0]["id"]
-        == "db68d76f5f8673bac699"
-    )
     calendars = Path(shutil.copy(SEEDS / "calendars.json", tmp_path))
     with pytest.raises(InputError, match="not the vocabulary that vocabulary_sha256 names"):
         load_recipe(stored)

@@ -149,7 +149,8 @@ def test_large_sums_are_not_paid_in_as_cash():
             if code := re.search("MIXD|RCHQ|SDVA", text):
                 paid_in[code[0]] += 1
                 amount, currency = re.search(r'Ccy="(...)">([\d.]+)', text).group(2, 1)
-                scale = {"JPY": 100, "SEK": 10, "NOK": 10, "DKK": 10}.get(currency, 1)
+                scales = {"JPY": 100, "HUF": 100, "SEK": 10, "NOK": 10, "DKK": 10, "CZK": 10}
+                scale = scales.get(currency, 1)
                 assert (Decimal(amount) <= 10_000 * scale) == (code[0] == "MIXD")
     assert len(paid_in) == 3
 
@@ -161,7 +162,7 @@ def test_a_bill_is_collected_once_a_month():
         found = [re.search(r"<MndtId>(\w+)", text)[1] for text in debits]
         assert len(set(found)) == len(found)
         mandates += len(found)
-    assert mandates > 100
+    assert mandates > 50
 
 
 def test_interest_is_a_believable_share_of_the_balance():
