@@ -1,15 +1,14 @@
-"""Sorts statements into accounts, however each format spells the number, and finds their gaps."""
+"""Sorts statements into accounts, however each format spells the number."""
 
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from reconbench.errors import InputError, name_some
 from reconbench.readers.identifiers import compact, is_iban
 from reconbench.readers.records import Message
-from reconbench.verifier.balances import CHAINED_TYPES, breaks, in_order
+from reconbench.verifier.balances import in_order
 
 # The number and the currency, since one number may hold several currencies.
 Account = tuple[str, str]
@@ -105,23 +104,3 @@ def _choices(accounts: Sequence[Account]) -> list[str]:
         number if number and numbers.count(number) == 1 else f"{number} {currency}".strip()
         for number, currency in distinct[:_MOST_CHOICES]
     ]
-
-
-def gaps(statements: Sequence[Message]) -> Iterator[tuple[Message, str]]:
-    """Yield each statement beside which a page or a statement is missing, with what is wrong."""
-    yield from _missing_pages(statements)
-    for own in by_account([each for each in statements if each.type.startswith(CHAINED_TYPES)]):
-        yield from breaks(own)
-
-
-def _missing_pages(statements: Sequence[Message]) -> Iterator[tuple[Message, str]]:
-    # Each page adds up on its own, so a lost one shows only in the pages around it.
-    if not any(each.follows_a_page or each.precedes_a_page for each in statements):
-        return
-    openings = {Decimal(each.opening_balance) for each in statements if each.opening_balance}
-    closings = {Decimal(each.closing_balance) for each in statements if each.closing_balance}
-    for page in statements:
-        if page.follows_a_page and Decimal(page.opening_balance or 0) not in closings:
-            yield page, "the page before this one (see field 60M) is not there"
-        if page.precedes_a_page and Decimal(page.closing_balance or 0) not in openings:
-            yield page, "the page after this one (see field 62M) is not there"

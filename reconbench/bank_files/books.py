@@ -9,16 +9,11 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from reconbench.arguments import as_path, is_path
-from reconbench.bank_files.accounts import (
-    gaps,
-    of_account,
-    refuse_several_accounts,
-    sorted_messages,
-)
+from reconbench.bank_files.accounts import of_account, refuse_several_accounts, sorted_messages
 from reconbench.bank_files.entries import Entry, placed
 from reconbench.bank_files.ledgers import SWAPPED, LedgerFile, is_table, warnings_of
 from reconbench.bank_files.options import ReadingOptions, check_values
-from reconbench.bank_files.overlaps import count_once, repeats, warning_about
+from reconbench.bank_files.sequence import in_sequence
 from reconbench.errors import EncodingError, InputError, MissingExtraError
 from reconbench.readers import read_users_file, syntax_of
 from reconbench.readers.dialects import Dialects, dialects_with
@@ -26,7 +21,7 @@ from reconbench.readers.file_options import FileOptions
 from reconbench.readers.input_files import InputFile, InputFiles
 from reconbench.readers.money import USERS_CURRENCIES
 from reconbench.readers.packed import MemoryBudget
-from reconbench.readers.records import FileContents, FileWarning, Message, WarningKind, add_warning
+from reconbench.readers.records import FileContents, FileWarning, Message, WarningKind
 from reconbench.readers.tables.amounts import named_currency
 from reconbench.readers.tables.header import HeaderError
 from reconbench.readers.tables.ledgers import read_ledger_table
@@ -37,7 +32,6 @@ from reconbench.readers.tables.statements import (
     statement_likelihood,
 )
 from reconbench.storage.jsonl import StrPath
-from reconbench.verifier.balances import imbalance
 from reconbench.verifier.validation.xml import read_and_validate
 
 Paths = StrPath | Iterable[StrPath]
@@ -62,7 +56,7 @@ class BankFiles:
     def entries(self, position: int) -> Iterator[Entry]:
         """Yield the entries of the statement at this position. A batch is one entry."""
         message = self.messages[position]
-        return map(partial(placed, message.file, position), message.records)
+        return map(partial(placed, message, position), message.records)
 
     @cached_property
     def currencies(self) -> list[str]:
@@ -85,6 +79,8 @@ class Books(NamedTuple, Generic[_Item]):
     bank: BankFiles
     # The `currency` option, as a code.
     given_currency: str | None
+    # The ledger's own balance after its last row, if it has one.
+    closing_balance: str | None
 
 
 def read_books(
@@ -103,7 +99,7 @@ def read_books(
         refuse_several_accounts(bank.messages)
         bank.messages = sorted_messages(bank.messages)
     items = read_ledger(ledger_file, bank.currencies[0] if len(bank.currencies) == 1 else None)
-    return Books(items, ledger_file.warnings, bank, own.currency)
+    return Books(items, ledger_file.warnings, bank, own.currency, ledger_file.closing_balance)
 
 
 def read_bank_files(
@@ -130,7 +126,7 @@ def read_bank_files(
         raise InputError(f"found no statement{reasons}", names)
     if account := options.get("account"):
         found.messages = of_account(found.messages, account)
-    _put_in_sequence(found, counts_once=ledger is not None)
+    found.messages = in_sequence(found.messages, found.warnings, counts_once=ledger is not None)
     return found
 
 
@@ -234,7 +230,9 @@ class _Reader:
         likelihoods = list(map(self._likelihood, tables))
         likeliest = max(likelihoods, default=0)
         for file, likelihood in zip(tables, likelihoods, strict=True):
-            if not likelihood:
+            if self._is_the_ledger(file):
+                self._leave_out(file.source.name, "it is the ledger itself", WarningKind.REPEAT)
+            elif not likelihood:
                 self._leave_out(file.source.name, "it is no statement")
             elif has_messages or likelihood < likeliest:
                 reason = "beside other statements, it is read only if you name it"
@@ -243,6 +241,8 @@ class _Reader:
                 self._add(file)
 
     def _likelihood(self, table: _OpenFile) -> int:
+        if self._is_the_ledger(table):
+            return 0
         is_binary = table.undecodable and b"\0" in table.source.data
         if self.ledger and self.options.columns and not is_binary:
             return CERTAIN
@@ -260,13 +260,16 @@ class _Reader:
             return
         for message in contents.messages:
             message.file = source.name
-            _check_balances(message, contents)
         self.found.messages += contents.messages
         self.found.warnings += warnings_of(source, contents)
 
+    def _is_the_ledger(self, file: _OpenFile) -> bool:
+        path, content = file.source.path, file.content
+        return bool(self.ledger and is_table(content) and self.ledger.is_same_as(path, content))
+
     def _read(self, file: _OpenFile) -> FileContents:
         source, content, undecodable = file
-        if self.ledger and is_table(content) and self.ledger.is_same_as(source.path, content):
+        if self._is_the_ledger(file):
             raise InputError("this is the ledger itself, and no MT message, XML or bank's table")
         if undecodable:
             raise undecodable
@@ -284,9 +287,11 @@ class _Reader:
             contents.warn(WarningKind.UNUSED, None, "the file is not XML, so no schema applies")
         return contents
 
-    def _leave_out(self, name: str, reason: str) -> None:
+    def _leave_out(
+        self, name: str, reason: str, kind: WarningKind = WarningKind.SKIPPED_FILE
+    ) -> None:
         text = f"{name} is left out: {reason}"
-        self.found.warnings.append(FileWarning(WarningKind.SKIPPED_FILE, text))
+        self.found.warnings.append(FileWarning(kind, text))
 
 
 def _markup(content: str | bytes) -> str:
@@ -331,40 +336,3 @@ def _keep_statements(contents: FileContents, source: InputFile) -> None:
         text = f"{message.type} is no part of a statement, and is left out"
         contents.warn(WarningKind.SKIPPED_MESSAGE, message.line, text)
     contents.messages = [message for message in contents.messages if message.is_statement]
-
-
-def _check_balances(message: Message, contents: FileContents) -> None:
-    problem = imbalance(message)
-    if problem and message.is_intraday:
-        return  # Such a report may list only the latest entries.
-    if problem:
-        contents.warn(WarningKind.BALANCE, message.line, problem)
-    if message.opening_balance and message.closing_balance:
-        message.adds_up = not problem
-
-
-def _put_in_sequence(found: BankFiles, *, counts_once: bool) -> None:
-    """Order the messages, drop repeated ones, and warn of gaps. A lone file keeps its order.
-
-    Without `counts_once`, overlapping messages stay as they are, and a lone file is listed whole.
-    """
-    is_one_file = len({message.file for message in found.messages}) == 1
-    ordered = found.messages if is_one_file else sorted_messages(found.messages)
-    first_of = repeats(ordered)
-    found.messages, statements = [], []
-    for at, message in enumerate(ordered):
-        if first := first_of.get(at):
-            is_listed = is_one_file and not counts_once and first.line != message.line
-            fate = "its entries are listed twice" if is_listed else "it is left out"
-            text = f"this repeats {first.file}, line {first.line}, so {fate}"
-            add_warning(found.warnings, warning_about(message, WarningKind.REPEAT, text))
-            if not is_listed:
-                continue
-        elif message.is_statement:
-            statements.append(message)
-        found.messages.append(message)
-    if counts_once:
-        for warning in count_once(statements):
-            add_warning(found.warnings, warning)
-    for message, problem in gaps(statements):
-        add_warning(found.warnings, warning_about(message, WarningKind.SEQUENCE, problem))

@@ -25,7 +25,7 @@ from reconbench.readers.tables.statements import BANK_TABLE
 from reconbench.storage.jsonl import StrPath
 from reconbench.task import Record
 from reconbench.taxonomy import LABELS, MATCH
-from reconbench.verifier.results import CheckReport, RecordResult, UnclaimedMoney
+from reconbench.verifier.results import CheckReport, RecordResult, UnclaimedMoney, add_warnings
 
 # Together with the references, these tell an entry that was sent again.
 _WHOLE = ("servicer_reference", "amount", "currency", "value_date", "reversal", "narrative")
@@ -47,7 +47,8 @@ def check(
     "ymd", `money_out` is the mark of a payment, such as "D", and `currency` is that of rows which
     name none. The `statement_` options are those of a bank's table. `encoding` is that of all the
     files, unless `statement_encoding` names the statements'. `account` picks one account.
-    `dialect` is a TOML file of the bank's own codes.
+    `dialect` is a TOML file of the bank's own codes. The result is `ok` if every record is MATCH
+    and there is no doubt.
     """
     return check_files(ledger, statement, policy, options, lazily=False)
 
@@ -101,7 +102,9 @@ def check_files(
         entry = entries[at]
         return {"entry": at, "line": entry["line"], **shown(entry), "file": entry["file"]}
 
-    return {
+    report: CheckReport = {
+        "ok": tally.labels.keys() == {MATCH},
+        "doubts": [],
         "results": as_list(results, len(results), lazily=lazily),
         "unclaimed": as_list(Mapped(listed, unclaimed), len(unclaimed), lazily=lazily),
         "entry_lines": as_list(indexed.lines, len(entries), lazily=lazily),
@@ -112,8 +115,10 @@ def check_files(
         "unclaimed_money": _money(_unclaimed_bookings(indexed, tally.claims), usual_currency),
         "not_compared": {each: count for each in FIELDS if (count := tally.not_compared[each])},
         "files": indexed.files,
-        "warnings": list(map(str, warnings)),
+        "warnings": [],
     }
+    add_warnings(report, warnings)
+    return report
 
 
 def _usual_currency(records: list[Record], bank: BankFiles) -> str:
@@ -202,7 +207,7 @@ def _money(entries: Iterator[Entry], usual_currency: str) -> dict[str, Unclaimed
             continue
         if entry["servicer_reference"]:  # An entry that was sent again is no more money.
             whole = hash((*map(entry.get, _WHOLE), *entry["references"]))
-            if whole in seen:
+            if whole in seen and not entry["in_balances"]:
                 continue
             seen.add(whole)
         counts[currency] += 1

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
-from reconbench.bank_files.entries import Entry, Overlay, as_records
+from reconbench.bank_files.entries import Entry, Overlay, as_records, resent_key
 from reconbench.readers.identifiers import compact, has_wrong_check_digits, is_same_account
 from reconbench.readers.kind_words import KindWords
 from reconbench.readers.money import EXACT, MARKET_CODES, is_decimal, total
@@ -252,14 +252,14 @@ def _inexact_returns(
     undoes, seen = {}, set()
     for at in sorted(spare, key=lambda at: -_amount(entries[at]).copy_abs()):
         entry = entries[at]
-        as_if_resent = entry["servicer_reference"] or at, entry["amount"]
+        same = entry["servicer_reference"], entry["amount"]
         undone = [
             each for each in postings if _undoes(entry, entries[each], each < at, may_be_small)
         ]
-        if undone and as_if_resent not in seen:
+        if undone and not (resent_key(entry) and same in seen):
             postings.remove(undone[-1])
             undoes[at], may_be_small = undone[-1], False
-        seen.add(as_if_resent)
+        seen.add(same)
     return undoes
 
 

@@ -1,4 +1,4 @@
-"""Finds what speaks against a match though no rule does. A doubt is a warning, never a label."""
+"""Finds what speaks against a match though no rule does. A doubt leaves labels and flags alone."""
 
 import re
 from bisect import bisect_left
@@ -202,22 +202,31 @@ def _is_near(amount: str, sizes: list[Decimal]) -> bool:
     return at < len(sizes) and distance(sizes[at], ours) * 10 <= sizes[at].copy_abs()
 
 
-def group_doubts(report: Reconciliation, own_accounts: Collection[str]) -> Iterator[FileWarning]:
+def group_doubts(
+    report: Reconciliation, pending: Sequence[Entry], own_accounts: Collection[str]
+) -> Iterator[FileWarning]:
     """Yield the doubts about the groups of a period that have no flag."""
     cleared: dict[str, LedgerRow] = {}
     for group, rows, lines in group_members(report):
-        if not group["flags"]:
+        if not group["flags"] and lines:
             cleared |= {row["reference"]: row for row in rows if row["reference"]}
             yield from _payee_doubts(rows, lines, own_accounts)
+
+    def undone(amount: str | None, references: Iterable[str]) -> Iterator[str]:
+        for each in references:
+            if each in cleared and may_undo(Decimal(amount or 0), Decimal(cleared[each]["amount"])):
+                yield quoted(each)
+
     bank_only = {item["id"] for item in report["open"] if item["reason"] == "BANK_ONLY"}
     for line in report["lines"]:
-        if line["id"] not in bank_only:
-            continue
-        for reference in line["references"]:
-            row = cleared.get(reference)
-            if row and may_undo(Decimal(line["amount"]), Decimal(row["amount"])):
-                text = f"this fee is large enough to be a return of {quoted(reference)}"
-                yield _line_doubt(line, text)
+        if line["id"] in bank_only:
+            for reference in undone(line["amount"], line["references"]):
+                yield _line_doubt(line, f"this fee is large enough to be a return of {reference}")
+    for entry in pending:
+        words = (entry["purpose"] or "").split()
+        for reference in undone(entry["amount"], dict.fromkeys([*entry["references"], *words])):
+            text = f"this pending entry may be a return of {reference}"
+            yield FileWarning(WarningKind.DOUBTFUL_MATCH, text, entry["line"], entry["file"])
 
 
 def _payee_doubts(

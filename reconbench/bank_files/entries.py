@@ -26,6 +26,8 @@ class Entry(TypedDict):
     file: str
     line: int
     message: int
+    # Its statement's balances count every entry, so this one was not merely resent.
+    in_balances: bool
 
     references: list[str]
     # The bank's own reference.
@@ -77,12 +79,18 @@ class Entry(TypedDict):
 _HIDDEN_KEYS = sorted(Entry.__required_keys__.difference(SHOWN_KEYS))
 
 
-def placed(file: str, message: int, record: Record) -> Entry:
+def placed(statement: Message, position: int, record: Record) -> Entry:
     """Add the place to a reader's record, and to its transactions as they are asked for."""
-    record["file"], record["message"] = file, message
+    record["file"], record["message"] = statement.file, position
+    record["in_balances"] = bool(statement.adds_up)
     if batch := record.get("transactions"):
-        record = record | {"transactions": Mapped(partial(placed, file, message), batch)}
+        record = record | {"transactions": Mapped(partial(placed, statement, position), batch)}
     return cast(Entry, record)
+
+
+def resent_key(entry: Entry) -> str | None:
+    """Return the bank's reference if an earlier entry with it could make this one a mere copy."""
+    return None if entry["in_balances"] else entry["servicer_reference"]
 
 
 def as_records(entries: Sequence[Entry]) -> Sequence[Record]:
@@ -150,12 +158,12 @@ class IndexedEntries:
 
     def _entry(self, at: int) -> Entry:
         position = self._statement_of[at]
-        return placed(self._statements[position].file, position, self._records[at])
+        return placed(self._statements[position], position, self._records[at])
 
     def batches(self) -> Iterator[Batch]:
         for position, at, indices in self._batches:
             statement = self._statements[position]
-            yield Batch(placed(statement.file, position, statement.records[at]), indices)
+            yield Batch(placed(statement, position, statement.records[at]), indices)
 
 
 class Overlay(Sequence[Entry]):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from reconbench.task import Record
 from reconbench.taxonomy import MATCH
 from reconbench.terminal import printable, say, say_table
-from reconbench.verifier.results import CheckReport, ParsedFiles, RecordResult, RelatedEntry
+from reconbench.verifier.results import DOUBTS, CheckReport, ParsedFiles, RecordResult, RelatedEntry
 
 _ENTRY_HEADER = ("line", "value date", "amount", "currency", "references", "party", "notes")
 _RESULT_HEADER = ("reference", "amount", "currency", "label", "entry line", "evidence")
@@ -75,6 +75,9 @@ def say_check_report(report: CheckReport) -> None:
     at_risk = [f"{code} {amount}".lstrip() for code, amount in report["amount_at_risk"].items()]
     otherwise = "only the unclaimed money" if _unclaimed_sums(report) else "none"
     say("Amount at risk: " + printable(", ".join(at_risk) or otherwise))
+    if report["doubts"]:
+        say(f"\n{DOUBTS} ({len(report['doubts']):,})")
+        say("\n".join(f"  {printable(doubt)}" for doubt in report["doubts"]))
 
 
 def say_unclaimed_money(report: CheckReport, *, err: bool = False) -> None:

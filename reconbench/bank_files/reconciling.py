@@ -2,11 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from decimal import Decimal
-from itertools import islice
-from typing import Any, Literal, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, Unpack, cast
 
+from reconbench.bank_files import closing
 from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
 from reconbench.bank_files.corrections import correct_lines
 from reconbench.bank_files.doubts import group_doubts
@@ -16,20 +17,16 @@ from reconbench.bank_files.options import ReadingOptions, with_keywords
 from reconbench.bank_files.policies import read_period_policy
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
-from reconbench.readers.dates import weekday
 from reconbench.readers.identifiers import has_wrong_check_digits
+from reconbench.readers.kind_words import KindWords
 from reconbench.readers.money import EXACT, USERS_CURRENCIES, fits_currency, iso_code, plain
 from reconbench.readers.records import FileWarning, Message, WarningKind, other_party, quoted
 from reconbench.storage.jsonl import StrPath
-from reconbench.task import BankLine, LedgerRow, PeriodFields, Record
-from reconbench.verifier.periods.lines import (
-    TracedEntry,
-    closing_date,
-    trace_entries,
-    value_date_fault,
-)
-from reconbench.verifier.periods.results import LeftOut, Reconciliation
+from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy, Record
+from reconbench.verifier.periods.lines import TracedEntry, trace_entries, value_date_fault
+from reconbench.verifier.periods.results import LeftOut, NotCounted, Reconciliation
 from reconbench.verifier.periods.settlement import settle
+from reconbench.verifier.results import add_warnings
 from reconbench.verifier.wording import some
 
 _MOST_OF_A_SORT = 20
@@ -41,33 +38,38 @@ def reconcile(
     ledger: StrPath,
     statements: Paths,
     policy: StrPath | Mapping[str, Any] | None = None,
+    *,
+    period_end: str | date | None = None,
+    book_balance: str | Decimal | int | None = None,
     **options: Unpack[ReadingOptions],
 ) -> Reconciliation:
     """Match every row of a ledger with every line of one account's statements.
 
     `statements` is a file, a folder or a ZIP, or several of them. `policy` is a JSON file or a
     dict; by default amounts are exact, conversions within 0.1%, a line comes from 3 days before
-    its row to 20 after, there are no fees, and a sum has up to 4 parts. The other arguments are
-    those of `check`. The result is `ok` if nothing needs attention. Raises InputError, with the
-    file and line, for anything that can't be read.
+    its row to 20 after, there are no fees, and a sum has up to 4 parts. `period_end` is by default
+    the statements' last day. `book_balance` is the books' balance on that day, and by default the
+    ledger's own. The other arguments are those of `check`. The result is `ok` if nothing needs
+    attention. Raises InputError, with the file and line, for anything that can't be read.
     """
-    rules = read_period_policy(policy)
+    rules, end = read_period_policy(policy), closing.as_period_end(period_end)
+    given_balance = closing.as_book_balance(book_balance, options.get("decimal"))
     books = read_books(ledger, statements, options, LedgerFile.rows, one_account=True)
-    period = _period_of(books)
-    report = settle(period.fields, rules).report
-    if correct_lines(report, period.entries, books.bank.dialects.words):
-        del report  # Two at once would double the memory.
-        report = settle(period.fields, rules).report
-    before = [
+    bank, period = books.bank, _period_of(books, end)
+    report = _settled(period, rules, bank.dialects.words)
+    report["account"] = next((each.account for each in bank.messages if each.account), None)
+    report["opening_date"] = closing.opening_date(bank.messages)
+    report["left_out"] = period.left_out
+    warnings = [
         *books.ledger_warnings,
-        *books.bank.warnings,
+        *bank.warnings,
         *period.warnings,
         *_value_warnings(period.fields),
         *_left_out_warnings(period.left_out),
+        *closing.close(report, period.bank_balance, given_balance, books.closing_balance),
+        *_first_few(group_doubts(report, period.pending, bank.own_accounts), "such doubts"),
     ]
-    after = _first_few(group_doubts(report, books.bank.own_accounts), "such doubts")
-    report["left_out"] = period.left_out
-    report["warnings"] = [*map(str, before), *report["warnings"], *map(str, after)]
+    add_warnings(report, warnings)
     return report
 
 
@@ -75,26 +77,32 @@ class _Period(NamedTuple):
     fields: PeriodFields
     # By a line's id, the entry that it was made from.
     entries: dict[str, Entry]
+    pending: list[Entry]
     left_out: list[LeftOut]
+    bank_balance: closing.BankBalance | None
     warnings: list[FileWarning]
 
 
-def _period_of(books: Books[LedgerRow]) -> _Period:
-    rows, currency = books.ledger, _account_currency(books)
+def _settled(period: _Period, rules: PeriodPolicy, words: KindWords) -> Reconciliation:
+    """Settle the period, and once more if its groups show that a line means something else."""
+    report = settle(period.fields, rules).report
+    if correct_lines(report, period.entries, words):
+        del report  # Two at once would double the memory.
+        report = settle(period.fields, rules).report
+    return report
+
+
+def _period_of(books: Books[LedgerRow], asked_end: str | None) -> _Period:
+    rows, currency, messages = books.ledger, _account_currency(books), books.bank.messages
     same_money = {code for code in USERS_CURRENCIES if iso_code(code) == iso_code(currency)}
     for row in rows:
         if row["currency"] in same_money:
             row["currency"] = currency
     traced = trace_entries(_named_entries(books.bank), currency, [row["id"] for row in rows])
+    end, about_end = closing.period_end(messages, traced, asked_end)
     found = (warning for each in traced for warning in _entry_warnings(each, currency))
-    warnings = _first_few(found, "warnings about entries")
-    last_day = closing_date(books.bank.messages) or ""
-    if (last_entry := _last_day_without_balance(traced)) > last_day:
-        last_day = last_entry
-        text = "the last entries have no closing balance, so the period is taken to end with them"
-        warnings.append(FileWarning(WarningKind.ASSUMPTION, f"{text}, on {last_day}"))
-    if not last_day:
-        raise InputError("the statements have neither a closing balance nor a booked entry")
+    warnings = [*_first_few(found, "warnings about entries"), *about_end]
+    warnings += closing.unconfirmed(messages, traced)
     lines, entries, left_out = [], {}, []
     for each in traced:
         if each.left_out:
@@ -102,8 +110,10 @@ def _period_of(books: Books[LedgerRow]) -> _Period:
         elif each.line:
             lines.append(each.line)
             entries[each.line["id"]] = cast(Entry, each.entry)
-    fields = PeriodFields(currency=currency, closing_date=last_day, rows=rows, lines=lines)
-    return _Period(fields, entries, left_out, warnings)
+    pending = [cast(Entry, each.entry) for each in traced if each.left_out == "pending"]
+    fields = PeriodFields(currency=currency, closing_date=end, rows=rows, lines=lines)
+    balance = closing.bank_balance(messages, traced, end)
+    return _Period(fields, entries, pending, left_out, balance, warnings)
 
 
 def _account_currency(books: Books[LedgerRow]) -> str:
@@ -130,17 +140,7 @@ def _named_entries(bank: BankFiles) -> Iterator[tuple[str, Message, Record]]:
             yield name, message, cast(Record, entry)
 
 
-def _last_day_without_balance(traced: list[TracedEntry]) -> str:
-    """Return the day of the last entry that no closing balance follows, as in a bank's CSV."""
-    last = ""
-    for each in traced:
-        if each.line and not weekday(each.statement.closing_date or ""):
-            booked = each.entry["booking_date"] or ""
-            last = max(last, booked if weekday(booked) else each.line["value_date"])
-    return last
-
-
-def _left_out(traced: TracedEntry, why: Literal["pending", "resent", "foreign"]) -> LeftOut:
+def _left_out(traced: TracedEntry, why: NotCounted) -> LeftOut:
     entry = traced.entry
     return {
         "id": entry["servicer_reference"] or f"{traced.file}:{entry['line']}",
@@ -170,17 +170,11 @@ def _entry_warnings(traced: TracedEntry, currency: str) -> Iterator[FileWarning]
             f"the entry of {traced.rest_of} lists transactions of {listed}; "
             f"the other {line['amount']} is a line of its own"
         )
-        yield FileWarning(WarningKind.BALANCE, text, *place)
+        yield FileWarning(WarningKind.ASSUMPTION, text, *place)
     if line["value_date"] != (entry["value_date"] or entry["booking_date"]):
         fault = value_date_fault(entry["value_date"])
         text = f"{fault}, so the entry is dated {line['value_date']}"
         yield FileWarning(WarningKind.ASSUMPTION, text, *place)
-    if traced.first_in is traced.statement and traced.statement.adds_up:
-        text = (
-            f"the entry {quoted(line['id'])} of {line['amount']} stands twice and "
-            "counts once, but the balances count both: it may have been booked twice"
-        )
-        yield FileWarning(WarningKind.SKIPPED_ENTRY, text, *place)
 
 
 def _value_warnings(fields: PeriodFields) -> Iterator[FileWarning]:
@@ -233,8 +227,14 @@ def _naming(kind: WarningKind, fault: str, ids: list[str]) -> Iterator[FileWarni
         yield FileWarning(kind, f"{fault}: {some(ids)}")
 
 
-def _first_few(warnings: Iterator[FileWarning], sort: str) -> list[FileWarning]:
-    first = list(islice(warnings, _MOST_OF_A_SORT))
-    if more := sum(1 for _ in warnings):
+def _first_few(warnings: Iterable[FileWarning], sort: str) -> list[FileWarning]:
+    """Keep the first few of each kind, so that harmless warnings can't crowd out a doubt."""
+    counts: Counter[WarningKind] = Counter()
+    first = []
+    for warning in warnings:
+        counts[warning.kind] += 1
+        if counts[warning.kind] <= _MOST_OF_A_SORT:
+            first.append(warning)
+    if more := counts.total() - len(first):
         first.append(FileWarning(WarningKind.TOO_MANY, f"and {more:,} more {sort}"))
     return first

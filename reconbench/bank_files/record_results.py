@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from reconbench.bank_files.corrections import corrected_entries, in_iso_currency
-from reconbench.bank_files.entries import Entry, as_records
+from reconbench.bank_files.entries import Entry, as_records, resent_key
 from reconbench.bank_files.policies import CheckPolicies
 from reconbench.bank_files.reference_search import ReferenceSearch
 from reconbench.readers.identifiers import compact, is_iban
@@ -171,7 +171,7 @@ def _related_entries(
             role = "posting"
         elif entry["status"] != BOOKED:
             role = "pending"
-        elif entry["servicer_reference"] and same in seen:
+        elif resent_key(entry) and same in seen:
             role = "resent"
         else:
             role = "fee" if entry["fee"] else "reversal" if entry["reversal"] else "cancelled"

@@ -3,16 +3,20 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from importlib.resources import files
 from itertools import chain, islice
 
 from reconbench.bank_files.printing import entry_places, evidence_text, related_texts
+from reconbench.readers.money import is_decimal
 from reconbench.storage.reports import ReportFile
 from reconbench.terminal import printable
 from reconbench.verifier.periods import rendering
 from reconbench.verifier.periods.results import Reconciliation
-from reconbench.verifier.results import CheckReport
+from reconbench.verifier.periods.statement import statement_parts
+from reconbench.verifier.results import DOUBTS, CheckReport, Outcome
 
 _CHECK_COLUMNS = (
     *("reference", "label", "amount", "currency", "value_date", "fired", "evidence"),
@@ -20,7 +24,7 @@ _CHECK_COLUMNS = (
 )
 _RECONCILE_COLUMNS = (
     *("group", "id", "side", "flags", "reason", "by", "difference"),
-    *("value_date", "amount", "currency", "party", "text", "evidence"),
+    *("value_date", "amount", "currency", "party", "text", "evidence", "age"),
 )
 
 CHECK_CSV = ReportFile("a check report", "csv")
@@ -28,19 +32,35 @@ RECONCILE_CSV = ReportFile("a reconciliation report", "csv")
 RECONCILE_JSON = ReportFile("a reconciliation report", "json")
 RECONCILE_PAGE = ReportFile("a reconciliation page", "html")
 
-_MEANINGS = {
-    "AMBIGUOUS": "more than one match is possible",
-    "OUTSTANDING": "not at the bank yet, and not overdue",
-    "MISSING_MESSAGE": "in the ledger, and overdue at the bank",
-    "BANK_ONLY": "a fee or interest that the ledger has yet to book",
-    "UNIDENTIFIED": "at the bank, and not in the ledger",
+# Each flag, each reason, and why an entry is not counted, as the page words them.
+_PLAIN_WORDS = {
+    "RETURNED": "Returned or reversed",
+    "DUPLICATE": "Paid or booked twice",
+    "FX_CONVERSION_ERROR": "The conversion differs",
+    "AMOUNT_MISMATCH": "The amounts differ",
+    "EXCESSIVE_CHARGES": "The charges are out of proportion",
+    "BENEFICIARY_MISMATCH": "Paid to another payee or account",
+    "PARTY_MISMATCH": "The bank names another party",
+    "REFERENCE_MISMATCH": "The bank quotes another number",
+    "VALUE_DATE_MISMATCH": "Paid too early or too late",
+    "AMBIGUOUS": "More than one match is possible",
+    "OUTSTANDING": "Not at the bank yet",
+    "MISSING_MESSAGE": "In the books, and overdue at the bank",
+    "BANK_ONLY": "Not in the books yet",
+    "UNIDENTIFIED": "At the bank, and not in the books",
+    "pending": "Not yet booked by the bank",
+    "resent": "Sent again by the bank",
+    "foreign": "In another currency than the account",
+    "later": "Booked after the period's end",
 }
+# An amount with its decimals, and no part of a reference or a date.
+_AMOUNT_IN_TEXT = re.compile(r"(?<![\w./'-])-?[0-9]{4,}\.[0-9]+(?![\w/-]|\.[0-9])")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _ITEMS_AT_ONCE = 500
 
 
 def check_csv(report: CheckReport) -> Iterator[str]:
-    """Yield a CSV with one row for each ledger record."""
+    """Yield a CSV with one row for each ledger record, and then one for each doubt."""
     place = entry_places(report)
     rows = (
         [
@@ -57,21 +77,31 @@ def check_csv(report: CheckReport) -> Iterator[str]:
         ]
         for result in report["results"]
     )
-    return _csv_pieces(_CHECK_COLUMNS, rows)
+    return _csv_pieces(_CHECK_COLUMNS, chain(rows, _doubt_rows(report, _CHECK_COLUMNS, "label")))
 
 
 def reconcile_csv(report: Reconciliation) -> Iterator[str]:
-    """Yield a CSV with one row for each ledger row, bank line and entry that is not counted."""
-    return _csv_pieces(_RECONCILE_COLUMNS, _reconcile_rows(report))
+    """Yield a CSV with one row for each doubt, ledger row, bank line and entry not counted."""
+    doubts = _doubt_rows(report, _RECONCILE_COLUMNS, "flags")
+    return _csv_pieces(_RECONCILE_COLUMNS, chain(doubts, _reconcile_rows(report)))
+
+
+def _doubt_rows(report: Outcome, columns: Sequence[str], verdict: str) -> Iterator[list[str]]:
+    """Yield a row for each doubt, marked in the column by which a reader filters for trouble."""
+    for doubt in report["doubts"]:
+        cells = {verdict: "DOUBT", "evidence": _as_cell(doubt)}
+        yield [cells.get(column, "") for column in columns]
 
 
 def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
     sections = rendering.Sections(report)
 
-    def row(group: str, item: rendering.ShownItem, verdict: list[str], evidence: str) -> list[str]:
+    def row(
+        group: str, item: rendering.ShownItem, verdict: list[str], evidence: str, age: str = ""
+    ) -> list[str]:
         texts = (item.currency or report["currency"], item.party, item.text, evidence)
         head = [group, _as_cell(item.id), item.side, *verdict]
-        return [*head, _as_cell(item.value_date), item.amount, *map(_as_cell, texts)]
+        return [*head, _as_cell(item.value_date), item.amount, *map(_as_cell, texts), age]
 
     for number, group in enumerate(report["groups"], 1):
         # The group's own figures stand on its first row alone, so that a column can be summed.
@@ -83,10 +113,10 @@ def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
             difference = evidence = ""
     for each in report["open"]:
         verdict = ["", each["reason"], "", ""]
-        yield row("", sections.item(each["id"]), verdict, " ".join(each["notes"]))
+        yield row("", sections.item(each["id"]), verdict, " ".join(each["notes"]), str(each["age"]))
     for entry in report["left_out"]:
         item = sections.entry(entry)._replace(side=entry["why"])
-        yield row("", item, [""] * 4, f"Not counted, as it is {entry['why']}.")
+        yield row("", item, [""] * 4, f"Not counted. {_PLAIN_WORDS[entry['why']]}.")
 
 
 def _csv_pieces(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -120,7 +150,7 @@ def reconcile_json(report: Reconciliation) -> Iterator[str]:
 
 
 def reconcile_page(report: Reconciliation) -> Iterator[str]:
-    """Yield one HTML page with every group and open item."""
+    """Yield one HTML page with the statement, and every group and open item."""
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
 
@@ -134,14 +164,24 @@ def reconcile_page(report: Reconciliation) -> Iterator[str]:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters |= {"grouped": _grouped, "prose": _with_grouped_amounts}
+    doubts = set(report["doubts"])
     source = files(__package__).joinpath("reconcile_page.html").read_text(encoding="utf-8")
     return environment.from_string(source).generate(
         report=report,
+        rendering=rendering,
         sections=rendering.Sections(report),
-        headline=rendering.headline(report),
-        summary=rendering.summary_sentences(report),
-        proof=rendering.proof_terms(report),
-        policy=rendering.policy_sentence(report["policy"]),
-        grounds=rendering.grounds,
-        meanings=_MEANINGS,
+        statement=statement_parts(report),
+        doubts_title=DOUBTS,
+        notices=[each for each in report["warnings"] if each not in doubts],
+        words=_PLAIN_WORDS,
     )
+
+
+def _grouped(amount: str) -> str:
+    """Put thousands separators into an amount. Any other text stays as it is."""
+    return f"{Decimal(amount):,f}" if is_decimal(amount) else amount
+
+
+def _with_grouped_amounts(text: str) -> str:
+    return _AMOUNT_IN_TEXT.sub(lambda found: _grouped(found[0]), text)

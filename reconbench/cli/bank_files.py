@@ -120,7 +120,7 @@ def check(
 
     LEDGER is a table (CSV or .xlsx), or a file of pain.001, MT103, MT202, MT300, pacs.008 or
     pacs.009. STATEMENT is a file of MT940, MT942, MT950, MT900, MT910, camt or a bank's CSV, or a
-    folder or a ZIP of them. Exits 1 if any record is not MATCH.
+    folder or a ZIP of them. Exits 1 if any record is not MATCH, or a doubt remains.
     """
     from reconbench.bank_files.checking import check_files
     from reconbench.bank_files.printing import say_check_report, say_unclaimed_money
@@ -141,7 +141,7 @@ def check(
     else:
         say_check_report(report)
     _say_warnings(report["warnings"])
-    if set(report["totals"]) != {"MATCH"}:
+    if not report["ok"]:
         raise SystemExit(1)
 
 
@@ -153,11 +153,21 @@ def check(
     type=_FILE,
     metavar="FILE",
     help='JSON with any of these keys, shown with their defaults: {"amount_tolerance": "0", '
-    '"fx_tolerance": "0.001", "window": [-3, 20], "fees": [], "max_parts": 4}.',
+    '"fx_tolerance": "0.001", "window": [-3, 20], "fees": [], "max_parts": 4, "rules": 2}.',
+)
+@click.option(
+    "--period-end",
+    metavar="YYYY-MM-DD",
+    help="The period's last day. By default it is that of the statements.",
+)
+@click.option(
+    "--book-balance",
+    metavar="AMOUNT",
+    help="The books' balance at the period's end. By default it is the ledger's own.",
 )
 @click.option("--out", type=_FILE, metavar="FILE", help="Write the result as JSON too.")
 @_csv_option("Write every row and line as CSV too, or with - print them in place of the report.")
-@click.option("--html", type=_FILE, metavar="FILE", help="Write a page of the groups too.")
+@click.option("--html", type=_FILE, metavar="FILE", help="Write the report as a page too.")
 @click.option(
     "--all",
     "in_full",
@@ -170,6 +180,8 @@ def reconcile(
     ledger: Path,
     statements: tuple[Path, ...],
     policy: Path | None,
+    period_end: str | None,
+    book_balance: str | None,
     out: Path | None,
     csv_file: Path | None,
     html: Path | None,
@@ -180,8 +192,8 @@ def reconcile(
     """Match a whole ledger with one account's statements, with or without references.
 
     LEDGER is a table (CSV, TSV or .xlsx) or a file of payments. Each STATEMENT is a file of MT940,
-    MT950 or camt, a bank's table, or a folder or ZIP of them. Exits 1 if a group is flagged, or an
-    item is open for any reason but OUTSTANDING and BANK_ONLY.
+    MT950 or camt, a bank's table, or a folder or ZIP of them. Exits 1 if a group is flagged, an
+    item is open for any reason but OUTSTANDING and BANK_ONLY, or a doubt remains.
     """
     from reconbench.bank_files import reconciling, report_files
     from reconbench.verifier.periods.rendering import report_lines
@@ -200,7 +212,9 @@ def reconcile(
         if (other := taken.setdefault(path.resolve(), flag)) != flag:
             raise InputError(f"{other} and {flag} name the same file", path)
 
-    report = reconciling.reconcile(ledger, statements, policy, **options)
+    report = reconciling.reconcile(
+        ledger, statements, policy, period_end=period_end, book_balance=book_balance, **options
+    )
     for flag, path in paths.items():
         kind, pieces = kinds[flag]
         kind.save(path, pieces(report))

@@ -116,6 +116,7 @@ class WarningKind(Enum):
 _HARMLESS = frozenset(
     {
         "SKIPPED_TEXT",
+        "VOID",
         "REPEAT",
         "CURRENCY",
         "ENCODING",
@@ -169,6 +170,8 @@ class Message:
     precedes_a_page: bool = False
     # A report within the day may list only the entries since the last one.
     is_intraday: bool = False
+    # An MT942 with a floor limit leaves out the smaller entries.
+    has_floor: bool = False
     # None until checked, and where there are not both balances.
     adds_up: bool | None = None
     # The name of the user's file that held it.
@@ -178,6 +181,9 @@ class Message:
     def format(self) -> str:
         """The type without its version, as a task's `ledger_format` names it."""
         return self.type[:8]
+
+    def warning(self, kind: WarningKind, text: str) -> FileWarning:
+        return FileWarning(kind, text, self.line, self.file)
 
 
 @dataclass(slots=True)
@@ -208,16 +214,15 @@ class FileContents:
 def add_warning(warnings: list[FileWarning], warning: FileWarning) -> None:
     """Append up to a limit, so that a million faulty statements don't give a million lines.
 
-    The first that may hide money is kept wherever it comes, so that no all-clear is given.
+    Past the limit, one that may hide money is still kept, so that no all-clear is given.
     """
-    if len(warnings) == MOST_WARNINGS:
-        text = f"further warnings about the statements are left out, past {MOST_WARNINGS:,}"
-        warnings.append(FileWarning(WarningKind.TOO_MANY, text))
     if len(warnings) < MOST_WARNINGS or (
-        warning.kind.may_hide_money
-        and not any(each.kind.may_hide_money for each in reversed(warnings))
+        warning.kind.may_hide_money and not warnings[-1].kind.may_hide_money
     ):
         warnings.append(warning)
+    elif all(each.kind is not WarningKind.TOO_MANY for each in warnings[-2:]):
+        text = f"further warnings about the statements are left out, past {MOST_WARNINGS:,}"
+        warnings.append(FileWarning(WarningKind.TOO_MANY, text))
 
 
 def other_side(entry: Record) -> str:

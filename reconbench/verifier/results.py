@@ -3,9 +3,34 @@
 Amounts are decimal strings, and money paid out is negative.
 """
 
+from collections.abc import Iterable
 from typing import Any, TypedDict
 
+from reconbench.readers.records import FileWarning
 from reconbench.task import Record
+
+# The heading of the doubts in every report.
+DOUBTS = "Doubts: money may be wrong or unseen"
+
+
+class Outcome(TypedDict):
+    """The verdict of `check` or `reconcile`. The command exits 1 unless it is `ok`."""
+
+    # Whether nothing needs attention, and there is no doubt.
+    ok: bool
+    # The warnings behind which money may be wrong or unseen.
+    doubts: list[str]
+    # All that was odd in the files or in the search, with the doubts among it.
+    warnings: list[str]
+
+
+def add_warnings(outcome: Outcome, warnings: Iterable[FileWarning]) -> None:
+    """Put warnings into a result. Every warning comes this way, so that no doubt can pass."""
+    for warning in warnings:
+        outcome["warnings"].append(str(warning))
+        if warning.kind.may_hide_money:
+            outcome["doubts"].append(str(warning))
+            outcome["ok"] = False
 
 
 class MessageSummary(TypedDict):
@@ -93,7 +118,7 @@ class StatementFile(TypedDict):
     entries: int
 
 
-class CheckReport(TypedDict):
+class CheckReport(Outcome):
     """`entry`, wherever it stands, is an index into `entry_lines`."""
 
     # One for each ledger record, in the ledger's order.
@@ -112,4 +137,3 @@ class CheckReport(TypedDict):
     # By field, how many records with a posting have the field and could not compare it.
     not_compared: dict[str, int]
     files: list[StatementFile]
-    warnings: list[str]

@@ -50,7 +50,6 @@ def test_a_warning_has_its_kind_and_place(tmp_path):
     files = [short, saved(tmp_path, short.read_bytes(), "b.sta")]
     bank = read_books(saved(tmp_path, row()), files, {}, LedgerFile.records).bank
     assert [(each.kind, Path(each.file).name, each.line) for each in bank.warnings] == [
-        (WarningKind.BALANCE, "a.sta", 1),
-        (WarningKind.BALANCE, "b.sta", 1),
         (WarningKind.REPEAT, "b.sta", 1),
+        (WarningKind.BALANCE, "a.sta", 1),
     ]

@@ -93,9 +93,8 @@ def test_other_undecodable_files_in_a_folder_are_left_out(tmp_path, text):
     saved(tmp_path, f"Ask {NAME}".encode("cp1250"), "notes.txt")
     report = check(ledger, tmp_path, encoding="cp1250", statement_encoding="utf-8")
     assert report["totals"] == {"MATCH": 1}
-    assert report["warnings"] == [
-        f"{tmp_path / name} is left out: it is no statement"
-        for name in ("ledger.csv", "logo.png", "notes.txt")
+    assert report["doubts"] == [
+        f"{tmp_path / name} is left out: it is no statement" for name in ("logo.png", "notes.txt")
     ]
 
 

@@ -258,12 +258,6 @@ def test_a_banks_table_in_a_workbook(tmp_path):
     assert check(saved(tmp_path, row()), book, sheet="March")["totals"] == {"MATCH": 1}
 
 
-def test_tables_whose_days_overlap_are_reported(tmp_path):
-    head = "Date,Description,Amount\n2025-03-11,PAY1,-1\n"
-    (warning,) = parse(folder(tmp_path, {"a": head, "b": head + "2025-03-12,X,-1"}))["warnings"]
-    assert "entries may count twice" in warning
-
-
 def test_a_row_lost_from_a_banks_table_shows_in_its_balances(tmp_path):
     text = BANK_TABLES["balance"] + "\n2025-03-12,OTHER,-1.00,800.00"
     assert "the balances do not add up" in parse(saved(tmp_path, text))["warnings"][0]

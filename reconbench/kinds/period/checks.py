@@ -147,7 +147,7 @@ def problems(
     if task["signature"] != period_signature(fields):
         yield "signature", "the signature is not that of the text"
     yield from invalid
-    yield from (("message", fault) for _, fault in breaks([one for _, one in messages]))
+    yield from (("message", fault.text) for fault in breaks([one for _, one in messages]))
 
 
 def explain(task: PeriodTask) -> dict[str, Any]:

@@ -225,6 +225,8 @@ def _warn_of_lost_entries(fields: list[Field], contents: FileContents) -> None:
 
 def _read_header(message: Message, field: Field, contents: FileContents) -> None:
     tag, value, line = field
+    if tag == "34F" and any(digit in value for digit in "123456789"):
+        message.has_floor = True
     if tag == "20":
         message.reference = value.partition("\n")[0].strip()
     elif tag in ("25", "25P"):

@@ -64,7 +64,10 @@ def _counts(entry: Record, without: Container[str]) -> bool:
 def _without_resent(
     entries: Sequence[Record], counted: list[int], index: ReferenceIndex | None
 ) -> list[int]:
-    """Keep only the first of the entries that are repeated whole under one servicer reference."""
+    """Keep only the first of the entries that are repeated whole under one servicer reference.
+
+    In a user's file, a repeat that is `in_balances` is money that moved again, and is kept too.
+    """
     if len({entries[at]["servicer_reference"] for at in counted}) == len(counted):
         return counted
     first: dict[object, int] = {}
@@ -72,7 +75,8 @@ def _without_resent(
         entry = entries[at]
         alike = index.first_alike(at) if index else None
         text = (*entry["references"], entry["narrative"]) if alike is None else alike
-        first.setdefault((text, _all_but_text(entry)) if entry["servicer_reference"] else at, at)
+        whole = (text, _all_but_text(entry)) if entry["servicer_reference"] else at
+        first.setdefault(at if whole in first and entry.get("in_balances") else whole, at)
     return list(first.values())
 
 

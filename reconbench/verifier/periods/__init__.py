@@ -10,6 +10,7 @@ Start with passes.py. In the order in which a period goes through them, the modu
     best_choices, clusters          passes 2 to 4: choose among the candidates
     groups                          whether a group balances, and its flags
     settlement, results             the answer, the proof and the report
+    statement                       the balances, and what lies between them
     evidence, rationale, rendering  say why, in notes, training targets and terminal lines
 
 Every search is limited by steps.py. A clause that can be switched off is tested by its name, as in

@@ -11,6 +11,8 @@ from reconbench.readers.dates import weekday
 from reconbench.readers.money import EXACT, iso_code, plain, total
 from reconbench.readers.records import BOOKED, Message, other_party, quoted
 from reconbench.task import BankLine, Record
+from reconbench.verifier.balances import counts_every_entry
+from reconbench.verifier.periods.results import NotCounted
 
 
 @dataclass(slots=True)
@@ -21,11 +23,9 @@ class TracedEntry:
     file: str
     statement: Message
     entry: Record
-    # A pending or foreign entry has no line. A resent one has a line that is not counted.
+    # A pending or foreign entry has no line. A resent or later one has one, not counted.
     line: BankLine | None = None
-    left_out: Literal["pending", "resent", "foreign"] | None = None
-    # For a resent entry, the statement that first had its bank reference.
-    first_in: Message | None = None
+    left_out: NotCounted | None = None
     # For the part of a batch that its transactions do not make up, the whole batch's amount.
     rest_of: str | None = None
 
@@ -138,7 +138,10 @@ def _type(entry: Record) -> Literal["payment", "fee", "interest", "return"]:
 
 
 def _leave_out_resent(traced: list[TracedEntry]) -> None:
-    """Mark each line that repeats an earlier one whole, under the same bank reference."""
+    """Mark each line that repeats an earlier one whole, under the same bank reference.
+
+    A line that its statement's balances count is money that moved again, and is not marked.
+    """
     first_with_id: dict[str, TracedEntry] = {}
     later_ones: set[str] = set()
     for each in traced:
@@ -148,8 +151,9 @@ def _leave_out_resent(traced: list[TracedEntry]) -> None:
         if first is each:
             continue
         whole = repr(each.line)
-        if first.line == each.line or whole in later_ones:
-            each.left_out, each.first_in = "resent", first.statement
+        is_repeat = first.line == each.line or whole in later_ones
+        if is_repeat and not counts_every_entry(each.statement):
+            each.left_out = "resent"
         later_ones.add(whole)
 
 

@@ -1,4 +1,4 @@
-"""Put a settled period into words and terminal lines, with what needs attention first."""
+"""Put a settled period into words and terminal lines, with the verdict and statement first."""
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
@@ -13,6 +13,8 @@ from reconbench.verifier.periods.results import (
     OpenMoney,
     Reconciliation,
 )
+from reconbench.verifier.periods.statement import statement_parts, term_of
+from reconbench.verifier.results import DOUBTS
 from reconbench.verifier.wording import some
 
 _REASONS_BY_URGENCY = ("UNIDENTIFIED", "MISSING_MESSAGE", "AMBIGUOUS", *EXPECTED)
@@ -24,6 +26,14 @@ _ALLOWANCES = {
     "several": "less several allowances",
 }
 _MOST_ITEMS = 12
+# The list in which each term's open items stand, if they need no attention.
+_LISTS = {
+    "deposits_in_transit": "Deposits in transit",
+    "outstanding_payments": "Outstanding payments",
+    "bank_credits": "Fees and interest to book",
+    "bank_debits": "Fees and interest to book",
+    None: "Rows dated after the period's end",
+}
 
 Entry = TypeVar("Entry")
 
@@ -59,8 +69,19 @@ class Sections:
             key=lambda group: (FLAGS.index(group["flags"][0]), -abs(Decimal(group["difference"]))),
         )
         by_urgency = sorted(report["open"], key=_urgency)
-        self.unexpected = [item for item in by_urgency if item["reason"] not in EXPECTED]
-        self.expected = [item for item in by_urgency if item["reason"] in EXPECTED]
+        # Each open item that needs attention is a case, except that a tie is one together.
+        cases: dict[object, list[ExplainedItem]] = {}
+        expected: dict[str, list[ExplainedItem]] = {title: [] for title in _LISTS.values()}
+        for item in by_urgency:
+            if item["reason"] in EXPECTED and item["amount"] is not None:
+                expected[_LISTS[term_of(item)]].append(item)
+            else:
+                cases.setdefault(item["tie"] or item["id"], []).append(item)
+        self.cases = list(cases.values())
+        self.unexpected = [item for case in self.cases for item in case]
+        self.expected = {
+            title: sorted(items, key=lambda item: -item["age"]) for title, items in expected.items()
+        }
 
     def item(self, name: str) -> ShownItem:
         if row := self._rows.get(name):
@@ -109,14 +130,28 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def heading(report: Reconciliation) -> str:
+    """Name the account, its currency and the period."""
+    account = f"Account {clipped(report['account'], 60)}" if report["account"] else "An account"
+    start = f"from {report['opening_date']} " if report["opening_date"] else ""
+    return f"{account} in {report['currency']}, {start}to {report['closing_date']}"
+
+
 def headline(report: Reconciliation) -> str:
+    """Give the verdict in a sentence. The items of a tie are one case."""
     summary = report["summary"]
-    count = summary["attention"]
-    verdict = f"{counted(count, 'case')} need{'s' * (count == 1)}" if count else "Nothing needs"
+    tied = [item["tie"] for item in report["open"] if item["tie"]]
+    cases = summary["attention"] - len(tied) + len(set(tied))
+    counts = {"case": cases, "doubt": len(report["doubts"])}
+    subject = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     return (
-        f"{verdict} attention among {counted(summary['rows'], 'row')} and "
-        f"{counted(summary['lines'], 'line')}, in {report['currency']} to {report['closing_date']}."
+        f"{subject or 'Nothing'} need{'s' * (sum(counts.values()) <= 1)} attention among "
+        f"{counted(summary['rows'], 'row')} and {counted(summary['lines'], 'line')}."
     )
+
+
+def age_text(item: ExplainedItem) -> str:
+    return counted(item["age"], "day") if item["age"] >= 0 else "later"
 
 
 def grounds(group: ExplainedGroup) -> str:
@@ -142,23 +177,6 @@ def grounds(group: ExplainedGroup) -> str:
     return "; ".join(words)
 
 
-def proof_terms(report: Reconciliation) -> list[tuple[str, str]]:
-    """Return each line of the proof as a caption and an amount."""
-    proof = report["proof"]
-    return [
-        ("Bank lines, as booked", proof["bank"]),
-        ("less ledger rows", proof["ledger"]),
-        ("equals differences in groups", proof["differences"]),
-        ("less declared charges", proof["charges"]),
-        ("plus open lines", proof["open_bank"]),
-        ("less open rows", proof["open_ledger"]),
-        (
-            "The proof holds, leaving" if proof["holds"] else "THE PROOF FAILS, leaving",
-            proof["residual"],
-        ),
-    ]
-
-
 def summary_sentences(report: Reconciliation) -> list[str]:
     def money(items: OpenMoney, noun: str) -> str:
         if not items["count"]:
@@ -175,14 +193,19 @@ def summary_sentences(report: Reconciliation) -> list[str]:
     ]
     if cases := summary["flags"] | summary["reasons"]:
         sentences.append(f"Found: {', '.join(f'{n:,} {name}' for name, n in cases.items())}.")
-    if count := summary["partly_compared"]:
-        sentences.append(
-            f"Not compared: a name or account of the ledger's in {counted(count, 'group')}, "
-            "since the statement gives none."
-        )
+    if summary["partly_compared"]:
+        sentences.append(not_compared_sentence(report))
     if lacking := report["proof"]["without_rate"]:
         sentences.append(f"Left out of these sums, for want of an fx_rate: {some(lacking)}.")
     return sentences
+
+
+def not_compared_sentence(report: Reconciliation) -> str:
+    groups = counted(report["summary"]["partly_compared"], "group")
+    return (
+        f"Not compared: a name or account of the ledger's in {groups}, "
+        "since the statement gives none."
+    )
 
 
 def policy_sentence(policy: PeriodPolicy) -> str:
@@ -202,12 +225,13 @@ class _Terminal:
         self._last_of_tie = {item["tie"]: item for item in report["open"]}
         items = [*report["rows"], *report["lines"], *report["left_out"]]
         self._id_width = min(24, max((len(item["id"]) for item in items), default=0))
+        self._age_width = max((len(age_text(item)) for item in report["open"]), default=0)
         self._amount_width = max((len(item["amount"]) for item in items), default=0)
 
-    def _item(self, shown: ShownItem) -> str:
+    def _item(self, shown: ShownItem, age: str = "") -> str:
         words = [shown.currency, clipped(shown.party, 35), clipped(shown.text, 60)]
         return (
-            f"{clipped(shown.id, 200):{self._id_width}}  {shown.value_date:10}  "
+            f"{clipped(shown.id, 200):{self._id_width}}  {shown.value_date:10}  {age}"
             f"{shown.amount:>{self._amount_width}}  {'  '.join(filter(None, words))}"
         ).rstrip()
 
@@ -222,9 +246,10 @@ class _Terminal:
         yield from (f"    {clipped(note, 400)}" for note in group["notes"])
 
     def _open(self, item: ExplainedItem) -> Iterator[str]:
-        yield f"  {item['reason']:15}  {self._item(self._sections.item(item['id']))}"
+        age = f"{age_text(item):>{self._age_width}}  "
+        yield f"  {item['reason']:15}  {self._item(self._sections.item(item['id']), age)}"
         notes = item["notes"]
-        if item["reason"] == "OUTSTANDING":
+        if item["reason"] == "OUTSTANDING" and item["amount"] is not None:
             notes = notes[:-1]  # Until when it may be paid, which follows from its date.
         elif item["tie"] and self._last_of_tie[item["tie"]] is not item:
             notes = []
@@ -249,15 +274,27 @@ class _Terminal:
             if len(shown) < len(entries):
                 yield f"  and {len(entries) - len(shown):,} more, which --all shows"
 
+    def _statement(self) -> Iterator[str]:
+        parts = statement_parts(self._report)
+        lines = [line for part in parts for line in part]
+        left = max(len(line.caption) for line in lines) + 2
+        right = max(len(line.amount) for line in lines)
+        for part in parts:
+            yield ""
+            for caption, amount, is_term in part:
+                yield f"{'  ' * is_term + caption:{left}}  {amount:>{right}}".rstrip()
+        if notes := self._report["statement"]["notes"]:
+            yield from ("", *notes)
+
     def lines(self) -> Iterator[str]:
         report, sections = self._report, self._sections
-        yield headline(report)
+        yield from (heading(report), headline(report))
+        yield from self._statement()
+        yield from self._section(DOUBTS, report["doubts"], lambda doubt: iter([f"  {doubt}"]))
         yield from self._section("Flagged groups", sections.flagged, self._flagged)
         yield from self._section("Open items to look into", sections.unexpected, self._open)
-        terms = proof_terms(report)
-        width = max(len(amount) for _, amount in terms)
-        yield from ("", "Proof", *(f"  {name:28}  {amount:>{width}}" for name, amount in terms))
-        yield from self._section("Open as expected", sections.expected, self._open)
+        for title, items in sections.expected.items():
+            yield from self._section(title, items, self._open)
         yield from self._section("Entries that are not counted", report["left_out"], self._left_out)
         yield from self._section("Groups with no flag", sections.plain, self._plain)
         yield from ("", *summary_sentences(report), policy_sentence(report["policy"]))

@@ -3,9 +3,12 @@
 from typing import Literal, TypedDict
 
 from reconbench.task import BankLine, LedgerRow, Link, OpenItem, PeriodPolicy
+from reconbench.verifier.results import Outcome
 
 # Open for these reasons, an item needs nobody's attention.
 EXPECTED = ("OUTSTANDING", "BANK_ONLY")
+
+NotCounted = Literal["pending", "resent", "foreign", "later"]
 
 
 class CitationEvidence(TypedDict):
@@ -70,6 +73,63 @@ class ExplainedGroup(Link, GroupEvidence):
 class ExplainedItem(OpenItem, OpenEvidence):
     """An open row or line with its reason, and its evidence."""
 
+    # The days from its date to the period's end. It is negative for a later date.
+    age: int
+
+
+class BankSide(TypedDict):
+    """The bank's balance at the period's end, and the rows that it has yet to see."""
+
+    # None if the statements give none, and then `adjusted` is None too.
+    balance: str | None
+    # The OUTSTANDING rows.
+    deposits_in_transit: str
+    outstanding_payments: str
+    adjusted: str | None
+
+
+class BookSide(TypedDict):
+    """The books' balance at the period's end, and what is still to book."""
+
+    # None if neither the ledger nor `book_balance` gives one, and then `adjusted` is None too.
+    balance: str | None
+    # The BANK_ONLY lines.
+    bank_credits: str
+    bank_debits: str
+    # Of the groups with no flag: the charges within their lines, their differences, and their rows
+    # that are dated after the period's end.
+    declared_charges: str
+    allowances: str
+    booked_later: str
+    adjusted: str | None
+
+
+class Unexplained(TypedDict):
+    """What makes the bank's adjusted balance exceed the books'."""
+
+    # Their lines as booked, less their rows of the period.
+    flagged_groups: str
+    # The open items that need attention. A row has the opposite of its own sign here.
+    bank_receipts: str
+    bank_payments: str
+    ledger_receipts: str
+    ledger_payments: str
+    # The rest, which no item explains. None without both balances.
+    untraced: str | None
+    total: str
+
+
+class ReconciliationStatement(TypedDict):
+    """In each of the three parts, the last amount is the sum of the signed amounts before it."""
+
+    bank: BankSide
+    books: BookSide
+    unexplained: Unexplained
+    # The sum of the rows dated after the period's end, which the books' balance leaves out.
+    later_rows: str
+    # Where the balances come from, or why one is absent, in sentences.
+    notes: list[str]
+
 
 class Proof(TypedDict):
     """The totals in bank - ledger = differences - charges + open_bank - open_ledger + residual.
@@ -118,30 +178,31 @@ class PeriodSummary(TypedDict):
 
 
 class LeftOut(TypedDict):
-    """An entry that is not counted: it is pending, resent, or in a foreign currency."""
+    """An entry that is not counted: pending, resent, in a foreign currency, or after the period."""
 
     id: str
-    why: Literal["pending", "resent", "foreign"]
+    why: NotCounted
     amount: str
     value_date: str | None
     party: str | None
     narrative: str | None
 
 
-class Reconciliation(TypedDict):
-    """Every row and line, each in one group or open, with the evidence and the proof."""
+class Reconciliation(Outcome):
+    """The statement, and every row and line, each in one group or open, with the evidence."""
 
+    # As the statements write it, if they do.
+    account: str | None
+    currency: str
+    # The date of the first opening balance or entry, if there is one, and the period's end.
+    opening_date: str | None
+    closing_date: str
+    statement: ReconciliationStatement
     groups: list[ExplainedGroup]
     open: list[ExplainedItem]
     proof: Proof
-    # What was doubtful in the files or in the search.
-    warnings: list[str]
-    # Whether the proof holds and nothing needs attention.
-    ok: bool
     summary: PeriodSummary
     # The rest is what was read and applied.
-    currency: str
-    closing_date: str
     policy: PeriodPolicy
     rows: list[LedgerRow]
     lines: list[BankLine]

@@ -9,6 +9,7 @@ from typing import cast
 from reconbench.arguments import as_choice
 from reconbench.clauses import SWITCHES
 from reconbench.errors import InputError
+from reconbench.readers.records import FileWarning, WarningKind
 from reconbench.task import (
     FLAGS,
     PASSES,
@@ -28,6 +29,7 @@ from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.results import (
     EXPECTED,
     ExplainedGroup,
+    ExplainedItem,
     GroupEvidence,
     OpenEvidence,
     OpenMoney,
@@ -36,6 +38,8 @@ from reconbench.verifier.periods.results import (
     Proof,
     Reconciliation,
 )
+from reconbench.verifier.periods.statement import statement_of
+from reconbench.verifier.results import add_warnings
 from reconbench.verifier.wording import some
 
 _MOST_CANDIDATES = 2_000_000
@@ -113,21 +117,34 @@ class Settlement:
             cast(ExplainedGroup, {**group, **evidence})
             for group, evidence in zip(self._groups, of_groups, strict=True)
         ]
+        left: list[ExplainedItem] = [
+            {**named, **evidence, "age": self._period.closing_day - item.day}
+            for item, named, evidence in zip(self._reasons, self._open, of_open, strict=True)
+        ]
         fields, summary = self._period.fields, self._summary(groups)
-        return {
-            "groups": groups,
-            "open": [{**a, **b} for a, b in zip(self._open, of_open, strict=True)],
-            "proof": self.proof,
-            "warnings": list(self.warnings),
-            "ok": self.proof["holds"] and not summary["attention"],
-            "summary": summary,
+        report: Reconciliation = {
+            "account": None,
             "currency": fields["currency"],
+            "opening_date": None,
             "closing_date": fields["closing_date"],
+            "ok": not summary["attention"],
+            "doubts": [],
+            "statement": statement_of(self._period, groups, left),
+            "groups": groups,
+            "open": left,
+            "proof": self.proof,
+            "warnings": [],
+            "summary": summary,
             "policy": self._policy,
             "rows": fields["rows"],
             "lines": fields["lines"],
             "left_out": [],
         }
+        add_warnings(report, [FileWarning(WarningKind.SKIPPED_ENTRY, w) for w in self.warnings])
+        if not self.proof["holds"]:
+            text = "the proof fails: an item is missing from the result, or stands in it twice"
+            add_warnings(report, [FileWarning(WarningKind.BALANCE, text)])
+        return report
 
     def _summary(self, groups: list[ExplainedGroup]) -> PeriodSummary:
         unexpected = [item for item, why in self._reasons.items() if why not in EXPECTED]
