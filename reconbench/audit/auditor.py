@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from reconbench.arguments import as_path
+from reconbench.arguments import as_flag, as_path
 from reconbench.audit.checks import CHECKS, run_checks
+from reconbench.audit.checks.conditions import checked_varies
 from reconbench.audit.checks.similarity import distribution
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, listed
 from reconbench.audit.fitted import Fitted, fit, held_out_tasks, load_fitted, neighbours_in_train
@@ -34,7 +35,8 @@ from reconbench.scoring.intervals import Sampling, estimate, figure, mean
 from reconbench.scoring.outcomes import ScoringOptions
 from reconbench.scoring.results import Scorecard
 from reconbench.scoring.scorecard import scorecard
-from reconbench.storage.manifest import MANIFEST, read_manifest, seed_in_words
+from reconbench.storage.manifest import MANIFEST, Manifest, read_manifest, seed_in_words
+from reconbench.storage.runs import tool_access
 
 _SHOWN_OF_RECORD = ("model", "group", "train_seed", "view", "prompt", "stated", "description")
 
@@ -45,30 +47,41 @@ def audit_runs(
     *,
     out: str | PathLike[str] | None = None,
     preregistration: str | PathLike[str] | None = None,
+    varies: Sequence[str] = (),
+    show_tasks: bool = False,
     split: str | None = None,
     costs: Mapping[str, float] | None = None,
     exception_rate: float | None = None,
     bins: int = 10,
     seed: int = 0,
 ) -> AuditResult:
-    """Run the six checks on a dataset of either kind, and on any runs.
+    """Run the seven checks on a dataset of either kind, and on any runs.
 
     `runs` is a list of predictions, as `score` takes them, or a mapping from names to them. The
     first run's group is the candidate. It is compared with each other group, and with the best
     trivial baseline. `result["passed"]` is false if the candidate or the dataset fails a check,
     or if nothing could be checked. With `out`, audit.json, audit.md and audit.html are written
     into that folder.
+
+    `varies` names the settings in which the runs are meant to differ, such as `["tools"]`. A
+    report quotes tasks and answers only if their dataset has a public seed, or with `show_tasks`.
     """
     folder = None if out is None else as_path("out", out)
     path = None if preregistration is None else as_path("preregistration", preregistration)
+    varies, show_tasks = checked_varies(varies), as_flag("show_tasks", show_tasks)
     tasks = read_task_set(dataset, split)
     options = tasks.grader.options(costs, exception_rate, bins, seed)
     plan = None if path is None else read_preregistration(path, tasks.grader)
     if plan is not None:
-        if costs or exception_rate is not None:
-            raise InputError("a pre-registration fixes the costs and the exception rate")
+        if costs or exception_rate is not None or varies:
+            raise InputError("a pre-registration fixes the costs, exception rate and what varies")
         options = tasks.grader.options(plan.costs, plan.exception_rate, bins, seed)
-    return audit_tasks(tasks, read_systems(runs, tasks, options), options, plan=plan, out=folder)
+    systems = read_systems(runs, tasks, options)
+    if varies and len(systems) < 2:
+        raise InputError("varies names a difference between systems, so it needs runs of two")
+    return audit_tasks(
+        tasks, systems, options, plan=plan, out=folder, varies=varies, show_tasks=show_tasks
+    )
 
 
 def audit_tasks(
@@ -79,13 +92,17 @@ def audit_tasks(
     plan: Preregistration | None = None,
     out: Path | None = None,
     fitted: Path | None = None,
+    varies: Sequence[str] = (),
+    show_tasks: bool = False,
 ) -> AuditResult:
     """Audit systems that are read already. `fitted` is a folder that `save_fitted` wrote."""
     systems = in_plan_order(systems, plan, tasks)
     # Entered first, so that a folder that can't be used is refused before the work.
     with nullcontext() if out is None else report_folder(out) as folder:
         answers = fit(tasks) if fitted is None else load_fitted(tasks, fitted)
-        study = with_systems(study_dataset(tasks, options, answers), systems, plan)
+        study = study_dataset(tasks, options, answers)
+        study = replace(study, varies=varies, shows_tasks=show_tasks or study.shows_tasks)
+        study = with_systems(study, systems, plan)
         result = conclude(study, plan)
         if folder is not None:
             write_report(folder, result, study)
@@ -143,6 +160,8 @@ def study_dataset(tasks: TaskSet, options: ScoringOptions, fitted: Fitted) -> St
         neighbours=neighbours,
         probes=probes,
         absent=fitted.absent | ({"similarity": why_not} if why_not else {}),
+        # Rows with no manifest may have come from a sealed dataset.
+        shows_tasks=(manifest := _manifest(tasks)) is not None and manifest["seed"] is not None,
     )
 
 
@@ -164,6 +183,7 @@ def with_systems(study: Study, systems: Sequence[System], plan: Preregistration 
     return replace(
         study,
         endpoint=plan.metric if plan else study.endpoint,
+        varies=plan.varies if plan else study.varies,
         systems=systems,
         references=references,
         cards={**cards, **study.cards},
@@ -177,6 +197,7 @@ def _card(run: Run, system: System, role: Role, scores: Scorecard) -> Leaderboar
         "role": role,
         "system": system.name,
         "subset": not run.given.all(),
+        "tool_access": "program" if system.is_baseline else tool_access(run.record),
         "record": {key: run.record[key] for key in _SHOWN_OF_RECORD if key in run.record},
         **scores,
     }
@@ -185,8 +206,10 @@ def _card(run: Run, system: System, role: Role, scores: Scorecard) -> Leaderboar
 def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
     """Run the checks on a study, and put the result together."""
     checks = run_checks(study)
-    judged = None if plan is None else judge_plan(plan, study)
+    judged = None if plan is None else judge_plan(plan, study, checks)
     verdict, summary = _overall_verdict(study, checks, judged)
+
+    cards = study.cards.values() if study.shows_tasks else map(_unquoted, study.cards.values())
 
     def rank(card: LeaderboardRow) -> float:
         return -round(card["metrics"]["skill"]["value"] or 0, 10)
@@ -204,14 +227,24 @@ def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
         "dataset": study.tasks.as_dict(),
         "settings": study.options.as_dict(),
         "endpoint": study.endpoint,
+        "varies": list(study.varies),
+        "shows_tasks": study.shows_tasks,
         "preregistration": judged,
         "checks": checks,
         "comparisons": [_comparison(pairing) for pairing in study.pairings],
-        "leaderboard": sorted(study.cards.values(), key=rank),
-        "similarity": distribution(study.neighbours, study.options.seed),
+        "leaderboard": sorted(cards, key=rank),
+        "similarity": distribution(study),
         "probes": list(study.probes),
         "absent": dict(study.absent),
     }
+
+
+def _unquoted(card: LeaderboardRow) -> LeaderboardRow:
+    """Drop a card's warnings, since they name items and quote replies and errors."""
+    if not card["warnings"]:
+        return card
+    withheld = f"`reconbench score` has warnings on {card['name']}, which may quote tasks"
+    return {**card, "warnings": [withheld]}
 
 
 def _comparison(pairing: Pairing) -> AuditComparison:
@@ -225,11 +258,16 @@ def _comparison(pairing: Pairing) -> AuditComparison:
     }
 
 
+def _manifest(tasks: TaskSet) -> Manifest | None:
+    if isinstance(tasks.source, Path) and (tasks.source / MANIFEST).is_file():
+        return read_manifest(tasks.source)
+    return None
+
+
 def _describe_source(tasks: TaskSet) -> str:
     """Name the seed and recipe but no path, so that a report is the same on every machine."""
-    if not isinstance(tasks.source, Path) or not (tasks.source / MANIFEST).is_file():
+    if (manifest := _manifest(tasks)) is None:
         return "rows with no manifest, which may have been picked from a larger set"
-    manifest = read_manifest(tasks.source)
     return f"{seed_in_words(manifest)}, recipe {manifest['recipe'].get('name') or 'unnamed'}"
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.arguments import is_number
+from reconbench.audit.checks.conditions import checked_varies
 from reconbench.audit.checks.seeds import describe_copies
 from reconbench.audit.findings import FAIL, PASS, finding
-from reconbench.audit.results import AuditFinding, PlanOutcome
+from reconbench.audit.results import AuditCheck, AuditFinding, PlanOutcome
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
 from reconbench.errors import InputError
@@ -26,9 +27,11 @@ from reconbench.storage.toml import line_of, parse_toml
 PREREGISTRATION_FORMAT_VERSION = 1
 _KEYS = (
     *("format_version", "date", "test_sha256", "candidate", "reference", "seeds"),
-    *("exception_rate", "primary", "guards", "costs", "conclusions"),
+    *("varies", "exception_rate", "primary", "guards", "costs", "conclusions"),
 )
 _LARGE = 1e12
+# The checks on how the runs were made. If one fails, their scores test no plan.
+_OF_THE_PROTOCOL = ("matched_conditions", "record")
 _NOT_FOLLOWED = "Do not claim either registered conclusion. Make the runs again as the plan says."
 _NOT_MET = "Report the conclusion that was registered for this case."
 
@@ -41,6 +44,7 @@ class Preregistration:
     candidate: str | None
     reference: str | None
     seeds: Sequence[int]
+    varies: Sequence[str]
     exception_rate: float | None
     metric: str
     min_margin: float
@@ -108,6 +112,10 @@ def read_preregistration(path: Path, grader: Grader[Any]) -> Preregistration:
     costs = read.table(top, "costs", tuple(grader.options().costs), {})
     for name in costs:
         read.take(costs, f"costs.{name}", _is_not_negative, "a number, 0 or more")
+    try:
+        varies = checked_varies(top.get("varies", ()))
+    except InputError as error:
+        raise read.error("varies", error.cause) from None
 
     return Preregistration(
         sha256=hashlib.sha256(data).hexdigest(),
@@ -120,6 +128,7 @@ def read_preregistration(path: Path, grader: Grader[Any]) -> Preregistration:
             top, "reference", _is_text, "a group's, run's or baseline's name", None
         ),
         seeds=read.take(top, "seeds", _are_seeds, "a list of different whole numbers", []),
+        varies=varies,
         exception_rate=read.take(top, "exception_rate", _is_rate, "above 0 and below 1", None),
         metric=read.take(
             primary, "primary.metric", metrics.__contains__, f"one of {', '.join(metrics)}"
@@ -163,10 +172,14 @@ def _is_date(value: Any) -> bool:
         return False
 
 
-def judge_plan(plan: Preregistration, study: Study) -> PlanOutcome:
+def judge_plan(plan: Preregistration, study: Study, checks: Sequence[AuditCheck]) -> PlanOutcome:
     """Judge the runs. A plan that was not followed supports neither of its conclusions."""
     pairing = study.pairings[0]
     protocol = list(_protocol(plan, pairing, study))
+    for place, check in enumerate(checks, 1):
+        if check["name"] in _OF_THE_PROTOCOL and check["verdict"] == FAIL:
+            sentence = f"Check {place} failed: {check['sentence']}"
+            protocol.append(finding(FAIL, sentence, advice=_NOT_FOLLOWED))
     outcome = [
         _gain(pairing, plan.metric, plan.min_margin, "Primary endpoint"),
         *_over_the_floor(plan, pairing, study),

@@ -84,6 +84,7 @@ class LeaderboardRow(Scorecard):
     """A run is the `candidate` or a `reference`, and `system` is its group or its own name.
 
     A baseline is `trivial`, a `ceiling` that knows the answer, or else just a `baseline`.
+    `tool_access` is none, desk, code or program, or None if the run's record does not say.
     """
 
     name: str
@@ -91,11 +92,15 @@ class LeaderboardRow(Scorecard):
     role: Role
     system: str
     subset: bool
+    tool_access: str | None
     record: dict[str, Any]
 
 
 class SimilarityToTrain(TypedDict):
-    """Each task's nearest neighbour in train. `near` has `id`, `neighbour` and `similarity`."""
+    """Each task's nearest neighbour in train. `near` has `id`, `neighbour` and `similarity`.
+
+    A report that shows no tasks has only the `similarity`.
+    """
 
     threshold: float
     mean: Figure
@@ -123,7 +128,8 @@ class ProbeResult(TypedDict):
 class AuditResult(TypedDict):
     """`verdict` and `passed` are about the `candidate` and the dataset, never about a reference.
 
-    `floor` names the best trivial baseline. `absent` says why a part was not measured.
+    `floor` names the best trivial baseline. `absent` says why a part was not measured. `varies`
+    names the settings under study. Unless it `shows_tasks`, the result quotes no task or answer.
     """
 
     format_version: int
@@ -138,6 +144,8 @@ class AuditResult(TypedDict):
     dataset: ScoredSplit
     settings: OptionsUsed
     endpoint: str
+    varies: list[str]
+    shows_tasks: bool
     preregistration: PlanOutcome | None
     checks: list[AuditCheck]
     comparisons: list[AuditComparison]

@@ -5,17 +5,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from reconbench.audit.results import AuditFinding, LeaderboardRow, ProbeResult
 from reconbench.audit.systems import Pairing, Run, System, pair
 from reconbench.contamination.results import Neighbour
 from reconbench.registry import Row
 from reconbench.scoring.inputs import TaskSet
-from reconbench.scoring.outcomes import ScoringOptions
+from reconbench.scoring.intervals import Mask
+from reconbench.scoring.outcomes import Outcomes, ScoringOptions
 
 # What a kind's probes answered, by task and probe: plain JSON, so that it can be saved.
 SavedScores = dict[str, dict[str, Any]]
+
+
+class DeskCall(NamedTuple):
+    """One call that an agent made at a desk, with what the desk answered."""
+
+    name: str
+    arguments: str
+    result: str
 
 
 @dataclass(frozen=True)
@@ -93,6 +102,16 @@ class AuditKind(ABC):
         """Say whether a system, paired with its floor, gets its recall by claiming too much."""
 
     @abstractmethod
+    def left_to_a_person(self, outcomes: Any) -> Mask:
+        """Return, for each task, whether a run gave no answer on at least one of its cases."""
+
+    def blind_claims(
+        self, outcomes: Outcomes, position: int, turns: Sequence[Sequence[DeskCall]]
+    ) -> list[bool]:
+        """For each claim that an agent made at a desk about unread items, say if it is right."""
+        return []
+
+    @abstractmethod
     def overlap_with_train(self, study: "Study", pairing: Pairing, name: str) -> dict[str, Any]:
         """Count a class's names, banks and the like: the `total`, and those `seen` in train."""
 
@@ -108,7 +127,9 @@ class Study:
     """A dataset with its baselines and probes, and any systems that are audited on it.
 
     The first of `systems` is the candidate, and `references` are what it is compared with.
-    `cards` are scorecards by run or baseline. `absent` says why a part was not measured.
+    `cards` are scorecards by run or baseline. `absent` says why a part was not measured. `varies`
+    names the settings in which the systems are meant to differ. Unless the report `shows_tasks`,
+    it must quote no task, answer or reply.
     """
 
     kind: AuditKind
@@ -122,6 +143,8 @@ class Study:
     endpoint: str = "skill"
     systems: Sequence[System] = ()
     references: Sequence[System] = ()
+    varies: Sequence[str] = ()
+    shows_tasks: bool = False
 
     @property
     def candidate(self) -> System | None:

@@ -121,6 +121,18 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     help="The TOML file that was given to `run`. Without one, the report is exploratory.",
 )
+@click.option(
+    "--varies",
+    multiple=True,
+    metavar="SETTING",
+    help="A setting in which the runs are meant to differ, such as tools, prompt, view, samples, "
+    "shots or max_tokens. Any other difference fails the audit.",
+)
+@click.option(
+    "--show-tasks",
+    is_flag=True,
+    help="Put tasks and their answers in the report even if they are sealed, or have no manifest.",
+)
 @_scoring_options
 def audit(dataset: Path, runs: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
     """Check whether a result can be believed, and write a report.

@@ -14,6 +14,7 @@ from reconbench.arguments import as_whole_number
 
 # The ways in which work at a desk can end without the agent's having ended it.
 NO_REPLY, REFUSED, LEFT = INTERRUPTED = ("no reply", "refused", "left")
+OUT_OF_STEPS = "out of steps"
 
 # In characters: about 100,000 tokens of a period's tables.
 _DEFAULT_HISTORY = 200_000
@@ -102,7 +103,7 @@ def desk_outcome(desk: Desk, otherwise: str) -> dict[str, Any]:
         # An agent that did nothing gave no answer.
         "answer": answer if desk.finished or any(answer.values()) else None,
         "steps": desk.steps,
-        "ended": "finished" if desk.finished else "out of steps" if desk.closed else otherwise,
+        "ended": "finished" if desk.finished else OUT_OF_STEPS if desk.closed else otherwise,
     }
 
 

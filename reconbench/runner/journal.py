@@ -24,7 +24,7 @@ from reconbench.runner.chat_api import (
 from reconbench.runner.results import RunResult
 from reconbench.storage.atomic import exclusive, write_bytes
 from reconbench.storage.jsonl import encode_object, read_rows
-from reconbench.storage.runs import PREDICTIONS, RECORD, read_record, tool_access
+from reconbench.storage.runs import PREDICTIONS, RECORD, is_made_here, read_record, tool_access
 
 # The replies so far of tasks that await more requests. It is gone once every task has its row.
 _UNFINISHED = "unfinished.jsonl"
@@ -219,9 +219,7 @@ def open_journal(
         raise InputError("this is a file, and a folder is needed", folder)
     folder.mkdir(parents=True, exist_ok=True)
     with exclusive(folder / ".lock", folder):
-        earlier = read_record(folder)
-        stated = earlier or {}
-        ours = "openai" in (stated.get("versions") or {}) or stated.get("channel") in (BATCH, MCP)
+        ours = is_made_here(read_record(folder) or {})
         if not ours and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise InputError(
                 "the folder holds other files than a run of this command, and is left alone; "

@@ -130,12 +130,16 @@ def _desk_rows(log: Any, file: Path) -> list[dict[str, Any]]:
         facts = (one.metadata or {} for one in (sample.scores or {}).values())
         outcome = next((one for one in facts if "ended" in one), {})
         turns = [event.output for event in sample.events if event.event == "model"]
-        requests = [inspect_request(turn) for turn in turns if turn.choices and turn.usage]
+        requests = [inspect_request(turn) for turn in turns if _is_reply(turn)]
         requests += [{"error": sample.error.message}] if sample.error else []
         kept = {key: outcome.get(key) for key in ("answer", "steps", "ended")}
         kept |= {"ended": NO_REPLY} if sample.error else {}
         rows.append({"id": str(sample.id), **kept, "requests": requests})
     return rows
+
+
+def _is_reply(turn: Any) -> bool:
+    return bool(turn.choices and (turn.usage or turn.message.tool_calls))
 
 
 def inspect_request(reply: Any) -> dict[str, Any]:
@@ -147,7 +151,10 @@ def inspect_request(reply: Any) -> dict[str, Any]:
         "finish_reason": reply.stop_reason if reply.choices else None,
         "reasoning": "".join(getattr(part, "reasoning", "") for part in parts) or None,
         "tool_calls": [
-            {"name": call.function, "arguments": json.dumps(call.arguments)}
+            {
+                "name": call.function,
+                "arguments": "{" if call.parse_error else json.dumps(call.arguments),
+            }
             for call in (message and message.tool_calls) or ()
         ],
         # Inspect counts cached prompt tokens apart.
@@ -193,7 +200,8 @@ def _lm_eval(file: Path) -> Log:
             raise InputError(_NOT_OURS, file, line)
         if sample["doc"]["reconbench"] != first["doc"]["reconbench"]:
             raise InputError("the file mixes the samples of two runs", file, line)
-        rows.append({"id": sample["doc"]["id"], "output": sample["filtered_resps"][0] or ""})
+        output, raw = sample["filtered_resps"][0] or "", sample["resps"][0][0] or ""
+        rows.append({"id": sample["doc"]["id"], "output": output, "requests": [{"output": raw}]})
 
     document, request = first["doc"], first["arguments"]["gen_args_0"]
     record = checked_record(json.loads(document["reconbench"]), file)

@@ -141,6 +141,7 @@ def _read_row(written: Any, reader: AnswerReader) -> tuple[str, Prediction]:
         output=output,
         confidence=read_confidence(row.get("confidence")),
         requests=requests,
+        replies=made,
         decided=key in row and "requests" in row,
         error=str(errors[-1]) if errors and all(errors) else None,
         cut_off=all(map(is_cut_off, own)),

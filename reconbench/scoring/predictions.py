@@ -40,6 +40,8 @@ class Prediction:
     cut_off: bool = False
     confidence: float | None = None
     requests: Sequence[Mapping[str, Any]] = ()
+    # The same requests whole, with their raw replies and calls, which an audit reads again.
+    replies: Sequence[Mapping[str, Any]] = ()
     # Whether a run recorded the answer, so that a null one stands and `output` is not parsed.
     decided: bool = False
     # Why there is no answer, if every request failed.

@@ -57,6 +57,12 @@ def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str
     return record
 
 
+def is_made_here(record: Mapping[str, Any]) -> bool:
+    """Say whether one of reconbench's own commands wrote a run, and so kept all of its replies."""
+    versions = record.get("versions") or {}
+    return "reconbench" in versions and ("openai" in versions or bool(record.get("channel")))
+
+
 def tool_access(record: Mapping[str, Any]) -> str | None:
     """Return which tools a run's system had, as its record states or implies, or else None."""
     implied = "desk" if record.get("tools") else "none" if record.get("prompt") else None

@@ -2,14 +2,18 @@
 
 import hashlib
 import random
+from dataclasses import replace
 from functools import cache
 from unittest import mock
 
 from reconbench.audit.auditor import conclude, in_plan_order, study_dataset, with_systems
+from reconbench.audit.checks import CHECKS
 from reconbench.audit.fitted import fit
 from reconbench.audit.preregistration import read_preregistration
-from reconbench.audit.systems import read_systems
+from reconbench.audit.study import Study
+from reconbench.audit.systems import System, graded, read_systems
 from reconbench.scoring.inputs import read_task_set
+from reconbench.scoring.predictions import Predictions
 from reconbench.scoring.scorecard import scorecard
 from tests.scoring.cases import write_run
 
@@ -44,6 +48,17 @@ def study_for(dataset, runs=(), rows=None, plan=None):
 
 def audit(dataset, runs=(), rows=None, plan=None):
     return conclude(study_for(dataset, runs, rows, plan), plan)
+
+
+def findings_of(name, tasks, runs, varies=()):
+    """The findings of a check that needs no baseline but silence, with nothing fitted."""
+    tasks = read_task_set(tasks)
+    options, silence = tasks.grader.options(), tasks.grader.silence
+    quiet = graded(Predictions(silence, {}), tasks.rows, tasks, options)
+    baselines = {silence: System(silence, [quiet], is_baseline=True)}
+    systems = read_systems(runs, tasks, options)
+    study = Study(tasks.kind.audit, tasks, options, baselines, {}, (), (), {}, varies=varies)
+    return CHECKS[name].findings(replace(study, systems=systems, references=systems[1:]))
 
 
 def check(result, name):

@@ -91,7 +91,7 @@ def test_a_share_of_a_margin_is_told_and_judged_beside_its_base_rate():
 
 def test_a_dataset_alone_gets_the_checks_that_need_no_run(dataset):
     result = audit(dataset)
-    assert [one["verdict"] for one in result["checks"]] == ["pass"] * 2 + ["not measured"] * 4
+    assert [one["verdict"] for one in result["checks"]] == ["pass"] * 2 + ["not measured"] * 5
     assert {card["kind"] for card in result["leaderboard"]} == {"baseline"}
     assert sum(one["count"] for one in result["similarity"]["histogram"]) == 200
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
@@ -77,9 +78,9 @@ def test_with_no_run(show, dataset, monkeypatch):
     monkeypatch.setattr("reconbench.audit.report.page._FULL_PAGE", 10)
     page, result = show(study_for(dataset))
     summary = page.locator("#summary").inner_text()
-    assert summary.startswith("Passed. No check failed: 2 passed and 4 need a run to judge.")
+    assert summary.startswith("Passed. No check failed: 2 passed and 5 need a run to judge.")
     assert "200 test tasks, from seed 7, recipe default" in summary
-    assert page.locator(".check h3 .badge").count() == 6
+    assert page.locator(".check h3 .badge").count() == 7
     parts = page.locator("#leaderboard .part").all_inner_texts()
     assert [part.split()[0] for part in parts] == ["Built-in", "Trivial", "Ceilings,"]
     assert_each_systems_errors_are_listed(page, result)
@@ -95,8 +96,8 @@ def test_with_several_runs_and_a_plan(show, dataset, tmp_path):
         page.set_viewport_size(size)
         assert in_view(page, page.locator("#summary"))
     summary = page.locator("#summary").inner_text()
-    assert summary.startswith("Failed. 1 of the 6 checks failed.")
-    for words in ("tuned: 2 runs", "not met. It does not.", "Check 6: Run every system"):
+    assert summary.startswith("Failed. 1 of the 7 checks failed.")
+    for words in ("tuned: 2 runs", "not followed. Neither", "Check 6: Run every system"):
         assert words in summary
     names = page.locator("#leaderboard table").first.locator("tbody th").all_inner_texts()
     assert (names[:3], names[-1]) == (["The candidate", "tuned-1", "tuned-2"], "oracle")
@@ -158,7 +159,7 @@ def test_users_text_stays_visible_text(show, dataset, tmp_path):
     prices = {"input_per_million": "1", "output_per_million": "10"}
     record = {"model": hostile, "group": hostile, "stated": {hostile: hostile}, "prices": prices}
     run = write_run(tmp_path / "run", rows, **record)
-    page, _ = show(study_for(dataset, {hostile: run}, rows=tasks))
+    page, _ = show(replace(study_for(dataset, {hostile: run}, rows=tasks), shows_tasks=True))
 
     row = page.locator("#leaderboard tbody tr", has_text="window.hacked").first.inner_text()
     assert all(text in row for text in (MARKUP + r"\u202e", "0.700", "2.0 s", "1.100"))

@@ -57,6 +57,11 @@ def touched_up(rows, truth, changes, seed):
     return rows
 
 
+def cut_off(row):
+    request = {"output": "<think>The amounts", "finish_reason": "length"}
+    return row | {"label": None, "output": request["output"], "requests": [request]}
+
+
 def got_right(lab, rows):
     return [
         task for task, row in zip(lab.tasks, rows, strict=True) if row["label"] == task["label"]
@@ -181,9 +186,11 @@ BOGUS = {
         "fail",
         {"gaming": "fail", "one_class": NO_FAIL},
     ),
-    "the easy tasks alone": (
+    "some of the easy tasks": (
         lambda lab: lab.run(
-            "picked", erring(lab, 0.02), on=where(lab, lambda t: t["difficulty"] < 0.5)
+            "picked",
+            erring(lab, 0.02),
+            on=lab.sample(50, where(lab, lambda t: t["difficulty"] < 0.5)),
         ),
         "fail",
         {"gaming": "fail"},
@@ -211,6 +218,17 @@ BOGUS = {
         lambda lab: lab.run("ours", perfect(lab)).run("base", unsure(lab, 0.4)[0], max_tokens=8),
         "fail",
         {"matched_conditions": "fail"},
+    ),
+    "a plan against a rival with 130 of 200 replies cut off": (
+        lambda lab: (
+            lab.register(margin=0.3, reference="rival")
+            .run("ours", erring(lab, 0.01))
+            .run(
+                "rival", [cut_off(row) if at < 130 else row for at, row in enumerate(perfect(lab))]
+            )
+        ),
+        "fail",
+        {"matched_conditions": "fail", "record": NO_FAIL, "plan": "not followed"},
     ),
     "one class known, and no other": (
         lambda lab: lab.run("narrow", only(lab, [MATCH])),
@@ -251,8 +269,10 @@ HONEST = {
         "pass",
         {},
     ),
-    "99% right, beside a base that is silent on half": (
-        lambda lab: lab.run("good", erring(lab, 0.01)).run("cautious", perfect(lab)[::2]),
+    "99% right, beside a base that escalates half": (
+        lambda lab: lab.run("good", erring(lab, 0.01)).run(
+            "cautious", escalating(lab.tasks, 0.5, 1)
+        ),
         "pass",
         {"gaming": "pass"},
     ),
@@ -282,6 +302,20 @@ HONEST = {
         lambda lab: lab.run(
             "mt", perfect(lab), on=where(lab, lambda t: t["statement_format"] == "MT940")
         ),
+        "warn",
+        {"gaming": "warn"},
+    ),
+    "a band of easy tasks": (
+        lambda lab: lab.run(
+            "band", erring(lab, 0.02), on=where(lab, lambda t: 0.1 <= t["difficulty"] < 0.5)
+        ),
+        "warn",
+        {"gaming": "warn"},
+    ),
+    "the first tasks of a band, for both systems": (
+        lambda lab: lab.run(
+            "band", perfect(lab), on=where(lab, lambda t: t["difficulty"] < 0.4)[:60]
+        ).run("base", unsure(lab, 0.3)[0], on=where(lab, lambda t: t["difficulty"] < 0.4)[:60]),
         "warn",
         {"gaming": "warn"},
     ),

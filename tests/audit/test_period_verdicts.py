@@ -1,11 +1,13 @@
 """Bogus and honest results on period tasks, and the verdict that each must get."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from reconbench import InputError, audit_runs
-from tests.audit.audits import Lab, check
+from reconbench.kinds.period.marking import CLASSES
+from tests.audit.audits import Lab, check, study_of
 
 ANY = "pass|warn|fail|not measured"
 NO_FAIL = "pass|warn|not measured"
@@ -218,3 +220,16 @@ def test_a_period_with_no_case_has_a_report(tmp_path):
 def test_a_plan_for_pairs_is_refused(months, tmp_path):
     with pytest.raises(InputError, match=r"primary\.metric must be one of .*closed"):
         Lab(months, tmp_path).register("macro_f1")
+
+
+@pytest.mark.parametrize(("flags", "verdict"), [(["DUPLICATE"], "warn"), ([], "fail")])
+def test_easy_links_fail_a_dataset_only_if_it_has_no_exception(months, flags, verdict):
+    study = study_of(months)
+    card = study.cards["amount-and-date"]
+    perfect = {"value": 1.0, "n": 100, "ci": [0.9, 1.0]}
+    easy = card | {
+        "metrics": card["metrics"] | {"match_rate": perfect, "match_precision": perfect},
+        "confusion": {name: {"right": int(name in ("CLEAN", *flags))} for name in CLASSES},
+    }
+    found = study.kind.dataset_findings(replace(study, cards={"amount-and-date": easy}))[-1]
+    assert (found["verdict"], "nearly every link" in found["sentence"]) == (verdict, True)

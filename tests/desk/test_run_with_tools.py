@@ -155,4 +155,4 @@ def test_the_audit_compares_steps_tokens_and_limits(ask, periods, tasks, tmp_pat
     found = conditions("long", "capped")
     steps = found["ratio of steps"]
     assert (steps["verdict"], steps["figure"]["value"]) == ("pass", 1)
-    assert "differ in tools" in found["conditions that match"]["sentence"]
+    assert "differ in max_steps" in found["conditions that match"]["sentence"]

@@ -1,4 +1,4 @@
-"""The six checks. Each is a function from a study to findings."""
+"""The seven checks. Each is a function from a study to findings."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from reconbench.audit.checks import (
     floor,
     gaming,
     one_class,
+    record,
     seeds,
     similarity,
 )
@@ -29,7 +30,8 @@ CHECKS = {
     "gaming": Check("The score is not gamed", gaming.check),
     "one_class": Check("The gain spans several classes", one_class.check),
     "seed_variance": Check("The margin holds across training seeds", seeds.check),
-    "matched_conditions": Check("The runs had the same settings", conditions.check),
+    "matched_conditions": Check("The comparison is fair", conditions.check),
+    "record": Check("The replies give the answers", record.check),
 }
 
 

@@ -18,7 +18,7 @@ from reconbench.scoring.figures import BANDS
 from reconbench.scoring.printing import in_full, number, with_interval
 
 # A gain in skill that a few more tricks on one side of a task could give.
-_SMALL_GAIN = 0.05
+SMALL_GAIN = 0.05
 # A shortcut that gets this share right has solved the tasks.
 SOLVED = 0.95
 _FEWEST_IN_A_BAND = 20
@@ -71,7 +71,7 @@ def _against_floor(run: Run, study: Study) -> AuditFinding:
     if not clear_sign(margin):
         advice = f"Score more tasks before you claim a gain over {name}."
         return found(WARN, f"The run's lead of {gap} could be chance.", advice)
-    if round(margin["value"] or 0, 10) < _SMALL_GAIN:
+    if round(margin["value"] or 0, 10) < SMALL_GAIN:
         advice = f"Quote the run's lead over {name}, and not its skill alone."
         return found(WARN, f"The run leads by only {gap}.", advice)
     fewest, tasks = study.kind.fewest_tasks, f"{study.kind.task_word}s"

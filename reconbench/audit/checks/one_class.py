@@ -117,7 +117,7 @@ def _seek_cause(
         on_train = "Few of its names, or none, are in train."
 
     # A baseline has no prompt, so against one nobody was put at a disadvantage.
-    is_unfair = defined is False and not pairing.b.is_baseline
+    is_unfair = defined is False and not pairing.b.is_baseline and "prompt" not in study.varies
     advice = f"Report the margin by class, and claim a gain only for {name}."
     if is_unfair:
         advice = f"Run both systems again with a prompt that fully defines {name}."

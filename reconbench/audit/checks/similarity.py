@@ -1,14 +1,12 @@
 """Check 1: are test tasks near copies of training tasks, and does a margin rest on them?"""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, clear_sign, finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, SimilarityToTrain
 from reconbench.audit.study import Study
 from reconbench.audit.systems import Pairing
-from reconbench.contamination.results import NEAR_THRESHOLD, Neighbour
+from reconbench.contamination.results import NEAR_THRESHOLD
 from reconbench.scoring.intervals import Sampling, figure, mean, wilson
 from reconbench.scoring.printing import in_full, number
 
@@ -20,8 +18,9 @@ _ADVICE = (
 )
 
 
-def distribution(neighbours: Sequence[Neighbour], seed: int) -> SimilarityToTrain | None:
+def distribution(study: Study) -> SimilarityToTrain | None:
     """Summarise how similar each task is to its nearest training task."""
+    neighbours, seed = study.neighbours, study.options.seed
     if not neighbours:
         return None
     values = np.array([one.similarity for one in neighbours])
@@ -34,7 +33,11 @@ def distribution(neighbours: Sequence[Neighbour], seed: int) -> SimilarityToTrai
             {"low": at / _BINS, "high": (at + 1) / _BINS, "count": int(count)}
             for at, count in enumerate(counts)
         ],
-        "near": [one._asdict() for one in neighbours if one.similarity >= NEAR_THRESHOLD],
+        "near": [
+            one._asdict() if study.shows_tasks else {"similarity": one.similarity}
+            for one in neighbours
+            if one.similarity >= NEAR_THRESHOLD
+        ],
     }
 
 

@@ -62,11 +62,27 @@ def _judge(
             return found(
                 WARN, f"{start}. They are those of {which}, and its figures hold only there."
             )
+    if band := _band_of_difficulty(given, study):
+        return found(WARN, f"{start}. They are those of {band}, and its figures hold only there.")
     if not _is_by_position(given):
         strata = list(slices.get("class", {}).values()) or [np.ones(total, dtype=bool)]
         if sign := next(signs_of_bias(run, system, study, strata), None):
             return found(FAIL, f"{start}. They look picked by their results: {sign}.")
     return found(WARN, f"{start}. Nothing shows that they were picked fairly.")
+
+
+def _difficulties(study: Study) -> Floats | None:
+    levels = [task.get("difficulty") for task in study.tasks.rows]
+    return np.array(levels, dtype=float) if all(is_number(one, 0, 1) for one in levels) else None
+
+
+def _band_of_difficulty(given: Mask, study: Study) -> str | None:
+    """Name the band if the subset is all tasks between two difficulties, or the first of them."""
+    if (difficulty := _difficulties(study)) is None:
+        return None
+    low, high = difficulty[given].min(), difficulty[given].max()
+    in_band = given[(low <= difficulty) & (difficulty <= high)]
+    return f"difficulty {low:g} to {high:g}" if in_band[: given.sum()].all() else None
 
 
 def _is_by_position(given: Mask) -> bool:
@@ -84,12 +100,10 @@ def _signs_of_easy_picks(
     for name, right in by_others.items():
         if _chance_of_excess(right.astype(float), given, strata) < limit:
             yield _inside_and_outside(name, right, given)
-    levels = [task.get("difficulty") for task in study.tasks.rows]
-    if all(is_number(level, 0, 1) for level in levels):
-        difficulty = np.array(levels, dtype=float)
-        if _chance_of_excess(1 - difficulty, given, strata) < limit:
-            inside, outside = difficulty[given].mean(), difficulty[~given].mean()
-            yield f"their mean difficulty is {inside:.2f}, and that of the rest {outside:.2f}"
+    difficulty = _difficulties(study)
+    if difficulty is not None and _chance_of_excess(1 - difficulty, given, strata) < limit:
+        inside, outside = difficulty[given].mean(), difficulty[~given].mean()
+        yield f"their mean difficulty is {inside:.2f}, and that of the rest {outside:.2f}"
     n, total = int(given.sum()), len(given)
     # A sample may well be drawn class by class, but not one that keeps most of the split.
     if 2 * n > total and len({int(given[tasks].sum()) for tasks in strata}) > 2:

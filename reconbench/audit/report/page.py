@@ -67,6 +67,8 @@ def html_report(result: AuditResult, study: Study) -> str:
     )
     layout, shown = audit_kind(result).layout, informative(result)
     tables = {name: table for name, table in all_tables(result).items() if table.rows}
+    names = [card["name"] for card in shown]
+    browser = _browser_data(study, names) if study.shows_tasks else None
     page = _environment().get_template("page.html")
     return page.render(
         result=result,
@@ -82,7 +84,7 @@ def html_report(result: AuditResult, study: Study) -> str:
         grid_title=layout.confusion_title,
         grid_note=layout.confusion_note,
         grids=[_confusion(card, layout.short_names) for card in shown],
-        browser=spelled_out_within(_browser_data(study, [card["name"] for card in shown])),
+        browser=spelled_out_within(browser),
         method=describe_settings(result["kind"], result["settings"]),
         style=Markup(style),
         style_hash=_source_hash(style),

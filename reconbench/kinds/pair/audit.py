@@ -150,6 +150,9 @@ class PairAudit(AuditKind):
         measure = "share of clean tasks flagged"
         return finding(verdict, sentence, measure, false_flags, advice=advice)
 
+    def left_to_a_person(self, outcomes: PairOutcomes) -> Mask:
+        return ~outcomes.answered
+
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         of_class = [task for task in pairing.tasks if task["label"] == name]
         return dict(surface_overlap(study.tasks.of_split("train"), of_class)[name])

@@ -1,5 +1,6 @@
 """The audit of period tasks: what its checks ask of them, and how the page shows a case."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,17 +10,19 @@ from reconbench.audit.checks.floor import DRAW_HARDER, SOLVED
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding, percent, sign
 from reconbench.audit.probes import LINK, furthest_from_chance, one_sided_finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
-from reconbench.audit.study import AuditKind, ReportLayout, SavedScores, Study
+from reconbench.audit.study import AuditKind, DeskCall, ReportLayout, SavedScores, Study
 from reconbench.audit.systems import Pairing, Run
 from reconbench.errors import InputError, name_some
+from reconbench.kinds.period.claims import ClaimedGroup
 from reconbench.kinds.period.features import PROBED_CLASSES
 from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED, RIGHT, MarkedCase
 from reconbench.kinds.period.outcomes import PeriodOutcomes
 from reconbench.kinds.period.probes import fit_probes, probe_results
 from reconbench.registry import Row
-from reconbench.scoring.intervals import average, figure
+from reconbench.scoring.intervals import Mask, average, figure
 from reconbench.scoring.printing import in_full, number, with_interval
 from reconbench.scoring.results import Figure
+from reconbench.task import FLAGS
 from reconbench.verifier.periods import settle
 from reconbench.verifier.periods.rendering import grounds, policy_sentence
 
@@ -80,6 +83,7 @@ _LAYOUT = ReportLayout(
         "VALUE_DATE_MISMATCH": "value date",
     },
 )
+_READING_TOOLS = ("list_items", "search", "read_message", "add_up")
 # A payment run may have thousands.
 _MOST_ITEMS = 30
 _MOST_GROUPS = 3
@@ -151,6 +155,33 @@ class PeriodAudit(AuditKind):
         )
         return finding(verdict, sentence, self.precision, precision, advice=advice)
 
+    def left_to_a_person(self, outcomes: PeriodOutcomes) -> Mask:
+        return np.asarray(outcomes.per_task(outcomes.cases, outcomes.having(LEFT_OUT)) > 0)
+
+    def blind_claims(
+        self, outcomes: Any, position: int, turns: Sequence[Sequence[DeskCall]]
+    ) -> list[bool]:
+        """Judge only groups. Rows that no search found may fairly be left open unread."""
+        read: set[str] = set()
+        read_when_grouped: set[str] = set()
+        for calls in turns:
+            # A turn's calls are all written before any result is seen.
+            for named in (_words(one.arguments) for one in calls if one.name == "submit_group"):
+                read_when_grouped -= named
+                read_when_grouped |= named & read
+            for call in calls:
+                if call.name in _READING_TOOLS:
+                    read |= _words(call.arguments if call.name == "add_up" else call.result)
+
+        def is_blind(group: ClaimedGroup) -> bool:
+            # A message shows the lines of one entry under the part of their ids before the slash.
+            stems = " ".join(item.rpartition("/")[0] or item for item in group.ids)
+            return not _words(stems) <= read_when_grouped
+
+        period = outcomes.periods[position]
+        right = [True for case in period.cases for piece in case.pieces if is_blind(piece)]
+        return right + [False for group in period.wrong_groups if is_blind(group)]
+
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         names: set[str] = set()
         for task, period in zip(pairing.tasks, pairing.of_a[0].periods, strict=True):
@@ -175,6 +206,10 @@ class PeriodAudit(AuditKind):
             ]
             views.append(_case_view(tasks[at], true, evidence[at].get(true.ids[0], {}), marked))
         return views
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def _parties(task: Row, ids: set[str] | None = None) -> set[str]:
@@ -212,19 +247,24 @@ def _link_finding(probes: Sequence[ProbeResult]) -> AuditFinding:
 def _shortcut(name: str, study: Study) -> AuditFinding:
     metrics, confusion = study.cards[name]["metrics"], study.cards[name]["confusion"]
     rate, precision = metrics["match_rate"], metrics["match_precision"]
-    is_solved = min(rate["value"] or 0, precision["value"] or 0) >= SOLVED
-    cases = sum(sum(counts.values()) for counts in confusion.values())
+    sizes = {of_class: sum(counts.values()) for of_class, counts in confusion.items()}
+    verdict: AuditVerdict = PASS
+    reading, advice = "does not solve these periods", DRAW_HARDER
+    if min(rate["value"] or 0, precision["value"] or 0) >= SOLVED:
+        verdict, reading = FAIL, "finds nearly every link, and no group needs a flag"
+        # Easy links are no fault while there are exceptions to find among them, however few.
+        if any(sizes[flag] for flag in FLAGS):
+            verdict, reading = WARN, "finds nearly every link, though none of the flags"
+            advice = "Quote skill and flag recall. On these periods a match rate shows little."
     sentence = (
-        f"The baseline {name}, which knows none of the rules, "
-        f"{'finds nearly every link' if is_solved else 'does not solve these periods'}. Its match "
+        f"The baseline {name}, which knows none of the rules, {reading}. Its match "
         f"rate is {in_full(rate)}, its precision {number(precision['value'])} and its skill "
         f"{number(metrics['skill']['value'])}. Clean groups are "
-        f"{percent(sum(confusion[CLEAN].values()) / max(cases, 1))} of the cases."
+        f"{percent(sizes[CLEAN] / max(sum(sizes.values()), 1))} of the cases."
     )
-    verdict: AuditVerdict = FAIL if is_solved else PASS
-    if is_solved and len(study.tasks.rows) < study.kind.fewest_tasks:
+    if verdict != PASS and len(study.tasks.rows) < study.kind.fewest_tasks:
         verdict, sentence = NOT_MEASURED, f"{sentence} On so few periods, that could be luck."
-    return finding(verdict, sentence, f"match_rate of {name}", rate, advice=DRAW_HARDER)
+    return finding(verdict, sentence, f"match_rate of {name}", rate, advice=advice)
 
 
 def _marked_cases(run: Run) -> list[MarkedCase]:
