@@ -20,9 +20,7 @@ def measure(tasks: TaskSet) -> dict[str, Any]:
     manifest = read_manifest(tasks.source)
     splits = manifest["counts"]
     return {
-        "decided": {
-            one.name: decided_by(one.name, tasks.rows) for one in CLAUSES if one.switchable
-        },
+        "decided": {one.name: decided_by(one.name, tasks.rows) for one in CLAUSES},
         "parties": sum(_parties(task) for split in splits for task in tasks.of_split(split)),
         "redraws": manifest["redraws"],
     }

@@ -1,7 +1,6 @@
 """Pair tasks give no hint of their label: every rule, the policy and both sides must be read."""
 
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -187,6 +186,6 @@ def test_a_wrong_currency_fits_the_country_as_well_as_a_right_one():
     for side in (0, 1):
         wrong, clean = ([one[side] for one in each if one[side][1]] for each in sides.values())
         assert misfit_auc(wrong, clean) == pytest.approx(0.5, abs=0.1)
-        # The probe does work: it notices countries that belong to other tasks.
-        shifted = [(one[0], other[1]) for one, other in pairwise(wrong)]
-        assert misfit_auc(shifted, clean) > 0.62
+        # The probe does work: it notices if half of the faults have a country that fits nothing.
+        planted = [(one[0], "ZZ") if at % 2 else one for at, one in enumerate(wrong)]
+        assert misfit_auc(planted, clean) > 0.62

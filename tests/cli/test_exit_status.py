@@ -3,11 +3,10 @@
 import os
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 
-from reconbench.cli import COMMANDS
+from reconbench.cli import COMMANDS, main
 from tests.dataset.helpers import PINNED, cli, rows_of
 
 SHOW = ("show", PINNED, rows_of(PINNED / "test-00000.jsonl")[0]["id"])
@@ -43,7 +42,7 @@ def test_whatever_stops_a_command_is_no_failed_check(monkeypatch, name, error, s
     def stop():
         raise error
 
-    subcommand = import_module(f"reconbench.cli.{name}").command
+    subcommand = main.get_command(None, name)
     grouped = {(name, verb): one for verb, one in getattr(subcommand, "commands", {}).items()}
     for words, one in (grouped or {(name,): subcommand}).items():
         monkeypatch.setattr(one, "params", [])

@@ -59,7 +59,7 @@ FUNCTIONS = {
     "parse a ledger": lambda: rb.parse("ledger.csv"),
     "check": lambda: rb.check("ledger.csv", "statement.sta", policy="policy.json"),
     "run": _run,
-    "run_record": lambda: rb.run_record("data", view="fields"),
+    "run_record": lambda: rb.run_record("data", view="fields", prompt="default@1"),
     "score a run": lambda: rb.score("data", "run"),
     "score a file": lambda: rb.score("export-hf", "predictions.jsonl", baseline=None),
     "compare": lambda: rb.compare("data", "run", "predictions.jsonl"),
@@ -69,8 +69,10 @@ FUNCTIONS = {
     "audit_runs": lambda: rb.audit_runs(
         "data", ["run", "predictions.jsonl"], preregistration="plan.toml"
     ),
-    "export_dataset hf": lambda: rb.export_dataset("data", "new-hf", jobs=1),
-    "export_dataset sft": lambda: rb.export_dataset("data", "new-sft", format="sft", jobs=1),
+    "export_dataset hf": lambda: rb.export_dataset("data", "new-hf", prompt="default@1", jobs=1),
+    "export_dataset sft": lambda: rb.export_dataset(
+        "data", "new-sft", format="sft", prompt="default@1", jobs=1
+    ),
     "freeze": lambda: [path.as_posix() for path in rb.freeze("names", calendars=True)],
 }
 
