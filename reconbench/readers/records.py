@@ -98,6 +98,10 @@ class WarningKind(Enum):
     DOUBTFUL_ENTRY = auto()
     # No rule speaks against a match, but something else does.
     DOUBTFUL_MATCH = auto()
+    # A search for matches gave up, or the rule `crowd` cut it short.
+    SEARCH_LIMIT = auto()
+    # A row in another currency has no rate, so it is in no total.
+    NO_RATE = auto()
     # An entry is not booked yet.
     PENDING = auto()
     # The file left something open, and the warning says how it was read.

@@ -102,6 +102,19 @@ def comes_from(short: Sequence[str], long: Sequence[str]) -> bool:
     return len(short) <= len(long) and all(map(shortens, short, long))
 
 
+def likeness_surname_first(one: str, other: str) -> Likeness:
+    """Compare two names as if the first word of one belonged at its end, as in "DOE, JANE M"."""
+    found: Likeness = "different"
+    for pair in product(spellings(one).words, spellings(other).words):
+        for a, b in (pair, pair[::-1]):
+            if len(a) > 1 and len(b) > 1 and len(a[0]) > 1 and a[0] == b[-1]:
+                if a[1:] == b[:-1]:
+                    return "same"
+                if comes_from(a[1:], b[:-1]) or comes_from(b[:-1], a[1:]):
+                    found = "partial"
+    return found
+
+
 def are_spelled_alike(one: str, other: str) -> bool:
     """Tell whether two names share a spelling, or one is a placeholder such as "-"."""
     letters, others = spellings(one).letters, spellings(other).letters

@@ -1,7 +1,7 @@
 """Pass 1: find which rows each line cites, and the groups that citations connect.
 
 ledger_keys.py finds the keys that stand in a line. This module applies the limits on citing to
-them: `short_number`, `fee_line`, `shared_reference` and `whole_batch`.
+them: `short_number`, `fee_line`, `shared_reference`, `whole_batch` and `whole_reference`.
 
 Thousands of lines may cite the same thousands of rows, as with a payment run or a standing
 reference. So a citation is a slice of a list that those lines share, and never a copy.
@@ -20,6 +20,12 @@ from reconbench.verifier.periods.steps import OutOfStepsError, search_each
 from reconbench.verifier.periods.union_find import UnionFind
 
 _SHORTEST_WITHOUT_LETTER = 8
+
+_LATER_WAYS: dict[KeyKind, tuple[KeyKind, ...]] = {
+    "reference": ("zeros", "marked", "number"),
+    "zeros": ("marked", "number"),
+    "marked": ("number",),
+}
 
 _day = attrgetter("day")
 _day_and_position = attrgetter("day", "position")
@@ -46,9 +52,11 @@ def is_short_number(key: str) -> bool:
     return len(key) < _SHORTEST_WITHOUT_LETTER and key.isdecimal()
 
 
-def citations(period: Period) -> tuple[dict[PeriodItem, list[Citation]], list[PeriodItem]]:
+def citations(
+    period: Period, keys: LedgerKeys
+) -> tuple[dict[PeriodItem, list[Citation]], list[PeriodItem]]:
     """Return what each line cites, if anything, and the lines that reached the limit of steps."""
-    index = _CitationFinder(period)
+    index = _CitationFinder(period, keys)
     cited, unread = {}, []
     for line in period.lines:
         try:
@@ -116,44 +124,65 @@ class _CitationFinder:
     Throughout, `same_amount` says that the line may cite only rows of its own amount.
     """
 
-    def __init__(self, period: Period) -> None:
+    def __init__(self, period: Period, keys: LedgerKeys) -> None:
         self._period = period
         self._without = period.without
-        self._keys = LedgerKeys(period)
+        self._keys = keys
         self._rows = self._keys.rows
         self._rows_of_key: dict[tuple[KeyKind, str], _RowsOfKey] = {}
+        self._lesser_keys: dict[tuple[KeyKind, str], set[str]] = {}
         self._by_number_kept: dict[object, list[PeriodItem]] = {}
         # For each line's party, the rows' parties that agree, or None past the limit of steps.
         self._partners: dict[PartyKey, frozenset[PartyKey] | None] | None = None
 
     def cited_by(self, line: PeriodItem) -> list[Citation]:
-        """Return the line's citations by reference, by number and by batch, in that order."""
-        keys, numbers = self._keys.found_in(self._period.line_fields(line))
+        """Return the line's citations: by reference, loosely, by number and by batch."""
+        keys, numbers = self._keys.found_in(line)
         same_amount = line.is_bank_charge and "fee_line" not in self._without
-        cited = []
-        for key in keys:
-            if key in self._rows["reference"]:
-                cited += self._by_reference(key, line, same_amount)
+        ways: dict[str, KeyKind] = {k: "reference" for k in keys if k in self._rows["reference"]}
+        cited: list[Citation] = []
+        # For each way to cite, the keys of the references that an earlier way has cited.
+        spent: dict[KeyKind, set[str]] = defaultdict(set)
+        for key, kind in (ways | self._keys.loosely_in(line)).items():
+            if key in spent[kind]:
+                continue
+            if its := self._by_reference(kind, key, line, same_amount):
+                cited += its
+                if "whole_reference" not in self._without:
+                    for later in _LATER_WAYS[kind]:
+                        spent[later].update(self._keys_beside(kind, key))
         for number in numbers:
-            cited += self._by_number(number, line, same_amount, keys)
+            if number not in spent["number"]:
+                cited += self._by_number(number, line, same_amount, keys)
         if not cited or "whole_batch" in self._without:
             for key in keys:
                 if key in self._rows["batch"]:
                     cited += self._by_batch(key, line, same_amount)
         return cited
 
-    def _by_reference(self, key: str, line: PeriodItem, same_amount: bool) -> list[Citation]:
-        """Of the rows with a reference, cite those that agree, if any, then those in the window."""
-        rows, needs_support = self._rows["reference"][key], self._needs_support(key)
+    def _keys_beside(self, kind: KeyKind, key: str) -> Iterable[str]:
+        """Return the lesser keys of the rows that have a key."""
+        rows, lesser_keys = self._rows[kind][key], self._keys.lesser_keys
+        if len(rows) == 1:
+            return lesser_keys[rows[0]]
+        if (kind, key) not in self._lesser_keys:
+            self._lesser_keys[kind, key] = {each for row in rows for each in lesser_keys[row]}
+        return self._lesser_keys[kind, key]
+
+    def _by_reference(
+        self, kind: KeyKind, key: str, line: PeriodItem, same_amount: bool
+    ) -> list[Citation]:
+        """Of the rows with a key, cite those that agree, if any, then those in the window."""
+        rows, needs_support = self._rows[kind][key], self._needs_support(kind, key)
         if len(rows) == 1 and not (needs_support or same_amount):
-            return [Citation("reference", key, rows, 0, 1)]
+            return [Citation(kind, key, rows, 0, 1)]
         if "shared_reference" in self._without:
-            return self._all_allowed("reference", key, line, same_amount)
-        rows = self._select("reference", key, line, agreeing=True, same_amount=same_amount)
+            return self._all_allowed(kind, key, line, same_amount)
+        rows = self._select(kind, key, line, agreeing=True, same_amount=same_amount)
         rows = rows or self._select(
-            "reference", key, line, agreeing=False, same_amount=same_amount or needs_support
+            kind, key, line, agreeing=False, same_amount=same_amount or needs_support
         )
-        return [self._in_window("reference", key, rows, line)] if rows else []
+        return [self._in_window(kind, key, rows, line)] if rows else []
 
     def _in_window(
         self, kind: KeyKind, key: str, rows: list[PeriodItem], line: PeriodItem
@@ -205,7 +234,7 @@ class _CitationFinder:
         self, kind: KeyKind, key: str, line: PeriodItem, same_amount: bool
     ) -> list[Citation]:
         """Cite every row of a key that `short_number` and `fee_line` leave."""
-        needs_support = self._needs_support(key)
+        needs_support = self._needs_support(kind, key)
         lists = [
             self._select(kind, key, line, agreeing=False, same_amount=same_amount or needs_support)
         ]
@@ -213,8 +242,10 @@ class _CitationFinder:
             lists.append(self._select(kind, key, line, agreeing=True, same_amount=False))
         return [Citation(kind, key, rows, 0, len(rows)) for rows in lists if rows]
 
-    def _needs_support(self, key: str) -> bool:
+    def _needs_support(self, kind: KeyKind, key: str) -> bool:
         """Tell whether a key cites only rows that agree with the line, or have its amount."""
+        if kind in ("zeros", "marked"):
+            return True
         return is_short_number(key) and "short_number" not in self._without
 
     def _select(

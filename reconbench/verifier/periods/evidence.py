@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
-from reconbench.readers.identifiers import is_iban
 from reconbench.task import Link
 from reconbench.verifier.periods.candidates import EquivalentItems, Pattern
 from reconbench.verifier.periods.clusters import Cluster
-from reconbench.verifier.periods.groups import (
-    ItemGroup,
-    balance,
-    duplicate_item,
+from reconbench.verifier.periods.flags import (
     lines_outside_window,
     lines_to_other_payees,
+    uneven_parts,
 )
+from reconbench.verifier.periods.groups import ItemGroup, balance, duplicate_item
 from reconbench.verifier.periods.items import PeriodItem, day_text, position
+from reconbench.verifier.periods.parties import PartyKey, account_kind, same_account
 from reconbench.verifier.periods.passes import Passes
+from reconbench.verifier.periods.phrases import ids, objection_text, party_text
 from reconbench.verifier.periods.results import CitationEvidence, GroupEvidence, OpenEvidence
 from reconbench.verifier.wording import some
 
@@ -52,16 +52,11 @@ def _first_candidate(buckets: list[EquivalentItems]) -> Link:
     return link_of(items)
 
 
-def _party_fields(items: list[PeriodItem]) -> set[str]:
-    """Return which of a name, an IBAN and another kind of number the items give."""
-    given = set()
-    for item in items:
-        name, account = item.party
-        if name:
-            given.add("name")
-        if account:
-            given.add("IBAN" if is_iban(account) else "number")
-    return given
+def _accounts(items: list[PeriodItem]) -> list[PartyKey]:
+    """Return a party for each kind of account that the items give."""
+    return [
+        *{account_kind(item.party): item.party for item in items if item.party.account}.values()
+    ]
 
 
 class EvidenceBuilder:
@@ -83,7 +78,7 @@ class EvidenceBuilder:
         citations: list[CitationEvidence] = [
             {
                 "line": line.id,
-                "kind": cited.kind,
+                "kind": cited.kind if cited.kind in ("number", "batch") else "reference",
                 "text": self._as_written(cited.kind, cited.key, cited.rows[cited.start]),
                 "rows": cited.end - cited.start,
             }
@@ -98,6 +93,8 @@ class EvidenceBuilder:
                 notes.append("They settle each other, however they pair off.")
             if ruled_out:
                 notes.append(f"Ruled out, as less would be explained: {_links_text(ruled_out)}.")
+        elif not group.lines:
+            notes.append("These rows cancel each other, so the bank owes nothing for them.")
         elif group.short_flag and group in self._passes.tied:
             notes.append(self._tie(group)[1])
         compared, not_compared = self._comparisons(group, bool(citations))
@@ -125,20 +122,22 @@ class EvidenceBuilder:
         fields = self._period.row_fields(row)
         if kind == "number":
             return key
-        return (fields["batch"] if kind == "batch" else fields["reference"]) or key
+        return (fields["batch"] if kind == "batch" else row.reference) or key
 
     def _comparisons(self, group: ItemGroup, is_cited: bool) -> tuple[list[str], list[str]]:
         """Return the fields that were compared, and those that only the ledger gave."""
+        if not group.lines:
+            return ["amount", "reference"], []
         compared, lacking = ["amount", "value_date"], []
         if is_cited:
             compared.append("reference")
-        elif any(self._period.row_fields(row)["reference"] for row in group.rows):
+        elif any(row.reference for row in group.rows):
             lacking.append("reference")
-        ours, theirs = _party_fields(group.rows), _party_fields(group.lines)
-        if "name" in ours:
-            (compared if "name" in theirs else lacking).append("party")
-        if accounts := ours - {"name"}:
-            (compared if accounts & theirs else lacking).append("party_account")
+        if any(row.party.name for row in group.rows):
+            (compared if any(line.party.name for line in group.lines) else lacking).append("party")
+        if ours := _accounts(group.rows):
+            results = {same_account(own, other) for other in _accounts(group.lines) for own in ours}
+            (compared if results - {None} else lacking).append("party_account")
         return compared, lacking
 
     def _flag_notes(self, group: ItemGroup, flags: list[str]) -> list[str]:
@@ -156,8 +155,13 @@ class EvidenceBuilder:
         elif "FX_CONVERSION_ERROR" in flags:
             limit = period.text(int(period.fx_tolerance * group.sums.converted_size))
             notes.append(f"{sums} at its rate; up to {limit} may differ.")
-        elif "AMOUNT_MISMATCH" in flags:
+        elif "AMOUNT_MISMATCH" in flags and group.short_flag:
             notes.append(f"{sums}, and no allowance explains it.")
+        elif "AMOUNT_MISMATCH" in flags:
+            notes.append("The totals agree only because errors cancel across parties.")
+            for part in uneven_parts(group, period)[:_MOST_SHOWN]:
+                paid, booked = period.text(part.sums.lines), period.text(part.sums.rows)
+                notes.append(f"{ids(part.lines)} has {paid}, but {ids(part.rows)} has {booked}.")
         if "BENEFICIARY_MISMATCH" in flags:
             row = period.row_fields(group.rows[0])
             for line in lines_to_other_payees(group)[:_MOST_SHOWN]:
@@ -173,6 +177,25 @@ class EvidenceBuilder:
                     f"{line.id} is dated {_apart(line, nearest)} {nearest.id}; "
                     f"the window is {period.earliest} to {period.latest}."
                 )
+        return notes + self._contrary_notes(group, flags)
+
+    def _contrary_notes(self, group: ItemGroup, flags: list[str]) -> list[str]:
+        """Return the sentences for the flags that edition 2 adds."""
+        period, found, notes = self._period, self._passes.flags, []
+        if "PARTY_MISMATCH" in flags:
+            row = group.rows[0]
+            for line in found.lines_of_other_parties(group)[:_MOST_SHOWN]:
+                notes.append(
+                    f"{line.id} names {party_text(line, period)}, another party of the ledger, "
+                    f"but {row.id} has {party_text(row, period)}."
+                )
+        if "REFERENCE_MISMATCH" in flags:
+            for line, number, row in found.other_numbers(group)[:_MOST_SHOWN]:
+                notes.append(f"{line.id} quotes {number}, but {row.id} is {row.reference}.")
+        if "EXCESSIVE_CHARGES" in flags:
+            for line in found.overcharged_lines(group)[:_MOST_SHOWN]:
+                charges, amount = period.text(line.charges), period.text(line.amount)
+                notes.append(f"{line.id} declares charges of {charges} on {amount}.")
         return notes
 
     def of_open(self, item: PeriodItem, reason: str) -> OpenEvidence:
@@ -192,6 +215,8 @@ class EvidenceBuilder:
             notes = self._near_miss(item)
             if item.is_converted and not notes:
                 notes = ["No line cites it, and a converted row is matched in no other way."]
+            if item.is_bank_charge and (base := self._passes.flags.too_large_for(item)):
+                notes.append(f"It is coded as a fee, but is out of proportion to {base}.")
         if reason == "OUTSTANDING":
             notes.append(f"It may still be paid until {day_text(item.day + period.latest)}.")
         return {
@@ -216,10 +241,9 @@ class EvidenceBuilder:
             why = "the line does not cite the converted row"
         elif not self._period.in_window(row, line):
             why = f"is dated {_apart(other, item)} it, outside the window"
-        elif line.is_bank_charge:
-            why = "a fee or interest line goes only with a row that names no party"
         else:
-            why = "their parties do not agree"
+            objection = self._passes.by_amount.objection(row, line)
+            why = objection_text(objection or "parties", row, line, self._period)
         return [f"{other.id} has the same amount, but {why}."]
 
     def _tie(self, holder: PeriodItem | ItemGroup) -> tuple[list[Link], str]:

@@ -1,21 +1,13 @@
-"""Decide whether a group of rows and lines balances, and which flags it gets."""
+"""Decide whether a group of rows and lines balances, and its flag if it does not."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Literal, NamedTuple
 
-from reconbench.readers.identifiers import is_iban
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.parties import AgreementIndex, PartyKey, differ
-from reconbench.verifier.periods.steps import StepBudget, search_each
 
 Balance = Literal["exact", "fee", "discount", "amount_tolerance", "fx_tolerance"]
-
-# Up to so many parties in a group, it is quickest to compare a line with each.
-_FEW = 30
 
 
 class Sums(NamedTuple):
@@ -115,54 +107,3 @@ def short_flag(group: ItemGroup, period: Period) -> str | None:
     if "FX_CONVERSION_ERROR" not in period.without and group.sums.converted_rows:
         return "FX_CONVERSION_ERROR"
     return "AMOUNT_MISMATCH"
-
-
-def lines_to_other_payees(group: ItemGroup) -> list[PeriodItem]:
-    """Return the debit lines that differ from every row, in account or in name."""
-    # A debit as booked, which is before its charges were taken out.
-    debits = [line for line in group.lines if line.amount < line.charges and not line.is_return]
-    if not debits:
-        return []
-    ours = {row.party for row in group.rows}
-    others = _differing_from_all(list({line.party for line in debits} - ours), ours)
-    return [line for line in debits if line.party in others]
-
-
-def _differing_from_all(payees: list[PartyKey], ours: set[PartyKey]) -> set[PartyKey]:
-    if len(ours) <= _FEW:
-        return {payee for payee in payees if all(differ(payee, own) for own in ours)}
-    # In a large payment run, only two sorts of row can fail to differ from a payee: one that agrees
-    # with it, and one with nothing to compare. The latter depends only on whether the row has a
-    # name and on its kind of account, so one row of each such kind will do.
-    index = AgreementIndex(ours)
-    kinds = {(not own.name, not own.account, is_iban(own.account)): own for own in ours}
-
-    def differs(payee: PartyKey, steps: StepBudget) -> bool:
-        return all(
-            differ(payee, own) for own in chain(kinds.values(), index.agreeing(payee, steps))
-        )
-
-    # A payee that can't be confirmed within the limit is flagged, so that someone looks.
-    found = zip(payees, search_each(payees, differs), strict=True)
-    return {payee for payee, is_other in found if is_other is not False}
-
-
-def lines_outside_window(group: ItemGroup, period: Period) -> list[PeriodItem]:
-    """Return the lines that are in the window of none of the rows."""
-    days = sorted({row.day for row in group.rows})
-    return [
-        line
-        for line in group.lines
-        if bisect_left(days, line.day - period.latest)
-        == bisect_right(days, line.day - period.earliest)
-    ]
-
-
-def flags_of(group: ItemGroup, period: Period) -> list[str]:
-    """Return a finished group's flags, in the order of the answer."""
-    flags = [group.short_flag] if group.short_flag else []
-    if lines_to_other_payees(group):
-        flags.append("BENEFICIARY_MISMATCH")
-    if lines_outside_window(group, period):
-        flags.append("VALUE_DATE_MISMATCH")
-    return [flag for flag in flags if flag not in period.without]

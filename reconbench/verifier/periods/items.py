@@ -9,11 +9,14 @@ from fractions import Fraction
 from functools import lru_cache
 from operator import attrgetter
 
+from reconbench.clauses import later_clauses
 from reconbench.errors import InputError
 from reconbench.readers.money import EXACT, MINOR_UNITS
 from reconbench.readers.records import quoted
 from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy
-from reconbench.verifier.periods.parties import PartyKey, party_of
+from reconbench.verifier.periods.names_in_text import names_in_text
+from reconbench.verifier.periods.numbers import first_marked_number
+from reconbench.verifier.periods.parties import AccountIndex, Outweighs, PartyKey, party_of
 
 _DECIMAL = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{1,30}))?")
 
@@ -44,6 +47,16 @@ class PeriodItem:
     # A fee or interest line.
     is_bank_charge: bool = False
     is_return: bool = False
+    # A row's description, or a line's narrative.
+    text: str = ""
+    # A row's reference, which its description may have given.
+    reference: str | None = None
+    # The party's name as its text has it, if it was taken from there.
+    name_in_text: str | None = None
+
+    @property
+    def is_payment(self) -> bool:
+        return not (self.is_row or self.is_bank_charge or self.is_return)
 
 
 position = attrgetter("position")
@@ -74,7 +87,7 @@ class Period:
 
     def __init__(self, fields: PeriodFields, policy: PeriodPolicy, without: frozenset[str]) -> None:
         self.fields = fields
-        self.without = without
+        self.without = without = without | later_clauses(policy.get("rules", 1))
         self.currency = fields["currency"]
         self.closing_day = _day_number(fields["closing_date"])
         self._minor_digits = MINOR_UNITS.get(self.currency)
@@ -84,7 +97,11 @@ class Period:
         self.lines = [
             self._line(line, at) for at, line in enumerate(fields["lines"], len(self.rows))
         ]
-        unit = 10**self._digits
+        if "party_in_text" not in without:
+            self._take_names_from_text()
+        if "account_decides" not in without:
+            self._mark_known_accounts()
+        self.unit = unit = int(10**self._digits)
         # The least and the most days by which a line may follow its row.
         self.earliest, self.latest = policy["window"]
         self.max_parts = policy["max_parts"]
@@ -128,6 +145,32 @@ class Period:
             fraction = fraction.rstrip("0").ljust(least, "0")
         return f"{'-' if units < 0 else ''}{whole}{'.' if fraction else ''}{fraction}"
 
+    def fields_of(self, item: PeriodItem) -> LedgerRow | BankLine:
+        return self.row_fields(item) if item.is_row else self.line_fields(item)
+
+    def _take_names_from_text(self) -> None:
+        items = [*self.rows, *(line for line in self.lines if not line.is_bank_charge)]
+        nameless = [item for item in items if item.text and not item.party.name]
+        if not nameless:
+            return
+        given = {(item.is_row, item.party.name) for item in items if item.party.name}
+        found = names_in_text([(item.is_row, item.text) for item in nameless], given)
+        for item, name in zip(nameless, found, strict=True):
+            if name:
+                item.name_in_text = name
+                item.party = party_of(name, self.fields_of(item)["party_account"], self.without)
+
+    def _mark_known_accounts(self) -> None:
+        """Let a line's account decide between namesakes, where the ledger has that account."""
+        accounts = AccountIndex(row.party for row in self.rows)
+        known = {
+            party: party._replace(outweighs=Outweighs.ANY_NAME)
+            for party in {line.party for line in self.lines if line.party.account}
+            if accounts.has(party)
+        }
+        for line in self.lines:
+            line.party = known.get(line.party, line.party)
+
     def _digits_needed(self) -> int:
         """Return the decimals that every amount fits, so that none is rounded into a match."""
         rows = [r for r in self.fields["rows"] if r["currency"] in (None, self.currency)]
@@ -151,28 +194,32 @@ class Period:
         return int(exact.to_integral_value(ROUND_HALF_UP)) * int(10 ** (self._digits - digits))
 
     def _row(self, row: LedgerRow, position: int) -> PeriodItem:
-        party = party_of(row["party"], row["party_account"])
-        day = _day_number(row["value_date"])
-        is_foreign = row["currency"] not in (None, self.currency)
-        if not is_foreign:
-            amount = self.units(row["amount"])
+        party = party_of(row["party"], row["party_account"], self.without)
+        item = PeriodItem(row["id"], True, position, 0, _day_number(row["value_date"]), party, 0)
+        item.text, item.reference = row.get("description") or "", row["reference"]
+        if not item.reference and item.text and "reference_in_text" not in self.without:
+            item.reference = first_marked_number(item.text)
+        if row["currency"] in (None, self.currency):
+            item.amount = self.units(row["amount"])
             discount = self.units(row["discount"]) if row["discount"] else 0
         elif row["fx_rate"] and "conversion" not in self.without:
-            amount = self._converted(row["amount"], row["fx_rate"])
+            item.amount, item.is_converted = self._converted(row["amount"], row["fx_rate"]), True
             discount = self._converted(row["discount"] or "0", row["fx_rate"])
         else:
-            return PeriodItem(row["id"], True, position, 0, day, party, 0, lacks_rate=True)
-        discounted = amount
-        if discount and amount and "discount_allowance" not in self.without:
-            discounted += -abs(discount) if amount > 0 else abs(discount)
-        return PeriodItem(row["id"], True, position, amount, day, party, discounted, is_foreign)
+            item.lacks_rate = True
+            return item
+        item.discounted = item.amount
+        if discount and item.amount and "discount_allowance" not in self.without:
+            item.discounted += -abs(discount) if item.amount > 0 else abs(discount)
+        return item
 
     def _line(self, line: BankLine, position: int) -> PeriodItem:
-        party = party_of(line["party"], line["party_account"])
+        party = party_of(line["party"], line["party_account"], self.without)
         amount = self.units(line["amount"])
         item = PeriodItem(
             line["id"], False, position, amount, _day_number(line["value_date"]), party, amount
         )
+        item.text = line["narrative"] or ""
         if line["charges"] and "declared_charges" not in self.without:
             item.charges = self.units(line["charges"])
             item.amount = item.discounted = amount + item.charges

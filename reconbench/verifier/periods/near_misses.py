@@ -8,9 +8,9 @@ from reconbench.verifier.periods.citations import is_short_number
 from reconbench.verifier.periods.groups import ItemGroup
 from reconbench.verifier.periods.items import PeriodItem
 from reconbench.verifier.periods.ledger_keys import LedgerKeys
-from reconbench.verifier.periods.parties import NO_PARTY, agree
+from reconbench.verifier.periods.parties import agree, same_account
 from reconbench.verifier.periods.passes import Passes
-from reconbench.verifier.periods.phrases import ids, lag, party_text, window
+from reconbench.verifier.periods.phrases import ids, lag, objection_text, party_text, window
 from reconbench.verifier.periods.steps import OutOfStepsError
 
 
@@ -31,7 +31,7 @@ class NearMisses:
             if item.amount:
                 self._by_amount[item.is_row, item.amount].append(item)
         self._quotes: dict[PeriodItem, list[tuple[int, str]]] = defaultdict(list)
-        keys = LedgerKeys(period)
+        keys = passes.keys
         for line in period.lines:
             with suppress(OutOfStepsError):
                 for row, said in self._quoted(line, keys):
@@ -44,12 +44,12 @@ class NearMisses:
     def _quoted(self, line: PeriodItem, keys: LedgerKeys) -> Iterator[tuple[PeriodItem, str]]:
         """Yield the rows whose key stands in the line, each with why that may be no citation."""
         period = self._period
-        whole, numbers = keys.found_in(period.line_fields(line))
-        found = [(key, row, True) for key in whole for row in keys.references.get(key, ())]
-        found += [(key, row, False) for key in numbers for row in keys.numbers[key]]
+        whole, numbers = keys.found_in(line)
+        found = [(key, row, True) for key in whole for row in keys.rows["reference"].get(key, ())]
+        found += [(key, row, False) for key in numbers for row in keys.rows["number"][key]]
         cited = [row for each in self._passes.cited.get(line, ()) for row in each.cited_rows]
         for key in whole:
-            rows = keys.batches.get(key, [])
+            rows = keys.rows["batch"].get(key, [])
             if not cited and 0 < sum(agree(row.party, line.party) for row in rows) < len(rows):
                 row = next(row for row in rows if not agree(row.party, line.party))
                 batch = period.row_fields(row)["batch"]
@@ -68,9 +68,11 @@ class NearMisses:
                 by_party = not agrees and agree(rivals[0].party, line.party)
                 fit = "has the line's party" if by_party else "is in the window"
                 why = f"{rivals[0].id} shares it and, unlike {row.id}, {fit}"
+            elif not is_whole and any(key in keys.lesser_keys.get(it, ()) for it in cited):
+                why = "that number belongs to a reference that the line cites"
             else:
                 continue
-            what = f"{'' if is_whole else 'the number of '}{period.row_fields(row)['reference']}"
+            what = f"{'' if is_whole else 'the number of '}{row.reference}"
             yield row, f"{line.id} holds {what} ({row.id}), but {why}."
 
     def _quote(self, items: list[PeriodItem]) -> list[str]:
@@ -82,6 +84,8 @@ class NearMisses:
 
     def of_group(self, group: ItemGroup) -> list[str]:
         """Explain a group's near misses. Of equal amounts only open items count here."""
+        if not group.lines:
+            return []
         said = self._quote(group.lines)
         pairs = [
             (item, other)
@@ -102,7 +106,8 @@ class NearMisses:
         if others := self._equals(item):
             other = min(others, key=lambda it: (it in self._group_of, abs(it.day - item.day)))
             if group := self._group_of.get(other):
-                why = f"goes with {ids(group.lines if other.is_row else group.rows)}"
+                partners = group.lines if other.is_row else group.rows
+                why = f"goes with {ids(partners)}" if partners else "is reversed in the ledger"
                 why += " by citation" * (group.by == "reference")
             else:
                 why = self._apart(item, other) or "is itself in a tie"
@@ -116,12 +121,13 @@ class NearMisses:
             return f"{row.id} is converted, and so needs a citation"
         if not period.in_window(row, line):
             return f"{lag(row, line)}, outside {window(period)}"
-        if agree(row.party, line.party) or row.party == NO_PARTY:
+        objection = self._passes.by_amount.objection(row, line)
+        if not objection or agree(row.party, line.party):
             return None
-        if line.is_bank_charge:
-            return "a fee or interest line goes by amount only with a row that has no party"
-        if line.party == NO_PARTY:
-            return None
+        if objection != "parties":
+            return objection_text(objection, row, line, period)
+        if same_account(row.party, line.party) is False and row.party.name == line.party.name != "":
+            return "the accounts tell the namesakes apart"
         return f"{party_text(other, period)} does not agree with {party_text(item, period)}"
 
     def _almost(self, item: PeriodItem) -> list[str]:

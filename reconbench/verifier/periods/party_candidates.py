@@ -39,10 +39,11 @@ def by_party(
         short_groups,
     )
     eligibility = Eligibility(period, buckets, classes)
-    found = search_each(buckets, _Search(period, eligibility, exact).patterns)
+    search = _Search(period, eligibility, exact)
+    found = search_each(buckets, search.patterns)
     unsearched = [anchor for anchor, its in zip(buckets, found, strict=True) if its is None]
     patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
-    return Candidates(buckets, patterns, list(eligibility.connections(unsearched)))
+    return Candidates(buckets, patterns, list(eligibility.connections(unsearched)), search.crowded)
 
 
 class _Search:
@@ -52,6 +53,7 @@ class _Search:
         self._period = period
         self._eligibility = eligibility
         self._exact = exact
+        self.crowded: dict[EquivalentItems, list[EquivalentItems]] = {}
         self._forbids_zero = "zero_sum" not in period.without
         self._most_eligible = float("inf") if "crowd" in period.without else _MOST_ELIGIBLE
 
@@ -82,6 +84,8 @@ class _Search:
         else:
             own = Sums(anchor.amount, anchor.discounted, 0)
         eligible = self._eligible_unless_crowd(ranges)
+        if eligible is None and self._period.max_parts > 1:
+            self.crowded[anchor] = ranges[0][0].buckets
         # A row with one line is that line with one row, which is found from the line.
         fewest = 2 if anchor.is_row else 1
         most = 1 if eligible is None else self._period.max_parts

@@ -4,13 +4,17 @@ Pass 1 makes groups directly. Each later pass lists its candidates, which may co
 `clusters` then decides which of them become groups and which are ties.
 """
 
-from reconbench.verifier.periods.candidates import Candidates, by_amount
+from reconbench.verifier.periods.amount_candidates import AmountPass
+from reconbench.verifier.periods.candidates import Candidates, EquivalentItems
 from reconbench.verifier.periods.citations import Citation, citations, connected_by_citations
 from reconbench.verifier.periods.clusters import Cluster, clusters
 from reconbench.verifier.periods.eligibility import PartyClasses
+from reconbench.verifier.periods.flags import Flags
 from reconbench.verifier.periods.groups import ItemGroup, short_flag, sums_of
 from reconbench.verifier.periods.items import Period, PeriodItem, position
+from reconbench.verifier.periods.ledger_keys import LedgerKeys
 from reconbench.verifier.periods.party_candidates import by_party
+from reconbench.verifier.periods.reversals import reversed_rows
 
 
 class Passes:
@@ -21,6 +25,8 @@ class Passes:
 
     def __init__(self, period: Period) -> None:
         self.period = period
+        self.keys = LedgerKeys(period)
+        self.by_amount = AmountPass(period, self.keys)
         # What each line cites.
         self.cited: dict[PeriodItem, list[Citation]] = {}
         # For each group of passes 2 to 4, the cluster that it was made from.
@@ -29,6 +35,7 @@ class Passes:
         self.tied: dict[PeriodItem | ItemGroup, tuple[Cluster, str]] = {}
         # For each pass, the items on which a search reached its limit.
         self.unsearched: dict[str, list[PeriodItem]] = {}
+        self._crowded: dict[EquivalentItems, list[EquivalentItems]] = {}
 
         # These dicts are sets that keep their order.
         self._groups: dict[ItemGroup, None] = {}
@@ -42,17 +49,20 @@ class Passes:
 
         if "reference" not in period.without:
             self._match_by_reference()
+        if "reversal" not in period.without:
+            self._match_reversals()
         self._match_by_party()
         if "amount" not in period.without:
-            self._choose("amount", by_amount(period, list(self._free)))
+            self._choose("amount", self.by_amount.candidates(list(self._free)))
 
         self.groups = sorted(self._groups, key=lambda group: group.rows[0].position)
         ambiguous = [item for item in self.tied if isinstance(item, PeriodItem)]
         self.open = sorted([*self._free, *self._foreign, *ambiguous], key=position)
+        self.flags = Flags(period, self.keys, self.cited)
 
     def _match_by_reference(self) -> None:
         """Run pass 1: all that citations connect is a group, whether or not it balances."""
-        self.cited, unread = citations(self.period)
+        self.cited, unread = citations(self.period, self.keys)
         for rows, lines in connected_by_citations(self.period, self.cited):
             group = ItemGroup(rows, lines, "reference", sums_of(rows, lines))
             group.short_flag = short_flag(group, self.period)
@@ -65,6 +75,12 @@ class Passes:
             self.unsearched.setdefault("reference", []).append(line)
             self.tied[line] = Cluster("unsearched", {}, [], []), "reference"
             del self._free[line]
+
+    def _match_reversals(self) -> None:
+        for rows in reversed_rows(self.period, list(self._free)):
+            self._groups[ItemGroup(rows, [], "reversal", sums_of(rows, []))] = None
+            for row in rows:
+                del self._free[row]
 
     def _match_by_party(self) -> None:
         """Run passes 2 and 3: sums within a party that balance exactly, then with an allowance."""
@@ -79,6 +95,7 @@ class Passes:
 
     def _choose(self, by: str, candidates: Candidates) -> None:
         """Make each cluster of a pass a group or a tie. Either way, later passes don't see it."""
+        self._crowded |= candidates.crowded
         for cluster in clusters(candidates, self.period.without):
             is_group = cluster.outcome in ("certain", "interchangeable")
             items = []
@@ -104,14 +121,31 @@ class Passes:
             elif cluster.outcome == "unsearched":
                 self.unsearched.setdefault(by, []).extend(items)
 
+    def is_interchangeable(self, group: ItemGroup) -> bool:
+        cluster = self.cluster_of.get(group)
+        return bool(cluster and cluster.outcome == "interchangeable")
+
+    def flags_of(self, group: ItemGroup) -> list[str]:
+        return self.flags.of(group, self.is_interchangeable(group))
+
+    def crowded_out(self) -> list[PeriodItem]:
+        """Return the open lines for which `crowd` may have hidden a sum."""
+        is_open = set(self.open).__contains__
+        anchors = [anchor for anchor in self._crowded if any(map(is_open, anchor.items))]
+        pools = {id(self._crowded[row]): self._crowded[row] for row in anchors if row.is_row}
+        buckets = [*anchors, *(bucket for pool in pools.values() for bucket in pool)]
+        lines = {item for bucket in buckets if not bucket.is_row for item in bucket.items}
+        return sorted(filter(is_open, lines), key=position)
+
     def reason(self, item: PeriodItem) -> str | None:
         """Return the first reason that applies to an open item and is not switched off, if any."""
-        period = self.period
+        period, is_tied = self.period, item in self.tied
+        is_ordinary = item.is_bank_charge and (is_tied or not self.flags.too_large_for(item))
         reasons = {
-            "AMBIGUOUS": item in self.tied,
+            "AMBIGUOUS": is_tied,
             "OUTSTANDING": item.is_row and item.day + period.latest > period.closing_day,
             "MISSING_MESSAGE": item.is_row,
-            "BANK_ONLY": item.is_bank_charge,
+            "BANK_ONLY": is_ordinary,
             "UNIDENTIFIED": not item.is_row,
         }
         for reason, applies in reasons.items():

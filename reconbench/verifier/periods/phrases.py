@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from reconbench.verifier.periods.amount_candidates import Objection
 from reconbench.verifier.periods.items import Period, PeriodItem, total
+from reconbench.verifier.periods.parties import same_account
 from reconbench.verifier.wording import some
 
 _MOST_TERMS = 8
@@ -39,18 +41,29 @@ def sum_of(items: Sequence[PeriodItem], period: Period) -> str:
 
 def party_text(item: PeriodItem, period: Period) -> str:
     """Write the name as it was given, or else the account."""
-    fields = period.row_fields(item) if item.is_row else period.line_fields(item)
+    fields = period.fields_of(item)
     if item.party.name:
-        return f'"{fields["party"]}"'
+        return f'"{item.name_in_text or fields["party"]}"'
     return f"account {fields['party_account']}" if item.party.account else "no party"
 
 
 def agreement(row: PeriodItem, line: PeriodItem, period: Period) -> str:
     """Say in what a row and a line agree."""
-    if row.party.account and row.party.account == line.party.account:
+    if same_account(row.party, line.party):
         return f"account {period.row_fields(row)['party_account']}"
     ours, theirs = party_text(row, period), party_text(line, period)
     return f"name {ours}" if ours == theirs else f"name ({ours}, {theirs})"
+
+
+def objection_text(objection: Objection, row: PeriodItem, line: PeriodItem, period: Period) -> str:
+    """Say why their amount alone does not join a row and a line."""
+    return {
+        "fee": "a fee or interest line does not go by amount with another party's row",
+        "parties": "their parties do not agree",
+        "other_number": f"{line.id} quotes another number than {row.reference}",
+        "return_line": f"{line.id} is a return, and {row.id} books none",
+        "other_party": f"the text of {line.id} names another party than {party_text(row, period)}",
+    }[objection]
 
 
 def lag(row: PeriodItem, line: PeriodItem) -> str:

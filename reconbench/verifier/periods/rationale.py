@@ -11,13 +11,8 @@ from itertools import product
 from reconbench.task import BankLine, PeriodFields, PeriodPolicy
 from reconbench.verifier.periods.citations import Citation, is_short_number
 from reconbench.verifier.periods.evidence import EvidenceBuilder
-from reconbench.verifier.periods.groups import (
-    ItemGroup,
-    balance,
-    duplicate_item,
-    flags_of,
-    lines_to_other_payees,
-)
+from reconbench.verifier.periods.flags import lines_to_other_payees, written_party
+from reconbench.verifier.periods.groups import ItemGroup, balance, duplicate_item
 from reconbench.verifier.periods.items import Period, PeriodItem, day_text
 from reconbench.verifier.periods.near_misses import NearMisses
 from reconbench.verifier.periods.parties import NO_PARTY, agree, differ
@@ -57,8 +52,14 @@ def _of_group(
 ) -> str:
     """Say what joins a group, what its sums are, and what earns its flags."""
     period = passes.period
-    # The evidence already words late lines, ties and eliminations, with their values.
-    flags = [flag for flag in flags_of(group, period) if flag == "VALUE_DATE_MISMATCH"]
+    if not group.lines:
+        return (
+            f"No line cites {ids(group.rows)}, and one reverses another by its reference: "
+            f"{sum_of(group.rows, period)}."
+        )
+    # The evidence already words the other flags, ties and eliminations, with their values.
+    worded = group.short_flag, "BENEFICIARY_MISMATCH"
+    flags = [flag for flag in passes.flags_of(group) if flag not in worded]
     return " ".join(
         [
             f"{'; '.join([*_citing(group, passes), *_uncited(group, passes)])}.",
@@ -83,7 +84,7 @@ def _uncited(group: ItemGroup, passes: Passes) -> list[str]:
         if not (row in cited and line in cited)
         and period.in_window(row, line)
         and (
-            NO_PARTY in (row.party, line.party)
+            not passes.by_amount.objection(row, line)
             if group.by == "amount"
             else agree(row.party, line.party)
         )
@@ -96,7 +97,8 @@ def _uncited(group: ItemGroup, passes: Passes) -> list[str]:
         timely = f"days from row to line are {span}, in {window(period)}"
     if group.by == "amount":
         nameless = ids(item for item in (*group.rows, *group.lines) if item.party == NO_PARTY)
-        return [f"No citation, and no party on {nameless}, so the amount decides", timely]
+        why = f"no party on {nameless}" if nameless else f"{row.id} books the bank's charge"
+        return [f"No citation, and {why}, so the amount decides", timely]
     added = ids(item for item in (*group.rows, *group.lines) if item not in cited)
     start = f"that is completed by {added}" if cited else "No citation"
     all_agree = all(agree(own.party, its.party) for own, its in pairs)
@@ -153,7 +155,7 @@ def _payees(group: ItemGroup, period: Period) -> Iterator[str]:
     for line in lines_to_other_payees(group)[:_MOST_PAYEES]:
         ours, theirs = period.row_fields(row), period.line_fields(line)
         paid, due = [], []
-        if differ(row.party._replace(account=""), line.party):
+        if differ(written_party(row)._replace(account=""), written_party(line)):
             paid.append(f'"{theirs["party"]}"')
             due.append(f'"{ours["party"]}"')
         if differ(row.party._replace(name=""), line.party):
@@ -191,14 +193,17 @@ def _cited(citation: Citation, line: PeriodItem, period: Period) -> str:
     row = period.row_fields(rows[0])
     if citation.kind == "number":
         agreed = agreement(rows[0], line, period)
-        return f"{row['reference']} ({ids(rows)}) by its number {key}, agreeing in {agreed}"
-    own = (row["batch"] if citation.kind == "batch" else row["reference"]) or key
+        return f"{rows[0].reference} ({ids(rows)}) by its number {key}, agreeing in {agreed}"
+    own = (row["batch"] if citation.kind == "batch" else rows[0].reference) or key
+    support = "the party agrees" if agree(rows[0].party, line.party) else "the amounts are equal"
+    if citation.kind in ("zeros", "marked"):
+        how = f"as {key}" if citation.kind == "marked" else "but for leading zeros"
+        return f"{own} ({ids(rows)}) {how}, which counts because {support}"
     said = f"{'batch ' * (citation.kind == 'batch')}{own} ({ids(rows)})"
     if written := _written(key, own, period.line_fields(line)):
         said += f' as "{written}"'
     if is_short_number(key):
-        why = "the party agrees" if agree(rows[0].party, line.party) else "the amounts are equal"
-        said += f", a short number that counts because {why}"
+        said += f", a short number that counts because {support}"
     return said
 
 
@@ -225,6 +230,8 @@ def _of_open(item: PeriodItem, passes: Passes, builder: EvidenceBuilder, near: N
     said = f"It cites no row, and no row left settles its {amount_of(item, period)}"
     if item.is_bank_charge:
         code = "interest" if period.line_fields(item)["type"] == "interest" else "a fee"
+        if base := passes.flags.too_large_for(item):
+            code += f", but is out of proportion to {base}"
         return " ".join([f"{said}.", *near.of_open(item), f"It is coded as {code}."])
     kind = "a return" if item.is_return else "a payment"
     return " ".join(
@@ -240,7 +247,7 @@ def _unpaid(row: PeriodItem, period: Period) -> str:
     fields = period.row_fields(row)
     if row.lacks_rate:
         return f"It is in {fields['currency']} with no fx_rate, so it takes no part."
-    said = f"No line cites {fields['reference'] or 'it'}, and"
+    said = f"No line cites {row.reference or 'it'}, and"
     if row.is_converted:
         return f"{said} only a citation settles a converted row, here {amount_of(row, period)}."
     return f"{said} no line left settles its {amount_of(row, period)} ({party_text(row, period)})."

@@ -163,6 +163,8 @@ def grounds(group: ExplainedGroup) -> str:
     words = [f"cites {some([clipped(text, 40) for text in dict.fromkeys(cited)])}"] if cited else []
     if group["by"] == "amount":
         words.append("the amount and date alone")
+    elif group["by"] == "reversal":
+        words.append("a row and its reversal")
     elif group["by"] != "reference":
         is_sum = len(group["ledger"]) + len(group["bank"]) > 2 and not group["interchangeable"]
         words.append(f"the party and {'sum' if is_sum else 'amount'}")

@@ -63,7 +63,7 @@ class ExplainedGroup(Link, GroupEvidence):
     """A group of the answer, with its evidence."""
 
     flags: list[str]
-    # The last pass that added to it: "reference", "party", "allowance" or "amount".
+    # The last pass that added to it: "reference", "party", "allowance", "amount" or "reversal".
     by: str
     # The lines' sum less the rows', before any allowance.
     difference: str

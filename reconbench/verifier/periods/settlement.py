@@ -23,7 +23,7 @@ from reconbench.task import (
 from reconbench.task import Group as AnswerGroup
 from reconbench.verifier.periods.clusters import Cluster
 from reconbench.verifier.periods.evidence import EvidenceBuilder, link_of
-from reconbench.verifier.periods.groups import ItemGroup, flags_of
+from reconbench.verifier.periods.groups import ItemGroup
 from reconbench.verifier.periods.items import Period, PeriodItem, position, total
 from reconbench.verifier.periods.passes import Passes
 from reconbench.verifier.periods.results import (
@@ -60,14 +60,13 @@ class Settlement:
         ]
 
     def _answer_group(self, group: ItemGroup) -> AnswerGroup:
-        cluster = self._passes.cluster_of.get(group)
         return {
             "ledger": [row.id for row in group.rows],
             "bank": [line.id for line in group.lines],
-            "flags": flags_of(group, self._period),
+            "flags": self._passes.flags_of(group),
             "by": group.by,
             "difference": self._period.text(group.sums.difference),
-            "interchangeable": bool(cluster and cluster.outcome == "interchangeable"),
+            "interchangeable": self._passes.is_interchangeable(group),
         }
 
     @cached_property
@@ -108,6 +107,18 @@ class Settlement:
             "joins are AMBIGUOUS" + ("; a lower max_parts may help" if by in PASSES[1:3] else "")
             for by, items in self._passes.unsearched.items()
         ]
+
+    @cached_property
+    def doubts(self) -> list[FileWarning]:
+        """The warnings, and all else that kept the rules from looking at some money."""
+        found = [FileWarning(WarningKind.SEARCH_LIMIT, text) for text in self.warnings]
+        if lines := [line.id for line in self._passes.crowded_out()]:
+            text = f"no sums were tried for {some(lines)}, as the party has over 30 items in the "
+            found.append(FileWarning(WarningKind.SEARCH_LIMIT, f"{text}window"))
+        if rows := self.proof["without_rate"]:
+            text = f"with no fx_rate, {some(rows)} in another currency can't be matched or counted"
+            found.append(FileWarning(WarningKind.NO_RATE, text))
+        return found
 
     @cached_property
     def report(self) -> Reconciliation:

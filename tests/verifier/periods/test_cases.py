@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from reconbench.clauses import later_clauses
 from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import read_period, settle
 from reconbench.verifier.periods.fields import period_signature
@@ -47,7 +48,7 @@ def test_a_brute_force_of_the_rules_agrees_on_awkward_periods():
         for group in expected["groups"]:
             seen.update([group["by"], *group["flags"], group["interchangeable"]])
     assert seen["too large"] < 10
-    assert min(seen[name] for name in (*PASSES, *FLAGS, *REASONS, True)) >= 2
+    assert min(seen[name] for name in {*PASSES, *FLAGS, *REASONS, True} - later_clauses(1)) >= 2
 
 
 def test_cp_sat_agrees_on_awkward_periods():
@@ -65,7 +66,7 @@ def test_cp_sat_agrees_on_awkward_periods():
 def test_the_indexes_for_large_periods_change_no_answer(monkeypatch):
     periods = [awkward(seed) for seed in range(700, 900)]
     answers = [settle(*period).answer for period in periods]
-    for module in ("parties", "citations", "groups"):
+    for module in ("parties", "citations", "flags"):
         monkeypatch.setattr(f"reconbench.verifier.periods.{module}._FEW", 0)
     assert [settle(*period).answer for period in periods] == answers
 

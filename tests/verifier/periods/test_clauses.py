@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from reconbench import InputError
-from reconbench.clauses import CLAUSES, SWITCHES
+from reconbench.clauses import CLAUSES, SWITCHES, later_clauses
 from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import settle, steps
 from reconbench.verifier.periods.items import Period
-from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
+from reconbench.verifier.periods.parties import AgreementIndex, Outweighs, agree, party_of
 from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.periods.settlement import prove
 from reconbench.verifier.periods.steps import StepBudget
@@ -121,7 +121,7 @@ DECIDED = {
 }
 
 
-@pytest.mark.parametrize("name", SWITCHES)
+@pytest.mark.parametrize("name", [clause.name for clause in CLAUSES if clause.edition == 1])
 def test_a_clause_decides_its_case(name):
     rows, lines, *expected = DECIDED[name]
     for without, outcome in zip(((), {name}), expected, strict=True):
@@ -220,7 +220,8 @@ def test_a_large_runs_payee_is_compared_with_every_row(party, account, is_flagge
     assert ("BENEFICIARY_MISMATCH" in said(rows, lines)) == is_flagged
 
 
-def test_the_index_of_parties_finds_what_comparing_every_pair_finds():
+@pytest.mark.parametrize("edition", [1, 2])
+def test_the_index_of_parties_finds_what_comparing_every_pair_finds(edition):
     draw = Random(1)
     words = [
         "Abc",
@@ -237,9 +238,13 @@ def test_the_index_of_parties_finds_what_comparing_every_pair_finds():
     ]
     names = [" ".join(draw.choices(words, k=draw.randint(1, 4))) for _ in range(120)]
     names += [name[:28] + draw.choice(["", "+"]) for name in names if len(name) > 28]
-    parties = {party_of(name, draw.choice([None, None, "1", "2"])) for name in [*names, None]}
+    names += ["Ab Bc", "Bc Ab", "Bc A", "Bc Ab B"]
+    accounts = [None, None, None, "1", "2", IBAN, OTHER_IBAN, "202051", "37040044/532013000"]
+    without = later_clauses(edition)
+    parties = {party_of(name, draw.choice(accounts), without) for name in [*names, None]}
     index = AgreementIndex(parties)
-    for party in parties:
+    parties_asked = {p._replace(outweighs=Outweighs.ANY_NAME) for p in parties if p.outweighs}
+    for party in parties | parties_asked:
         expected = {other for other in parties if agree(party, other)}
         assert index.agreeing(party, StepBudget(10**9)) == expected, party
 
