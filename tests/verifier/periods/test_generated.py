@@ -104,6 +104,7 @@ def test_reconcile_finds_a_tasks_answer_in_its_files(tasks, tmp_path):
         (folder / "ledger.csv").write_bytes(task["ledger"].encode())
         for number, text in enumerate(task["statements"]):
             (folder / "statements" / f"{number}.txt").write_bytes(text.encode())
-        report = reconbench.reconcile(folder / "ledger.csv", folder / "statements", task["policy"])
+        policy = {"rules": 1} | task["policy"]
+        report = reconbench.reconcile(folder / "ledger.csv", folder / "statements", policy)
         assert outline(report) == outline(task["answer"]), task["id"]
         assert report["proof"]["holds"]
