@@ -70,9 +70,7 @@ def main(split: Path, out: Path) -> None:
         links.writerow(["task", "group", "id", "reason", "confidence"])
         for task in sorted(path.parent for path in split.glob("*/ledger.csv")):
             rows = read_csv(task / "ledger.csv")
-            lines = [
-                line for path in sorted(task.glob("statements*/*.csv")) for line in read_csv(path)
-            ]
+            lines = read_csv(task / "statements-csv/001.csv")
             policy = json.loads((task / "policy.json").read_text(encoding="utf-8"))
             grouped = set()
             for number, (items, confidence) in enumerate(match(rows, lines, policy), 1):

@@ -29,6 +29,7 @@ _HOME = {
     "export_dataset": "export.exporting",
     "measure_contamination": "contamination.measure",
     "score": "scoring.scorecard",
+    "grade": "scoring.rewards",
     "generate": "dataset.generation",
     "load": "dataset.reading",
     "show": "dataset.reading",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     from reconbench.runner import run_record as run_record
     from reconbench.runner import write_batch as write_batch
     from reconbench.scoring.comparison import compare as compare
+    from reconbench.scoring.rewards import grade as grade
     from reconbench.scoring.scorecard import score as score
     from reconbench.task import PeriodTask as PeriodTask
     from reconbench.task import Task as Task

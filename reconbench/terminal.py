@@ -1,10 +1,13 @@
 """Output that every command shares. Text from a user's file never steers the terminal."""
 
+import csv
+import io
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import click
@@ -15,6 +18,8 @@ from reconbench.storage.jsonl import object_pieces
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_ROWS_AT_ONCE = 500
 
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), help="Processes.  [default: every core]"
@@ -58,6 +63,22 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def csv_pieces(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Yield a CSV, some whole rows at a time."""
+    remaining = chain([header], rows)
+    while some := list(islice(remaining, _ROWS_AT_ONCE)):
+        out = io.StringIO()
+        # Quoted throughout, so that a spreadsheet that splits at semicolons finds no cell here.
+        csv.writer(out, quoting=csv.QUOTE_ALL).writerows(some)
+        yield out.getvalue()
+
+
+def as_cell(text: str | None) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    text = printable(text or "")
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def say_task_heading(task: Mapping[str, Any], *more_columns: str) -> None:

@@ -1,18 +1,16 @@
 """The files that `check` and `reconcile` write: CSV, JSON and a page, each a piece at a time."""
 
-import csv
-import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from importlib.resources import files
-from itertools import chain, islice
+from itertools import chain
 
 from reconbench.bank_files.printing import entry_places, evidence_text, related_texts
 from reconbench.readers.money import is_decimal
 from reconbench.storage.reports import ReportFile
-from reconbench.terminal import printable
+from reconbench.terminal import as_cell, csv_pieces, printable
 from reconbench.verifier.periods import rendering
 from reconbench.verifier.periods.results import Reconciliation
 from reconbench.verifier.periods.statement import statement_parts
@@ -55,7 +53,6 @@ _PLAIN_WORDS = {
 }
 # An amount with its decimals, and no part of a reference or a date.
 _AMOUNT_IN_TEXT = re.compile(r"(?<![\w./'-])-?[0-9]{4,}\.[0-9]+(?![\w/-]|\.[0-9])")
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _ITEMS_AT_ONCE = 500
 
 
@@ -64,32 +61,32 @@ def check_csv(report: CheckReport) -> Iterator[str]:
     place = entry_places(report)
     rows = (
         [
-            _as_cell(result["reference"]),
+            as_cell(result["reference"]),
             result["label"],
             result["amount"],
-            _as_cell(result["currency"]),
-            _as_cell(result["value_date"]),
+            as_cell(result["currency"]),
+            as_cell(result["value_date"]),
             " ".join(result["fired"]),
-            _as_cell(evidence_text(result)),
+            as_cell(evidence_text(result)),
             " ".join(result["compared"]),
             " ".join(result["not_compared"]),
-            _as_cell(", ".join(related_texts(result["entries"], place))),
+            as_cell(", ".join(related_texts(result["entries"], place))),
         ]
         for result in report["results"]
     )
-    return _csv_pieces(_CHECK_COLUMNS, chain(rows, _doubt_rows(report, _CHECK_COLUMNS, "label")))
+    return csv_pieces(_CHECK_COLUMNS, chain(rows, _doubt_rows(report, _CHECK_COLUMNS, "label")))
 
 
 def reconcile_csv(report: Reconciliation) -> Iterator[str]:
     """Yield a CSV with one row for each doubt, ledger row, bank line and entry not counted."""
     doubts = _doubt_rows(report, _RECONCILE_COLUMNS, "flags")
-    return _csv_pieces(_RECONCILE_COLUMNS, chain(doubts, _reconcile_rows(report)))
+    return csv_pieces(_RECONCILE_COLUMNS, chain(doubts, _reconcile_rows(report)))
 
 
 def _doubt_rows(report: Outcome, columns: Sequence[str], verdict: str) -> Iterator[list[str]]:
     """Yield a row for each doubt, marked in the column by which a reader filters for trouble."""
     for doubt in report["doubts"]:
-        cells = {verdict: "DOUBT", "evidence": _as_cell(doubt)}
+        cells = {verdict: "DOUBT", "evidence": as_cell(doubt)}
         yield [cells.get(column, "") for column in columns]
 
 
@@ -100,8 +97,8 @@ def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
         group: str, item: rendering.ShownItem, verdict: list[str], evidence: str, age: str = ""
     ) -> list[str]:
         texts = (item.currency or report["currency"], item.party, item.text, evidence)
-        head = [group, _as_cell(item.id), item.side, *verdict]
-        return [*head, _as_cell(item.value_date), item.amount, *map(_as_cell, texts), age]
+        head = [group, as_cell(item.id), item.side, *verdict]
+        return [*head, as_cell(item.value_date), item.amount, *map(as_cell, texts), age]
 
     for number, group in enumerate(report["groups"], 1):
         # The group's own figures stand on its first row alone, so that a column can be summed.
@@ -117,21 +114,6 @@ def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
     for entry in report["left_out"]:
         item = sections.entry(entry)._replace(side=entry["why"])
         yield row("", item, [""] * 4, f"Not counted. {_PLAIN_WORDS[entry['why']]}.")
-
-
-def _csv_pieces(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    remaining = chain([header], rows)
-    while some := list(islice(remaining, _ITEMS_AT_ONCE)):
-        out = io.StringIO()
-        # Quoted throughout, so that a spreadsheet that splits at semicolons finds no cell here.
-        csv.writer(out, quoting=csv.QUOTE_ALL).writerows(some)
-        yield out.getvalue()
-
-
-def _as_cell(text: str | None) -> str:
-    """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    text = printable(text or "")
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def reconcile_json(report: Reconciliation) -> Iterator[str]:

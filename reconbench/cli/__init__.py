@@ -1,5 +1,6 @@
 """The `reconbench` command. A subcommand's module is imported only when it is asked for."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -54,6 +55,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
     def main(self, *args: Any, **options: Any) -> Any:
+        # OpenBLAS reserves memory for each thread as numpy loads, and spins if it gets none.
+        # Our matrices are too small to gain from threads.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         with checked_output():
             return super().main(*args, **options)
 

@@ -232,16 +232,25 @@ def _say_report(report: Mapping[str, Any]) -> None:
 @click.command("show")
 @click.argument("tasks", type=click.Path(path_type=Path))
 @click.argument("task_id", metavar="ID")
+@click.argument("predictions", required=False, type=click.Path(path_type=Path))
 @json_option
-def show(tasks: Path, task_id: str, as_json: bool) -> None:
-    """Print one task, with the evidence for its answer."""
+def show(tasks: Path, task_id: str, predictions: Path | None, as_json: bool) -> None:
+    """Print one task, with the evidence for its answer, and what PREDICTIONS get wrong in it."""
     from reconbench.dataset import reading
 
-    task = reading.show(tasks, task_id)
+    task = reading.show(tasks, task_id, predictions)
     if as_json:
         say_json(task)
-    else:
+        return
+    if "evidence" in task:
         kind_of(task).printing.task(task)
+    if "wrong_cases" in task:
+        from reconbench.scoring.wrong_cases import say_cases
+
+        cases = task["wrong_cases"]
+        cost = sum(case["cost"] for case in cases)
+        say(f"\nWrong cases: {len(cases):,}, which cost {cost:g} reviews.")
+        say_cases(cases)
 
 
 _TRL_LENGTH = 1024
@@ -265,6 +274,9 @@ _TRL_LENGTH = 1024
     type=click.Choice(SPLITS),
     multiple=True,
     help="Write this split; not for hf.  [default: train and validation; for files, all]",
+)
+@click.option(
+    "--limit", type=click.IntRange(min=1), help="Write only each split's first tasks; not for hf."
 )
 @click.option("--view", help="Training: wire or fields.  [default: wire]")
 @click.option("--rationale", is_flag=True, help="Training: walk through the rules in each reply.")

@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from reconbench.terminal import json_option, printable, say, say_json, say_table
+
+_CASES_SHOWN = 3
 
 
 def read_costs(ctx: click.Context, _: object, given: tuple[str, ...]) -> dict[str, float]:
@@ -31,7 +34,7 @@ _OPTIONS = (
         callback=read_costs,
         help="Set a cost, in reviews by a person. For pairs: review=1 (ESCALATE or no answer), "
         "false_flag=2, wrong_type=2 and miss=20 (times the exception's weight). For each case of "
-        "a period: review=1 (left out), misjudged=2 and mismatched=20.",
+        "a period: review=1 (left out; half of it if unchecked), misjudged=2 and mismatched=20.",
     ),
     click.option(
         "--exception-rate",
@@ -64,6 +67,13 @@ def _scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
     "default), silence, statement-only, one-sided, amount-and-date, reference-only, "
     "perfect-links, oracle.",
 )
+@click.option(
+    "--wrong-cases",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write every wrong case to this .csv or .jsonl file, costliest first, with both answers "
+    "and the evidence.",
+)
 @_scoring_options
 def score(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> None:
     """Score predictions, with each figure's n and 95% interval.
@@ -74,14 +84,19 @@ def score(tasks: Path, predictions: Path, as_json: bool, **options: Any) -> None
     object of answers by task id; or a folder of such files, named by task id.
     """
     from reconbench.scoring.printing import say_score
-    from reconbench.scoring.scorecard import score as score_run
+    from reconbench.scoring.scorecard import score_with_cases
+    from reconbench.scoring.wrong_cases import say_cases
 
-    result = score_run(tasks, predictions, **options)
+    result, wrong = score_with_cases(tasks, predictions, **options)
     _say_warnings(result["warnings"])
     if as_json:
         say_json(result)
-    else:
-        say_score(result)
+        return
+    say_score(result)
+    if costliest := list(islice(wrong, _CASES_SHOWN)):
+        say("\nThe costliest wrong cases follow. --wrong-cases FILE writes them all, and")
+        say("`reconbench show TASKS ID PREDICTIONS` prints those of one task.")
+        say_cases(costliest)
 
 
 @click.command("compare")

@@ -2,6 +2,7 @@
 
 from typing import Any, TypedDict
 
+from reconbench.scoring.results import CaseResult
 from reconbench.storage.manifest import Manifest
 
 
@@ -79,3 +80,4 @@ class ShowResult(_Explained, total=False):
     fired: list[str]
     label_without: dict[str, str]
     verified_answer: dict[str, Any]
+    wrong_cases: list[CaseResult]

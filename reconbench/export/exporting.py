@@ -5,7 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from reconbench.arguments import Progress, as_choice, as_flag, as_path, as_progress, as_text
+from reconbench.arguments import (
+    Progress,
+    as_choice,
+    as_flag,
+    as_path,
+    as_progress,
+    as_text,
+    as_whole_number,
+)
 from reconbench.errors import InputError
 from reconbench.export import hf, hub, ownership, task_folders, training
 from reconbench.export.lengths import token_counter
@@ -32,6 +40,7 @@ def export_dataset(
     *,
     format: str = "hf",
     splits: Sequence[str] | None = None,
+    limit: int | None = None,
     view: str | None = None,
     prompt: StrPath = "default",
     costs: Mapping[str, float] | None = None,
@@ -51,7 +60,7 @@ def export_dataset(
     for them alone. `rationale` puts the working in each reply, and `tools` makes "grpo" rows for a
     `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count lengths with.
     `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
-    column or file gives them.
+    column or file gives them. `limit` keeps the first tasks of each split, and is not for "hf".
     """
     as_choice("format", format, _WRITERS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)
@@ -61,8 +70,12 @@ def export_dataset(
         raise InputError(
             "--split, --view and --rationale are for --format sft; hf holds every split and view"
         )
+    if format == "hf" and limit is not None:
+        raise InputError("hf holds a whole dataset, and takes no --limit; use `generate --size`")
     if format == "files" and (view or rationale or tokenizer or push or has_own_prompt):
-        raise InputError("--format files holds no prompts and is not pushed: it takes only --split")
+        raise InputError(
+            "--format files holds no prompts and is not pushed: it takes --split and --limit"
+        )
     if is_training and not answers:
         raise InputError(f"--format {format} is made of answers, so it can't go without")
     if tools and format != GRPO:
@@ -78,6 +91,8 @@ def export_dataset(
     inputs = (source.folder, *(shard.path for shard in source.shards))
     if any(path.resolve().is_relative_to(resolved(target)) for path in inputs):
         raise InputError("the dataset itself lies here; export to another folder", out)
+    if limit is not None:
+        source = source.first(as_whole_number("limit", limit, 1))
     prompts = []
     if format != "files":
         views = list(source.kind.prompting.views)

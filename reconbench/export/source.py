@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,8 @@ class StoredShard:
     def read(self) -> list[Any]:
         """Return the tasks, provided that they are the ones which the manifest lists."""
         require_hash(self.path, self.sha256)
-        return [as_task(row, self.path, line) for line, row in file_rows(self.path)]
+        rows = islice(file_rows(self.path), self.tasks)
+        return [as_task(row, self.path, line) for line, row in rows]
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,15 @@ class StoredDataset:
     @property
     def splits(self) -> list[str]:
         return list(dict.fromkeys(shard.split for shard in self.shards))
+
+    def first(self, limit: int) -> "StoredDataset":
+        """Return the first tasks of each split."""
+        left, shards = dict.fromkeys(self.splits, limit), []
+        for shard in self.shards:
+            if taken := min(left[shard.split], shard.tasks):
+                left[shard.split] -= taken
+                shards.append(replace(shard, tasks=taken))
+        return replace(self, shards=shards)
 
     def shards_of(self, *splits: str) -> list[StoredShard]:
         return [shard for shard in self.shards if shard.split in splits]

@@ -23,12 +23,13 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
     shards, contents = source.shards_of(*options.splits), Contents()
     total, (prompt,) = sum(shard.tasks for shard in shards), options.prompts
     asks = {*prompt.asks, *([RATIONALE] if options.rationale else ())}
-    shared = {}
-    if form == GRPO:
-        first = source.shards_of(options.splits[0])
-        shared = source.kind.rewards.shared_columns(
-            task for shard in first for task in shard.read()
+    shared = {
+        split: source.kind.rewards.shared_columns(
+            task for shard in source.shards_of(split) for task in shard.read()
         )
+        for split in options.splits
+        if form == GRPO
+    }
     convert = partial(_convert, form, prompt, asks, shared)
     examples, replies = Longest(), Longest()
     with closing(ordered_map(convert, shards, jobs=options.jobs)) as results:
@@ -72,7 +73,7 @@ def _convert(
         completion = [{"role": "assistant", "content": reply}]
         row: dict[str, Any]
         if form == GRPO:
-            row = {"prompt": asked, **_reward_columns(prompt, task), **shared}
+            row = {"prompt": asked, **_reward_columns(prompt, task), **shared[shard.split]}
         elif form == PROMPT_COMPLETION:
             row = {"prompt": asked, "completion": completion}
         else:
@@ -83,7 +84,8 @@ def _convert(
 
 def _reward_columns(prompt: Prompt, task: Any) -> dict[str, Any]:
     """Return what a reward, and a desk if there is one, reads of a task."""
-    names = [prompt.kind.answer_column, "difficulty", *(prompt.columns if prompt.uses_desk else ())]
+    names = [prompt.kind.answer_column, "difficulty", *prompt.kind.grader.graded_columns]
+    names += prompt.columns if prompt.uses_desk else ()
     # Objects are JSON text, since a table would merge their keys and turn dates into times.
     return {
         name: json.dumps(task[name]) if isinstance(task[name], dict) else task[name]

@@ -17,7 +17,6 @@ from reconbench.prompts.request_template import (
     stored_tasks,
 )
 from reconbench.registry import Kind, Row, kind_of
-from reconbench.scoring.rewards import bare_tasks
 from reconbench.scoring.scorecard import score
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
@@ -35,9 +34,19 @@ class HarnessRun:
     record: dict[str, Any]
 
     def target(self, task: Row) -> str:
-        """Return the true answer as the one text that a harness keeps for grading."""
+        """Return all that grading reads of a task, as the one text that a harness keeps for it."""
         truth = task[self.kind.answer_column]
-        return truth if isinstance(truth, str) else json.dumps(truth)
+        more = {name: task[name] for name in self.kind.grader.graded_columns if name in task}
+        return truth if isinstance(truth, str) else json.dumps(truth | more)
+
+
+def task_of(kind: Kind, target: str) -> dict[str, Any]:
+    """Turn a `target` back into a task."""
+    if not kind.grader.graded_columns:
+        return {kind.answer_column: target}
+    truth = json.loads(target)
+    more = {name: truth.pop(name) for name in kind.grader.graded_columns if name in truth}
+    return {kind.answer_column: truth, **more}
 
 
 def prepare(
@@ -87,7 +96,7 @@ def figures(
     values = dict.fromkeys(kind.rewards.harness_metrics, math.nan)
     if not has_replies:
         return values
-    tasks = bare_tasks(kind, targets)
+    tasks = [{"id": str(at), **task_of(kind, target)} for at, target in enumerate(targets)]
     rows = [
         {"id": task["id"], kind.answer_column: reply.answer, "output": reply.output or ""}
         for task, reply in zip(tasks, replies, strict=True)

@@ -142,9 +142,10 @@ def _chat(messages: Sequence[Mapping[str, Any]]) -> list[ChatMessage]:
 
 def _score(kind: Kind, target: str, answer: Any, facts: Mapping[str, Any]) -> Score:
     """Grade one answer. The metrics and `reconbench score` read `facts` back from the log."""
+    from reconbench.integrations.harness import task_of
     from reconbench.scoring.rewards import grade
 
-    (graded,) = grade(kind, [target], [answer])
+    graded = grade(task_of(kind, target), {kind.answer_column: answer})
     return Score(
         value=NOANSWER if answer is None else CORRECT if graded.right else INCORRECT,
         answer=answer if isinstance(answer, str | None) else json.dumps(answer),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from reconbench.arguments import as_costs, as_mapping
+from reconbench.arguments import as_mapping
 from reconbench.errors import InputError
-from reconbench.registry import Kind, all_kinds, kind_named
+from reconbench.registry import Kind, Row, all_kinds, kind_named
 from reconbench.scoring.rewards import grade
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
@@ -23,13 +23,11 @@ def reward(
 
     A right label earns 1 / (number of classes × its class's share), so every constant answer
     earns the same on average, and a perfect model 1. A wrong label and ESCALATE earn 0, and a reply
-    with no single label -0.2. `class_mix` gives each label's count or share in your training data,
-    if it is not the default recipe's: bind it with `functools.partial`. A period earns its
-    skill.
+    with no single label -0.2. The shares are `class_mix`, or else an export's column
+    `label_counts`, or else the default recipe's. A period earns its skill.
     """
-    kind, truths, answers = _answers("reward", completions, {"label": label, **columns})
-    mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    return kind.rewards.rewards(grade(kind, truths, answers), mix)
+    kind, batch = _batch("reward", completions, {"label": label, **columns}, class_mix)
+    return [kind.rewards.teaching_reward(task, grade(task, reply)) for task, reply in batch]
 
 
 def skill_reward(
@@ -44,22 +42,18 @@ def skill_reward(
     """Return one reward per completion, whose mean is the skill that `score` gives at `costs`.
 
     A right answer earns 1, and any other less by what it costs. With the default costs, ESCALATE
-    and a reply with no answer earn 0, and a missed exception down to -19. `class_mix` and a
-    period's `mean_cases` column only set the scale; docs/training.md says how. Where TRL passes
-    `environments`, each `Desk`'s answer is scored in place of its completion.
+    and a reply with no answer earn 0, and a missed exception down to -19. `class_mix` and an
+    export's columns `label_counts` and `mean_cases` set the scale; docs/training.md says how.
+    Where TRL passes `environments`, each `Desk`'s answer is scored in place of its completion.
     """
-    kind, truths, answers = _answers("skill_reward", completions, {"label": label, **columns})
-    mix = None if class_mix is None else as_mapping("class_mix", class_mix)
-    chosen = as_costs(kind.grader.default_costs, costs)
-    grades = grade(kind, truths, answers, chosen)
-    references = kind.rewards.reference_costs(grades, chosen, mix, columns)
-    return [1 - one.cost / reference for one, reference in zip(grades, references, strict=True)]
+    _, batch = _batch("skill_reward", completions, {"label": label, **columns}, class_mix)
+    return [grade(task, reply, costs=costs).reward for task, reply in batch]
 
 
-def _answers(
-    function: str, completions: Any, columns: Mapping[str, Any]
-) -> tuple[Kind, list[Any], list[Any]]:
-    """Return the kind that the columns are of, the true answers, and those that were given."""
+def _batch(
+    function: str, completions: Any, columns: Row, class_mix: Row | None
+) -> tuple[Kind, list[tuple[Row, Any]]]:
+    """Return the kind that the columns are of, and each task with its completion or its desk."""
     kinds = all_kinds()
     kind = next((one for one in kinds if columns.get(one.answer_column) is not None), kind_named())
     column = kind.answer_column
@@ -69,37 +63,22 @@ def _answers(
             f"{function} needs the dataset's `{column}` column, with one {column} per completion: "
             f"{function}(completions=[...], {column}=[...])"
         )
-    desk_type = kind.prompting.desk
-    desks = _as_list(columns.get("environments")) if desk_type else None
-    if desks and len(desks) != len(replies):
-        raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
-    answers = [
-        desk.answer
-        if desk_type and isinstance(desk, desk_type.desk_class)
-        else kind.prompting.read_request(_request(reply)).answer
-        for desk, reply in zip(desks or [None] * len(replies), replies, strict=True)
-    ]
-    return kind, truths, answers
+    if (desk := kind.prompting.desk) and (desks := _as_list(columns.get("environments"))):
+        if len(desks) != len(replies):
+            raise InputError(f"there are {len(desks)} environments for {len(replies)} completions")
+        pairs = zip(desks, replies, strict=True)
+        replies = [one if isinstance(one, desk.desk_class) else reply for one, reply in pairs]
+    tasks = [{column: truth} for truth in truths]
+    for name in (*kind.grader.graded_columns, *kind.rewards.shared):
+        values = _as_list(columns.get(name)) or [columns.get(name)] * len(tasks)
+        if len(values) != len(tasks):
+            raise InputError(f"the column `{name}` must have one value for each completion")
+        tasks = [task | {name: value} for task, value in zip(tasks, values, strict=True)]
+    mix = None if class_mix is None else as_mapping("class_mix", class_mix)
+    shared = kind.rewards.batch_columns(tasks, mix)
+    return kind, [(task | shared, reply) for task, reply in zip(tasks, replies, strict=True)]
 
 
 def _as_list(values: Any) -> list[Any] | None:
     is_many = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     return list(values) if is_many else None
-
-
-def _request(completion: Completion) -> dict[str, Any]:
-    """Return a completion as a request. Of a turn's messages, the model's last one answers."""
-    if isinstance(completion, str):
-        return {"output": completion}
-    try:
-        turn = [completion] if isinstance(completion, Mapping) else completion or ()
-        own = [message for message in turn if message.get("role", "assistant") == "assistant"]
-        last = own[-1] if own else {}
-        content = last.get("content") or ""
-        if not isinstance(content, str):
-            content = "".join(part.get("text") or "" for part in content)
-        # Not its reasoning: here nothing says whether that was cut off.
-        return {"output": content, "tool_calls": last.get("tool_calls")}
-    except (AttributeError, TypeError):
-        cause = f"a completion must be text or chat messages, not {completion!r:.60}"
-        raise InputError(cause) from None

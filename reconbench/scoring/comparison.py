@@ -7,10 +7,10 @@ import numpy as np
 
 from reconbench.errors import InputError
 from reconbench.registry import Row
-from reconbench.scoring.figures import error_ratio, mcnemar
+from reconbench.scoring.figures import class_warnings, error_ratio, mcnemar
 from reconbench.scoring.grader import Grader
 from reconbench.scoring.inputs import TaskSource, read_run, read_task_set
-from reconbench.scoring.intervals import combine, estimate, figure
+from reconbench.scoring.intervals import combine, estimate, figure, is_clear, tasks_to_settle
 from reconbench.scoring.outcomes import Outcomes, ScoringOptions
 from reconbench.scoring.prediction_files import PredictionSource
 from reconbench.scoring.predictions import Predictions, run_warnings
@@ -41,6 +41,9 @@ def compare(
     if not rows:
         raise InputError(f"{run_a.name} and {run_b.name} are subsets with no task in common")
     figures = _paired_figures(task_set.grader, rows, run_a, run_b, options)
+    if task_set.sealed:
+        figures["disagreements"] = []
+        figures.setdefault("absent", {})["disagreements"] = "they would give sealed answers away"
     return {**task_set.header(rows, options), **figures}
 
 
@@ -54,11 +57,15 @@ def _paired_figures(
     a, b = (grader.outcomes(tasks, run, options) for run in (run_a, run_b))
     sampling = grader.sampling(tasks, options)
     reduction = combine([error_ratio(~a.right, ~b.right)], lambda ratio: 1 - ratio)
+    margins = grader.margins([a], [b])
+    estimated = estimate(margins, sampling)
+    unclear = (name for name, one in estimated.items() if one["value"] and not is_clear(one))
     figures: PairedFigures = {
         "n": len(tasks),
         "a": {"name": run_a.name, "metrics": estimate(grader.statistics([a]), sampling)},
         "b": {"name": run_b.name, "metrics": estimate(grader.statistics([b]), sampling)},
-        "margins": estimate(grader.margins([a], [b]), sampling),
+        "margins": estimated,
+        "tasks_to_settle": {name: tasks_to_settle(margins[name], sampling) for name in unclear},
         "mcnemar": mcnemar(a.right, b.right),
         "relative_error_reduction": figure(reduction, sampling),
         "margin_by_class": {
@@ -67,7 +74,7 @@ def _paired_figures(
             if metric.additive
         },
         "disagreements": _disagreements(grader, tasks, a, b),
-        "warnings": [],
+        "warnings": class_warnings(tasks, a),
     }
     for run, outcomes in ((run_a, a), (run_b, b)):
         figures["warnings"] += run_warnings(tasks, run, options.costs)

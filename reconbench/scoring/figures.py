@@ -4,12 +4,13 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reconbench.arguments import is_number
-from reconbench.registry import Row
+from reconbench.registry import Row, kind_of
 from reconbench.scoring.intervals import (
     Floats,
     Mask,
@@ -70,6 +71,18 @@ def slices_of(
         ordered = [value for value in order if value in present] + sorted(present - set(order))
         slices[name] = {value: array == value for value in ordered}
     return slices, absent
+
+
+def class_warnings(tasks: Sequence[Row], outcomes: Outcomes) -> list[str]:
+    """Warn of the classes that no task has, unless there are too few cases to expect them all."""
+    present = {*outcomes.classes, *chain.from_iterable(map(kind_of(tasks[0]).classes, tasks))}
+    lacking = [name for name in outcomes.CLASSES if name not in present]
+    if not lacking or len(outcomes.cases) < len(outcomes.CLASSES):
+        return []
+    return [
+        f"no scored task has the class {', '.join(lacking)}, so the figures say nothing about "
+        f"{'them' if lacking[1:] else 'it'}; score more tasks, or ones with more exceptions"
+    ]
 
 
 def error_ratio(wrong: Mask, baseline_wrong: Mask) -> Statistic:

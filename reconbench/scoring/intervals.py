@@ -13,6 +13,8 @@ from reconbench.scoring.results import Figure
 
 RESAMPLES = 1000
 Z95 = 1.959963984540054
+_Z80 = 0.8416212335729143
+_MOST_TIMES = 1e9
 _CELLS_AT_ONCE = 2_000_000
 
 Floats = NDArray[np.float64]
@@ -191,6 +193,35 @@ def _bootstrap_figure(statistic: Statistic, value: float, totals: Floats) -> Fig
         for end in percentile_figure(value, statistic.value(totals + weights * task), 0)["ci"] or ()
     ]
     return Figure(value=value, n=statistic.n, ci=[min(ends), max(ends)])
+
+
+def is_clear(margin: Figure) -> bool:
+    """Tell whether an interval excludes zero."""
+    low, high = margin["ci"] or (0, 0)
+    return low > 0 or high < 0
+
+
+def tasks_to_settle(margin: Statistic, sampling: Sampling) -> int:
+    """Return about how many tasks would make a margin clear four times in five, if it held.
+
+    More tasks of the same sort would multiply the totals, and their noise by the square root.
+    """
+    totals = _weighted(margin.columns, sampling).sum(axis=0)
+    noise = _resampled_totals(margin.columns, sampling) - totals
+    value = float(margin.value(totals[None])[0])
+    times = 1.0
+    while times < _MOST_TIMES:
+        times *= 1.1
+        larger = times * totals + math.sqrt(times) * noise
+        low, high = _bootstrap_figure(margin, value, larger)["ci"] or (0, 0)
+        room = low if value > 0 else -high
+        if room > _Z80 * np.nanstd(margin.value(larger)):
+            break
+        # A margin that is far from clear needs no small steps.
+        times *= 2 if room < -abs(value) else 1
+    tasks = math.ceil(times * len(margin.columns))
+    step = int(10 ** max(0, len(str(tasks)) - 2))
+    return -(-tasks // step) * step
 
 
 def _weighted(columns: Floats, sampling: Sampling) -> Floats:

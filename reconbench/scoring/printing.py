@@ -69,25 +69,41 @@ def say_score(result: ScoreResult) -> None:
             for name, one in (result["metrics"] | usage).items()
         ],
     )
+    if rates := result.get("pass_rates"):
+        say()
+        say_table(
+            ("samples (k)", "one is right (pass@k)", "all are right (pass^k)"),
+            [
+                (one["k"], with_interval(one["pass_at_k"]), with_interval(one["pass_all_k"]))
+                for one in rates
+            ],
+        )
     kind_named(result["kind"]).printing.score(result)
     _say_notes(result)
 
 
 def say_comparison(result: CompareResult) -> None:
-    a, b = result["a"], result["b"]
+    a, b, needed = result["a"], result["b"], result["tasks_to_settle"]
     say(f"A = {printable(a['name'])}, B = {printable(b['name'])}, on {_tasks(result)}\n")
     say_table(
-        ("metric", "A", "B", "A minus B", "n"),
+        ("metric", "A", "B", "A minus B", "n", "tasks to settle"),
         [
             (
                 name,
                 *(with_interval(run["metrics"][name]) for run in (a, b)),
                 with_interval(margin, signed=True),
                 margin["n"],
+                f"about {needed[name]:,}" if name in needed else "",
             )
             for name, margin in result["margins"].items()
         ],
     )
+    if needed:
+        say_paragraph(
+            "A margin is not clear while its interval includes 0. If the true margin is the one "
+            "seen here, the tasks to settle it would make it clear four times in five. Generate "
+            "them afresh, and compare once."
+        )
     kind_named(result["kind"]).printing.comparison(result)
     _say_notes(result)
 

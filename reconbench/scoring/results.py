@@ -71,7 +71,14 @@ class AgainstBaseline(TypedDict):
     slices_left_out: dict[str, list[str]]
     baseline_skill: NotRequired[Figure]
     skill_margin: NotRequired[Figure]
-    baseline_links: NotRequired[dict[str, Figure]]
+
+
+class PassRates(TypedDict):
+    """The chance that some one of `k` samples is right (pass@k), and that all are (pass^k)."""
+
+    k: int
+    pass_at_k: Figure
+    pass_all_k: Figure
 
 
 class Scorecard(TypedDict):
@@ -80,7 +87,8 @@ class Scorecard(TypedDict):
     `confusion[class][outcome]` counts cases. `usage` holds figures, and `money_total` as text.
     Pairs have `by_clause[clause]`, with `accuracy` and `as_without` on the tasks that it decides.
     `held_out_gap[metric]` is its value on held-out layouts minus that on shared ones.
-    `absent` says why a part is missing.
+    Where a period's run gives no flags, `links` ranks it and the baseline by `link_skill`.
+    `pass_rates` needs several samples of each task. `absent` says why a part is missing.
     """
 
     n: int
@@ -90,6 +98,8 @@ class Scorecard(TypedDict):
     slices: dict[str, dict[str, dict[str, Figure]]]
     by_clause: NotRequired[dict[str, dict[str, Figure]]]
     held_out_gap: NotRequired[dict[str, Figure]]
+    links: NotRequired[list["RunMetrics"]]
+    pass_rates: NotRequired[list[PassRates]]
     risk_coverage: list[RiskPoint]
     reliability: list[ReliabilityBin]
     baseline: AgainstBaseline | None
@@ -136,6 +146,7 @@ class PairedAccuracy(TypedDict):
 class PairedFigures(TypedDict):
     """Two runs on the same tasks. `margin_by_class[metric][class]` is a part of A minus B.
 
+    `tasks_to_settle[metric]` is about how many tasks would make a margin clear that is not yet.
     Pairs also have accuracy `by_clause` and `by_layout`. `absent` says why a part is missing.
     """
 
@@ -143,11 +154,13 @@ class PairedFigures(TypedDict):
     a: RunMetrics
     b: RunMetrics
     margins: dict[str, Figure]
+    tasks_to_settle: dict[str, int]
     mcnemar: McNemar
     relative_error_reduction: Figure
     margin_by_class: dict[str, dict[str, Figure]]
     by_clause: NotRequired[dict[str, PairedAccuracy]]
     by_layout: NotRequired[dict[str, PairedAccuracy]]
+    links: NotRequired[list[RunMetrics]]
     held_out_gap: NotRequired[PairedAccuracy]
     absent: NotRequired[dict[str, str]]
     disagreements: list[Disagreement]

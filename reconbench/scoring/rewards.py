@@ -1,79 +1,110 @@
-"""Grades answers one by one, for the reward functions and the harnesses."""
+"""`grade`: one task and one reply. The reward functions and the harnesses all call it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-import numpy as np
-
+from reconbench.arguments import as_mapping
 from reconbench.errors import InputError
-from reconbench.registry import Kind, Row
+from reconbench.registry import Kind, Row, kind_of
 from reconbench.scoring.predictions import Prediction, Predictions
-from reconbench.storage.rows import BadValueError
+from reconbench.scoring.results import CaseResult
+from reconbench.storage.rows import as_task
 
 
-class Grade(NamedTuple):
-    """How an `answer`, which may be None, did on the `cases` of one task, against its `truth`."""
+@dataclass(frozen=True)
+class Grade:
+    """How one reply did on one task.
 
-    truth: Any
-    answer: Any
-    right: bool
+    `reward` is the task's skill: 1 if all is `right`, and less by the `cost` of its `cases`, in
+    reviews. `answer` is what was read in the reply, or None. `wrong_cases` lists the errors,
+    costliest first, with both answers and the evidence.
+    """
+
+    reward: float
     cost: float
+    right: bool
     cases: int
+    answer: Any
+    _find_wrong_cases: Callable[[], Iterator[CaseResult]] = field(repr=False, compare=False)
+
+    # On first use, since the evidence takes longer than the reward.
+    @cached_property
+    def wrong_cases(self) -> list[CaseResult]:
+        return list(self._find_wrong_cases())
 
 
 class Rewards(ABC):
-    """A kind's `rewards` part. `class_mix` is the caller's count or share of each class."""
+    """A kind's `rewards` part. A task may hold the `shared_columns` of its training set."""
 
     # The figures that a harness reports. The YAML file of the kind's lm-eval task lists the same.
     harness_metrics: Sequence[str]
+    # The names of the `shared_columns`.
+    shared: Sequence[str] = ()
 
     @abstractmethod
-    def rewards(
-        self, grades: Sequence[Grade], class_mix: Mapping[str, float] | None
-    ) -> list[float]:
-        """Return what `reconbench.reward` gives for each grade."""
+    def reference_cost(self, task: Row, cases: int, costs: Mapping[str, float]) -> float:
+        """Return the cost at which a task of so many cases has a reward of 0."""
 
     @abstractmethod
-    def reference_costs(
-        self,
-        grades: Sequence[Grade],
-        costs: Mapping[str, float],
-        class_mix: Mapping[str, float] | None,
-        columns: Row,
-    ) -> list[float]:
-        """Return, for each grade, the cost at which its skill is 0. `columns` are the dataset's."""
+    def teaching_reward(self, task: Row, grade: Grade) -> float:
+        """Return what `reconbench.reward` gives."""
 
     def shared_columns(self, tasks: Iterable[Any]) -> dict[str, Any]:
-        """Return what `reference_costs` needs of a whole training set, as columns for each row."""
+        """Return what the rewards need to know of a whole split, as columns for each row."""
+        return {}
+
+    def batch_columns(self, tasks: Sequence[Row], class_mix: Row | None) -> dict[str, Any]:
+        """Return the shared columns that follow from a batch, and from a caller's `class_mix`."""
         return {}
 
 
-def grade(
-    kind: Kind,
-    truths: Sequence[Any],
-    answers: Sequence[Any],
-    costs: Mapping[str, float] | None = None,
-) -> list[Grade]:
-    """Grade each answer, as a reply was read, against a value of the kind's answer column."""
-    tasks = bare_tasks(kind, truths)
-    if not tasks:
-        return []
-    rows = {task["id"]: Prediction(answer) for task, answer in zip(tasks, answers, strict=True)}
-    outcomes = kind.grader.outcomes(tasks, Predictions("replies", rows), kind.grader.options(costs))
-    cases = np.bincount(outcomes.cases["task"], minlength=len(tasks))
-    return [
-        Grade(task[kind.answer_column], answer, bool(right), float(cost), int(count))
-        for task, answer, right, cost, count in zip(
-            tasks, answers, outcomes.right, outcomes.cost, cases, strict=True
-        )
-    ]
+def grade(task: Row, reply: Any, *, costs: Mapping[str, float] | None = None) -> Grade:
+    """Grade one reply to one task, as `score` would.
+
+    `task` is a task, or a row of a "grpo" export. `reply` is a model's text, its chat messages,
+    an answer that is already parsed, or the `Desk` at which an agent worked. `costs` are `score`'s.
+    """
+    row = as_mapping("task", task)
+    kind = kind_of(row)
+    row = {"id": "", **as_task(row, required=[kind.answer_column])}
+    grader, answer = kind.grader, _answer_in(reply, kind)
+    options = grader.options(costs)
+    outcomes = grader.outcomes(
+        [row], Predictions("reply", {row["id"]: Prediction(answer)}), options
+    )
+    cost, cases = float(outcomes.cost[0]), len(outcomes.cases)
+    reward = 1 - cost / kind.rewards.reference_cost(row, cases, options.costs)
+    right = bool(outcomes.right[0])
+    return Grade(reward, cost, right, cases, answer, lambda: grader.wrong_cases([row], outcomes))
 
 
-def bare_tasks(kind: Kind, truths: Iterable[Any]) -> list[dict[str, Any]]:
-    """Return tasks with just an id and the truth, which a table may have kept as JSON text."""
-    (column,) = (one for one in kind.columns if one.name == kind.answer_column)
+def _answer_in(reply: Any, kind: Kind) -> Any:
+    desk = kind.prompting.desk
+    if desk and isinstance(reply, desk.desk_class):
+        return reply.answer
+    if isinstance(reply, Mapping) and reply.keys().isdisjoint(("role", "content", "tool_calls")):
+        if kind.answer_column in reply or "output" not in reply:
+            return reply.get(kind.answer_column, reply)
+        reply = reply["output"]
+    return kind.prompting.read_request(_request(reply)).answer
+
+
+def _request(reply: Any) -> dict[str, Any]:
+    """Return text or chat messages as a request. Of several, the model's last one answers."""
+    if isinstance(reply, str | None):
+        return {"output": reply}
     try:
-        return [{"id": str(at), column.name: column.check(one)} for at, one in enumerate(truths)]
-    except BadValueError as error:
-        raise InputError(f"the column `{column.name}` {error}") from None
+        turn = [reply] if isinstance(reply, Mapping) else reply
+        own = [message for message in turn if message.get("role", "assistant") == "assistant"]
+        last = own[-1] if own else {}
+        content = last.get("content") or ""
+        if not isinstance(content, str):
+            content = "".join(part.get("text") or "" for part in content)
+        # Not its reasoning: here nothing says whether that was cut off.
+        return {"output": content, "tool_calls": last.get("tool_calls")}
+    except (AttributeError, TypeError):
+        cause = f"a reply must be text, chat messages or a parsed answer, not {reply!r:.60}"
+        raise InputError(cause) from None

@@ -76,7 +76,7 @@ def test_duplicate_tasks_are_named():
 
 
 def test_missing_and_unknown_answers_are_pointed_out():
-    first, second = score(TASKS, {"t0": "BANANA"})["warnings"]
+    first, second, _ = score(TASKS, {"t0": "BANANA"})["warnings"]
     assert "19 of 20" in first
     assert "BANANA" in second
 

@@ -143,3 +143,24 @@ def test_a_reply_that_is_cut_off_keeps_its_complete_groups(tmp_path):
     result = score(TASKS[:1], write_rows(tmp_path / "run.jsonl", [row]), baseline=None)
     assert (values(result)["match_rate"], values(result)["match_precision"]) == (1 / 2, 1)
     assert ["token limit" in one for one in result["warnings"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *(("p2.json", one) for one in ("{}", "[]", '{"groups": null, "open": null}', "")),
+        *(("p2/links.csv", one) for one in ("group,id\n", HEADER, "")),
+        ("all.json", '{"p2": {}}'),
+        ("all.jsonl", '{"id": "p2", "answer": {}}'),
+    ],
+)
+def test_an_empty_answer_is_an_answer(tmp_path, name, content):
+    result = scored_file(tmp_path, content, name, TASKS[1:])
+    assert (values(result)["parse_rate"], values(result)["skill"], result["warnings"]) == (1, 0, [])
+
+
+def test_a_table_leaves_a_task_that_it_has_no_row_for_to_a_person(tmp_path):
+    result = scored_file(tmp_path, HEADER + "".join(LINES[:6]))
+    assert (values(result)["parse_rate"], values(result)["skill"]) == (1, 3 / 5)
+    [warning] = result["warnings"]
+    assert "have no row" in warning and warning.endswith("p2")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError, errors_in, name_some
+from reconbench.kinds.period.claims import NO_ROWS
 from reconbench.registry import Row
 from reconbench.scoring.predictions import AnswerReader, NumberedRows, read_confidence
 from reconbench.storage import runs
@@ -42,10 +43,9 @@ class PeriodAnswerReader(AnswerReader):
         """Read rows from JSON Lines, one JSON value, or a CSV of links."""
         first = [line for _, line in islice(read_lines(path), 2)]
         if first and not first[0].startswith(("{", "[")):
-            return [
-                (None, {"id": task or _sole_task(task_ids, path), "answer": answer})
-                for task, answer in _read_link_table(path).items()
-            ]
+            return _rows_of_table(path, task_ids)
+        if not first and (task := _named_task(task_ids, path)):
+            return [(None, {"id": task, "answer": {}})]
         # A first line that is one whole object, with more after it, can only be JSON Lines.
         if not first or (len(first) > 1 and first[0].endswith("}") and first[1].startswith("{")):
             return read_rows(path)
@@ -74,11 +74,26 @@ class PeriodAnswerReader(AnswerReader):
         return files, unread
 
 
+def _rows_of_table(path: Path, task_ids: Collection[str]) -> NumberedRows:
+    """A table can't say that it found nothing in a task, except by having no row for it."""
+    own = _named_task(task_ids, path)
+    found = {
+        task or _sole_task(task_ids, path): one for task, one in _read_link_table(path).items()
+    }
+    answers = (found or {own: {}}) if own else {**dict.fromkeys(sorted(task_ids), NO_ROWS), **found}
+    return [(None, {"id": task, "answer": answer}) for task, answer in answers.items()]
+
+
+def _named_task(task_ids: Collection[str], path: Path | None) -> str | None:
+    """Return the task that a file, or its folder, is named after."""
+    names = (path.stem, path.resolve().parent.name) if path else ()
+    return next((name for name in names if name in task_ids), None)
+
+
 def _sole_task(task_ids: Collection[str], path: Path | None = None) -> str:
-    """Find the task of an answer that names none, by its file's or folder's name."""
-    for name in (path.stem, path.resolve().parent.name) if path else ():
-        if name in task_ids:
-            return name
+    """Find the task of an answer that names none."""
+    if task := _named_task(task_ids, path):
+        return task
     if len(task_ids) == 1:
         return next(iter(task_ids))
     raise InputError(
@@ -105,6 +120,8 @@ def _rows_of_json(path: Path, task_ids: Collection[str]) -> NumberedRows:
         raise
     except (ValueError, RecursionError):
         raise InputError("the JSON is nested too deeply, or has an endless number", path) from None
+    if not value and (task := _named_task(task_ids, path)):
+        return [(None, {"id": task, "answer": value})]
     if isinstance(value, list):
         return [(None, row) for row in value]
     return [(None, row) for row in _rows_of_object(value, task_ids, path)]
@@ -120,7 +137,9 @@ def _rows_of_object(
     if keys & {"groups", "open", "answer", "output"}:
         return [{**value, "id": _sole_task(task_ids, path)}]
     return [
-        {**one, "id": task_id} if isinstance(one, Mapping) else {"id": task_id, "answer": one}
+        {**one, "id": task_id}
+        if isinstance(one, Mapping) and one
+        else {"id": task_id, "answer": one}
         for task_id, one in value.items()
     ]
 
@@ -202,7 +221,8 @@ def _value(cell: str) -> str:
 
 
 def _check(cells: Cells, line: int) -> None:
-    for name in ("task", "id"):
+    # A row with no item at all is a remark, such as a doubt in `reconcile`'s report.
+    for name in ("task", "id") if cells["group"] or cells.get("reason") else ("task",):
         if cells.get(name) == "":
             raise InputError(f"the row has no {name}; each row needs one", line=line)
     for name in ("task", "group", "id"):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ _NO_REASON = "some open items have no reason, and can't be right"
 _BAD_CONFIDENCE = "some confidences are not numbers from 0 to 1, and count as none"
 _INCOMPLETE = "some replies break off inside the answer, and keep only their complete entries"
 _NO_ANSWER = "some replies hold no answer"
+_NO_ROWS = "some tasks have no row, which is an answer that leaves them to a person"
+
+# The answer to a task that a table of links does not mention.
+NO_ROWS: Mapping[str, Any] = MappingProxyType({})
 
 
 class ClaimedGroup(NamedTuple):
@@ -68,8 +73,11 @@ def claims_of(task_id: str, prediction: Prediction | None) -> Claims:
     if answer is None:
         return claims
     parts = _by_key(answer) if isinstance(answer, Mapping) else {}
-    lists = [parts[key] for key in ("groups", "open") if parts.get(key) is not None]
-    claims.answered = any(isinstance(one, _SEQUENCE) for one in lists)
+    lists = [parts[key] for key in ("groups", "open") if key in parts]
+    is_empty = isinstance(answer, Mapping | list) and not answer
+    claims.answered = is_empty or any(one is None or isinstance(one, _SEQUENCE) for one in lists)
+    if answer is NO_ROWS:
+        claims.problems[_NO_ROWS].append(task_id)
     if not claims.answered:
         claims.problems[_NOT_AN_ANSWER].append(task_id)
         return claims

@@ -33,7 +33,14 @@ from reconbench.registry import Row
 from reconbench.scoring.figures import BY_DIFFICULTY, Slices, Slicing
 from reconbench.scoring.grader import Baseline, Grader, ScoredRun
 from reconbench.scoring.intervals import Mask, Sampling, estimate, figure
-from reconbench.scoring.results import BestConstant, CaseResult, Figure, PairedFigures, Scorecard
+from reconbench.scoring.results import (
+    BestConstant,
+    CaseResult,
+    Figure,
+    PairedFigures,
+    RunMetrics,
+    Scorecard,
+)
 from reconbench.task import FLAGS, PASSES, REASONS, STATEMENT_FORMATS
 
 _SIZES = ("1-50", "51-100", "101-200", "201-1000", "1001+")
@@ -163,13 +170,15 @@ class PeriodGrader(Grader[PeriodOutcomes]):
             card["absent"]["figures by amount"] = "the tasks have no fields column"
         card["risk_coverage"] = risk_coverage(outcomes, sampling)
         if card["baseline"] and scored.baseline:
-            theirs = estimate(
-                self.statistics([scored.baseline], ["skill", *LINK_METRICS]), sampling
-            )
+            theirs = self.statistics([scored.baseline], ["skill"])
             margin = self.margins([outcomes], [scored.baseline], ["skill"])
-            card["baseline"]["baseline_skill"] = theirs.pop("skill")
-            card["baseline"]["baseline_links"] = theirs
+            card["baseline"]["baseline_skill"] = figure(theirs["skill"], sampling)
             card["baseline"]["skill_margin"] = figure(margin["skill"], sampling)
+        if not outcomes.gives_flags:
+            runs = [("this run", outcomes)]
+            if card["baseline"] and scored.baseline:
+                runs.append((card["baseline"]["name"], scored.baseline))
+            card["links"] = self._ranked_on_links(runs, sampling)
 
         for slicing, masks in _case_slices(outcomes).items():
             known = _OF_OPEN_ITEMS if slicing == "reason" else _OF_GROUPS
@@ -187,13 +196,26 @@ class PeriodGrader(Grader[PeriodOutcomes]):
     def add_to_comparison(
         self, figures: PairedFigures, tasks: Sequence[Row], a: PeriodOutcomes, b: PeriodOutcomes
     ) -> None:
-        """Add what invented ids cost, so that the parts of a margin still add up to it."""
+        sampling = self.sampling(tasks, a.options)
+        if not (a.gives_flags and b.gives_flags):
+            runs = [(figures["a"]["name"], a), (figures["b"]["name"], b)]
+            figures["links"] = self._ranked_on_links(runs, sampling)
+        # Invented ids are of no class, and the parts of a margin must still add up to it.
         if count := len(a.invented) + len(b.invented):
-            names, sampling = ("skill", "operational_cost"), self.sampling(tasks, a.options)
+            names = ("skill", "operational_cost")
             parts = self.margins([replace(b, invented=a.invented)], [b], names)
             for name, part in parts.items():
                 part = replace(part, n=count, unseen=None)
                 figures["margin_by_class"][name][INVENTED] = figure(part, sampling)
+
+    def _ranked_on_links(
+        self, runs: Sequence[tuple[str, PeriodOutcomes]], sampling: Sampling
+    ) -> list[RunMetrics]:
+        rows = [
+            RunMetrics(name=name, metrics=estimate(self.statistics([run], LINK_METRICS), sampling))
+            for name, run in runs
+        ]
+        return sorted(rows, key=lambda row: -(row["metrics"]["link_skill"]["value"] or 0))
 
 
 GRADER = PeriodGrader()

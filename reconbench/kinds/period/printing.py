@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reconbench.kinds.period.marking import VERDICTS
+from reconbench.kinds.period.metrics import LINK_METRICS
 from reconbench.scoring.printing import (
     number,
     say_disagreements,
@@ -37,6 +38,7 @@ def _say_score(result: ScoreResult) -> None:
             "the baseline's is "
             f"{with_interval(baseline.get('skill_margin'), signed=True)}."
         )
+    _say_links(result)
     say()
     say_table(
         ("cases", *(verdict.replace("_", " ") for verdict in VERDICTS)),
@@ -65,10 +67,23 @@ def _say_score(result: ScoreResult) -> None:
 
 def _say_comparison(result: CompareResult) -> None:
     _say_if_few(result["n"])
+    _say_links(result)
     say_mcnemar(result, "closes {} periods")
     say_margin_by_class(result, _BY_CLASS)
     columns = {"id": "id", "cost_a": "A's cost", "cost_b": "B's cost", "a": "A", "b": "B"}
     say_disagreements(result, columns)
+
+
+def _say_links(result: ScoreResult | CompareResult) -> None:
+    if ranked := result.get("links"):
+        say_paragraph(
+            "A system that gives no flags leaves every group unchecked, and closes no period. "
+            "Rank it by link_skill, which ignores flags and reasons."
+        )
+        say_table(
+            ("ranked on links", *LINK_METRICS),
+            [(run["name"], *map(with_interval, run["metrics"].values())) for run in ranked],
+        )
 
 
 def _say_if_few(periods: int) -> None:

@@ -8,6 +8,7 @@ from reconbench.arguments import is_number
 from reconbench.errors import InputError
 from reconbench.registry import Row
 from reconbench.scoring.rewards import Grade, Rewards
+from reconbench.storage.rows import as_task
 
 _MEAN_CASES = "mean_cases"
 
@@ -17,44 +18,34 @@ class PeriodRewards(Rewards):
         *("skill", "closed", "match_rate", "match_precision", "flag_recall", "flag_precision"),
         *("operational_cost", "coverage", "parse_rate"),
     )
+    shared = (_MEAN_CASES,)
 
-    def rewards(
-        self, grades: Sequence[Grade], class_mix: Mapping[str, float] | None
-    ) -> list[float]:
-        _refuse_class_mix(class_mix)
-        return [1 - grade.cost / max(1, grade.cases) for grade in grades]
-
-    def reference_costs(
-        self,
-        grades: Sequence[Grade],
-        costs: Mapping[str, float],
-        class_mix: Mapping[str, float] | None,
-        columns: Row,
-    ) -> list[float]:
-        """Return the cost of leaving a period of mean size to a person.
+    def reference_cost(self, task: Row, cases: int, costs: Mapping[str, float]) -> float:
+        """Return the cost of leaving a period of mean size, or else this one, to a person.
 
         Skill pools the cases of all periods, so a mistake must cost the same in a large one.
         """
-        _refuse_class_mix(class_mix)
         if not costs["review"]:
             raise InputError("skill is undefined: with these costs, leaving all out costs nothing")
-        stated = columns.get(_MEAN_CASES)
-        if stated is None:
-            stated = max(1, sum(grade.cases for grade in grades) / max(1, len(grades)))
-        means = list(stated) if isinstance(stated, Iterable) else [stated] * len(grades)
-        if len(means) != len(grades) or not all(is_number(mean, 1, math.inf) for mean in means):
-            cause = f"{_MEAN_CASES} must be a number from 1 up, or one for each completion"
-            raise InputError(cause)
-        return [costs["review"] * float(mean) for mean in means]
+        mean = task.get(_MEAN_CASES)
+        if mean is not None and not is_number(mean, 1, math.inf):
+            raise InputError(f"{_MEAN_CASES} must be a number from 1 up, not {mean!r:.60}")
+        return costs["review"] * float(mean or max(1, cases))
+
+    def teaching_reward(self, task: Row, grade: Grade) -> float:
+        return 1 - grade.cost / max(1, grade.cases)
 
     def shared_columns(self, tasks: Iterable[Any]) -> dict[str, Any]:
         cases = [len(task["answer"]["groups"]) + len(task["answer"]["open"]) for task in tasks]
         return {_MEAN_CASES: max(1.0, sum(cases) / len(cases))}
 
-
-def _refuse_class_mix(class_mix: object) -> None:
-    if class_mix is not None:
-        raise InputError("class_mix is for pair tasks; a period earns its skill")
+    def batch_columns(self, tasks: Sequence[Row], class_mix: Row | None) -> dict[str, Any]:
+        if class_mix is not None:
+            raise InputError("class_mix is for pair tasks; a period earns its skill")
+        if all(task.get(_MEAN_CASES) is not None for task in tasks):
+            return {}
+        answers = ({"answer": task["answer"]} for task in tasks)
+        return self.shared_columns(as_task(one, required=["answer"]) for one in answers)
 
 
 REWARDS = PeriodRewards()
