@@ -114,7 +114,9 @@ class GatedSplit:
         size, maker = self.batch_size, self.kind.maker
         for at in range(start, stop, size * maker.drafted_ahead):
             firsts = range(at, stop, size)[: maker.drafted_ahead]
-            judged = maker.admit([one for first in firsts for one in self._drafts(first, {})])
+            indices = range(at, firsts[-1] + size)
+            drafts = maker.first_drafts(self.seed.number, self.recipe, self.split, indices)
+            judged = maker.admit(drafts)
             for first in firsts:
                 yield self._redrawn(first, judged[first - at : first - at + size])
 

@@ -68,6 +68,10 @@ class TaskMaker(ABC):
     ) -> Any:
         """Draw one task. `redraws` counts how often each of its parts has been rejected."""
 
+    def first_drafts(self, seed: int, recipe: Any, split: str, indices: range) -> list[Any]:
+        """Draw tasks that have had no redraw. A kind may do that more quickly than one by one."""
+        return [self.draft(seed, recipe, split, index, {}) for index in indices]
+
     @abstractmethod
     def admit(self, drafts: Sequence[Any]) -> list[dict[str, Any] | Rejection]:
         """Return each whole row, if the verifier finds in its text what the generator meant."""

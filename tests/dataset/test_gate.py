@@ -25,7 +25,11 @@ def spoil(monkeypatch):
             task = draw_task(seed, recipe, split, index, attempt)
             return task | SPOILERS[how](task) if is_spoilt(index, attempt) else task
 
+        def draw_first(seed, recipe, split, indices):
+            return [draw(seed, recipe, split, index, 0) for index in indices]
+
         monkeypatch.setattr(making, "draw_task", draw)
+        monkeypatch.setattr(making, "draw_tasks", draw_first)
 
     return install
 

@@ -38,6 +38,11 @@ def test_a_version_keeps_what_it_draws_on():
     assert sha256(content) == PINS[GENERATOR_VERSION][1], RAISE_IT
 
 
+def test_tasks_drawn_together_are_those_drawn_alone():
+    alone = [draw_task(7, load_recipe(), "contrast", index) for index in range(5, 25)]
+    assert tasks.draw_tasks(7, load_recipe(), "contrast", range(5, 25)) == alone
+
+
 def test_another_version_shares_no_id_and_no_task(monkeypatch):
     before = draw_task(7, load_recipe(), "test", 0)
     monkeypatch.setattr(tasks, "GENERATOR_VERSION", GENERATOR_VERSION + 1)

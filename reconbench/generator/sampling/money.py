@@ -33,6 +33,8 @@ class Currency:
 
     def text(self, units: int) -> str:
         """Write an unsigned amount with the decimals that ISO 4217 gives the currency."""
+        if self.minor_units == 2:
+            return f"{units // 100}.{TWO_DIGITS[units % 100]}"
         return decimal_text(units, self.minor_units) + self.zero_decimals
 
     def too_precise(self, units: int, digit: int | str) -> str:

@@ -11,6 +11,7 @@ from reconbench.errors import InputError
 from reconbench.generator import GENERATOR_VERSION, draw_task
 from reconbench.generator.pairs.recipe import OWN_DIALECT, HeldOut, PairRecipe
 from reconbench.generator.pairs.recipe_reading import read_recipe
+from reconbench.generator.pairs.tasks import draw_tasks
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.kinds.pair import checks
 from reconbench.readers.dialects import read_dialect
@@ -24,7 +25,7 @@ class PairMaker(TaskMaker):
     generator_version = GENERATOR_VERSION
     older_generators = MappingProxyType({1: "431156c"})
     twin_split = "contrast"
-    drafted_ahead = 32
+    drafted_ahead = 64
 
     admit = staticmethod(checks.admit)
     check = staticmethod(checks.problems)
@@ -40,6 +41,11 @@ class PairMaker(TaskMaker):
         self, seed: int, recipe: PairRecipe, split: str, index: int, redraws: Mapping[str, int]
     ) -> dict[str, Any]:
         return draw_task(seed, recipe, split, index, redraws.get("task", 0))
+
+    def first_drafts(
+        self, seed: int, recipe: PairRecipe, split: str, indices: range
+    ) -> list[dict[str, Any]]:
+        return draw_tasks(seed, recipe, split, indices)
 
     def twin(self, task: Task) -> Twin:
         return Twin(task["twin"], len(task["faults"]) or int(task["label"] != MATCH))
