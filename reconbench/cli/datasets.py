@@ -82,7 +82,7 @@ def generate(
     from reconbench.dataset import generation
     from reconbench.storage.manifest import kind_in
 
-    replaced = _other_version_in(out)
+    replaced, is_new_secret = _other_version_in(out), secret and not secret.exists()
     try:
         with progress_bar("Generating") as progress:
             result = generation.generate(
@@ -106,6 +106,8 @@ def generate(
         origin = "a secret seed" if secret else f"seed {seed}"
         splits = ", ".join(f"{split} {count:,}" for split, count in result["counts"].items())
         say(f"Wrote {result['tasks']:,} tasks of {origin} to {out}: {splits}.")
+        if is_new_secret:
+            say(f"There was no file {secret}, so it was made, with a new random secret in it.")
         if secret:
             say(f"Keep {secret} safe. Publish only its SHA-256: {result['secret_sha256']}")
         if result["resumed"]:
@@ -292,6 +294,9 @@ _TRL_LENGTH = 1024
     default=True,
     help="hf, files: leave the answers out, for a sealed test.",
 )
+@click.option("--url", help="hf: the dataset's page, for Croissant.  [default: that of --push]")
+@click.option("--creator", metavar="NAME", help="hf: who publishes it.  [default: that of --push]")
+@click.option("--published", metavar="YYYY-MM-DD", help="hf: the day on which it is published.")
 @click.option("--push", metavar="REPO", help="Upload to this Hugging Face repository.")
 @click.option("--public", is_flag=True, help="Let the repository be public.  [default: private]")
 @jobs_option
@@ -330,6 +335,9 @@ def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
         _say_training(record, options)
     if leaks := (record.get("contamination") or {}).get("leaks"):
         say(f"Warning: {leaks:,} held-out tasks have a copy in train; the card says so.", err=True)
+    if lacking := record.get("croissant_lacks"):
+        flags = ", ".join(f"--{name}" for name in lacking)
+        say(f"Croissant requires facts that only you know. Before you publish, give {flags}.")
     if "commit_url" in record:
         say(f"Pushed: {record['commit_url']}")
 

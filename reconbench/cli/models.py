@@ -17,6 +17,7 @@ _PATH = click.Path(path_type=Path)
 _ADAPTED = {
     "max_completion_tokens": "the server wants --max-tokens as max_completion_tokens",
     "no_system_message": "the server takes no system message, so its text opens the user's",
+    "no_reasoning": "the server refuses the model's earlier reasoning, so it is not sent back",
 }
 
 

@@ -10,6 +10,7 @@ import re
 import secrets
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +27,7 @@ from reconbench.task import PeriodTask, Task
 
 # A shorter secret could be found by trying, from the hash or from any task's id.
 _SECRET = re.compile(rb"[0-9a-f]{32,128}")
+_SEED_AS_NAME = re.compile(r"[-+]?(0x)?(?=.*[0-9])[0-9a-f][0-9a-f_,. -]*", re.I)
 # Disagreement is rare by design, so this many in a row is a bug and not bad luck.
 _MAX_ATTEMPTS = 20
 
@@ -52,6 +54,12 @@ def resolve_seed(seed: object, secret: StrPath | None, *, create: bool = False) 
     if secret is None:
         return Seed(as_whole_number("the seed", seed, 0, 2**64 - 1))
     path = as_path("secret", secret)
+    if _SEED_AS_NAME.fullmatch(path.name) and not os.path.lexists(path):
+        # The name is not quoted, since it may be the secret.
+        raise InputError(
+            "--secret takes the name of a file, and not the secret itself. Name a file that holds "
+            "it, or for `generate` a new one, such as test.secret"
+        )
     try:
         if create and not os.path.lexists(path):
             _write_secret(path)
@@ -67,9 +75,15 @@ def resolve_seed(seed: object, secret: StrPath | None, *, create: bool = False) 
 
 def _write_secret(path: Path) -> None:
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(secrets.token_hex(32).encode("ascii") + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
+        try:
+            file.write(secrets.token_hex(32).encode("ascii") + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        except OSError:
+            # A part of a secret could pass for a whole one.
+            with suppress(OSError):
+                path.unlink()
+            raise
 
 
 def resolve_recipe(

@@ -1,6 +1,8 @@
 """`export_dataset`: check the options, build the export aside, move it in, and push it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -48,6 +50,9 @@ def export_dataset(
     tools: bool = False,
     answers: bool = True,
     tokenizer: StrPath | None = None,
+    url: str | None = None,
+    creator: str | None = None,
+    published: str | None = None,
     push: str | None = None,
     public: bool = False,
     jobs: int | None = None,
@@ -61,6 +66,8 @@ def export_dataset(
     `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count lengths with.
     `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
     column or file gives them. `limit` keeps the first tasks of each split, and is not for "hf".
+    `url`, `creator` and `published` (such as "2027-01-31") say in the Croissant metadata of "hf"
+    where, by whom and when the dataset is published.
     """
     as_choice("format", format, _WRITERS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)
@@ -87,6 +94,9 @@ def export_dataset(
     check_jobs(jobs)
     if push is not None:
         hub.check_repo(as_text("push", push))
+    if format != "hf" and (url or creator or published):
+        raise InputError("--url, --creator and --published are for --format hf")
+    publication = _publication(url, creator, published, push)
     source, target = StoredDataset.open(as_path("dataset", dataset)), as_path("out", out)
     inputs = (source.folder, *(shard.path for shard in source.shards))
     if any(path.resolve().is_relative_to(resolved(target)) for path in inputs):
@@ -101,7 +111,7 @@ def export_dataset(
     chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
     counter = token_counter(tokenizer)
     options = ExportOptions(
-        chosen, prompts, rationale, answers, *counter, jobs, as_progress(progress)
+        chosen, prompts, rationale, answers, *counter, jobs, as_progress(progress), publication
     )
 
     with staged_folder(target, ownership.EXPORT) as folder:
@@ -118,6 +128,26 @@ def export_dataset(
         files, replaced = [*listed_checksums(target), CHECKSUMS], ownership.TASK_FILES[format]
         record["commit_url"] = hub.push(target, files, push, public=public, replaced=replaced)
     return cast(ExportResult, record)
+
+
+def _publication(
+    url: str | None, creator: str | None, published: str | None, push: str | None
+) -> dict[str, str | None]:
+    """Check the facts that only a publisher knows. None is made up or taken from the clock."""
+    given = {"url": url, "creator": creator, "published": published}
+    for name, value in given.items():
+        if value is not None and not as_text(name, value).strip():
+            raise InputError(f"--{name} is empty")
+    if url and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
+        raise InputError("--url must look like https://example.org/our-dataset")
+    try:
+        given["published"] = published and date.fromisoformat(published).isoformat()
+    except ValueError:
+        raise InputError(f"--published must be like 2027-01-31, not {published!r:.60}") from None
+    if push and "/" in push:
+        given["url"] = url or f"https://huggingface.co/datasets/{push}"
+        given["creator"] = creator or push.partition("/")[0]
+    return given
 
 
 def _chosen_splits(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -81,7 +81,7 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
             contents.merge(counted)
             hashes.append(sha256)
             options.progress(contents.tasks.total(), total)
-    record = {
+    record: dict[str, Any] = {
         "counts": dict(contents.tasks),
         "prompt_lengths": contents.prompt_lengths(options),
         "baselines": _baselines(source) if options.answers else None,
@@ -91,8 +91,10 @@ def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[s
     columns.append(MESSAGES)
     text = card(source, columns, contents, record, digests, options).encode("utf-8", "replace")
     write_bytes(folder / CARD, text)
-    write_bytes(folder / CROISSANT, encode_object(_croissant(source, columns)))
+    write_bytes(folder / CROISSANT, encode_object(_croissant(source, columns, options.publication)))
     write_bytes(folder / MANIFEST, _manifest(source, options.answers, hashes))
+    if lacking := [name for name, value in options.publication.items() if value is None]:
+        record["croissant_lacks"] = lacking
     return record | {"card_sha256": hashlib.sha256(text).hexdigest()}
 
 
@@ -146,10 +148,18 @@ def _convert(
     return contents, rows_sha256({name: task[name] for name in names} for task in tasks)
 
 
-def _croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, Any]:
+def _croissant(
+    source: StoredDataset, columns: Sequence[Column], publication: Mapping[str, str | None]
+) -> dict[str, Any]:
     """Return Croissant 1.0 metadata, with one record set for each view and split."""
     kind, manifest, splits = source.kind, source.manifest, source.splits
     parts = [(view, split) for view in kind.prompting.views for split in splits]
+    creator = publication["creator"]
+    stated = {
+        "url": publication["url"],
+        "creator": creator and {"@type": "sc:Organization", "name": creator},
+        "datePublished": publication["published"],
+    }
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -157,6 +167,7 @@ def _croissant(source: StoredDataset, columns: Sequence[Column]) -> dict[str, An
         "name": "-".join(re.findall(r"\w+", title_of(manifest))),
         "citeAs": citation(manifest),
         "description": kind.card.summary,
+        **{key: value for key, value in stated.items() if value},
         "license": "https://www.apache.org/licenses/LICENSE-2.0",
         "version": f"{manifest['format_version']}.{manifest['generator_version']}.0",
         "keywords": ["bank reconciliation", "SWIFT MT", "ISO 20022", "synthetic"],

@@ -11,7 +11,8 @@ from reconbench.errors import InputError, ReconbenchError, import_extra
 Result = TypeVar("Result")
 
 _ATTEMPTS = 4
-_LONGEST_WAIT = 60
+# The Hub counts requests over five minutes.
+_LONGEST_WAIT = 301
 
 
 class PushError(ReconbenchError):
@@ -71,6 +72,9 @@ def _prepare(api: Any, repo: str, public: bool) -> tuple[str, list[str]]:
 
 
 def _retried(call: Callable[[], Result]) -> Result:
+    """The client retries its uploads, but not a repository's creation or a single commit."""
+    from huggingface_hub.utils import parse_ratelimit_headers
+
     for attempt in range(_ATTEMPTS - 1):
         try:
             return call()
@@ -78,8 +82,12 @@ def _retried(call: Callable[[], Result]) -> Result:
             status = _status(error)
             if status != 429 and status < 500:
                 raise
-            asked = str(getattr(error, "response").headers.get("Retry-After", ""))  # noqa: B009
-            sleep(min(_LONGEST_WAIT, int(asked) if asked.isdecimal() else 2**attempt))
+            headers = getattr(error, "response").headers  # noqa: B009
+            asked, limit = str(headers.get("Retry-After", "")), parse_ratelimit_headers(headers)
+            wait = int(asked) if asked.isdecimal() else 2**attempt
+            if status == 429 and limit and not limit.remaining:
+                wait = limit.reset_in_seconds + 1
+            sleep(min(_LONGEST_WAIT, wait))
     return call()
 
 

@@ -9,7 +9,8 @@ class ExportResult(TypedDict):
     `prompts` gives each view's prompt, with its hash. All but "files" have `prompt_lengths`; "hf"
     has the card's `baselines` and `contamination`, or None where they could not be measured.
     `max_length` and `max_completion_length` are the tokens to allow in training, for a whole
-    example and for its reply. Only a push has `commit_url`.
+    example and for its reply. Only a push has `commit_url`. `croissant_lacks` names the options
+    that croissant.json still needs.
     """
 
     reconbench_export: int
@@ -24,6 +25,7 @@ class ExportResult(TypedDict):
     max_completion_length: NotRequired[int]
     baselines: NotRequired[dict[str, Any] | None]
     contamination: NotRequired[dict[str, Any] | None]
+    croissant_lacks: NotRequired[list[str]]
     card_sha256: NotRequired[str]
     answers_sha256: NotRequired[str]
     commit_url: NotRequired[str]

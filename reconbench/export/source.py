@@ -1,7 +1,7 @@
 """The dataset that is exported, and what its shards turn out to hold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -97,6 +97,8 @@ class ExportOptions:
     token_method: str
     jobs: int | None
     progress: Progress
+    # The `url`, `creator` and `published` that the user gave, or that a push implies.
+    publication: Mapping[str, str | None]
 
 
 @dataclass

@@ -256,11 +256,22 @@ def work_at_desk() -> Solver:
     """Run the loop of `run --tools`. Inspect's own would answer a bad call without counting it."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
+        from reconbench.runner.chat_api import LONGEST_ERROR, rejects_a_call
+
         episode = _EPISODES[state.uuid]
         while not episode.is_over:
             opening, turns = episode.visible_messages()
             episode.interrupted = NO_REPLY  # It stands if the request raises.
-            state.output = await get_model().generate([*_chat(opening), *turns], state.tools)
+            try:
+                state.output = await get_model().generate([*_chat(opening), *turns], state.tools)
+            except RuntimeError as error:
+                # Its last line is the server's error, and the others quote the request.
+                if not rejects_a_call(why := str(error).rpartition("\n")[2]):
+                    raise
+                told = _chat(episode.reject_call(why[:LONGEST_ERROR]))
+                episode.remember(told, [told[-1].text])
+                state.messages.extend(told)
+                continue
             is_refused = state.output.stop_reason in ("model_length", "content_filter")
             episode.interrupted = REFUSED if is_refused else None
             if is_refused:

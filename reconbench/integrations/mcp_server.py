@@ -54,8 +54,10 @@ async def _answer_calls(session: McpSession) -> None:
 
     def stop(number: int) -> None:
         # The SDK reads its input in a thread that nothing can interrupt.
-        session.leave()
-        os._exit(128 + number)
+        try:
+            session.leave()
+        finally:
+            os._exit(128 + number)
 
     loop = asyncio.get_running_loop()
     for ending in (signal.SIGINT, signal.SIGTERM):

@@ -15,6 +15,8 @@ from reconbench.arguments import as_whole_number
 # The ways in which work at a desk can end without the agent's having ended it.
 NO_REPLY, REFUSED, LEFT = INTERRUPTED = ("no reply", "refused", "left")
 OUT_OF_STEPS = "out of steps"
+# A run records under this name a call that the server could not parse, with the server's words.
+REJECTED_CALL = "(rejected by the server)"
 
 # In characters: about 100,000 tokens of a period's tables.
 _DEFAULT_HISTORY = 200_000
@@ -130,6 +132,18 @@ class DeskEpisode:
         """Make one turn's calls, each a name and its arguments, and return their results."""
         self._silent_turns = 0 if calls else self._silent_turns + 1
         return [self.desk(name, arguments) for name, arguments in calls]
+
+    def reject_call(self, why: str) -> list[Message]:
+        """Count a call that the server could not parse as a bad one, and return that turn.
+
+        The turn is plain text, since the server would refuse a history with such a call in it.
+        """
+        self.answer_calls([(REJECTED_CALL, None)])
+        told = f"Error: the server rejected your tool call, which cost a step. It said: {why}"
+        return [
+            {"role": "assistant", "content": "(a tool call)"},
+            {"role": "user", "content": told},
+        ]
 
     def remember(self, messages: list[Any], texts: Sequence[str]) -> None:
         """Keep a turn and its results, as the model's client takes them. `texts` give its size."""

@@ -81,6 +81,23 @@ def provider_failed(request: Mapping[str, Any]) -> bool:
     return bool(_PROVIDER_FAILED.search(str(request.get("finish_reason"))))
 
 
+def billed_tokens(
+    prompt: int | None, completion: int | None, reasoning: int | None, total: int | None
+) -> dict[str, int | None]:
+    """Return a request's counts, with the reasoning inside `completion_tokens`.
+
+    Gemini and xAI count it outside, and charge for it as output. Their total gives them away.
+    """
+    apart = 0
+    if total is not None and prompt is not None:
+        apart = max(0, total - prompt - (completion or 0))
+    elif reasoning and reasoning > (completion or 0):
+        apart = reasoning
+    if apart:
+        completion, reasoning = (completion or 0) + apart, reasoning or apart
+    return {"prompt_tokens": prompt, "completion_tokens": completion, "reasoning_tokens": reasoning}
+
+
 def tool_calls_of(message: Mapping[str, Any]) -> list[dict[str, str]]:
     """Return the `name` and `arguments` of each call in a chat message, both as text."""
     listed = message.get("tool_calls")

@@ -4,7 +4,8 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -16,6 +17,7 @@ from reconbench.arguments import as_flag, as_path, as_whole_number
 from reconbench.errors import InputError
 from reconbench.prompts.episode import DeskSettings, desk_settings
 from reconbench.prompts.prompt import Prompt, chats_sha256, load_prompt
+from reconbench.prompts.prompting import CONFIDENCE
 from reconbench.registry import Kind, Row, kind_of
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.tasks import read_tasks
@@ -57,11 +59,11 @@ def request_template(
     tools: bool = False,
     max_steps: int | None = None,
     max_history: int | None = None,
-    recorded_sha256: str | None = None,
+    resumed: Mapping[str, Any] | None = None,
 ) -> RequestTemplate:
     """Check the options of `run` that say what is asked, and build the template from them.
 
-    `recorded_sha256` is the hash of the prompt with which a run that goes on was started.
+    `resumed` is the record of a run that goes on, which keeps the prompt and schema that it had.
     """
     shots, seed = as_whole_number("shots", shots), as_whole_number("shots_seed", shots_seed)
     tools = as_flag("tools", tools)
@@ -71,7 +73,10 @@ def request_template(
         raise InputError("--max-steps and --max-history need --tools")
     if tools and (shots or answer_schema is not None):
         raise InputError("--shots and --answer-schema are for one reply, and --tools takes neither")
-    chosen = load_prompt(kind, view, prompt, costs, tools=tools, recorded_sha256=recorded_sha256)
+    had_prompt, had_schema = (
+        ((resumed or {}).get(key) or {}).get("sha256") for key in ("prompt", "answer_schema")
+    )
+    chosen = load_prompt(kind, view, prompt, costs, tools=tools, recorded_sha256=had_prompt)
     record: dict[str, Any] = {"prompt": chosen.record(), "view": chosen.view}
     if shots:
         source = train if shots_from is None else stored_tasks(shots_from, "train")
@@ -85,7 +90,9 @@ def request_template(
         record["shots"] = {"ids": ids, "seed": seed, "sha256": sha256}
     response_format = desk = None
     if answer_schema is not None:
-        response_format, record["answer_schema"] = _response_format(chosen, answer_schema)
+        forms = list(_response_formats(chosen, answer_schema))
+        kept = (form for form in forms if form[1]["sha256"] == had_schema)
+        response_format, record["answer_schema"] = next(kept, forms[0])
     if tools and kind.prompting.desk:
         desk = desk_settings(kind.prompting.desk, max_steps, max_history)
         record["tools"] = desk.record()
@@ -117,17 +124,25 @@ def _choose_examples(prompt: Prompt, train: Iterable[Row], shots: int, seed: int
     return chosen
 
 
-def _response_format(prompt: Prompt, source: StrPath) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return a request's `response_format`, and its entry in the run's record."""
+def _response_formats(
+    prompt: Prompt, source: StrPath
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Yield a request's `response_format` with its entry in the record, and then older forms."""
     if source == _OUR_SCHEMA:
-        name = _OUR_SCHEMA
-        wrapper = {"schema": prompt.kind.prompting.answer_schema(prompt.asks), "strict": True}
+        name, schema = _OUR_SCHEMA, prompt.kind.prompting.answer_schema(prompt.asks)
+        wrappers = [{"schema": schema, "strict": True}]
+        if CONFIDENCE in schema["properties"]:
+            # Stored runs have these bounds, which Claude refuses.
+            bounded = deepcopy(schema)
+            bounded["properties"][CONFIDENCE] |= {"minimum": 0, "maximum": 1}
+            wrappers.append({"schema": bounded, "strict": True})
     else:
         path = as_path("answer_schema", source)
-        name, wrapper = f"file:{path.name}", _read_schema(path)
-    sent = {"type": "json_schema", "json_schema": {"name": "answer", **wrapper}}
-    # The keys are not sorted: a server writes them in this order, so it changes the replies.
-    return sent, {"name": name, "sha256": hashlib.sha256(json.dumps(sent).encode()).hexdigest()}
+        name, wrappers = f"file:{path.name}", [_read_schema(path)]
+    for wrapper in wrappers:
+        sent = {"type": "json_schema", "json_schema": {"name": "answer", **wrapper}}
+        # The keys are not sorted: a server writes them in this order, so it changes the replies.
+        yield sent, {"name": name, "sha256": hashlib.sha256(json.dumps(sent).encode()).hexdigest()}
 
 
 def _read_schema(path: StrPath) -> dict[str, Any]:

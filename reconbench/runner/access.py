@@ -8,14 +8,10 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from reconbench.errors import InputError
+from reconbench.storage.credentials import HIDDEN, REAL_KEY, SHORTEST_SECRET
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
-_HIDDEN = "[hidden]"
 
-# Local servers are given stand-ins such as "x" or "EMPTY". Hiding those would garble replies.
-_SHORTEST_SECRET = 6
-# A shorter stand-in, such as "ollama", may well be a word of the settings too.
-_REAL_KEY = 12
 # A part of a URL this long is taken for a key, whatever it is called.
 _TOKEN_LENGTH = 20
 _SECRET_NAME = re.compile("key|token|secret|sig|auth|pass|code", re.I)
@@ -35,17 +31,17 @@ class Access:
 
     def hide(self, text: str) -> str:
         for secret in self.secrets:
-            text = text.replace(secret, _HIDDEN)
+            text = text.replace(secret, HIDDEN)
         return text
 
     def is_revealed_by(self, settings: str) -> bool:
-        return any(secret in settings for secret in self.secrets if len(secret) >= _REAL_KEY)
+        return any(secret in settings for secret in self.secrets if len(secret) >= REAL_KEY)
 
     def hide_in_error(self, text: str) -> str:
         """Hide secrets in an error, which may quote the path, where some gateways take the key."""
         text = self.hide(text)
         for token in self.path_tokens:
-            text = text.replace(token, _HIDDEN)
+            text = text.replace(token, HIDDEN)
         return text
 
 
@@ -79,7 +75,7 @@ def read_access(base_url: str, key_variable: str) -> Access:
         url=f"{parts.scheme}://{parts.netloc}{path}",
         query=query,
         key=key,
-        secrets=_spellings([secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]),
+        secrets=_spellings([secret for secret in secrets if len(secret) >= SHORTEST_SECRET]),
         path_tokens=_spellings([part for part in path.split("/") if len(part) >= _TOKEN_LENGTH]),
     )
 

@@ -28,6 +28,7 @@ from reconbench.runner.journal import BATCH, Journal, open_journal, settings_tag
 from reconbench.runner.plan import RunPlan, plan_run
 from reconbench.runner.results import BatchResult, RunResult
 from reconbench.runner.running import SENDING_OPTIONS, run
+from reconbench.storage.credentials import without_credentials
 from reconbench.storage.jsonl import StrPath, read_rows
 from reconbench.storage.manifest import file_sha256
 from reconbench.storage.reports import ReportFile, not_as_written
@@ -129,7 +130,7 @@ def read_batch(tasks: StrPath, run: StrPath, files: StrPath | Iterable[StrPath])
     folder = as_path("run", run)
     listed = files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
     paths = [as_path("files", file) for file in listed]
-    record = read_record(folder)
+    record = read_record(folder, verbatim=True)
     if record is None or record.get("channel") != BATCH:
         raise InputError("not a run that `reconbench batch write` started", folder)
     split = record["dataset"]["split"]
@@ -198,6 +199,7 @@ def _read_reply(row: Mapping[str, Any]) -> Request:
         return request
     is_http = type(status) is int and status >= 400
     cause = " ".join(f"{f'HTTP {status}' if is_http else 'no reply'}: {text}".split())
+    cause = without_credentials(cause)
     # An unknown model or key fails every request, and says nothing of the task.
     stands = is_http and status not in (401, 404, 405) and is_final(status, cause)
     return BLANK | {"error": cause[:LONGEST_ERROR]} | ({} if stands else {"retryable": True})

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, cast
 
-from reconbench.prompts.replies import provider_failed, tool_calls_of
+from reconbench.prompts.replies import billed_tokens, provider_failed, tool_calls_of
 
 Request = dict[str, Any]
 
@@ -35,15 +35,24 @@ WORTH_RESUMING = (402, 403)
 _COUNTS = {
     "prompt_tokens": ["prompt_tokens"],
     "completion_tokens": ["completion_tokens"],
+    "total_tokens": ["total_tokens"],
     "reasoning_tokens": ["completion_tokens_details.reasoning_tokens", "reasoning_tokens"],
     "cached_tokens": [
         *("prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens"),
         *("cache_read_input_tokens", "cached_tokens"),
     ],
 }
-_SENT_BACK = ("reasoning_content", "reasoning_details", "thinking_blocks")
+_CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
+_SENT_BACK = ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks")
 _OF_A_CALL = ("id", "extra_content")
 _FILTERED = re.compile("content.?filter|safety|prohibited|recitation|refusal|sensitive", re.I)
+# A server's own words for a call of the model's that it could not parse.
+_BAD_CALL = re.compile(
+    r"tool_use_failed|failed to call a function|(?:tool|function).call validation failed"
+    r"|(?:error parsing|(?:failed|unable) to parse|malformed|generated (?:an )?invalid)"
+    r"[ _](?:the )?(?:tool|function)[ _]call(?![ _]?id)",
+    re.I,
+)
 # Some send this as a 400.
 _BAD_KEY = re.compile(
     r"api.?key (?:is )?(?:not valid|invalid|expired)|(?:incorrect|invalid).api.key", re.I
@@ -62,6 +71,7 @@ _OUT_OF_CREDIT = re.compile(
 # Adaptations are other ways to put a request, for a server that refuses the usual one.
 _MAX_COMPLETION_TOKENS = "max_completion_tokens"
 _NO_SYSTEM_MESSAGE = "no_system_message"
+_NO_REASONING = "no_reasoning"
 
 _NOT = r"(?:\bnot\b|n't\b|\bunsupported|\binvalid)"
 _ADAPTATIONS = {
@@ -80,6 +90,11 @@ _ADAPTATIONS = {
         r"|developer instruction is not enabled",
         re.I,
     ),
+    _NO_REASONING: re.compile(
+        rf"\b(?:{'|'.join(_SENT_BACK)})\W{{1,8}}(?:is (?:unsupported|not (?:supported|allowed))"
+        r"|(?:msg\W{1,8})?extra inputs)",
+        re.I,
+    ),
 }
 
 
@@ -93,6 +108,7 @@ def request_body(record: Mapping[str, Any]) -> dict[str, Any]:
 def adaptation_for(refusal: str, body: Mapping[str, Any]) -> str | None:
     """Return the adaptation that a server's error calls for, if there is one."""
     possible = [_NO_SYSTEM_MESSAGE, *([_MAX_COMPLETION_TOKENS] if "max_tokens" in body else [])]
+    possible += [_NO_REASONING] if "tools" in body else []
     return next((name for name in possible if _ADAPTATIONS[name].search(refusal)), None)
 
 
@@ -106,6 +122,8 @@ def adapt(
     if _NO_SYSTEM_MESSAGE in names and messages[0]["role"] == "system":
         system, user, *rest = messages
         messages = [{**user, "content": f"{system['content']}\n\n{user['content']}"}, *rest]
+    if _NO_REASONING in names:
+        messages = [{key: one[key] for key in one if key not in _SENT_BACK} for one in messages]
     return body, messages
 
 
@@ -142,19 +160,36 @@ def read_completion(
         request["tool_calls"] = [{key: hide(one[key]) for key in one} for one in calls]
     if whole:
         request["sent_back"] = _to_send_back(message, hide)
-    for name, places in _COUNTS.items():
-        counts = (_count_at(reply.get("usage"), place) for place in places)
-        if (count := next((n for n in counts if n is not None), None)) is not None:
-            request[name] = count
+    request |= _token_counts(reply.get("usage"))
     said = ("output", "finish_reason", "reasoning", "error", "tool_calls")
     return request if any(map(request.get, said)) and not provider_failed(request) else None
+
+
+def _token_counts(usage: Any) -> dict[str, int]:
+    found = {
+        name: next((n for place in places if (n := _count_at(usage, place)) is not None), None)
+        for name, places in _COUNTS.items()
+    }
+    prompt, completion, total, reasoning, cached = found.values()
+    # Some gateways to Claude leave the cache's tokens out of the prompt's, and not of the total.
+    cache = sum(_count_at(usage, place) or 0 for place in _CACHE_COUNTS)
+    if prompt is not None and total == prompt + cache + (completion or 0):
+        prompt += cache
+    counts = billed_tokens(prompt, completion, reasoning, total) | {"cached_tokens": cached}
+    return {name: count for name, count in counts.items() if count is not None}
+
+
+def rejects_a_call(error: str) -> bool:
+    """Say whether a server's error is about a tool call that the model wrote badly."""
+    return bool(_BAD_CALL.search(error))
 
 
 def _to_send_back(message: Mapping[str, Any], hide: Callable[[str], str]) -> dict[str, Any]:
     """Return what some servers want back with a turn: the calls' ids, and signed reasoning."""
     listed = message.get("tool_calls")
     calls = [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
-    kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
+    # DeepSeek refuses a turn without its reasoning, even if that was empty.
+    kept = {key: message[key] for key in _SENT_BACK if message.get(key) not in (None, [])}
     kept["tool_calls"] = [{key: one[key] for key in _OF_A_CALL if one.get(key)} for one in calls]
     return cast(dict[str, Any], json.loads(hide(json.dumps(kept))))
 

@@ -3,10 +3,12 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import aclosing
 from typing import Any
 
 from reconbench.errors import InputError, import_extra
+from reconbench.prompts.episode import REJECTED_CALL
 from reconbench.runner.access import Access
 from reconbench.runner.chat_api import (
     BLANK,
@@ -21,6 +23,7 @@ from reconbench.runner.chat_api import (
     is_out_of_credit,
     names_a_bad_key,
     read_completion,
+    rejects_a_call,
     retry_after,
 )
 
@@ -30,7 +33,12 @@ _LONGEST_BACKOFF_S = 30
 _LONGEST_RETRY_AFTER_S = 600
 _LONGEST_SEARCHED = 5000
 _FAILURES_IN_A_ROW = 20
+# In bytes, after decompression. A reply of 100,000 tokens has less than one MiB.
+_LONGEST_REPLY = 64 * 2**20
+_LONGEST_ERROR_REPLY = 2**20
 
+# Groq sends 400, Ollama and llama.cpp 500, and Gemini 200 with a `finish_reason`.
+_MAY_REJECT_A_CALL = (200, 400, 422, 500, 502)
 _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
 
 
@@ -43,6 +51,27 @@ class _TransientError(Exception):
         self.unreachable = unreachable
 
 
+async def _limit_body(response: Any) -> None:
+    """Make a response end soon after the limit, before the client reads it whole.
+
+    The client reads errors and redirects by itself, so this has to be a hook.
+    """
+    whole, limit = response.aiter_bytes, _LONGEST_REPLY
+    if not response.is_success:
+        limit = _LONGEST_ERROR_REPLY
+
+    async def limited(*arguments: Any) -> AsyncIterator[bytes]:
+        size = 0
+        async with aclosing(whole(*arguments)) as pieces:
+            async for piece in pieces:
+                yield piece
+                if (size := size + len(piece)) > limit:
+                    break
+        await response.aclose()
+
+    response.aiter_bytes = limited
+
+
 class Endpoint:
     """Asks one model. `stopped` says why no more should be asked, once that is so."""
 
@@ -51,6 +80,7 @@ class Endpoint:
         access: Access,
         body: Mapping[str, Any],
         *,
+        at_desk: bool,
         timeout: float,
         retries: int,
         adapted: Iterable[str],
@@ -65,9 +95,13 @@ class Endpoint:
             default_query=access.query,
             max_retries=0,
             timeout=self._openai.Timeout(None, connect=_CONNECT_S),
+            http_client=self._openai.DefaultAsyncHttpxClient(
+                event_hooks={"response": [_limit_body]}
+            ),
         )
         self._access = access
         self._body = body
+        self._at_desk = at_desk
         self._adapted = set(adapted)
         self._on_adapting = on_adapting
         self._timeout = timeout
@@ -127,12 +161,20 @@ class Endpoint:
         latency = round(time.perf_counter() - started, 3)
         self._reached = True
 
+        if len(response.content) > _LONGEST_REPLY:
+            cause = f"the reply is larger than the limit of {_LONGEST_REPLY >> 20} MiB"
+            raise _TransientError(cause, retry=False)
         is_error = response.status_code >= 300
-        hide, goes_on = self._access.hide, "tools" in body
+        hide, goes_on = self._access.hide, self._at_desk
         request = None if is_error else read_completion(response.content, hide, whole=goes_on)
-        if request is not None:
+        said = str(request["finish_reason"]) if request else response.text[:_LONGEST_SEARCHED]
+        has_no_call = goes_on and not (request or BLANK).get("tool_calls")
+        if has_no_call and response.status_code in _MAY_REJECT_A_CALL and rejects_a_call(said):
+            call = {"name": REJECTED_CALL, "arguments": self._brief(said)}
+            return {**(request or BLANK), "latency_s": latency, "tool_calls": [call]}
+        if request:
             return {**request, "latency_s": latency}
-        wanted = adaptation_for(response.text[:_LONGEST_SEARCHED], body)
+        wanted = adaptation_for(said, body)
         # A 200 with choices may hold the model's own words, which ask for nothing.
         if wanted and wanted not in used and (is_error or '"choices"' not in response.text):
             if wanted not in self._adapted:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -22,12 +21,14 @@ from reconbench.runner.chat_api import (
     request_body,
 )
 from reconbench.runner.results import RunResult
-from reconbench.storage.atomic import exclusive, write_bytes
-from reconbench.storage.jsonl import encode_object, read_rows
+from reconbench.storage.atomic import append_line, exclusive, write_bytes
+from reconbench.storage.jsonl import object_pieces, read_rows
+from reconbench.storage.reports import ReportFile, not_as_written
 from reconbench.storage.runs import PREDICTIONS, RECORD, is_made_here, read_record, tool_access
 
 # The replies so far of tasks that await more requests. It is gone once every task has its row.
 _UNFINISHED = "unfinished.jsonl"
+_RECORD_FILE = ReportFile("a run's record", "json")
 
 # A record's `channel`, where replies came another way than from an endpoint.
 BATCH, MCP = "batch", "mcp"
@@ -139,7 +140,7 @@ class Journal:
 
     def save_record(self) -> None:
         self.record["rows_written"] = self._written
-        write_bytes(self._record, encode_object(self.record))
+        write_bytes(self._record, b"".join(_RECORD_FILE.encode(object_pieces(self.record))))
 
     def note_adaptation(self, name: str) -> None:
         self.record["adapted"] = sorted({*(self.record.get("adapted") or ()), name})
@@ -198,16 +199,18 @@ class Journal:
         self, ids: Iterable[str], is_replaced: Callable[[str, Request], bool] = lambda *_: False
     ) -> None:
         """Take back the rows with a request to ask again, keeping the replies that they did get."""
-        before = len(self.rows)
+        reopened = {}
         for task_id in list(ids):
             had = self.rows[task_id]["requests"] if task_id in self.rows else self.replies(task_id)
             kept = [one for one in self._kept_on_resume(had) if not is_replaced(task_id, one)]
             if len(kept) < len(had):
-                self.rows.pop(task_id, None)
-                self._replies[task_id] = kept
+                reopened[task_id] = kept
                 self.save_replies(task_id, kept)
-        if len(self.rows) < before:
-            write_bytes(self._predictions, b"".join(map(_line, self.rows.values())))
+        rows = {task_id: row for task_id, row in self.rows.items() if task_id not in reopened}
+        if len(rows) < len(self.rows):
+            write_bytes(self._predictions, b"".join(map(_line, rows.values())))
+        # Last, so that after a failed write the rows in memory are still those on disk.
+        self.rows, self._replies = rows, self._replies | reopened
 
 
 @contextmanager
@@ -219,7 +222,8 @@ def open_journal(
         raise InputError("this is a file, and a folder is needed", folder)
     folder.mkdir(parents=True, exist_ok=True)
     with exclusive(folder / ".lock", folder):
-        ours = is_made_here(read_record(folder) or {})
+        earlier = read_record(folder, verbatim=True)
+        ours = is_made_here(earlier or {})
         if not ours and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise InputError(
                 "the folder holds other files than a run of this command, and is left alone; "
@@ -228,6 +232,9 @@ def open_journal(
             )
         if resumed := record_to_resume(folder):
             record = _resumed_record(resumed, record, folder)
+        # A resume keeps what was added to the record, and a new start would not.
+        elif earlier and not _RECORD_FILE.is_at(folder / RECORD):
+            raise not_as_written(folder / RECORD, _RECORD_FILE.name)
         journal = Journal(folder, kind, record, ids, retry_refused)
         if resumed:
             journal.note_resume()
@@ -243,7 +250,7 @@ def open_journal(
 
 def record_to_resume(folder: Path) -> dict[str, Any] | None:
     """Return the record of the run in a folder, if a new start there must keep its settings."""
-    record = read_record(folder)
+    record = read_record(folder, verbatim=True)
     # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
     # A batch that was written may be paid for.
     has_replies = any((folder / name).exists() for name in (PREDICTIONS, _UNFINISHED))
@@ -295,10 +302,7 @@ def _line(row: Mapping[str, Any]) -> bytes:
 
 
 def _append(path: Path, row: Mapping[str, Any]) -> None:
-    with path.open("ab") as file:
-        file.write(_line(row))
-        file.flush()
-        os.fsync(file.fileno())
+    append_line(path, _line(row))
 
 
 def _read_file(path: Path, known: set[str], *, repeats: bool) -> dict[str, Row]:

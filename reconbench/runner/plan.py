@@ -20,6 +20,7 @@ from reconbench.prompts.request_template import RequestTemplate, request_templat
 from reconbench.runner.chat_api import request_body
 from reconbench.runner.journal import record_to_resume
 from reconbench.runner.results import RunRecord
+from reconbench.storage.credentials import without_credentials
 from reconbench.storage.jsonl import StrPath
 from reconbench.storage.runs import (
     RUN_FORMAT_VERSION,
@@ -120,12 +121,11 @@ def plan_run(
     if not model:
         raise InputError("the model needs a name")
     kind, asked = kind_at(tasks, as_text("split", split)), stored_tasks(tasks, split)
-    earlier_prompt = (record_to_resume(folder) or {}).get("prompt") or {}
     template = request_template(
         kind,
         lambda columns: islice(asked(columns), limit),
         stored_tasks(tasks, "train"),
-        recorded_sha256=earlier_prompt.get("sha256"),
+        resumed=record_to_resume(folder),
         **template_options,
     )
     if template.desk and samples > 1:
@@ -157,7 +157,11 @@ def plan_run(
         if option in record and key in (record["extra_body"] or {}):
             flag = option.replace("_", "-")
             raise InputError(f"{key} is given twice: by --{flag} and in the extra body")
-    return RunPlan(tasks, template, checked_record(record), ids)
+    for name, value in checked_record(record).items():
+        if without_credentials(value) != value:
+            cause = f"`{name}` holds a key or a password, and would be recorded: take it out"
+            raise InputError(cause)
+    return RunPlan(tasks, template, record, ids)
 
 
 def _decoding_settings(

@@ -16,7 +16,7 @@ from reconbench.arguments import (
     as_whole_number,
 )
 from reconbench.errors import InputError, import_extra
-from reconbench.prompts.episode import NO_REPLY, REFUSED, DeskEpisode, Message
+from reconbench.prompts.episode import NO_REPLY, REFUSED, REJECTED_CALL, DeskEpisode, Message
 from reconbench.runner.access import DEFAULT_KEY_VARIABLE, read_access
 from reconbench.runner.chat_api import Request, is_refused
 from reconbench.runner.endpoint import Endpoint
@@ -95,6 +95,7 @@ def run(
         endpoint = Endpoint(
             access,
             plan.body(),
+            at_desk=bool(plan.template.desk),
             timeout=timeout,
             retries=retries,
             adapted=journal.record.get("adapted") or (),
@@ -182,6 +183,11 @@ def _take_turn(episode: DeskEpisode, request: Request, turn: int) -> None:
     if is_refused(request):
         return
     calls = request.get("tool_calls") or []
+    if [call["name"] for call in calls] == [REJECTED_CALL]:
+        told = episode.reject_call(calls[0]["arguments"])
+        calls[0]["result"] = told[-1]["content"]
+        episode.remember(told, [calls[0]["result"]])
+        return
     results = episode.answer_calls([(call["name"], call["arguments"]) for call in calls])
     sent_back = dict(request.get("sent_back") or {})
     extras = sent_back.pop("tool_calls", [])

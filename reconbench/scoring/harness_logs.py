@@ -8,7 +8,9 @@ from typing import Any
 
 from reconbench.errors import InputError, import_extra
 from reconbench.prompts.episode import NO_REPLY
+from reconbench.prompts.replies import billed_tokens
 from reconbench.registry import kind_named
+from reconbench.storage.credentials import without_credentials
 from reconbench.storage.jsonl import StrPath, read_lines, read_object, read_rows
 from reconbench.storage.runs import checked_record
 
@@ -58,7 +60,7 @@ def read_log(path: StrPath) -> Log | None:
             record, rows = _lm_eval(file)
         else:
             return None
-        return checked_record(record, file), rows
+        return without_credentials(checked_record(record, file)), rows
     except InputError:
         raise
     except (LookupError, TypeError, AttributeError, ValueError) as error:
@@ -157,14 +159,20 @@ def inspect_request(reply: Any) -> dict[str, Any]:
             }
             for call in (message and message.tool_calls) or ()
         ],
-        # Inspect counts cached prompt tokens apart.
-        "prompt_tokens": usage and usage.input_tokens + (usage.input_tokens_cache_read or 0),
-        "completion_tokens": usage and usage.output_tokens,
-        "reasoning_tokens": usage and usage.reasoning_tokens,
+        **_inspect_tokens(usage),
         "cached_tokens": usage and usage.input_tokens_cache_read,
         "latency_s": reply.time,
         "error": reply.error,
     }
+
+
+def _inspect_tokens(usage: Any) -> dict[str, int | None]:
+    if not usage:
+        return dict.fromkeys(("prompt_tokens", "completion_tokens", "reasoning_tokens"))
+    # Inspect counts apart the prompt tokens that are read from a cache or written to it.
+    cache = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+    prompt, total = usage.input_tokens + cache, usage.total_tokens or None
+    return billed_tokens(prompt, usage.output_tokens, usage.reasoning_tokens, total)
 
 
 def _with_votes(rows: list[dict[str, Any]], log: Any, file: Path) -> list[dict[str, Any]]:

@@ -93,6 +93,19 @@ def write_bytes(path: StrPath, data: bytes) -> None:
         file.write(data)
 
 
+def append_line(path: Path, line: bytes) -> None:
+    """Add a line to a file, whole or not at all, so that the next is not glued to half of it."""
+    with os_errors_in(path), path.open("ab", buffering=0) as file:
+        size, rest = os.fstat(file.fileno()).st_size, memoryview(line)
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
 @contextmanager
 def exclusive(lock: Path, target: Path) -> Iterator[None]:
     """Hold the file `lock` while writing `target`, or refuse at once if another run holds it.

@@ -9,6 +9,7 @@ from typing import Any
 
 from reconbench.arguments import as_path
 from reconbench.errors import InputError
+from reconbench.storage.credentials import without_credentials
 from reconbench.storage.jsonl import StrPath, read_object
 from reconbench.storage.schemas import check_against
 
@@ -27,10 +28,15 @@ TOOL_ACCESS = {
 _WHOLE_NUMBERS = ("format_version", "samples", "max_tokens", "train_seed")
 
 
-def read_record(folder: StrPath) -> dict[str, Any] | None:
-    """Return the record in a run's folder, or None if there is none."""
-    path = Path(folder) / RECORD
-    return checked_record(read_object(path), path) if path.is_file() else None
+def read_record(folder: StrPath, *, verbatim: bool = False) -> dict[str, Any] | None:
+    """Return the record in a run's folder, or None if there is none.
+
+    Unless it is wanted `verbatim`, a key in it is hidden, since reports quote its settings.
+    """
+    if not (path := Path(folder) / RECORD).is_file():
+        return None
+    record = checked_record(read_object(path), path)
+    return record if verbatim else without_credentials(record)
 
 
 def checked_record(record: dict[str, Any], path: Path | None = None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Run commands in this process, and read or edit what they wrote."""
 
 import json
+from contextlib import contextmanager
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -31,6 +32,19 @@ def size_options(sizes):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@contextmanager
+def files_limited_to(size):
+    """Stand in for a full disk: a write past `size` bytes is cut short, and the next one fails."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def rows_of(shard):

@@ -7,7 +7,7 @@ from reconbench import InputError
 from reconbench.storage.runs import read_record
 from tests.dataset.helpers import cli
 from tests.desk.agent import as_a_model, calling, serving_desks
-from tests.runner.server import completion, failure
+from tests.runner.server import Reply, completion, failure
 
 
 @pytest.fixture
@@ -104,13 +104,74 @@ def test_a_long_history_drops_whole_turns_and_keeps_the_rules(ask, tasks):
     assert "no longer shown" in sent[-1][1]["content"] and len(sent[-1]) > 2
 
 
-def test_signed_reasoning_and_the_servers_ids_go_back(ask, tasks):
-    thought = {"reasoning_details": [{"signature": "s"}]}
+@pytest.mark.parametrize(
+    "thought",
+    [
+        {"reasoning_details": [{"signature": "s"}]},
+        {"reasoning": "Rows first, then the lines."},
+        {"reasoning_content": ""},
+    ],
+    ids=["signed", "vLLM", "DeepSeek"],
+)
+def test_reasoning_and_the_servers_ids_go_back(ask, tasks, thought):
     with serving_desks(tasks, lambda call: calling(("add_up", {}), **thought)) as server:
         ask(server, limit=1, max_steps=2)
     said, answered = server.calls[1].body["messages"][2:]
-    assert said["reasoning_details"] == thought["reasoning_details"]
+    assert {key: said[key] for key in said if "reasoning" in key} == thought
     assert said["tool_calls"][0]["id"] == answered["tool_call_id"] == "call0"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        failure(400, "'messages.2' : property 'reasoning' is unsupported"),
+        Reply('{"loc":["messages",2,"reasoning"],"msg":"Extra inputs are not permitted"}', 422),
+    ],
+)
+def test_a_server_that_refuses_its_own_reasoning_gets_none(ask, tasks, refusal):
+    def script(call):
+        is_refused = "reasoning" in call.body["messages"][-2]
+        return refusal if is_refused else calling(("add_up", {}), reasoning="Hm.")
+
+    with serving_desks(tasks, script) as server:
+        result = ask(server, limit=1, max_steps=3)
+    assert (result["ended"], result["adapted"]) == ({"out of steps": 1}, ["no_reasoning"])
+
+
+@pytest.mark.parametrize(
+    "rejection",
+    [
+        Reply('{"error": {"message": "flags is missing", "code": "tool_use_failed"}}', 400),
+        failure(500, "error parsing tool call: invalid character ']'"),
+        completion(None, "function_call_filter: MALFORMED_FUNCTION_CALL"),
+    ],
+    ids=["Groq", "Ollama", "Gemini"],
+)
+def test_a_call_that_the_server_rejects_costs_a_step(
+    ask, periods, tasks, plain, rows_of, tmp_path, rejection
+):
+    def script(call):
+        return {2: rejection, 4: failure(402)}.get(call.nth) or as_a_model(call)
+
+    with serving_desks(tasks, script) as server:
+        assert not ask(server, limit=1)["ok"]
+        assert ask(server, limit=1)["ended"] == {"finished": 1}
+    assert "rejected your tool call" in server.calls[3].body["messages"][-1]["content"]
+    assert server.calls[4].body == server.calls[5].body
+    ((id, outcome),) = outcomes(rows_of(tmp_path / "run")).items()
+    assert outcome == (plain[id][0], plain[id][1] + 1)
+    assert reconbench.score(periods, tmp_path / "run", baseline=None)["usage"]["prompt_tokens"][
+        "value"
+    ]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Invalid schema for function 'search'", "malformed tool_call_id", "set --tool-call-parser"],
+)
+def test_an_error_in_our_request_is_not_taken_for_the_models(ask, tasks, message):
+    with serving_desks(tasks, lambda call: failure(400, message)) as server:
+        assert ask(server, limit=1)["ended"] == {"refused": 1}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The scripted agent does the same through Inspect and MCP as at the plain desk."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -11,8 +12,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 import reconbench
+from reconbench.runner.journal import MCP, open_journal
+from reconbench.runner.mcp_session import McpSession
+from reconbench.runner.plan import plan_run
 from reconbench.scoring.harness_logs import read_log
 from reconbench.storage.runs import read_record
+from tests.dataset.helpers import files_limited_to
 from tests.desk.agent import calling, next_calls, serving_desks, turns
 from tests.runner.server import failure
 
@@ -78,6 +83,43 @@ def test_inspects_own_loop_can_use_the_tools_and_an_error_keeps_what_was_placed(
     assert scored["confusion"][item["reason"]]["right"] == 1
     assert any("broken off" in warning for warning in scored["warnings"])
     assert read_log(log.location)[0]["prompt"]["name"] == "default, altered"
+
+
+def test_inspect_goes_on_after_a_call_that_the_server_rejects(inspect_eval, tasks):
+    replies = [failure(400, "Failed to call a function."), calling(("finish", {}))]
+    with serving_desks(tasks, lambda call: replies[call.nth]) as server:
+        (row,) = read_log(inspect_eval(server, limit=1).location)[1]
+    assert (row["ended"], row["steps"]) == ("finished", 2)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("full_at", [0, 3, "finish"])
+def test_mcp_goes_on_and_resumes_after_a_brief_full_disk(periods, plain, tmp_path, full_at):
+    plan = plan_run(periods, tmp_path, model="m", libraries={}, tools=True, limit=1)
+    opening = (tmp_path, plan.record | {"channel": MCP}, plan.prompt.kind, plan.ids, False)
+    journal_file, numbers, errors = tmp_path / "unfinished.jsonl", itertools.count(), []
+
+    def call(name, arguments):
+        if full_at in (next(numbers), name):
+            # At `finish` there is room for the call, and not for the period's row.
+            size = journal_file.stat().st_size if journal_file.exists() else 0
+            if name == "finish":
+                (tmp_path / "predictions.jsonl").write_bytes(b"\n" * size)
+            with files_limited_to(size + (500 if name == "finish" else 20)):
+                errors.append(session.call(name, arguments))
+            assert all(map(json.loads, journal_file.read_bytes().splitlines()))
+        return session.call(name, arguments)
+
+    with pytest.raises(KeyboardInterrupt), open_journal(*opening) as journal:
+        session = McpSession(plan, journal)
+        session.call("open_period", {})
+        turns(call)
+        raise KeyboardInterrupt
+    named = "predictions.jsonl" if full_at == "finish" else "unfinished.jsonl"
+    assert len(errors) == 1 and errors[0].startswith("Error: ") and named in errors[0]
+    with open_journal(*opening) as journal:
+        ((id, row),) = journal.rows.items()
+    assert (row["answer"], row["steps"]) == plain[id]
 
 
 def mcp_command(periods, out):

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 import reconbench
 from reconbench import InputError, export_dataset, load
 from reconbench.cli import main
+from tests.dataset.helpers import files_limited_to
 
 
 def run(*arguments):
@@ -139,3 +140,17 @@ def test_a_report_goes_with_the_tasks_that_it_is_about(tiny, tmp_path):
         reconbench.export_dataset(dataset, out, jobs=1)
         assert (out / "verification.json").exists() == stays
         assert (out / "contamination.json").exists()
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [("hf", "wire/train-00000.parquet"), ("sft", "train.jsonl"), ("files", "train")],
+)
+def test_a_full_disk_names_the_file_and_leaves_the_old_export(tiny, tmp_path, format, name):
+    export_dataset(tiny, tmp_path, format="sft", jobs=1)
+    before = content(tmp_path)
+    with files_limited_to(100):
+        result = run(tiny, "--out", tmp_path, "--format", format)
+    assert (result.exit_code, str(tmp_path / name) in result.stderr) == (2, True)
+    assert content(tmp_path) == before

@@ -7,6 +7,7 @@ import pytest
 import reconbench
 from reconbench import export_dataset, messages
 from reconbench.export import hf
+from tests.dataset.helpers import cli
 
 
 def load_dataset(folder, cache, *config):
@@ -111,3 +112,17 @@ def test_the_card_shows_recall_with_precision_and_cost(exported):
     assert cells.keys() >= {"severity_weighted_recall", "flag_precision", "flag_f1"}
     assert cells["operational_cost"] == "1.000 (1.000 to 1.000)"
     assert cells["flag_recall"].startswith("1.000")
+
+
+def test_croissant_says_who_publishes_or_what_it_lacks(tiny, tmp_path):
+    import mlcroissant
+
+    assert "give --url, --creator, --published." in cli("export", tiny, "--out", tmp_path).stdout
+    facts = {"url": "https://example.org/d", "creator": "Lab", "published": "2027-01-31"}
+    assert "croissant_lacks" not in export_dataset(tiny, tmp_path, jobs=1, **facts)
+    described = mlcroissant.Dataset(tmp_path / "croissant.json").metadata
+    day = described.date_published.date().isoformat()
+    assert [described.url, described.creators[0].name, day] == list(facts.values())
+    for name, wrong in {"url": "example.org", "creator": " ", "published": "today"}.items():
+        with pytest.raises(reconbench.InputError, match=name):
+            export_dataset(tiny, tmp_path, **{name: wrong})

@@ -21,6 +21,7 @@ class Hub(ThreadingHTTPServer):
         self.files = {}
         self.commits = 0
         self.failures = {}
+        self.wait_header = ("Retry-After", "7")
 
     def answer(self, step, body):
         if self.failures.get(step):
@@ -61,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Length", str(len(data)))
         if status == 429:
-            self.send_header("Retry-After", "7")
+            self.send_header(*self.server.wait_header)
         self.end_headers()
         self.wfile.write(data)
 
@@ -105,6 +106,8 @@ def test_one_private_commit_whose_download_verifies(hub, push, tmp_path):
         (tmp_path / "down" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "down" / name).write_bytes(data)
     assert len(hub.files) == 11
+    described = json.loads(hub.files["croissant.json"])
+    assert described["url"].endswith("/datasets/me/recon") and described["creator"]["name"] == "me"
     assert reconbench.verify(tmp_path / "down", jobs=1)["ok"]
 
 
@@ -124,9 +127,13 @@ def test_a_second_push_removes_stale_shards_and_nothing_else(hub, push, tmp_path
     assert {"wire/train-00001.parquet", "paper.pdf", "notes.txt"} & set(hub.files) == {"paper.pdf"}
 
 
-def test_429_and_500_are_retried(hub, push):
+@pytest.mark.parametrize(
+    ("header", "wait"), [(("Retry-After", "7"), 7), (("ratelimit", '"api";r=0;t=240'), 241)]
+)
+def test_429_and_500_are_retried(hub, push, header, wait):
+    hub.wait_header = header
     hub.failures = {"create": [(429, {})], "commit": [(500, {}), (503, {})]}
-    assert (push().exit_code, hub.commits, hub.waits) == (0, 1, [7, 1, 2])
+    assert (push().exit_code, hub.commits, hub.waits) == (0, 1, [wait, 1, 2])
 
 
 @pytest.mark.parametrize(

@@ -163,3 +163,17 @@ def test_answers_do_not_come_back_after_a_kill(tiny, tmp_path, monkeypatch, in_p
         "train",
         "validation",
     }
+
+
+@pytest.mark.parametrize("given", ["12345", "0x1F3A9", "9c2e" * 16])
+def test_a_secret_given_in_place_of_its_file_is_refused_unquoted(tmp_path, monkeypatch, given):
+    monkeypatch.chdir(tmp_path)
+    result = cli("generate", "--secret", given, "--out", "data", *size_options(only(test=1)))
+    assert result.exit_code == 2 and "name of a file" in result.stderr
+    assert given not in result.output and not list(tmp_path.iterdir())
+
+
+def test_generate_says_when_it_makes_the_secret(tmp_path):
+    options = ("--secret", tmp_path / "words", "--out", tmp_path / "data")
+    said = [cli("generate", *options, *size_options(only(test=1))).stdout for _ in range(2)]
+    assert ["a new random secret" in text for text in said] == [True, False]

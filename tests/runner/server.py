@@ -13,9 +13,9 @@ import reconbench
 
 @dataclass
 class Reply:
-    """`fault` is "hang", "trickle" (a body that never ends) or "drop" (no reply at all)."""
+    """`fault` is "hang", "drop" (no reply), or "trickle" or "flood" (a body that never ends)."""
 
-    body: str = ""
+    body: str | bytes = ""
     status: int = 200
     headers: dict = field(default_factory=dict)
     fault: str | None = None
@@ -102,14 +102,18 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.released.wait(60)
         if reply.fault in ("hang", "drop"):
             return
-        data = reply.body.encode()
+        data = reply.body if isinstance(reply.body, bytes) else reply.body.encode()
         length = 10**6 if reply.fault == "trickle" else len(data)
         self.send_response(reply.status)
         sent = {"Content-Type": "application/json", "Content-Length": length, **reply.headers}
+        if reply.fault == "flood":
+            del sent["Content-Length"]
         for name, value in sent.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
+        while reply.fault == "flood":
+            self.wfile.write(b"x" * 2**16)
         while reply.fault == "trickle" and not self.server.released.wait(0.02):
             self.wfile.write(b" ")
 

@@ -1,11 +1,13 @@
 import base64
 import traceback
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
 import reconbench
 from reconbench.cli import main
+from reconbench.storage.runs import read_record
 from tests.runner.server import Reply, completion, failure, serving
 
 KEY = "sk-Zq81/test+Vw40mK7pLx3Rd9"
@@ -90,3 +92,32 @@ def test_a_stand_in_key_garbles_nothing(ask, tasks, rows, monkeypatch):
     with serving(tasks, lambda call: completion("MATCH")) as server:
         ask(server, limit=1)
     assert rows()[0]["output"] == "MATCH"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"extra_body": {"api_key": "Vw40 of no shape"}},
+        {"extra_body": {"extra_headers": {"X-Api-Key": "Vw40-abc"}}},
+        {"extra_body": {"provider": [{"note": "ours: Vw40-in-a-variable"}]}},
+        {"extra_body": {"user": "sk-ant-api03-Vw40" + "a1" * 20}},
+        {"runtime": "vLLM at https://me:Vw40@host/v1"},
+    ],
+    ids=str,
+)
+def test_no_way_to_start_a_run_records_a_key(task_file, out, monkeypatch, options):
+    monkeypatch.setenv("ANY_API_KEY", "Vw40-in-a-variable")
+    with serving([]) as server:
+        for start in (reconbench.write_batch, partial(reconbench.run, base_url=server.url)):
+            with pytest.raises(reconbench.InputError, match="holds a key") as refusal:
+                start(task_file, model="m", out=out, **options)
+            assert "Vw40" not in str(refusal.value) and not out.exists()
+
+
+def test_settings_that_look_like_keys_are_recorded_and_a_stored_key_is_not_quoted(task_file, out):
+    body = {"eos_token": "<|im_end|>", "prompt_cache_key": "run-number-7", "api_key": "EMPTY"}
+    model = "me/sk-llama-3-8b-instruct-task-tuned"
+    reconbench.write_batch(task_file, model=model, out=out, limit=1, extra_body=body)
+    assert read_record(out)["extra_body"] == body
+    (out / "run.json").write_bytes((out / "run.json").read_bytes().replace(b"EMPTY", KEY.encode()))
+    assert read_record(out)["extra_body"] == body | {"api_key": "[hidden]"}

@@ -185,3 +185,15 @@ def test_a_reply_that_is_passed_off_as_a_failure_counts_as_deleted(ask, tasks, o
         file.write_bytes(file.read_bytes().replace(b'"attempts"', b'"retryable"', 1))
         ask(server)
     assert resumes(out) == [(2, 1, 1)]
+
+
+def test_a_new_start_leaves_a_record_that_was_edited(ask, tasks, out):
+    with serving(tasks[:3], lambda call: failure(404)) as server:
+        for model in ("mistyped", "m"):
+            with pytest.raises(reconbench.InputError, match="no such model"):
+                ask(server, model=model)
+        edited = (out / "run.json").read_bytes().replace(b"{", b'{"notes": "mine",', 1)
+        (out / "run.json").write_bytes(edited)
+        with pytest.raises(reconbench.InputError, match=r"run\.json: .*left alone"):
+            ask(server)
+    assert contents(out) == {"run.json": edited}

@@ -63,7 +63,7 @@ class PairPrompting(Prompting):
         schemas = {
             RATIONALE: {"type": "string"},
             "label": {"type": "string", "enum": [*LABELS, ESCALATE]},
-            CONFIDENCE: {"type": "number", "minimum": 0, "maximum": 1},
+            CONFIDENCE: {"type": "number"},
         }
         return closed_object(**{key: schemas[key] for key in schemas if key in (*asks, "label")})
 
