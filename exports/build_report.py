@@ -23,14 +23,16 @@ from exports.picture import refresh_picture
 from reconbench.audit.auditor import audit_tasks
 from reconbench.audit.fitted import save_fitted
 from reconbench.audit.report.markdown import markdown_table
-from reconbench.audit.report.tables import ReportTable, by_role
-from reconbench.audit.results import AuditResult
+from reconbench.audit.report.overview import tools_in_words
+from reconbench.audit.report.tables import ReportTable
+from reconbench.audit.results import AuditResult, LeaderboardRow
 from reconbench.audit.systems import read_systems
 from reconbench.errors import InputError, ReconbenchError
 from reconbench.scoring.inputs import read_task_set
 from reconbench.scoring.printing import number, with_interval
 from reconbench.storage.atomic import write_bytes
 from reconbench.storage.jsonl import encode_object, read_object
+from reconbench.storage.runs import TOOL_ACCESS
 
 MARKED = re.compile(r"^(<!-- report:([\w-]+) -->)\n.*?^(<!-- /report:\2 -->)", re.M | re.S)
 _FACTS = "facts.json"
@@ -61,7 +63,11 @@ KINDS = {
     "periods": Published(
         "-periods",
         period_facts,
-        {"closed": "Months wholly right", "match_rate": "Matches found"},
+        {
+            "link_skill": "Link skill",
+            "closed": "Months wholly right",
+            "match_rate": "Matches found",
+        },
         {
             "greedy": "A rule engine such as products have",
             "reference-only": "Matches by quoted references alone",
@@ -101,18 +107,30 @@ def publish(exports: Path, kind: str, fit: bool) -> ReportTable:
 
 
 def _short_leaderboard(published: Published, result: AuditResult) -> ReportTable:
+    """List some baselines, and then the runs under a heading for their tools."""
     cards = [card for card in result["leaderboard"] if card["name"] in published.systems]
-    cards += [card for card in by_role(result) if card["kind"] == "run"]
+    sections = {}
+    for tools in (*TOOL_ACCESS, None):
+        runs = [c for c in result["leaderboard"] if (c["kind"], c["tool_access"]) == ("run", tools)]
+        if runs:
+            sections[len(cards)] = f"Runs {tools_in_words(runs[0])}"
+        cards += runs
     rows = [
         [
             card["name"],
-            published.systems.get(card["name"], f"A language model, on {card['n']:,} tasks"),
+            published.systems.get(card["name"]) or _what_a_run_is(card),
             with_interval(card["metrics"]["skill"], digits=2),
             *(number(card["metrics"][name]["value"], digits=2) for name in published.metrics),
         ]
-        for card in sorted(cards, key=lambda card: -card["metrics"]["skill"]["value"])
+        for card in cards
     ]
-    return ReportTable("", ["System", "What it is", "Skill", *published.metrics.values()], rows)
+    header = ["System", "What it is", "Skill", *published.metrics.values()]
+    return ReportTable("", header, rows, sections=sections)
+
+
+def _what_a_run_is(card: LeaderboardRow) -> str:
+    what = "An outside program" if card["tool_access"] == "program" else "A language model"
+    return f"{card['record'].get('description') or what}, on {card['n']:,} tasks"
 
 
 def earlier_runs(exports: Path) -> ReportTable:

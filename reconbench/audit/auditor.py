@@ -209,7 +209,7 @@ def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
     judged = None if plan is None else judge_plan(plan, study, checks)
     verdict, summary = _overall_verdict(study, checks, judged)
 
-    cards = study.cards.values() if study.shows_tasks else map(_unquoted, study.cards.values())
+    cards = [one if study.shows_tasks else _unquoted(one, study) for one in study.cards.values()]
 
     def rank(card: LeaderboardRow) -> float:
         return -round(card["metrics"]["skill"]["value"] or 0, 10)
@@ -239,12 +239,13 @@ def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
     }
 
 
-def _unquoted(card: LeaderboardRow) -> LeaderboardRow:
-    """Drop a card's warnings, since they name items and quote replies and errors."""
-    if not card["warnings"]:
-        return card
-    withheld = f"`reconbench score` has warnings on {card['name']}, which may quote tasks"
-    return {**card, "warnings": [withheld]}
+def _unquoted(card: LeaderboardRow, study: Study) -> LeaderboardRow:
+    """Drop the warnings on a run's answers, which name items and quote replies and errors."""
+    # A baseline that answers nothing gets only the warnings on the dataset.
+    kept = [one for one in card["warnings"] if one in study.cards[study.silence.name]["warnings"]]
+    if card["kind"] == "run" and len(kept) < len(card["warnings"]):
+        kept.append(f"`reconbench score` has warnings on {card['name']} that may quote tasks")
+    return {**card, "warnings": kept}
 
 
 def _comparison(pairing: Pairing) -> AuditComparison:

@@ -27,6 +27,14 @@ class DeskCall(NamedTuple):
     result: str
 
 
+class OtherLeaderboard(NamedTuple):
+    """A second ranking of the systems, by the first of its `metrics`."""
+
+    title: str
+    metrics: tuple[str, ...]
+    note: str
+
+
 @dataclass(frozen=True)
 class ReportLayout:
     """Which figures the report shows for a kind, and under what names."""
@@ -53,6 +61,7 @@ class ReportLayout:
     # What the page calls a class, and short names for classes in narrow tables.
     class_title: str
     short_names: Mapping[str, str]
+    other_leaderboard: OtherLeaderboard | None = None
 
 
 class AuditKind(ABC):
@@ -114,6 +123,18 @@ class AuditKind(ABC):
     @abstractmethod
     def overlap_with_train(self, study: "Study", pairing: Pairing, name: str) -> dict[str, Any]:
         """Count a class's names, banks and the like: the `total`, and those `seen` in train."""
+
+    @abstractmethod
+    def outcome_names(self, outcomes: Any) -> list[str]:
+        """Name the outcome of each of a run's cases, as `describe_outcomes` does."""
+
+    @abstractmethod
+    def describe_outcomes(self, costs: Mapping[str, float]) -> list[tuple[str, str, str]]:
+        """Return the name, the cost and the meaning of each outcome, from best to worst."""
+
+    def whole_views(self, study: "Study", runs: Sequence[Run]) -> list[dict[str, Any]]:
+        """Return what page.js shows of a few whole tasks, if a task has several cases."""
+        return []
 
     @abstractmethod
     def case_views(

@@ -158,12 +158,12 @@ def audit(dataset: Path, runs: tuple[Path, ...], out: Path, as_json: bool, **opt
     that nothing could be checked.
     """
     from reconbench.audit import audit_runs
+    from reconbench.audit.report.overview import warnings
 
     if sys.stderr.isatty():
         say("Fitting the baselines and probes...", err=True)
     result = audit_runs(dataset, runs, out=out, **options)
-    for card in result["leaderboard"]:
-        _say_warnings(card["warnings"])
+    _say_warnings(warnings(result))
     if as_json:
         say_json(result)
     else:

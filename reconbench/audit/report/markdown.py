@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from reconbench.audit.report.overview import VERDICT_WORDS, facts, plan_status, steps
+from reconbench.audit.report.overview import VERDICT_WORDS, facts, plan_status, steps, warnings
 from reconbench.audit.report.tables import ReportTable, all_tables
 from reconbench.audit.results import AuditFinding, AuditResult
 from reconbench.scoring.printing import describe_settings
@@ -82,5 +82,4 @@ def _blocks(result: AuditResult) -> Iterator[str]:
             yield from (f"## {table.title}", markdown_table(table), table.note)
     yield "## Method"
     yield describe_settings(result["kind"], result["settings"])
-    for card in result["leaderboard"]:
-        yield from (f"Warning: {as_text(warning)}." for warning in card["warnings"])
+    yield from (f"Warning: {as_text(warning)}." for warning in warnings(result))

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from reconbench.audit.findings import FAIL, NOT_MEASURED, WARN, WORST_FIRST
-from reconbench.audit.results import AuditResult, AuditVerdict
+from reconbench.audit.results import AuditResult, AuditVerdict, LeaderboardRow
 from reconbench.audit.study import AuditKind
 from reconbench.registry import kind_named
 from reconbench.scoring.printing import number, with_interval
+from reconbench.storage.runs import TOOL_ACCESS
 
 VERDICT_WORDS = {
     "pass": "Passed",
@@ -50,17 +51,47 @@ def facts(result: AuditResult) -> list[tuple[str, str]]:
         margin = with_interval(one["margins"].get(result["endpoint"]), signed=True)
         difference = f"In {result['endpoint']}, {one['a']} minus {one['b']}"
         listed.append(("Against", f"{one['b']}{role}. {difference} is {margin}"))
+    if result["varies"]:
+        listed.append(("Studied", f"The runs are meant to differ in {', '.join(result['varies'])}"))
+    listed.append(("Best", _best(result)))
     listed.append(("Tasks", f"{tasks}, from {result['source']}"))
     if dataset["sha256"]:
         listed.append(("SHA-256", dataset["sha256"]))
-    costs, rate = result["settings"]["costs"], result["settings"]["exception_rate"]
-    usual = kind_named(result["kind"]).grader.default_costs
-    changed = [f"{name} costs {cost:g}" for name, cost in costs.items() if cost != usual[name]]
-    if rate is not None:
-        changed.append(f"tasks are reweighted to an exception rate of {rate:g}")
-    if changed:
-        listed.append(("Scoring", f"Not the default: {', '.join(changed)}"))
-    return [*listed, ("Plan", "{}. {}".format(*plan_status(result)))]
+    return [*listed, ("Scoring", _scoring(result)), ("Plan", "{}. {}".format(*plan_status(result)))]
+
+
+def tools_in_words(card: LeaderboardRow) -> str:
+    return TOOL_ACCESS.get(card["tool_access"] or "", "with unstated tools")
+
+
+def warnings(result: AuditResult) -> list[str]:
+    """Return each warning once, since every card repeats those on the dataset."""
+    return list(dict.fromkeys(one for card in result["leaderboard"] for one in card["warnings"]))
+
+
+def _best(result: AuditResult) -> str:
+    """Name the leader of each leaderboard. A ceiling knows the answer, and does not compete."""
+    other = audit_kind(result).layout.other_leaderboard
+    cards = [card for card in result["leaderboard"] if card["role"] != "ceiling"]
+    leaders = []
+    for metric in ("skill", *(other.metrics[:1] if other else ())):
+        card = max(cards, key=lambda one: round(one["metrics"][metric]["value"] or 0, 10))
+        what = "a baseline" if card["kind"] == "baseline" else tools_in_words(card)
+        what += f", on {card['n']:,} tasks" if card["subset"] else ""
+        score = with_interval(card["metrics"][metric])
+        leaders.append(f"In {metric.replace('_', ' ')}, {card['name']} ({what}) with {score}")
+    return ". ".join(leaders)
+
+
+def _scoring(result: AuditResult) -> str:
+    settings, usual = result["settings"], kind_named(result["kind"]).grader.default_costs
+    outcomes = audit_kind(result).describe_outcomes(settings["costs"])[1:]
+    costs = ", ".join(f"{name} {cost}" for name, cost, _ in outcomes)
+    which = "Costs" if settings["costs"] == dict(usual) else "Costs, which are not the default"
+    text = f"Version {settings['scoring_version']}. {which}: {costs}"
+    if (rate := settings["exception_rate"]) is not None:
+        text += f". Tasks are reweighted to an exception rate of {rate:g}"
+    return text
 
 
 def _candidate(result: AuditResult, word: str) -> str:
@@ -75,7 +106,8 @@ def _candidate(result: AuditResult, word: str) -> str:
         score = f"{len(runs)} runs, with skill {span}"
     fewest = min(card["n"] for card in runs)
     subset = f", on {fewest:,} of the {word}s" if fewest < result["dataset"]["n"] else ""
-    return f"{result['candidate']}: {score}{subset}"
+    tools = f" ({tools_in_words(runs[0])})" if runs[0]["tool_access"] else ""
+    return f"{result['candidate']}{tools}: {score}{subset}"
 
 
 def steps(result: AuditResult) -> list[Step]:

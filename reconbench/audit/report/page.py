@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import chain, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,22 +15,26 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reconbench.audit.report.markdown import spelled_out, spelled_out_within
-from reconbench.audit.report.overview import VERDICT_WORDS, audit_kind, facts, plan_status, steps
+from reconbench.audit.report.overview import (
+    VERDICT_WORDS,
+    audit_kind,
+    facts,
+    plan_status,
+    steps,
+    warnings,
+)
 from reconbench.audit.report.plots import colours, plots
 from reconbench.audit.report.tables import all_tables, informative
 from reconbench.audit.results import AuditResult, LeaderboardRow
 from reconbench.audit.study import Study
-from reconbench.audit.systems import Run
-from reconbench.scoring.intervals import Mask
 from reconbench.scoring.printing import describe_settings
 
 _PACKAGE = "reconbench.audit.report"
 _FIGURE = re.compile(r"([-+]?\d[\d.]*(?: m?s)?) (\[[^\]]*\]) ?(.*)")
-_FIRST_TABLES = ("quality", "margins")
-_MOST_BY_CLASS = 200
-# Of one system in one class. Past the first of each, errors are added until the page is full.
-_MOST_ERRORS = 10
-_FULL_PAGE = 260
+_FIRST_TABLES = ("quality", "other-leaderboard", "margins")
+_MOST_BY_CLASS = 100
+# The first system is the candidate, or else the best baseline.
+_MOST_ERRORS_OF_THE_FIRST, _MOST_ERRORS_OF_OTHERS = 160, 20
 
 
 @cache
@@ -67,6 +71,7 @@ def html_report(result: AuditResult, study: Study) -> str:
     )
     layout, shown = audit_kind(result).layout, informative(result)
     tables = {name: table for name, table in all_tables(result).items() if table.rows}
+    outcomes = tables.pop("outcomes")
     names = [card["name"] for card in shown]
     browser = _browser_data(study, names) if study.shows_tasks else None
     page = _environment().get_template("page.html")
@@ -76,11 +81,12 @@ def html_report(result: AuditResult, study: Study) -> str:
         facts=facts(result),
         steps=steps(result),
         status=plan_status(result),
-        warnings=[warning for card in result["leaderboard"] for warning in card["warnings"]],
+        warnings=warnings(result),
         colours=colours(result),
         first_tables=[table for name, table in tables.items() if name in _FIRST_TABLES],
         other_tables=[table for name, table in tables.items() if name not in _FIRST_TABLES],
         plots=plots(result),
+        outcomes=outcomes,
         grid_title=layout.confusion_title,
         grid_note=layout.confusion_note,
         grids=[_confusion(card, layout.short_names) for card in shown],
@@ -113,53 +119,64 @@ def _confusion(card: LeaderboardRow, short_names: Mapping[str, str]) -> dict[str
 
 
 def _browser_data(study: Study, names: Sequence[str]) -> dict[str, Any]:
-    """Return the cases that the page holds: some of each class, and of each system's errors."""
+    """Return the cases that the page holds: some of each class, and each system's costliest."""
     systems = (*study.systems, *study.baselines.values())
     known = {run.name: run for system in systems for run in system.runs}
     runs, every = [known[name] for name in names], study.silence.runs[0].outcomes
     task_of, class_of = every.cases["task"], np.array(every.CLASSES)[every.cases["of_class"]]
-    classes = {name: class_of == name for name in every.classes}
+    outcomes = [np.array(study.kind.outcome_names(run.outcomes), dtype=str) for run in runs]
     wrong = [~run.outcomes.cases["right"] & run.given[task_of] for run in runs]
-    is_run = [study.cards[name]["kind"] == "run" for name in names]
 
+    # Cases that more runs were given come first, and tasks take turns.
+    given = np.zeros(len(task_of), dtype=int)
+    given += sum(run.given[task_of] for system in study.systems for run in system.runs)
+    place_in_task = np.arange(len(task_of)) - np.searchsorted(task_of, task_of)
+    order = np.lexsort((task_of, place_in_task, -given))
     can_show = np.array([task.keys() >= study.kind.view_columns for task in study.tasks.rows])
-    order = _order(runs, wrong, is_run, task_of)
-    members = [order[(inside & can_show[task_of])[order]] for inside in classes.values()]
+    order = order[can_show[task_of][order]]
+
+    chosen: dict[int, None] = {}
+    for place, (run, named, mask) in enumerate(zip(runs, outcomes, wrong, strict=True)):
+        most = _MOST_ERRORS_OF_OTHERS if place else _MOST_ERRORS_OF_THE_FIRST
+        errors = _errors(order[mask[order]], run.outcomes.cases["cost"], named, class_of, most)
+        chosen |= dict.fromkeys(errors)
+    of_classes = (order[class_of[order] == name] for name in every.classes)
+    chosen |= dict.fromkeys(islice(_in_turn(of_classes), _MOST_BY_CLASS))
+
+    views = study.kind.case_views(study, runs, list(chosen))
+    for place, view in zip(chosen, views, strict=True):
+        for run, named, answer in zip(runs, outcomes, view["answers"], strict=True):
+            if answer is not None:
+                cost = round(float(run.outcomes.cases["cost"][place]), 6)
+                answer |= {"outcome": str(named[place]), "cost": cost}
     return {
         "unit": study.kind.case_word,
         "class_title": study.kind.layout.class_title,
-        "totals": {name: int(inside.sum()) for name, inside in classes.items()},
+        "totals": {name: int(sizes.sum()) for name, sizes in every.classes.items()},
+        "outcomes": study.kind.describe_outcomes(study.options.costs),
         "systems": [
-            {"name": name, "errors": dict(sorted(Counter(class_of[mask].tolist()).items()))}
-            for name, mask in zip(names, wrong, strict=True)
+            {"name": name, "errors": _counted(class_of[mask], named[mask])}
+            for name, named, mask in zip(names, outcomes, wrong, strict=True)
         ],
-        "cases": study.kind.case_views(study, runs, _sample(members, wrong)),
+        "cases": views,
+        "wholes": study.kind.whole_views(study, runs),
     }
 
 
-def _order(runs: Sequence[Run], wrong: Sequence[Mask], is_run: Sequence[bool], task_of: Any) -> Any:
-    """Order cases: first those that more runs were given, then wrong ones, then by turns."""
-    given, missed = np.zeros(len(task_of), dtype=int), np.zeros(len(task_of), dtype=bool)
-    for run, mask, counts in zip(runs, wrong, is_run, strict=True):
-        if counts:
-            given += run.given[task_of]
-            missed |= mask
-    place_in_task = np.arange(len(task_of)) - np.searchsorted(task_of, task_of)
-    return np.lexsort((task_of, place_in_task, ~missed, -given))
+def _counted(class_of: Any, named: Any) -> list[tuple[str, str, int]]:
+    counts = Counter(zip(class_of.tolist(), named.tolist(), strict=True))
+    return sorted((*key, count) for key, count in counts.items())
+
+
+def _errors(places: Any, cost: Any, named: Any, class_of: Any, most: int) -> list[int]:
+    """Choose a system's costliest errors, and one of each outcome in each class besides."""
+    kinds: dict[tuple[float, str, str], list[int]] = {}
+    for place in places.tolist():
+        kinds.setdefault((-cost[place], named[place], class_of[place]), []).append(place)
+    by_cost = groupby(sorted(kinds), key=lambda kind: kind[0])
+    costliest = chain.from_iterable(_in_turn(map(kinds.__getitem__, same)) for _, same in by_cost)
+    return [*islice(costliest, most), *(each[0] for each in kinds.values())]
 
 
 def _in_turn(lists: Iterable[Iterable[int]]) -> Iterable[int]:
     return (int(one) for one in chain.from_iterable(zip_longest(*lists)) if one is not None)
-
-
-def _sample(members: Sequence[Any], wrong: Sequence[Mask]) -> list[int]:
-    """Choose the cases for the page. `members` has each class's cases, in order."""
-    chosen = dict.fromkeys(islice(_in_turn(members), _MOST_BY_CLASS))
-    errors = [cases[mask[cases]].tolist() for mask in wrong for cases in members]
-    for wanted in range(1, _MOST_ERRORS + 1):
-        for cases in errors:
-            if wanted > 1 and len(chosen) >= _FULL_PAGE:
-                return list(chosen)
-            if sum(map(chosen.__contains__, cases)) < min(wanted, len(cases)):
-                chosen[next(one for one in cases if one not in chosen)] = None
-    return list(chosen)

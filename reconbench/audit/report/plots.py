@@ -16,6 +16,8 @@ from reconbench.scoring.printing import in_full, number
 
 _TOP, _RIGHT, _BOTTOM = 12, 20, 44
 _COLOURS = 8
+# In pixels.
+_NEAR = 5
 # Where on the x axis, and the figure to draw there.
 Series = Sequence[tuple[Any, Any]]
 
@@ -56,6 +58,7 @@ class Chart:
     def __init__(self, x: Axis, y: Axis, *, left: int = 58) -> None:
         self.x, self.y, self.left = x, y, left
         self.shapes = self._frame()
+        self._marks: list[tuple[float, float, str]] = []
 
     def _x(self, value: float) -> float:
         return self.left + self.x.share(value) * (self.width - self.left - _RIGHT)
@@ -69,6 +72,13 @@ class Chart:
 
     def dot(self, x: float, y: float, style: str, tip: str, radius: float = 3.5) -> None:
         self.shapes.append(_shape("circle", style, tip, cx=self._x(x), cy=self._y(y), r=radius))
+
+    def mark(self, x: float, y: float, style: str, tip: str, series: str) -> None:
+        """Draw a dot, or a ring around the marks of other series that a dot there would hide."""
+        here = self._x(x), self._y(y)
+        under = {name for *at, name in self._marks if math.dist(at, here) < _NEAR} - {series}
+        self._marks.append((*here, series))
+        self.dot(x, y, f"ring {style}" if under else style, tip, 3.5 + 2.4 * len(under))
 
     def box(self, xs: Sequence[float], ys: Sequence[float], style: str, tip: str) -> None:
         x, y = self._x(xs[0]), self._y(ys[1])
@@ -120,16 +130,17 @@ def _draw(
     """Draw a line with intervals for each system, and return the legend."""
     legend: dict[str, str] = {}
     colour = colours(result)
-    # The candidate is drawn last, so that nothing hides it.
-    for card in reversed(cards):
+    for card in cards:
         style = colour[card["name"]]
         series = [(x, one) for x, one in series_of(card) if x is not None and one["ci"]]
         for (x1, one), (x2, other) in pairwise(series):
             chart.line((x1, one["value"]), (x2, other["value"]), f"path {style}")
         for x, figure in series:
             chart.line((x, figure["ci"][0]), (x, figure["ci"][1]), f"whisker {style}")
-            chart.dot(x, figure["value"], style, f"{card['name']}: {in_full(figure)}")
-            legend = {card["name"]: style, **legend}
+            chart.mark(
+                x, figure["value"], style, f"{card['name']}: {in_full(figure)}", card["name"]
+            )
+            legend[card["name"]] = style
     # Grey dots can't be told apart by their colour, so they share one entry.
     grey = [name for name, style in legend.items() if style == "grey"]
     named = {name: style for name, style in legend.items() if style != "grey"}
@@ -171,14 +182,18 @@ def _speed(result: AuditResult) -> Plot:
 def _difficulty(result: AuditResult) -> Plot:
     metric = kind_named(result["kind"]).grader.right_metric
     title = f"{audit_kind(result).layout.headings[metric]} by difficulty"
+    cards = informative(result)
 
     def series(card: LeaderboardRow) -> Series:
         bands = card["slices"].get("difficulty", {})
-        places = {band: (place + 0.5) / len(BANDS) for place, band in enumerate(BANDS)}
+        # Systems stand side by side in a band, so that their intervals can be told apart.
+        middle = 0.2 + 0.6 * (cards.index(card) + 0.5) / len(cards)
+        places = {band: (place + middle) / len(BANDS) for place, band in enumerate(BANDS)}
         return [(places[band], bands[band][metric]) for band in BANDS if band in bands]
 
-    chart = Chart(_unit_axis("difficulty"), _unit_axis(metric))
-    if not (legend := _draw(result, chart, informative(result), series)):
+    edges = [(at / len(BANDS), f"{at / len(BANDS):g}") for at in range(len(BANDS) + 1)]
+    chart = Chart(Axis("difficulty", 0, 1, edges), _unit_axis(metric))
+    if not (legend := _draw(result, chart, cards, series)):
         return Plot(title, "The tasks state no difficulty.")
     return Plot(title, "Five bands of difficulty, each with its 95% interval.", chart, legend)
 

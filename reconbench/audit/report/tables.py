@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from reconbench.audit.probes import AUC_BANDS, LINK
-from reconbench.audit.report.overview import audit_kind
+from reconbench.audit.report.overview import audit_kind, tools_in_words
 from reconbench.audit.results import AuditResult, LeaderboardRow, ProbeResult
 from reconbench.registry import kind_named
 from reconbench.scoring.printing import UNDEFINED, number, with_interval
 from reconbench.scoring.results import Figure
+from reconbench.storage.runs import TOOL_ACCESS
 
 _PARTS = {
     "candidate": "The candidate",
-    "reference": "Other runs, as references",
+    "reference": "Other runs",
     "baseline": "Built-in baselines",
     "trivial": "Trivial baselines, which never compare the ledger with the statement",
     "ceiling": "Ceilings, which know the answer and don't compete",
 }
 _COMPARED_WITH = {"twins": "twins", "clean": "clean cases", "settled": "settled items"}
-_ROLES = {"candidate": "run", "reference": "run", "trivial": "trivial baseline"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,26 @@ def seconds(value: float) -> str:
     return f"{value:.1f} s" if value >= 1 else f"{float(f'{1000 * value:.2g}'):g} ms"
 
 
-def by_role(result: AuditResult) -> list[LeaderboardRow]:
-    """Return the candidate, the other runs and then the baselines, each by falling skill."""
-    return sorted(result["leaderboard"], key=lambda card: list(_PARTS).index(card["role"]))
+def by_role(result: AuditResult, metric: str = "skill") -> list[LeaderboardRow]:
+    """Return the candidate, the other runs by their tools, and then the baselines, best first."""
+
+    def place(card: LeaderboardRow) -> tuple[int, int, float]:
+        tools = [*TOOL_ACCESS, None].index(card["tool_access"])
+        value = round(card["metrics"][metric]["value"] or 0, 10)
+        return list(_PARTS).index(card["role"]), tools, -value
+
+    return sorted(result["leaderboard"], key=place)
+
+
+def _sections(cards: Sequence[LeaderboardRow]) -> dict[int, str]:
+    """Head each role's rows. Runs with different tools never share a heading."""
+    headings = [
+        f"{_PARTS[card['role']]} {tools_in_words(card)}"
+        if card["kind"] == "run"
+        else _PARTS[card["role"]]
+        for card in cards
+    ]
+    return {headings.index(heading): heading for heading in headings}
 
 
 def informative(result: AuditResult) -> list[LeaderboardRow]:
@@ -58,9 +75,9 @@ def _counted(figure: Figure | None, usual_n: int, *, digits: int = 3, signed: bo
 
 
 def _of_systems(
-    result: AuditResult, title: str, wanted: Sequence[str], note: str = ""
+    result: AuditResult, title: str, wanted: Sequence[str], note: str = "", *, by: str = "skill"
 ) -> ReportTable:
-    layout, cards = audit_kind(result).layout, by_role(result)
+    layout, cards = audit_kind(result).layout, by_role(result, by)
     names = [name for name in wanted if any(name in card["metrics"] for card in cards)]
     rows = [
         [
@@ -75,8 +92,7 @@ def _of_systems(
         *(layout.headings[name] for name in names),
         f"{audit_kind(result).task_word.capitalize()}s",
     ]
-    roles = [card["role"] for card in cards]
-    return ReportTable(title, header, rows, note, {roles.index(one): _PARTS[one] for one in roles})
+    return ReportTable(title, header, rows, note, _sections(cards))
 
 
 def compact_leaderboard(result: AuditResult) -> ReportTable:
@@ -84,11 +100,12 @@ def compact_leaderboard(result: AuditResult) -> ReportTable:
     layout = audit_kind(result).layout
     rows = []
     for card in by_role(result):
-        view = f" ({card['record']['view']} view)" if card["record"].get("view") else ""
+        view = card["record"].get("view")
+        is_run = card["kind"] == "run"
         rows.append(
             [
-                card["name"] + view,
-                _ROLES.get(card["role"], card["role"]),
+                card["name"] + (f" ({view} view)" if view not in (None, "desk") else ""),
+                f"run {tools_in_words(card)}" if is_run else card["role"],
                 f"{card['n']:,}" + (" (subset)" if card["subset"] else ""),
                 *(with_interval(card["metrics"][name]) for name in layout.compact),
                 number(card["metrics"]["coverage"]["value"], digits=2),
@@ -238,8 +255,21 @@ def _systems(result: AuditResult) -> ReportTable:
         }
         stated = "; ".join(f"{key}: {value}" for key, value in facts.items() if value is not None)
         rows.append([card["name"], str(record.get("description") or stated or "No record")])
-    sections = _of_systems(result, "", ()).sections
+    sections = _sections(by_role(result))
     return ReportTable("Systems", ["System", "What it is"], rows, sections=sections, in_words=True)
+
+
+def _other_leaderboard(result: AuditResult) -> ReportTable:
+    if (board := audit_kind(result).layout.other_leaderboard) is None:
+        return ReportTable("", (), ())
+    return _of_systems(result, *board, by=board.metrics[0])
+
+
+def _outcomes(result: AuditResult) -> ReportTable:
+    kind = audit_kind(result)
+    rows = kind.describe_outcomes(result["settings"]["costs"])
+    note = f"Each {kind.case_word} has one outcome. A cost of 1 is one review by a person."
+    return ReportTable("Outcomes", ["Outcome", "Cost", "Meaning"], rows, note, in_words=True)
 
 
 def all_tables(result: AuditResult) -> dict[str, ReportTable]:
@@ -247,7 +277,9 @@ def all_tables(result: AuditResult) -> dict[str, ReportTable]:
     slices = audit_kind(result).layout.slices
     return {
         "quality": _leaderboard(result),
+        "other-leaderboard": _other_leaderboard(result),
         "margins": _margins(result),
+        "outcomes": _outcomes(result),
         "coverage": _coverage(result),
         **{name: _sliced(result, *which) for name, which in slices.items()},
         "link-probes": _link_probes(result),

@@ -1,6 +1,6 @@
 """The audit of pair tasks: what its checks ask of them, and how the page shows one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -21,6 +21,7 @@ from reconbench.audit.study import AuditKind, ReportLayout, Study
 from reconbench.audit.systems import Pairing, Run
 from reconbench.contamination.measure import surface_overlap
 from reconbench.errors import InputError
+from reconbench.kinds.pair.grader import outcome_name
 from reconbench.kinds.pair.outcomes import ANSWERS, PairOutcomes
 from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
 from reconbench.registry import Row
@@ -152,6 +153,21 @@ class PairAudit(AuditKind):
 
     def left_to_a_person(self, outcomes: PairOutcomes) -> Mask:
         return ~outcomes.answered
+
+    def outcome_names(self, outcomes: PairOutcomes) -> list[str]:
+        pairs = zip(outcomes.truth, outcomes.answer, strict=True)
+        return [
+            outcome_name(LABELS[true], ANSWERS[given]).replace("_", " ") for true, given in pairs
+        ]
+
+    def describe_outcomes(self, costs: Mapping[str, float]) -> list[tuple[str, str, str]]:
+        return [
+            ("right", "0", "The answer is the true label."),
+            ("review", f"{costs['review']:g}", "The answer is ESCALATE, or there is none."),
+            ("false flag", f"{costs['false_flag']:g}", "A clean task is called an exception."),
+            ("wrong type", f"{costs['wrong_type']:g}", "An exception is given another's label."),
+            ("miss", f"{costs['miss']:g} × its weight", "An exception is passed as MATCH."),
+        ]
 
     def overlap_with_train(self, study: Study, pairing: Pairing, name: str) -> dict[str, Any]:
         of_class = [task for task in pairing.tasks if task["label"] == name]

@@ -129,7 +129,7 @@ class PairGrader(Grader[PairOutcomes]):
                 "task": task["id"],
                 "items": [],
                 "true_class": task["label"],
-                "outcome": _outcome(task["label"], given),
+                "outcome": outcome_name(task["label"], given),
                 "cost": float(outcomes.cost[at]),
                 "expected": task["label"],
                 "given": given,
@@ -216,7 +216,7 @@ class PairGrader(Grader[PairOutcomes]):
             one["label"] = labels[one["id"]]
 
 
-def _outcome(true: str, given: str) -> str:
+def outcome_name(true: str, given: str) -> str:
     """Name an answer by the cost that it pays."""
     if given == true:
         return "right"

@@ -1,7 +1,7 @@
-"""The audit of period tasks: what its checks ask of them, and how the page shows a case."""
+"""The audit of period tasks: what its checks ask of them, and the figures of its report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,26 @@ from reconbench.audit.checks.floor import DRAW_HARDER, SOLVED
 from reconbench.audit.findings import FAIL, NOT_MEASURED, PASS, WARN, finding, percent, sign
 from reconbench.audit.probes import LINK, furthest_from_chance, one_sided_finding
 from reconbench.audit.results import AuditFinding, AuditVerdict, ProbeResult
-from reconbench.audit.study import AuditKind, DeskCall, ReportLayout, SavedScores, Study
-from reconbench.audit.systems import Pairing, Run
-from reconbench.errors import InputError, name_some
+from reconbench.audit.study import (
+    AuditKind,
+    DeskCall,
+    OtherLeaderboard,
+    ReportLayout,
+    SavedScores,
+    Study,
+)
+from reconbench.audit.systems import Pairing
+from reconbench.kinds.period.case_views import case_views, whole_views
 from reconbench.kinds.period.claims import ClaimedGroup
 from reconbench.kinds.period.features import PROBED_CLASSES
-from reconbench.kinds.period.marking import CLASSES, CLEAN, LEFT_OUT, MISMATCHED, RIGHT, MarkedCase
+from reconbench.kinds.period.marking import (
+    CLASSES,
+    CLEAN,
+    LEFT_OUT,
+    VERDICT_TEXT,
+    VERDICTS,
+    verdict_costs,
+)
 from reconbench.kinds.period.outcomes import PeriodOutcomes
 from reconbench.kinds.period.probes import fit_probes, probe_results
 from reconbench.registry import Row
@@ -23,12 +37,12 @@ from reconbench.scoring.intervals import Mask, average, figure
 from reconbench.scoring.printing import in_full, number, with_interval
 from reconbench.scoring.results import Figure
 from reconbench.task import FLAGS
-from reconbench.verifier.periods import settle
-from reconbench.verifier.periods.rendering import grounds, policy_sentence
 
 _LAYOUT = ReportLayout(
     headings={
         "skill": "Skill",
+        "link_skill": "Link skill",
+        "operational_cost": "Cost",
         "closed": "Closed",
         "case_accuracy": "Cases right",
         "mismatch_rate": "Mismatched",
@@ -44,14 +58,21 @@ _LAYOUT = ReportLayout(
         "strict_parse_rate": "Strict parse rate",
         "relative_error": "Error / greedy's",
     },
-    compact=("skill", "closed", "match_rate", "match_precision"),
+    compact=("skill", "link_skill", "closed"),
     quality=(
-        *("skill", "closed", "case_accuracy", "mismatch_rate", "match_rate"),
-        *("match_precision", "flag_recall", "flag_precision"),
+        *("skill", "operational_cost", "closed", "case_accuracy", "mismatch_rate"),
+        *("match_rate", "match_precision", "flag_recall", "flag_precision"),
     ),
-    quality_note="A case is one true group or open item. Skill is 1 when every case is right, 0 "
+    quality_note="A case is one true group or open item. Cost is the mean for a case, counted in "
+    "reviews by a person. Skill is 1 when every case is right, 0 "
     "when all are left to a person, and negative when errors cost more than that. A period is "
     "closed when all of its cases are right.",
+    other_leaderboard=OtherLeaderboard(
+        "Leaderboard on links",
+        ("link_skill", "match_rate", "match_precision"),
+        "Rank an engine that knows no flags here. Link skill ignores flags and open items: it is 1 "
+        "for all true links, 0 for none, and a wrong link costs what it does in skill.",
+    ),
     coverage=(
         *("coverage", "match_rate_by_amount", "match_precision_by_amount"),
         *("match_rate_at_99_8", "parse_rate", "strict_parse_rate", "relative_error"),
@@ -71,7 +92,7 @@ _LAYOUT = ReportLayout(
     },
     plots=("speed", "difficulty", "probes", "similarity", "matches", "risk"),
     informative_baselines=("greedy", "amount-and-date", "reference-only", "perfect-links"),
-    confusion_title="Outcomes",
+    confusion_title="Outcomes by class",
     confusion_note="Each cell counts cases. Its row is the case's first flag or its reason for "
     "staying open, and its column is the outcome.",
     class_title="Flag or reason",
@@ -84,12 +105,6 @@ _LAYOUT = ReportLayout(
     },
 )
 _READING_TOOLS = ("list_items", "search", "read_message", "add_up")
-# A payment run may have thousands.
-_MOST_ITEMS = 30
-_MOST_GROUPS = 3
-_LEDGER = ("id", "amount", "currency", "value_date", "reference", "batch", "discount", "fx_rate")
-_BANK = ("id", "amount", "charges", "value_date", "type", "references")
-_PARTY = ("party_account", "party")
 
 
 class PeriodAudit(AuditKind):
@@ -108,6 +123,8 @@ class PeriodAudit(AuditKind):
     layout = _LAYOUT
 
     fit_probes = staticmethod(fit_probes)
+    case_views = staticmethod(case_views)
+    whole_views = staticmethod(whole_views)
 
     def probe_results(
         self, held_out: Sequence[Row], scores: SavedScores, seed: int
@@ -125,7 +142,7 @@ class PeriodAudit(AuditKind):
     def recall_finding(self, floor: Pairing) -> AuditFinding:
         """Check that the system neither links on a guess nor flags every group."""
         rate, precision = map(floor.value_of_a, (self.recall, self.precision))
-        guessed = _share(floor, "AMBIGUOUS", lambda run: run.having(MISMATCHED))
+        guessed = _share(floor, "AMBIGUOUS", _is_wrongly_linked)
         flagged = _share(floor, CLEAN, lambda run: run.cases["raised"], "linked")
         verdict: AuditVerdict = PASS
         reading = ""
@@ -143,7 +160,7 @@ class PeriodAudit(AuditKind):
             advice = "Quote the match rate, since open items can be guessed from one side."
         elif (guessed["value"] or 0) > 0.5:
             verdict, reading = WARN, " It guesses where the rules leave a tie."
-            advice = "Leave ties to a person, since even a lucky guess counts as a mismatch."
+            advice = "Leave ties to a person, since even a lucky guess costs more than a review."
         elif sign(rate) and sign(floor.gain("operational_cost")) < 0:
             verdict, reading = WARN, " Its errors cost more than its matches save."
         elif precision["value"] is None:
@@ -190,22 +207,14 @@ class PeriodAudit(AuditKind):
         seen = set[str]().union(*(_parties(task) & names for task in study.tasks.of_split("train")))
         return {"names": {"seen": len(seen), "total": len(names)}}
 
-    def case_views(
-        self, study: Study, runs: Sequence[Run], places: Sequence[int]
-    ) -> list[dict[str, Any]]:
-        tasks, every = study.tasks.rows, study.silence.runs[0]
-        task_of = every.outcomes.cases["task"]
-        true_cases, *by_run = map(_marked_cases, (every, *runs))
-        evidence = {at: _evidence_by_item(tasks[at]) for at in {task_of[one] for one in places}}
-        views = []
-        for place in places:
-            at, true = task_of[place], true_cases[place]
-            marked = [
-                cases[place] if run.given[at] else None
-                for run, cases in zip(runs, by_run, strict=True)
-            ]
-            views.append(_case_view(tasks[at], true, evidence[at].get(true.ids[0], {}), marked))
-        return views
+    def outcome_names(self, outcomes: PeriodOutcomes) -> list[str]:
+        return [VERDICTS[code].replace("_", " ") for code in outcomes.cases["outcome"]]
+
+    def describe_outcomes(self, costs: Mapping[str, float]) -> list[tuple[str, str, str]]:
+        return [
+            (name.replace("_", " "), f"{cost:g}", VERDICT_TEXT[name])
+            for name, cost in verdict_costs(costs).items()
+        ]
 
 
 def _words(text: str) -> set[str]:
@@ -219,6 +228,10 @@ def _parties(task: Row, ids: set[str] | None = None) -> set[str]:
         for row in rows
         if row.get("party") and (ids is None or row["id"] in ids)
     }
+
+
+def _is_wrongly_linked(run: PeriodOutcomes) -> Mask:
+    return np.array([bool(case.wrong_groups) for one in run.periods for case in one.cases], bool)
 
 
 def _share(floor: Pairing, name: str, hits: Any, only: str | None = None) -> Figure:
@@ -265,109 +278,6 @@ def _shortcut(name: str, study: Study) -> AuditFinding:
     if verdict != PASS and len(study.tasks.rows) < study.kind.fewest_tasks:
         verdict, sentence = NOT_MEASURED, f"{sentence} On so few periods, that could be luck."
     return finding(verdict, sentence, f"match_rate of {name}", rate, advice=advice)
-
-
-def _marked_cases(run: Run) -> list[MarkedCase]:
-    assert isinstance(run.outcomes, PeriodOutcomes)
-    return [case for period in run.outcomes.periods for case in period.cases]
-
-
-def _evidence_by_item(task: Row) -> dict[str, Any]:
-    """Return the verifier's evidence for each case, under the id of the case's first item."""
-    try:
-        report = settle(task["fields"], task["policy"]).report
-    except InputError:
-        return {}
-    groups = {group["ledger"][0]: group for group in report["groups"] if group["ledger"]}
-    return groups | {one["id"]: one for one in report["open"]}
-
-
-def _case_view(
-    task: Row, true: MarkedCase, evidence: Row, marked: Sequence[MarkedCase | None]
-) -> dict[str, Any]:
-    """Show a case's rows and lines, why they belong together, and what each system did."""
-    rivals = [*evidence.get("rivals", ()), *evidence.get("ruled_out", ())]
-    others = [item for link in rivals for item in (*link["ledger"], *link["bank"])]
-    for case in filter(None, marked):
-        others += [item for group in case.wrong_groups for item in group.ids]
-    rows, lines = task["fields"]["rows"], task["fields"]["lines"]
-    return {
-        "id": f"{task['id']}/{true.ids[0]}",
-        "class": true.of_class,
-        "difficulty": task.get("difficulty"),
-        "policy": _policy(task),
-        "evidence": [_truth(true, evidence), *(("", one) for one in evidence.get("notes", ()))],
-        "panels": [
-            _panel("Ledger rows", rows, (*_LEDGER, *_PARTY), true.ids, others),
-            _panel("Bank lines", lines, (*_BANK, *_PARTY, "narrative"), true.ids, others),
-        ],
-        "answers": [case and _case_answer(case) for case in marked],
-    }
-
-
-def _truth(case: MarkedCase, evidence: Any) -> tuple[str, str]:
-    if not case.is_group:
-        return "Open:", f"{case.ids[0]} is {case.of_class}."
-    truth = case.truth
-    linked = f"{name_some(truth['ledger'])} with {name_some(truth['bank'])}"
-    flags = ", ".join(truth["flags"]) or "no flag"
-    why = f" Why: {grounds(evidence)}." if "by" in evidence else ""
-    return "Group:", f"{linked}; {flags}.{why}"
-
-
-def _policy(task: Row) -> str:
-    currency, closing = task["fields"]["currency"], task["fields"]["closing_date"]
-    return (
-        f"{policy_sentence(task['policy'])} The account is in {currency}, and closes on {closing}."
-    )
-
-
-def _panel(
-    title: str,
-    records: Sequence[Row],
-    columns: Sequence[str],
-    true: Sequence[str],
-    others: Sequence[str],
-) -> dict[str, Any]:
-    """List the case's own items, shaded, and then those of a rival or a wrong group."""
-    own, beside = set(true), set(others).difference(true)
-    groups = [[one for one in records if one["id"] in ids] for ids in (own, beside)]
-    shown = [(record["id"] in own, record) for group in groups for record in group[:_MOST_ITEMS]]
-    used = [key for key in columns if any(record.get(key) for _, record in shown)]
-    cut = sum(map(len, groups)) - len(shown)
-    notes = {
-        "none": not shown,
-        "the case's own are shaded": all(groups),
-        "none is the case's own": shown and not groups[0],
-        f"{cut:,} more are not shown": cut,
-    }
-    return {
-        "title": " · ".join([title, *(note for note, holds in notes.items() if holds)]),
-        "header": [key.replace("_", " ") for key in used],
-        "rows": [[is_own, *(_cell(record.get(key)) for key in used)] for is_own, record in shown],
-    }
-
-
-def _cell(value: Any) -> str:
-    return ", ".join(value) if isinstance(value, list) else str(value or "")
-
-
-def _case_answer(case: MarkedCase) -> dict[str, Any]:
-    said = []
-    for group in (*case.wrong_groups, *case.pieces)[:_MOST_GROUPS]:
-        flags = (
-            "no flags key" if group.flags is None else ", ".join(sorted(group.flags)) or "no flag"
-        )
-        said.append(f"linked {name_some(group.ids)} ({flags:.200})")
-    said += [
-        f"left {item} open as {reason or 'nothing':.80}"
-        for item, reason in case.reasons[:_MOST_GROUPS]
-    ]
-    answer = {"label": case.verdict.replace("_", " "), "right": case.verdict == RIGHT}
-    return answer | {
-        "abstains": case.verdict == LEFT_OUT,
-        "said": "" if answer["right"] else "; ".join(said),
-    }
 
 
 AUDIT = PeriodAudit()

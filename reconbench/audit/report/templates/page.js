@@ -16,20 +16,30 @@ function menu(id, title, any, names) {
   return [select, element("label", {}, title, select)];
 }
 
-const classes = Object.keys(data.totals).map((name) => [name, name]);
+const views = [...data.wholes, ...data.cases];
+const whole = data.wholes[0]?.class;
+const classes = [...(whole ? [whole] : []), ...Object.keys(data.totals)].map((name) => [name, name]);
 const systems = data.systems.map((system, place) => [place, system.name]);
+const errors = data.outcomes.slice(1).map(([name]) => [name, name]).reverse();
+const meanings = new Map(data.outcomes.map(([name, , meaning]) => [name, meaning]));
 const [byLabel, labelMenu] = menu("by-label", data.class_title, "any", classes);
 const [bySystem, systemMenu] = menu("by-system", "Got wrong by", "no filter", systems);
+const [byOutcome, outcomeMenu] = menu("by-outcome", "Outcome", "any", errors);
 const search = element("input", { id: "search", type: "search", oninput: filter });
 const count = element("span", { id: "count", className: "note", ariaLive: "polite" });
 const list = element("select", { id: "list", size: 9, ariaLabel: "Tasks", onchange: choose });
 const facts = element("div", { id: "facts" });
 const messages = element("div", { id: "messages" });
 
+// Costs and outcomes in the list are those of the chosen system, or else of the first.
+const answerTo = (one) => one.answers[bySystem.value || 0];
+const onlyErrors = () => bySystem.value !== "" || byOutcome.value !== "";
+
 function isOfChosenKind(one) {
-  const answer = bySystem.value === "" ? undefined : one.answers[bySystem.value];
-  const isWrong = answer === undefined || (answer !== null && !answer.right);
-  return isWrong && (!byLabel.value || one.class === byLabel.value);
+  if (one.class === whole) return byLabel.value === whole || (!byLabel.value && !onlyErrors());
+  const answer = answerTo(one);
+  const hasOutcome = answer && !answer.right && [answer.outcome, ""].includes(byOutcome.value);
+  return (hasOutcome || !onlyErrors()) && [one.class, ""].includes(byLabel.value);
 }
 
 function holdsSearchedText(one) {
@@ -40,34 +50,46 @@ function holdsSearchedText(one) {
 }
 
 function describeList(sampled, listed) {
-  const system = data.systems[bySystem.value];
-  const counts = system ? system.errors : data.totals;
-  const total = Object.entries(counts)
-    .filter(([name]) => !byLabel.value || name === byLabel.value)
-    .reduce((sum, [, n]) => sum + n, 0);
+  const system = data.systems[bySystem.value || 0];
+  if (byLabel.value === whole) return "These cost the first system most, middling and least.";
+  const counts = onlyErrors() ? (system?.errors ?? []) : Object.entries(data.totals);
+  const total = counts
+    .filter(([name]) => [name, ""].includes(byLabel.value))
+    .filter(([, outcome]) => [outcome, ""].includes(byOutcome.value))
+    .reduce((sum, one) => sum + one.at(-1), 0);
   const things = [byLabel.value, data.unit + (total === 1 ? "" : "s")].join(" ").trim();
-  const whose = system ? ` that ${system.name} got wrong` : "";
+  const how = byOutcome.value && ` (${byOutcome.value})`;
+  const whose = onlyErrors() ? ` that ${system?.name} got wrong${how}` : "";
   if (!total) return `There are no ${things}${whose}.`;
-  const held = `The page holds ${sampled} of the ${total.toLocaleString("en")} ${things}${whose}`;
-  return search.value ? `${held}; the text is in ${listed}.` : `${held}.`;
+  const cases = sampled.filter((one) => one.class !== whole).length;
+  const held = `The page holds ${cases} of the ${total.toLocaleString("en")} ${things}${whose}`;
+  if (search.value) return `${held}; the text is in ${listed}.`;
+  return system ? `${held}, with the costliest for ${system.name} first.` : `${held}.`;
+}
+
+function listEntry(one) {
+  const answer = answerTo(one);
+  const parts = [one.class, answer?.outcome, answer && `cost ${answer.cost}`, one.id];
+  return element("option", { value: one.id }, parts.filter(Boolean).join(" · "));
 }
 
 function showList(id) {
-  const sampled = data.cases.filter(isOfChosenKind);
+  const cost = (one) => (one.class === whole ? Number.MAX_VALUE : (answerTo(one)?.cost ?? -1));
+  const sampled = views.filter(isOfChosenKind).sort((a, b) => cost(b) - cost(a));
   const listed = sampled.filter(holdsSearchedText);
-  list.replaceChildren(
-    ...listed.map((one) => element("option", { value: one.id }, `${one.class} · ${one.id}`)),
-  );
-  list.selectedIndex = Math.max(0, listed.findIndex((one) => one.id === id));
-  count.textContent = describeList(sampled.length, listed.length);
+  list.replaceChildren(...listed.map(listEntry));
+  const asked = listed.findIndex((one) => one.id === id);
+  list.selectedIndex = Math.max(0, asked < 0 ? listed.findIndex((one) => one.class !== whole) : asked);
+  count.textContent = describeList(sampled, listed.length);
   showCase();
 }
 
 // The address holds the task and the filters, so that a reload or a colleague sees the same.
-function address() {
-  const system = data.systems[bySystem.value]?.name;
-  const state = { task: list.value, class: byLabel.value, wrong: system, text: search.value };
-  return `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+function address(at) {
+  const wrong = data.systems[bySystem.value]?.name;
+  const filters = { class: byLabel.value, wrong, outcome: byOutcome.value, text: search.value };
+  const state = Object.entries({ task: list.value, ...filters, at });
+  return `#${new URLSearchParams(state.filter(([, value]) => value))}`;
 }
 
 function filter() {
@@ -77,25 +99,32 @@ function filter() {
 
 function choose() {
   showCase();
-  history.replaceState(null, "", address());
+  history.pushState(null, "", address());
 }
 
-function follow() {
-  const state = new URLSearchParams(location.hash.slice(1));
-  if (!["task", "class", "wrong", "text"].some((key) => state.has(key))) return;
+function follow(change) {
+  const hash = location.hash.slice(1);
+  if (!hash.includes("=")) {
+    // A link to a section keeps the task that the reader had chosen.
+    if (hash && change?.oldURL.split("#")[1]?.includes("=")) history.replaceState(null, "", address(hash));
+    return;
+  }
+  const state = new URLSearchParams(hash);
   const id = state.get("task");
   const place = data.systems.findIndex((system) => system.name === state.get("wrong"));
-  byLabel.value = Object.hasOwn(data.totals, state.get("class")) ? state.get("class") : "";
+  const among = (names, key) => names.find(([name]) => name === state.get(key))?.[0] ?? "";
+  byLabel.value = among(classes, "class");
+  byOutcome.value = among(errors, "outcome");
   bySystem.value = place < 0 ? "" : place;
   search.value = state.get("text") ?? "";
   showList(id);
   if (id && list.value !== id) {
-    // A period's id, or a task that the filters hide or that was not sampled.
-    byLabel.value = bySystem.value = "";
-    search.value = id;
+    // A task that the filters hide is shown without them. For any other id, the page is searched.
+    byLabel.value = bySystem.value = byOutcome.value = "";
+    search.value = views.some((one) => one.id === id) ? "" : id;
     showList(id);
   }
-  document.getElementById("tasks").scrollIntoView();
+  (document.getElementById(state.get("at")) ?? document.getElementById("tasks")).scrollIntoView();
 }
 
 function textPanel({ title, segments }) {
@@ -134,12 +163,12 @@ function textPanel({ title, segments }) {
   return Object.assign(panel, { reveal });
 }
 
-// A row is whether it belongs to the true case, and then its cells.
-function tablePanel({ title, header, rows }) {
+// A row is whether it is shaded, and then its cells.
+function tablePanel({ title, header, rows, in_words }) {
   const line = (tag, cells, className = "") =>
     element("tr", { className }, ...cells.map((text) => element(tag, {}, text)));
   const body = rows.map(([isTrue, ...cells]) => line("td", cells, isTrue ? "true" : ""));
-  const table = element("table", { className: "items" }, line("th", header), ...body);
+  const table = element("table", { className: in_words ? "items prose" : "items" }, line("th", header), ...body);
   const box = element("div", { className: "scroll", tabIndex: 0 }, table);
   return element("div", {}, element("h3", {}, title), box);
 }
@@ -147,16 +176,18 @@ function tablePanel({ title, header, rows }) {
 function answerLine(answer, place) {
   if (answer === null) return "";
   const tone = answer.right ? "pass" : answer.abstains ? "" : "fail";
-  const badge = element("span", { className: `badge ${tone}` }, answer.label);
+  const badge = element("span", { className: `badge ${tone}`, title: meanings.get(answer.outcome) ?? "" }, answer.label);
   const line = element("li", {}, `${data.systems[place].name} `, badge);
   if (answer.confidence != null) line.append(` at ${answer.confidence}`);
+  const outcome = [answer.label, undefined].includes(answer.outcome) ? "" : `${answer.outcome}, `;
+  if (!answer.right) line.append(" ", element("span", { className: "cost" }, `${outcome}cost ${answer.cost}`));
   if (answer.said) line.append(" ", element("span", { className: "said" }, answer.said));
   if (answer.output) line.append(element("pre", { className: "output" }, answer.output));
   return line;
 }
 
 function showCase() {
-  const one = data.cases.find((each) => each.id === list.value);
+  const one = views.find((each) => each.id === list.value);
   messages.replaceChildren();
   if (!one) {
     const help = "Nothing on this page fits. `reconbench show DIR ID` prints any task.";
@@ -176,7 +207,7 @@ function showCase() {
 }
 
 document.getElementById("browser").append(
-  element("div", { id: "filters" }, labelMenu, systemMenu, element("label", {}, "Text", search), count),
+  element("div", { id: "filters" }, labelMenu, systemMenu, outcomeMenu, element("label", {}, "Text", search), count),
   element("div", { id: "chosen", className: "card" }, list, facts, messages),
 );
 showList();
