@@ -30,9 +30,9 @@ class ReportMerger:
     def __init__(self, statements: list[Message], reports: list[Message]) -> None:
         self._statements, self._reports = statements, reports
         complete = [each for each in statements if is_complete(each) and each.closing_date]
-        # The days that the statements cover. A gap among them is reported elsewhere.
-        self._first = min((e.opening_date or e.closing_date or "" for e in complete), default="")
-        self._last = max((each.closing_date or "" for each in complete), default="")
+        self._spans = [(e.opening_date or e.closing_date or "", e.closing_date or "") for e in complete]
+        self._first = min((first for first, _ in self._spans), default="")
+        self._last = max((last for _, last in self._spans), default="")
         amounts = {entry["amount"] for report in reports for entry in report.records}
         self._places: dict[int, list[_Place]] = defaultdict(list)
         self._taken: set[_Place] = set()
@@ -61,9 +61,10 @@ class ReportMerger:
             if places:
                 yield drop_entries(report, places, self._statements[min(places.values())[0]])
                 # Among the statements' days, only their own balances have to chain.
-                if (report.opening_date or "") >= self._first:
+                ends_later = (report.closing_date or "") > self._last
+                if ends_later or (report.opening_date or "") >= self._first:
                     report.opening_balance = None
-                if (report.closing_date or "") <= self._last:
+                if not ends_later:
                     report.closing_balance = None
             if lacking := self._lacking(report):
                 yield report.warning(WarningKind.DOUBTFUL_ENTRY, lacking)
@@ -135,9 +136,9 @@ class ReportMerger:
         """Say how many of a report's entries remain, though a statement covers their day."""
         days = Counter(day_of(entry) for entry in report.records if entry["status"] == BOOKED)
         covered = [day for day in days if self._last and self._first <= day <= self._last]
-        # An opening balance may bear the date of the day before, which a table may list in full.
-        if is_complete(report) and self._first < self._last:
-            covered = [day for day in covered if day != self._first]
+        if is_complete(report):
+            # A table may fill a gap, or list the day whose end an opening balance is dated by.
+            covered = [day for day in covered if any(a < day <= b or day == b for a, b in self._spans)]
         if not covered:
             return None
         count = sum(map(days.__getitem__, covered))

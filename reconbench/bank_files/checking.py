@@ -84,9 +84,11 @@ def check_files(
     unclaimed = array("L", (at for at in range(len(entries)) if at not in tally.claims))
     found = [
         *tally.doubts,
+        *doubts.other_parties(records, tally.unnamed, entries),
         *doubts.shared_claims(entries, tally.claims),
         *doubts.uneven_batches(indexed.batches()),
         *doubts.near_references(tally.not_found, search.near, entries, tally.claims),
+        *doubts.unclaimed_repeats(tally.matched, search.near, entries, unclaimed),
         *doubts.unclaimed_returns(tally.matched, entries, unclaimed, words),
     ]
     found.sort(key=lambda doubt: (doubt.entry, doubt.warning.line, doubt.warning.text))
@@ -142,6 +144,8 @@ class _Tally:
     def __init__(self, entries: Sequence[Entry], own_accounts: set[str]) -> None:
         self._entries, self._own_accounts = entries, own_accounts
         self.matched: list[Record] = []
+        # Those of them whose party the posting has at most in its text, with the posting.
+        self.unnamed: list[tuple[Record, int]] = []
         self.labels: Counter[str] = Counter()
         self.at_risk: dict[str, Decimal] = defaultdict(Decimal)
         # By an entry's index, how many records claim it. A fee line stays unclaimed.
@@ -165,6 +169,10 @@ class _Tally:
             is_posting = each["role"] == "posting"
             if is_posting or not self._entries[each["entry"]]["fee"]:
                 self.claims[each["entry"]] += 1
+            if is_posting and result["label"] == MATCH and doubts.party_name(record):
+                posting = self._entries[each["entry"]]
+                if posting["purpose"] and not doubts.party_name(posting):
+                    self.unnamed.append((record, each["entry"]))
             if is_posting and each["amount"]:
                 has_same_sign = (each["amount"][0] == "-") == (result["amount"][0] == "-")
                 self._postings_by_same_sign[has_same_sign] += 1

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,14 +12,19 @@ from reconbench.bank_files.entries import Batch, Entry, as_records
 from reconbench.readers.identifiers import bare, compact, ibans_in, is_iban, is_same_account
 from reconbench.readers.internal import INTERNAL
 from reconbench.readers.kind_words import KindWords
-from reconbench.readers.money import distance, is_decimal, negated, plain, total
+from reconbench.readers.money import EXACT, distance, is_decimal, negated, plain, total
 from reconbench.readers.packed import Mapped
-from reconbench.readers.records import FileWarning, WarningKind, quoted
+from reconbench.readers.records import BOOKED, FileWarning, WarningKind, quoted
 from reconbench.task import BankLine, LedgerRow, Record
 from reconbench.taxonomy import MATCH
+from reconbench.verifier.balances import days_between
 from reconbench.verifier.names import likeness
 from reconbench.verifier.pairs.postings import net_amount
+from reconbench.verifier.periods.flags import is_excessive
+from reconbench.verifier.periods.names_in_text import names_in_text
+from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
 from reconbench.verifier.periods.results import Reconciliation
+from reconbench.verifier.periods.steps import search_each
 from reconbench.verifier.references import ReferenceIndex
 from reconbench.verifier.results import RecordResult, RelatedEntry
 
@@ -28,6 +33,8 @@ _DIGITS = re.compile(r"(?<![\w./-])[0-9]+(?:\.[0-9]+)*(?![\w/-])")
 _SHORTEST_ACCOUNT = 7
 _MOST_CANDIDATES = 10
 _MOST_RETURNS = 20
+# Further apart, an equal payment is likelier to be the next of a series than a second of the same.
+_DAYS_OF_A_REPEAT = 14
 
 
 class Doubt(NamedTuple):
@@ -48,6 +55,8 @@ def result_doubts(
 ) -> Iterator[Doubt]:
     """Yield the doubts about the entries that carry one record's reference."""
     related = result["entries"]
+    if result["label"] == MATCH:
+        yield from _amount_doubts(result, entries)
     for each in related:
         at, role = each["entry"], each["role"]
         if each["amount"] is None:
@@ -60,6 +69,29 @@ def result_doubts(
             text = _return_doubt(record, result, each)
         if text:
             yield _doubt(at, entries[at], text)
+
+
+def _amount_doubts(result: RecordResult, entries: Sequence[Entry]) -> Iterator[Doubt]:
+    """Yield what a match's amount leaves unproved: it was not compared, or charges ate it up."""
+    postings = [each for each in result["entries"] if each["role"] == "posting" and each["amount"]]
+    if not postings:
+        return
+    at = postings[0]["entry"]
+    posting = entries[at]
+    if not {"amount", "original_amount"}.intersection(result["compared"]):
+        yield _doubt(at, posting, "this entry's amount can't be compared with the ledger's")
+    fees = [each["amount"] or "" for each in result["entries"] if each["role"] == "fee"]
+    declared = posting["charges"]
+    if not declared and posting["currency"] in (None, result["currency"]):
+        # Charges that the bank merely names count as included where they make up the difference.
+        declared = posting.get("stated_charges") if posting["amount"] != result["amount"] else None
+    if not (fees or declared) or not all(map(is_decimal, [*fees, declared or "0"])):
+        return
+    charges = EXACT.subtract(Decimal(declared or 0), total(fees))
+    amount = net_amount({"amount": posting["amount"], "charges": declared})
+    if charges > 0 and is_excessive(charges, amount):
+        text = f"charges of {plain(charges, posting['currency'])} are out of all proportion to"
+        yield _doubt(at, posting, f"{text} {quoted(result['reference'] or '')}")
 
 
 def _party_doubt(
@@ -125,6 +157,34 @@ def _accounts_in(text: str, ours: str, references: Collection[str]) -> list[str]
     return named
 
 
+def other_parties(
+    records: Sequence[Record], unnamed: Sequence[tuple[Record, int]], entries: Sequence[Entry]
+) -> Iterator[Doubt]:
+    """Yield the postings whose text names another of the ledger's parties than their record's.
+
+    `unnamed` has each matched record whose posting has no party of its own, and that posting.
+    """
+    if not unnamed:
+        return
+    known = {name: party_of(name, None, frozenset()) for name in map(party_name, records) if name}
+    texts = [(False, entries[at]["purpose"] or "") for _, at in unnamed]
+    found = names_in_text(texts, {(True, name) for name in known})
+    named = {name: party_of(name, None, frozenset()) for name in found if name}
+    index = AgreementIndex(known.values())
+    agreeing = dict(zip(named, search_each(list(named.values()), index.agreeing), strict=True))
+    for (record, at), theirs in zip(unnamed, found, strict=True):
+        ours = party_name(record) or ""
+        # None means that the search reached its limit, and then someone should look.
+        if theirs and agreeing[theirs] != frozenset() and not agree(known[ours], named[theirs]):
+            text = f"this entry's text names {quoted(theirs)}, but the ledger has {quoted(ours)}"
+            yield _doubt(at, entries[at], text)
+
+
+def party_name(side: Record | Entry) -> str | None:
+    """Return the name of a payment's payee, or of a receipt's payer."""
+    return side["beneficiary"] if (side["amount"] or "").startswith("-") else side.get("payer")
+
+
 def shared_claims(entries: Sequence[Entry], claims: Counter[int]) -> Iterator[Doubt]:
     """Yield the entries that several records claim. The rules see only one record at a time."""
     for at, count in claims.items():
@@ -155,6 +215,39 @@ def near_references(
         for at in near.get(reference, ()):
             if at not in claims:
                 yield _doubt(at, entries[at], f"this entry has {quoted(reference)} {spelling}")
+
+
+def unclaimed_repeats(
+    matched: Sequence[Record],
+    near: Mapping[str, list[int]],
+    entries: Sequence[Entry],
+    unclaimed: Sequence[int],
+) -> Iterator[Doubt]:
+    """Yield the entries that may pay a matched record again, without its reference whole."""
+    if not matched:
+        return
+    by_amount: dict[str | None, list[Record]] = defaultdict(list)
+    for record in matched:
+        by_amount[record["amount"]].append(record)
+    for at in unclaimed:
+        entry = entries[at]
+        if entry["status"] != BOOKED or entry["fee"] or entry["reversal"]:
+            continue
+        for record in by_amount.get(entry["amount"], [])[:MOST_COMPARED]:
+            is_named = any(at in near.get(each, ()) for each in record["references"])
+            if is_named or _is_alike(record, entry):
+                text = f"this entry may pay {quoted(record['references'][0])} a second time"
+                yield _doubt(at, entry, text)
+                break
+
+
+def _is_alike(record: Record, entry: Entry) -> bool:
+    """Say whether an entry that has no reference of its own has a record's party, and its date."""
+    days = days_between(record["value_date"], entry["value_date"])
+    if entry["references"] or days is None or abs(days) > _DAYS_OF_A_REPEAT:
+        return False
+    ours, theirs = party_name(record), party_name(entry)
+    return bool(ours and theirs and likeness(ours, theirs) != "different")
 
 
 def unclaimed_returns(

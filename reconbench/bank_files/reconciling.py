@@ -190,11 +190,6 @@ def _value_warnings(fields: PeriodFields) -> Iterator[FileWarning]:
         "a currency that is no ISO 4217 code",
         [row["id"] for row in foreign if row["currency"] not in USERS_CURRENCIES],
     )
-    yield from _naming(
-        WarningKind.SKIPPED_ENTRY,
-        f"no fx_rate into {currency}, so no match and no place in the proof",
-        [row["id"] for row in foreign if not row["fx_rate"]],
-    )
     own = {row["id"]: row["currency"] for row in foreign}
     yield from _naming(
         WarningKind.ASSUMPTION,

@@ -28,8 +28,11 @@ def shortfall(statement: Message) -> Decimal | None:
     opening, closing = statement.opening_balance, statement.closing_balance
     if opening is None or closing is None:
         return None
-    movement = total(entry["amount"] for entry in statement.records if entry["status"] == BOOKED)
-    return EXACT.subtract(Decimal(closing), EXACT.add(Decimal(opening), movement))
+    return EXACT.subtract(Decimal(closing), EXACT.add(Decimal(opening), _movement(statement)))
+
+
+def _movement(statement: Message) -> Decimal:
+    return total(entry["amount"] for entry in statement.records if entry["status"] == BOOKED)
 
 
 def counts_every_entry(statement: Message) -> bool:
@@ -119,15 +122,21 @@ def _by_balances(tied: list[Message], previous: Message | None) -> Iterator[Mess
 
 def breaks(statements: Iterable[Message]) -> Iterator[FileWarning]:
     """Yield a warning for each statement that does not go on from the one before it."""
+    closing = None
     for before, after in pairwise(in_order(filter(is_complete, statements))):
+        # The balance is carried through a table that has none.
+        if before.closing_balance is not None or closing is None:
+            closing = as_balance(before.closing_balance)
+        else:
+            closing = EXACT.add(closing, _movement(before))
         where = f"line {before.line}"
         where = where if before.file == after.file else f"{before.file}, {where}"
-        for kind, problem in _between(before, after):
+        for kind, problem in _between(before, closing, after):
             yield after.warning(kind, f"{problem} ({where})")
 
 
-def _between(before: Message, after: Message) -> Iterator[tuple[WarningKind, str]]:
-    closing, opening = as_balance(before.closing_balance), as_balance(after.opening_balance)
+def _between(before: Message, closing: Decimal | None, after: Message) -> Iterator[tuple[WarningKind, str]]:
+    opening = as_balance(after.opening_balance)
     days = days_between(before.closing_date, after.opening_date)
     if closing is None or opening is None:
         if days and days > LONGEST_QUIET:
@@ -138,7 +147,8 @@ def _between(before: Message, after: Message) -> Iterator[tuple[WarningKind, str
             return  # It has been reported as a missing page.
         text = (
             "a statement is missing, or two overlap: the opening balance is "
-            f"{after.opening_balance}, but the statement before closes at {before.closing_balance}"
+            f"{after.opening_balance}, but the statement before closes at "
+            f"{plain(closing, before.currency)}"
         )
         yield WarningKind.SEQUENCE, text
     if _is_out_of_number(before, after):

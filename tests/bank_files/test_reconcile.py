@@ -199,7 +199,7 @@ def test_mt940_camt_and_a_banks_table_give_one_answer(ledger):
     ("row", "entry", "warning"),
     [
         (ROW.replace("EUR", "EUX"), PAID, "no ISO 4217 code: L1"),
-        (ROW.replace("EUR", "USD"), PAID, "no fx_rate into EUR"),
+        (ROW.replace("EUR", "USD"), PAID, "with no fx_rate, L1"),
         (ROW.replace("100.00", "100.0041"), PAID, "past the currency's minor units"),
         (ROW + "DE03120300000000202051", PAID, "wrong check digits"),
         (ROW, PAID.replace("250702", "250732"), "'250732' is no date, so the entry is dated"),

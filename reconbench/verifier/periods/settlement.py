@@ -151,7 +151,7 @@ class Settlement:
             "lines": fields["lines"],
             "left_out": [],
         }
-        add_warnings(report, [FileWarning(WarningKind.SKIPPED_ENTRY, w) for w in self.warnings])
+        add_warnings(report, self.doubts)
         if not self.proof["holds"]:
             text = "the proof fails: an item is missing from the result, or stands in it twice"
             add_warnings(report, [FileWarning(WarningKind.BALANCE, text)])
