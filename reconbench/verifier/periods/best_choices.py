@@ -3,15 +3,17 @@
 A choice is a set of candidates that share no item. It is best if no other covers a strict superset
 of its lines and short groups. In general this is set packing, which takes exponential time. Where
 every candidate pairs one row with one line or short group, it is bipartite matching, which stays
-exact for thousands of items.
+exact for thousands of items. Where some choice covers every line, full_covers.py is quickest.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from reconbench.verifier.periods.candidates import EquivalentItems, Pattern
-from reconbench.verifier.periods.steps import StepBudget
+from reconbench.verifier.periods.full_covers import full_covers
+from reconbench.verifier.periods.steps import OutOfStepsError, StepBudget
 
 _SOURCE, _SINK = -1, -2
 _STEPS_PER_MOVE = 6
@@ -30,6 +32,9 @@ def best_choices(
     """Solve one connected component of patterns."""
     if all(len(p) == 2 and buckets[p[0]].is_row != buckets[p[1]].is_row for p in patterns):
         return _best_matchings(buckets, patterns, steps)
+    with suppress(OutOfStepsError):
+        if found := full_covers(buckets, patterns, StepBudget(steps.left)):
+            return BestChoices(*found)
     return _SetPacking(buckets, patterns, steps).best()
 
 

@@ -69,7 +69,7 @@ def clusters(found: Candidates, without: frozenset[str]) -> Iterator[Cluster]:
         else:
             contested.append(places)
 
-    for places, best in zip(contested, search_each(contested, search), strict=True):
+    for places, best in zip(contested, search_each(contested, search, owner=min), strict=True):
         if best is None:
             yield unsearched(places)
         else:

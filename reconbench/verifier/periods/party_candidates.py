@@ -40,7 +40,7 @@ def by_party(
     )
     eligibility = Eligibility(period, buckets, classes)
     search = _Search(period, eligibility, exact)
-    found = search_each(buckets, search.patterns)
+    found = search_each(buckets, search.patterns, lambda anchor: classes.of(anchor.items[0]))
     unsearched = [anchor for anchor, its in zip(buckets, found, strict=True) if its is None]
     patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
     return Candidates(buckets, patterns, list(eligibility.connections(unsearched)), search.crowded)

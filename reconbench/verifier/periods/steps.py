@@ -3,12 +3,13 @@
 Each module weighs its own work, so that ten million steps take a second or two.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 # Every search may take this many, more than a sum of six among thirty rows needs with ten fees.
 FREE_STEPS = 100_000
-# The searches of one stage that need more share this many evenly, and none gets over MOST_STEPS.
+# The searches of one owner that need more share this many evenly, and none gets over MOST_STEPS.
 SHARED_STEPS = 40_000_000
 MOST_STEPS = 10_000_000
 
@@ -36,12 +37,14 @@ class StepBudget:
 
 
 def search_each(
-    jobs: Sequence[Job], search: Callable[[Job, StepBudget], Found]
+    jobs: Sequence[Job],
+    search: Callable[[Job, StepBudget], Found],
+    owner: Callable[[Job], Hashable] = lambda _: None,
 ) -> list[Found | None]:
     """Run a search on each job, and return its result, or None where it reached its limit.
 
     Every job is tried with the free steps. Those that need more are tried again with an even share,
-    so the order of the jobs has no effect.
+    so the order of the jobs has no effect. Only the jobs of one `owner`, such as a party, share.
     """
     results: list[Found | None] = [None] * len(jobs)
 
@@ -54,7 +57,10 @@ def search_each(
                 failed.append(at)
         return failed
 
-    hard = attempt(range(len(jobs)), FREE_STEPS)
-    if hard and (share := min(MOST_STEPS, SHARED_STEPS // len(hard))) > FREE_STEPS:
-        attempt(hard, share)
+    by_owner = defaultdict(list)
+    for at in attempt(range(len(jobs)), FREE_STEPS):
+        by_owner[owner(jobs[at])].append(at)
+    for hard in by_owner.values():
+        if (share := min(MOST_STEPS, SHARED_STEPS // len(hard))) > FREE_STEPS:
+            attempt(hard, share)
     return results
