@@ -102,6 +102,7 @@ class LedgerRow(TypedDict):
     batch: str | None
     discount: str | None
     fx_rate: str | None
+    description: NotRequired[str]
 
 
 class BankLine(TypedDict):
@@ -156,6 +157,13 @@ class PeriodAnswer(TypedDict):
     open: list[OpenItem]
 
 
+class Trap(TypedDict):
+    """The ids of items whose cases a clause decides, and of harmless ones that look like them."""
+
+    trap: list[str]
+    twin: list[str]
+
+
 class PeriodTask(TypedDict):
     """A month's ledger, its statements and a policy, with their answer."""
 
@@ -168,5 +176,7 @@ class PeriodTask(TypedDict):
     statement_format: str
     policy: PeriodPolicy
     answer: PeriodAnswer
+    # By the name of the clause.
+    traps: NotRequired[dict[str, Trap]]
     fields: PeriodFields
     signature: str

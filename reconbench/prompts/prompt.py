@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reconbench.arguments import as_choice, as_costs, as_flag, as_path
@@ -35,7 +35,8 @@ class Prompt:
 
     `version` is None for a user's file. `question` is the user message, with placeholders for the
     task. `asks` is what the prompt wants beside the answer, and `costs` are those that it states.
-    `examples` are the turns that stand before the task.
+    `examples` are the turns that stand before the task. `earlier` has the system and user messages
+    for tasks of earlier editions of the rules, where they differ.
     """
 
     kind: Kind
@@ -49,6 +50,7 @@ class Prompt:
     states_rules: bool = True
     omissions: Sequence[Omission] = ()
     examples: Sequence[dict[str, str]] = ()
+    earlier: Mapping[int, tuple[str, str]] = field(default_factory=dict)
 
     @property
     def uses_desk(self) -> bool:
@@ -72,13 +74,17 @@ class Prompt:
         return self.kind.prompting.task_text(task, self.view)
 
     def messages(self, task: Row) -> Chat:
-        system = [{"role": "system", "content": self.system}] if self.system else []
+        text, _ = self._texts(task)
+        system = [{"role": "system", "content": text}] if text else []
         return [*system, *map(dict, self.examples), self._user_turn(task)]
 
     def record(self) -> dict[str, Any]:
         """Return its entry in the record of a run or export. Examples have a hash of their own."""
         bare = replace(self, examples=())
-        sha256 = chats_sha256(map(bare.messages, self.kind.prompting.specimens))
+        # The specimens are of the first edition, so the latest texts are added where they differ.
+        editions = [bare, replace(bare, earlier={})] if self.earlier else [bare]
+        specimens = self.kind.prompting.specimens
+        sha256 = chats_sha256(one.messages(task) for one in editions for task in specimens)
         costs = {} if self.costs is None else {"costs": dict(self.costs)}
         return {"name": self.name, "version": self.version, **costs, "sha256": sha256}
 
@@ -109,10 +115,12 @@ class Prompt:
             and any(map(omission.bears_on, tasks))
         ]
 
+    def _texts(self, task: Row) -> tuple[str, str]:
+        return self.earlier.get(self.kind.prompting.edition(task), (self.system, self.question))
+
     def _user_turn(self, task: Row) -> dict[str, str]:
-        text = (
-            self.question if self.uses_desk else fill_in_task(self.question, self.task_text(task))
-        )
+        _, question = self._texts(task)
+        text = question if self.uses_desk else fill_in_task(question, self.task_text(task))
         return {"role": "user", "content": text}
 
 
@@ -268,5 +276,13 @@ def _expanded(
     version: PromptVersion,
     values: Mapping[str, str],
 ) -> Prompt:
-    system, user = (version.expand(text, view, values) for text in (template.system, template.user))
-    return Prompt(kind, view, name, None, system, user, template.asks)
+    def texts(parts: Mapping[str, str]) -> tuple[str, str]:
+        given = {**parts, **values}
+        return version.expand(template.system, view, given), version.expand(
+            template.user, view, given
+        )
+
+    latest = texts({})
+    every = {int(number): texts(parts) for number, parts in version.editions.items()}
+    earlier = {number: own for number, own in every.items() if own != latest}
+    return Prompt(kind, view, name, None, *latest, template.asks, earlier=earlier)

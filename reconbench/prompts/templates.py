@@ -7,6 +7,7 @@ Each version of a kind's prompts is one file, `kinds/<kind>/prompts/v<number>.to
 - `[parts]`: texts that others include by name. `question` is the user message, and a user's file
   may include `rules` and `answer_form`.
 - `[views.<view>]`: parts that add to those or replace them in one view.
+- `[editions.<number>]`: parts that replace those for tasks of an earlier edition of the rules.
 - `[[omissions]]`: the rules that were found to be missing after the version was released.
 """
 
@@ -75,6 +76,7 @@ class PromptVersion:
     parts: Mapping[str, str]
     views: Mapping[str, Mapping[str, str]]
     omissions: Sequence[Omission]
+    editions: Mapping[str, Mapping[str, str]]
 
     def expand(self, text: str, view: str, values: Mapping[str, str]) -> str:
         """Put in the parts and `values` that a text names. Only the task's placeholders remain."""
@@ -96,7 +98,8 @@ def read_versions(folder: Path) -> list[PromptVersion]:
         templates = {name: Template(**keys) for name, keys in file["prompts"].items()}
         omissions = [Omission(**keys) for keys in file.get("omissions", ())]
         number = int(path.stem.removeprefix("v"))
-        versions.append(PromptVersion(number, templates, file["parts"], file["views"], omissions))
+        parts, views, editions = file["parts"], file["views"], file.get("editions", {})
+        versions.append(PromptVersion(number, templates, parts, views, omissions, editions))
     return sorted(versions, key=lambda version: -version.number)
 
 

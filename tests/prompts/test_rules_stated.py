@@ -125,6 +125,21 @@ PERIOD_WORDS = {
     "elimination": "A candidate that is in every best choice becomes a group",
     "interchangeable": "the whole cluster becomes one group",
     "tie": "Any other cluster is a tie",
+    "name_order": "the first word of one is the last of the other",
+    "national_account": "that is no IBAN equals an IBAN if",
+    "account_decides": "Where their accounts differ, a row and a line agree only if",
+    "party_in_text": "A row with no party name takes one from its description",
+    "reference_in_text": "takes the first marked number of its description",
+    "marked_number": "the row's plain number as a marked number, however short",
+    "leading_zeros": "with more or fewer leading zeros",
+    "whole_reference": "a number that would cite it in a later way cites nothing",
+    "reversal": "Linked rows that sum to zero are a group with no line",
+    "other_number": "- The line quotes another number than the row's.",
+    "return_line": "The line is a return or has a return word",
+    "other_party": "a phrase of several words after a payee word",
+    "fee_row": "if a word of its name ends in a bank word",
+    "party_balance": "each of those must balance as in pass 1",
+    "large_fee": "An open fee line is UNIDENTIFIED if it is excessive",
     **{name: f"\n{name}: It " for name in (*FLAGS, *REASONS)},
 }
 
@@ -176,6 +191,24 @@ def test_a_period_prompt_states_every_clause_in_order(name, view, tools):
     assert [name for name, words in PERIOD_WORDS.items() if words not in system] == []
     in_order = [name for name in names if name.isupper()]
     assert re.findall(r"^([A-Z_]+): ", system, re.M) == in_order
+
+
+def test_a_period_prompt_has_the_rules_word_lists():
+    system = load_prompt(PERIOD, "wire", "default").system
+    assert [name for name, words in clauses.WORDS.items() if f": {words}" not in system] == []
+
+
+@pytest.mark.parametrize("name", ["default", "names-only"])
+def test_a_task_is_asked_under_its_own_edition(name):
+    task = reconbench.tasks(7, "test", recipe={"kind": "period", "items": 20})[0]
+    older = task | {"policy": {key: one for key, one in task["policy"].items() if key != "rules"}}
+    new, old = (reconbench.messages(one, prompt=name)[0]["content"] for one in (task, older))
+    assert new == load_prompt(PERIOD, "wire", name).system
+    added = {one for one, words in PERIOD_WORDS.items() if words in new and words not in old}
+    assert added == (clauses.later_clauses(1) if name == "default" else set())
+    assert ("PARTY_MISMATCH" in new, "PARTY_MISMATCH" in old) == (True, False)
+    first_version = load_prompt(PERIOD, "wire", "default@1")
+    assert [len(first_version.omitted_rules("clean", [one])) for one in (task, older)] == [1, 0]
 
 
 def test_names_only_names_each_flag_and_reason_and_states_no_clause():

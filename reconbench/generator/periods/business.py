@@ -8,7 +8,12 @@ from reconbench.generator.periods.channels import Channel
 from reconbench.generator.periods.month import Month
 from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
 from reconbench.generator.recipe import Recipe
-from reconbench.generator.sampling.banks import draw_account_number, draw_bank, outside_qr_range
+from reconbench.generator.sampling.banks import (
+    draw_account_number,
+    draw_bank,
+    is_iban,
+    outside_qr_range,
+)
 from reconbench.generator.sampling.countries import (
     CENTRES,
     COUNTRIES,
@@ -31,6 +36,8 @@ from reconbench.task import PeriodPolicy
 # From this difficulty on, a crowded party is as hard as the rules allow.
 HARDEST_SUMS_FROM = 800
 _OLDEST_ROW_DAYS = 60
+# The edition of the rules that the cases are written for.
+_EDITION = 2
 _FIRST_DIGITS = Weighted(BENFORD_WEIGHTS.items())
 
 
@@ -87,6 +94,7 @@ class Business:
             "window": [self.month.earliest, self.month.latest],
             "fees": [self.money(fee) for fee in self.limits.fees],
             "max_parts": self.limits.max_parts,
+            "rules": _EDITION,
         }
         if codes := self.channel.writer.codes:
             policy["dialect"] = dict(codes)
@@ -166,7 +174,10 @@ def draw_business(
     phrases = phrase_book()["en" if nostro else country.language]
     features = channel.features()
     if draw.percent(15):
-        features -= {"accounts"}
+        features -= {"accounts", "national_numbers"}
+    account = draw_account(draw, pool, servicer)
+    if not (is_iban(account) and draw.percent(30)):
+        features -= {"national_numbers"}
     if not country.cheques:
         features -= {"cheques"}
     return Business(
@@ -180,7 +191,7 @@ def draw_business(
         phrases=phrases,
         servicer=servicer,
         owner_bank=draw_bank(draw, pool, country.code),
-        account=draw_account(draw, pool, servicer),
+        account=account,
         overdrawn=draw.percent(12),
         usual_cents=_draw_usual_cents(draw, nostro, items),
         features=features,

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from reconbench.generator.periods.business import Business
+from reconbench.generator.periods.history import Planted
 from reconbench.generator.periods.parties import EITHER, SPECIAL_TYPES, TRADING_TYPES, PartyType
-from reconbench.generator.periods.simulator import Simulator
+from reconbench.generator.periods.simulator import Items, Simulator
 from reconbench.generator.sampling.draw import HARDEST, Weighted
 
 # As `Case.per_items`: never twice in a period, whatever its weight.
@@ -58,6 +59,8 @@ class Case:
     needs: str | None = None
     # How many parties of one type take part, which may depend on the size.
     parties: int | Callable[[int], int] = 1
+    # How many more take part that have no row in the ledger. They come last.
+    strangers: int = 0
     # Where this is given, the rate is instead a count in a thousand periods of up to so many
     # items. A larger period gets more in proportion.
     per_items: int | None = None
@@ -84,6 +87,41 @@ class Case:
 
     def party_count(self, size: int) -> int:
         return self.parties(size) if callable(self.parties) else self.parties
+
+
+# It writes a trap, or else its twin, and returns the items whose outcome is at stake.
+_Trap = Callable[[Simulator, bool], Items]
+
+
+def trap_and_twin(
+    clause: str,
+    trap: _Trap,
+    party: PartyFilter,
+    sizes: tuple[int, int] = (2, 2),
+    *,
+    company: int = 0,
+    nostro: int = 0,
+    **options: Any,
+) -> list[Case]:
+    """Return a case that a clause of the rules decides, and a harmless one that looks like it.
+
+    The two are equally common, so their looks say nothing. Their rates rise from 0 to those given.
+    """
+    return [
+        Case(
+            partial(_plant, clause, trap, is_trap),
+            [size],
+            party,
+            company=(0, company),
+            nostro=(0, nostro),
+            **options,
+        )
+        for is_trap, size in zip((True, False), sizes, strict=True)
+    ]
+
+
+def _plant(clause: str, trap: _Trap, is_trap: bool, sim: Simulator, size: int) -> None:
+    sim.history.planted.append(Planted(clause, is_trap, trap(sim, is_trap)))
 
 
 # The cases of each family, by the family's key in a recipe's [cases].

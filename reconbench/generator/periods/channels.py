@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from reconbench.generator.sampling.countries import COUNTRIES, HOME_CURRENCIES
+from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.generator.writers.bank_csv import BANK_CSV
 from reconbench.generator.writers.camt import CAMT_053
 from reconbench.generator.writers.mt940 import MT940
@@ -10,6 +11,8 @@ from reconbench.generator.writers.mt950 import MT950
 from reconbench.generator.writers.statement import Dialect, StatementFormat
 
 PROFILES = ("company", "nostro")
+# A ledger has its parties in columns of their own, or only inside descriptions.
+LEDGER_FORMATS = ("columns", "descriptions")
 
 
 def _named(statement_format: StatementFormat, *names: str) -> dict[str, Dialect]:
@@ -35,6 +38,7 @@ class Channel(NamedTuple):
     currency: str
     statement_format: str
     dialect: str
+    ledger_format: str
     writer: Dialect
 
     def objection(self) -> str | None:
@@ -44,6 +48,8 @@ class Channel(NamedTuple):
             return "an MT950 goes only to banks, so it needs the profile nostro"
         if not is_company and self.statement_format == "CSV":
             return "a CSV goes only to companies, so it needs the profile company"
+        if not is_company and self.ledger_format == "descriptions":
+            return "only a company's ledger has descriptions, so it needs the profile company"
         if is_company and self.currency not in HOME_CURRENCIES:
             return f"no company here banks in {self.currency}, so it needs the profile nostro"
         if only_in := self.writer.country:
@@ -58,14 +64,28 @@ class Channel(NamedTuple):
     def features(self) -> frozenset[str]:
         """Return what such an account can show, which a case can name in its `needs`."""
         writer = self.writer
+        names = bool(writer.shown.name) or writer.names_in_text
+        fields = bool(writer.shown.name) and self.ledger_format == "columns"
+        accounts = fields and (not writer.codes or "account" in writer.codes)
         has = {
-            # A line gives its party's name, and its account, in fields of their own.
-            "names": bool(writer.shown.name),
-            "accounts": bool(writer.shown.name) and (not writer.codes or "account" in writer.codes),
+            # A line names its party, in a field or in its text.
+            "names": names,
+            "no_names": not names,
+            "names_in_text": writer.names_in_text,
+            # The ledger has a column for its parties, or descriptions that lines' names stand in.
+            "party_column": self.ledger_format == "columns",
+            "descriptions": names and self.ledger_format == "descriptions",
+            # Both sides have fields for the party's name, and for its account.
+            "name_fields": fields,
+            "accounts": accounts,
+            # The ledger holds accounts as national numbers, where the bank gives IBANs.
+            "national_numbers": accounts and self.profile == "company",
             # It has room for a name and a list of references.
             "text": writer.has_narrative,
             # It can declare the charges that it includes.
             "charges": writer.declares_charges,
+            # The rules round a converted row to decimals that an account in forints never uses.
+            "conversions": not CURRENCY_BY_CODE[self.currency].zero_decimals,
             "cheques": any(
                 country.cheques and (writer.country or self.country) in ("", country.code)
                 for country in COUNTRIES.values()

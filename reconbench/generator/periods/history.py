@@ -35,6 +35,8 @@ class Row:
     account: str = ""
     batch: str = ""
     discount: int = 0
+    # What a ledger of descriptions says beside the party's name, where the case decides that.
+    purpose: str = ""
     foreign: ForeignAmount | None = None
     # These two are set when the ledger is written.
     id: str = ""
@@ -86,6 +88,14 @@ class Match(NamedTuple):
     candidates: list[tuple[list[Row], list[Line]]] | None = None
 
 
+class Planted(NamedTuple):
+    """A trap for a clause of the rules, or its twin, and the items whose outcome is at stake."""
+
+    clause: str
+    is_trap: bool
+    items: tuple[Row | Line, ...]
+
+
 @dataclass(slots=True)
 class History:
     """All that happened in a period. Every row and line is in one match, or open for a reason."""
@@ -93,6 +103,7 @@ class History:
     matches: list[Match] = field(default_factory=list)
     open_rows: list[tuple[Row, str]] = field(default_factory=list)
     open_lines: list[tuple[Line, str]] = field(default_factory=list)
+    planted: list[Planted] = field(default_factory=list)
 
     def rows(self) -> list[Row]:
         matched = [row for match in self.matches for row in match.rows]

@@ -1,4 +1,4 @@
-"""The parties that a business deals with. A party stays the same when its cases are redrawn."""
+"""The parties that a business deals with."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from reconbench.generator.periods.business import Business, draw_account
-from reconbench.generator.periods.party_names import Name, UniqueNames, without_legal_form
+from reconbench.generator.periods.party_names import (
+    Name,
+    UniqueNames,
+    first_name_first,
+    without_legal_form,
+)
 from reconbench.generator.periods.unique_numbers import Series
 from reconbench.generator.sampling.banks import draw_bank
 from reconbench.generator.sampling.countries import (
@@ -68,12 +73,13 @@ SPECIAL_TYPES = (
     | _types("provider", IN, plain=(1, 0))
     | _types("bank", EITHER, plain=(1, 0))
 )
+_PERSONS = ("employee", "subscriber")
 
 # A party's usual amount, in per cent of the business's. They lie close together, so that an amount
 # does not look out of place beside the wrong party.
 _SHARES = {"collector": (10, 40), "provider": (50, 150), "cross_border": (10, 30)}
 _USUAL_SHARE = (70, 150)
-_SMALLEST_USUAL_CENTS = 50_000
+SMALLEST_USUAL_CENTS = 50_000
 # Each amount lies between one of these thousandths of the usual amount, and 1.4 times that.
 NARROW_STEPS = (364, 510, 714, 1000, 1400, 1960)
 _STEPS = (133, 186, 260, *NARROW_STEPS, *NARROW_STEPS, 2744, 3842, 5378)
@@ -152,6 +158,8 @@ def draw_party(
         phrases = book["en"] | {"invoices": ["{refs}", "NET {refs}"]} | book["interbank"][role]
         trades = phrases["trades"]
     name = _draw_name(names, role, country, trades)
+    as_keyed = first_name_first if role in _PERSONS else without_legal_form
+    payers_prefixes = BANK_PREFIXES if business.is_nostro else PAYER_PREFIXES
 
     instructed = business.is_nostro or (
         sign != IN and role != "collector" and terms not in ("bundles", "discount")
@@ -166,7 +174,10 @@ def draw_party(
     else:
         prefix = draw.pick(prefixes).format(yy=month.year % 100)
         row_series = Series(prefix, draw.between(10_000, 900_000), draw.between(2, 60))
-    payment_prefix = draw.pick(BANK_PREFIXES if business.is_nostro else PAYER_PREFIXES)
+    # The party's own references must not have the form of its rows', which they would contradict.
+    ours = reference_runs(row_series.prefix)[:1]
+    while reference_runs(payment_prefix := draw.pick(payers_prefixes)) == ours:
+        pass
     bic = draw_bank(draw, business.pool, country.code)
     pays_late = role in ("customer", "foreign_customer")
     careless = draw.percent(10) or draw.perhaps(50, business.difficulty)
@@ -174,7 +185,7 @@ def draw_party(
         key=key,
         type=party_type,
         name=name.full,
-        ledger_name=without_legal_form(name.full) if draw.percent(25) else name.full,
+        ledger_name=as_keyed(name.full) if draw.percent(25) else name.full,
         lookalike=name.lookalike,
         country=country,
         bic=bic,
@@ -225,7 +236,7 @@ def _draw_country(draw: Draw, business: Business, party_type: PartyType) -> Coun
 
 
 def _draw_name(names: UniqueNames, role: str, country: Country, trades: list[str]) -> Name:
-    if role in ("employee", "subscriber"):
+    if role in _PERSONS:
         return names.person(country)
     return names.institution(country, trades) if trades else names.firm(country)
 
@@ -243,4 +254,4 @@ def _draw_usual_amount(draw: Draw, business: Business, role: str) -> int:
         factor = _PAY_FACTORS.get(business.currency.code, 1)
         return business.units(draw.between(220_000, 380_000)) * factor
     cents = business.usual_cents * draw.between(*_SHARES.get(role, _USUAL_SHARE)) // 100
-    return business.units(max(cents, _SMALLEST_USUAL_CENTS))
+    return business.units(max(cents, SMALLEST_USUAL_CENTS))

@@ -53,6 +53,12 @@ def without_legal_form(name: str) -> str:
     return short if " " in short else name
 
 
+def first_name_first(name: str) -> str:
+    """Turn a person's name around, which `UniqueNames.person` gives with the surname first."""
+    surname, _, first = name.rpartition(" ")
+    return f"{first} {surname}"
+
+
 def never_agree(name: str, other: str) -> bool:
     """Say whether no way of writing the two, with or without legal forms, makes them agree."""
     if to_ascii(name[0]) != to_ascii(other[0]):
@@ -88,7 +94,7 @@ class UniqueNames:
     """Draws names for the parties of one period, and gives no name twice."""
 
     def __init__(self, draw: Draw, vocabulary: Vocabulary) -> None:
-        self._draw = draw
+        self.draw = draw
         self._locales = vocabulary.locales
         self._by_country = {locale.country: locale for locale in vocabulary.locales}
         self._taken: set[str] = set()
@@ -96,7 +102,7 @@ class UniqueNames:
 
     def _parts_of(self, country: Country) -> _NameParts:
         # A user's own vocabulary need not have every country.
-        return _name_parts(self._by_country.get(country.code) or self._draw.pick(self._locales))
+        return _name_parts(self._by_country.get(country.code) or self.draw.pick(self._locales))
 
     def _claim(self, name: str) -> bool:
         """Take the name, and say whether it may be used."""
@@ -117,7 +123,7 @@ class UniqueNames:
 
     def _composed(self, parts: _NameParts, tails: list[str], tries: int, joints: list[str]) -> Name:
         """Join surnames and a tail into a new name. Failed tries add surnames."""
-        draw = self._draw
+        draw = self.draw
         while True:
             surnames = [draw.pick(parts.surnames)]
             surnames += [draw.pick(parts.partners) for _ in range(tries // _TRIES)]
@@ -131,7 +137,7 @@ class UniqueNames:
         """Return a firm of the vocabulary, or a composed one when those are running out."""
         parts = self._parts_of(country)
         for _ in range(_TRIES):
-            name, other = self._draw.pick(parts.pairs)
+            name, other = self.draw.pick(parts.pairs)
             if self._claim(name):
                 spelt_right = _WORD.findall(other)[0] in parts.known
                 return Name(name, other if spelt_right else None)

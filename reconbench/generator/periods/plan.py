@@ -1,11 +1,11 @@
 """Decides which cases a period has, how large each is, and which parties it happens to.
 
-A redraw leaves the plan alone, so it can neither thin out the hard cases nor change the size. Every
+A redraw keeps the cases, so it can neither thin out the hard ones nor change the size. Every
 case finds its party in the same way, so how often a party recurs says nothing about its cases.
 """
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -54,9 +54,14 @@ class PlannedCase(NamedTuple):
 
 
 def draw_plan(
-    draw: Draw, business: Business, vocabulary: Vocabulary, recipe: PeriodRecipe
+    key: str,
+    business: Business,
+    vocabulary: Vocabulary,
+    recipe: PeriodRecipe,
+    redraws: Mapping[str, int],
 ) -> dict[Party, list[PlannedCase]]:
-    """Return each party's cases."""
+    """Return each party's cases. Those of a party that the gate refused go to new parties."""
+    draw = Draw(f"{key}|plan", 1024)
     rates = [
         (case, case.rate(business) * weight)
         for family, weight in sorted(recipe.cases.items())
@@ -72,6 +77,10 @@ def draw_plan(
     for case, size in cases:
         party, planned = picker.cast(case, size)
         plan.setdefault(party, []).append(planned)
+    for party in [party for party in plan if party.key in redraws]:
+        again = Draw(f"{key}|{party.key}|{redraws[party.key]}|parties")
+        new, planned_again = picker.recast(again, party, plan.pop(party))
+        plan[new] = planned_again
     return plan
 
 
@@ -177,8 +186,20 @@ class _PartyPicker:
             party, others = self._isolated_party(party_type), []
         else:
             party, *others = self._parties(party_type, case.party_count(size), size)
+        others += [self._new_party(party_type) for _ in range(case.strangers)]
         sign = party_type.sign or case.party.sign or self._draw.sign()
         return party, PlannedCase(case, size, sign, others)
+
+    def recast(
+        self, draw: Draw, party: Party, cases: list[PlannedCase]
+    ) -> tuple[Party, list[PlannedCase]]:
+        """Return the same cases with new parties, since a name can be why the gate refused them."""
+        self._draw = self._names.draw = draw
+        new = draw_party(draw, self._names, self._business, party.type, party.key)
+        return new, [
+            case._replace(others=[self._new_party(other.type) for other in case.others])
+            for case in cases
+        ]
 
     def _parties(self, party_type: PartyType, count: int, items: int) -> list[Party]:
         """Return `count` different parties, which share so many items."""

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Annotated, Any, Self
 
 from reconbench.generator.periods.cases import FAMILIES
-from reconbench.generator.periods.channels import DIALECTS, PROFILES, Channel
+from reconbench.generator.periods.channels import DIALECTS, LEDGER_FORMATS, PROFILES, Channel
 from reconbench.generator.recipe import Difficulty, OwnDialect, Recipe, Sizes
 from reconbench.generator.recipe_files import RecipeReader, bundled_recipe
 from reconbench.generator.recipe_keys import UNIT, Number, Range, RecipeKeyError, Weights, Whole
@@ -17,7 +17,14 @@ from reconbench.generator.sampling.money import CURRENCY_BY_CODE
 from reconbench.generator.writers.own_dialect import OWN, own_dialect
 
 # In the order of a Channel's fields.
-_CHANNEL_TABLES = ("profiles", "countries", "currencies", "statement_formats", "dialects")
+_CHANNEL_TABLES = (
+    "profiles",
+    "countries",
+    "currencies",
+    "statement_formats",
+    "dialects",
+    "ledger_formats",
+)
 _DIALECTS = [name for names in DIALECTS.values() for name in names if name] + [OWN]
 
 
@@ -38,6 +45,7 @@ class PeriodRecipe(Recipe):
     statement_formats: Annotated[dict[str, int], Weights(sorted(DIALECTS))]
     # A recipe of MT950s alone needs no dialects.
     dialects: Annotated[dict[str, int], Weights(sorted(_DIALECTS), may_be_empty=True)]
+    ledger_formats: Annotated[dict[str, int], Weights(LEDGER_FORMATS)]
     own_dialect: Annotated[dict[str, Any] | None, OwnDialect()] = None
     cases: Annotated[dict[str, int], Weights(sorted(FAMILIES), may_be_empty=True)]
     # In millionths. Without it, the rate follows from the cases and the difficulty.
@@ -57,7 +65,9 @@ class PeriodRecipe(Recipe):
         for chosen in product(self.profiles, countries, self.currencies, self.statement_formats):
             for dialect, writer in writers[chosen[-1]].items():
                 if not dialect or dialect in self.dialects:
-                    yield Channel(*chosen, dialect, writer)
+                    yield from (
+                        Channel(*chosen, dialect, one, writer) for one in self.ledger_formats
+                    )
 
     @cached_property
     def channels(self) -> list[Channel]:

@@ -15,13 +15,15 @@ from reconbench.generator.periods.history import REVERSAL, History, Line, Match,
 from reconbench.generator.periods.parties import IN, Party, reference_runs
 from reconbench.generator.periods.unique_numbers import Series
 from reconbench.generator.sampling.banks import draw_bank
-from reconbench.generator.sampling.countries import written_date
+from reconbench.generator.sampling.countries import phrase_book, written_date
 from reconbench.generator.sampling.draw import Draw
 
 _MT950_TEXT_WIDTH = 34
 _REMITTANCE_WIDTH = 140
 # From an invoice's date to the day on which it is due.
 _CREDIT_DAYS = 28
+
+Items = tuple[Row | Line, ...]
 
 
 class Simulator:
@@ -133,7 +135,17 @@ class Simulator:
         line_days = month.line_days(first, first + latest // 2)
         return month.row_days(line_days[-1] - latest, first), line_days
 
+    def contested_days(self) -> tuple[list[int], list[int]]:
+        """Return overlapping days for a case that leaves a row unpaid, and mostly not yet due."""
+        return self.overlapping_days(late=self.draw.percent(70))
+
     # References and texts
+
+    @property
+    def invoice_word(self) -> str:
+        """The word that marks a bare number as an invoice's."""
+        words: dict[str, str] = phrase_book()["invoice_words"]
+        return words.get(self.business.country.language, words["en"])
 
     def reference(self, series: Series | str, day: int) -> str:
         """Return a new reference of a series, or of the business's series of that name."""
@@ -211,7 +223,8 @@ class Simulator:
         if self.sign == IN:
             line.reference = "" if terse else self.reference(party.payment_series, day)
         elif nostro or not terse:
-            line.reference = self.reference("hub" if nostro else "payments", day)
+            # A number of the series of payments would contradict the row's.
+            line.reference = self.reference("hub", day)
         return line
 
     def quoting_line(
@@ -282,6 +295,14 @@ class Simulator:
         """Record that a row and a line both stay open."""
         self.unpaid(row)
         self.unbooked(line)
+
+    def match_unless(self, apart: bool, row: Row, line: Line, by: str) -> Items:
+        """Record a row and a line as a clean group, or as both open, and return them."""
+        if apart:
+            self.unmatched(row, line)
+        else:
+            self.match([row], [line], by)
+        return row, line
 
     def ambiguous(self, rows: Sequence[Row], lines: Sequence[Line]) -> None:
         """Record that these items are in a tie that nothing breaks."""

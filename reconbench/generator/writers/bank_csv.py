@@ -54,7 +54,7 @@ def _party_in_text(
 ) -> list[str]:
     if payment.party:
         way = "FROM" if shown.entry.credit else "TO"
-        text = f"{way} {account.spelling.name(payment.party)}, {text}"
+        text = f"{way} {account.spelling.name(payment.party)} - {text}"
     shown.narrative = text
     return [text, "", amount] if shown.entry.credit else [text, amount, ""]
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 # Of a sampled period's messages, xmlschema sees so many.
 _SAMPLED = 2
+# A twin is in a group with no flag, or is an ordinary fee.
+_HARMLESS = (None, "BANK_ONLY")
+_SIDES: tuple[Literal["rows", "lines"], ...] = ("rows", "lines")
 
 
 def fields_in_text(task: Row) -> PeriodFields:
@@ -46,6 +49,8 @@ def admit(draft: "Draft") -> dict[str, Any] | Rejection:
         )
     if settlement.warnings:
         return Rejection(f"the verifier warns: {settlement.warnings[0]}", ())
+    if wrong := dict(_wrong_traps(row, fields)):
+        return Rejection(next(iter(wrong.values())), {draft.party_of[id] for id in wrong})
     return row | {"signature": period_signature(fields)}
 
 
@@ -83,6 +88,39 @@ def _first_differing_case(stated: PeriodAnswer, right: PeriodAnswer) -> str:
             stated_case, right_case = _case_in_words(ours.get(id)), _case_in_words(theirs.get(id))
             return f"the answer has {id} {stated_case}, and the text gives {right_case}"
     return first_difference("answer", stated, right, "the text")
+
+
+def _wrong_traps(task: Row, fields: PeriodFields) -> Iterator[tuple[str, str]]:
+    """Yield each id that `traps` lists wrongly, and why.
+
+    A twin must be harmless. A trap must come out otherwise when its clause is switched off. Only
+    that clause's traps are settled for this, since the whole period would take too long.
+    """
+    cases = _cases(task["answer"])
+    for clause, ids in task.get("traps", {}).items():
+        for id in (*ids["trap"], *ids["twin"]):
+            if id not in cases:
+                yield id, f"{id} of the trap {clause} is in no case"
+        for id in filter(cases.__contains__, ids["twin"]):
+            if cases[id].get("flags") or cases[id].get("reason") not in _HARMLESS:
+                yield id, f"{id} is {_case_in_words(cases[id])}, so it is no twin of {clause}"
+        if not (trapped := [id for id in ids["trap"] if id in cases]):
+            continue
+        kept = {one for id in trapped for one in _outcome(cases[id])[0]}
+        part: Any = fields | {
+            side: [item for item in fields[side] if item["id"] in kept] for side in _SIDES
+        }
+        without = _cases(settle(part, task["policy"], {clause}).answer)
+        for id in trapped:
+            if id in without and _outcome(without[id]) == _outcome(cases[id]):
+                yield id, f"the clause {clause} does not decide {id}"
+
+
+def _outcome(case: dict[str, Any]) -> tuple[list[str], Any]:
+    """Return a case's ids, and its flags or its reason."""
+    if "reason" in case:
+        return [case["id"]], case["reason"]
+    return case["ledger"] + case["bank"], case["flags"]
 
 
 def _case_in_words(case: dict[str, Any] | None) -> str:
@@ -137,6 +175,7 @@ def problems(
 
     if task["answer"] == settlement.answer:
         tally["agreed"] += 1
+        yield from (("traps", fault) for _, fault in _wrong_traps(task, fields))
     else:
         yield "answer", _first_differing_case(task["answer"], settlement.answer)
     yield from (("answer", warning) for warning in settlement.warnings)

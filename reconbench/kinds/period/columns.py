@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from reconbench.clauses import LATEST_EDITION
+from reconbench.clauses import LATEST_EDITION, SWITCHES
 from reconbench.storage.rows import (
     DIFFICULTY,
     ID,
@@ -125,6 +125,15 @@ def true_answer(value: Any) -> dict[str, Any]:
     return answer
 
 
+def _traps(value: Any) -> dict[str, Any]:
+    traps = json_object(value)
+    for clause, ids in traps.items():
+        one_of(SWITCHES)(clause)
+        for role in ("trap", "twin"):
+            require(json_object(ids), role, *_TEXTS)
+    return traps
+
+
 def classes(task: PeriodTask) -> Iterator[str]:
     """Yield each group's flags, or MATCH for a clean group, and each open item's reason."""
     for group in task["answer"]["groups"]:
@@ -148,6 +157,14 @@ COLUMNS = (
         "json",
         verified=_any_answer,
         answers=True,
+    ),
+    Column(
+        "traps",
+        "By clause, the ids of planted traps and of their harmless twins, as JSON text",
+        _traps,
+        "json",
+        answers=True,
+        optional=True,
     ),
     Column(
         "fields",

@@ -183,7 +183,9 @@ class Desk:
         """
         self._documents().check_ids("ledger", ledger)
         self._documents().check_ids("bank", bank)
-        if not ledger or not bank:
+        # From edition 2 on, a row and its reversal are a group with no line.
+        is_reversal = len(ledger) > 1 and self._documents().edition > 1
+        if not (ledger and (bank or is_reversal)):
             raise BadCallError("a group needs a row and a line. Use leave_open for the unmatched.")
         # Flags are required: a group with no such key would dodge the cost of a missed flag.
         raised = list(dict.fromkeys(_one_of("flag", flag, FLAGS) for flag in flags))

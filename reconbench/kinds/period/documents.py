@@ -19,7 +19,7 @@ Item = Any
 _PAGE_LENGTH = 6000
 _MOST_ITEMS = 100
 _LONGEST_CELL = 1500
-_SEARCHED = ("id", "reference", "batch", "party", "party_account", "narrative")
+_SEARCHED = ("id", "reference", "batch", "party", "party_account", "description", "narrative")
 _UNACCENTED = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "þ": "th"})
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
 
@@ -31,6 +31,7 @@ class Documents:
         with showing(task, "desk"):
             fields = decoded(task["fields"])
             self.policy, self.account = policy_line(decoded(task["policy"])), account_line(fields)
+            self.edition: int = decoded(task["policy"]).get("rules", 1)
             self.currency: str = fields["currency"]
             self.rows: dict[str, Item] = {row["id"]: row for row in fields["rows"]}
             self.lines: dict[str, Item] = {line["id"]: line for line in fields["lines"]}

@@ -30,8 +30,23 @@ PROBED_CLASSES = {
     "AMOUNT_MISMATCH": _BOTH,
     "BENEFICIARY_MISMATCH": _BOTH,
     "VALUE_DATE_MISMATCH": _BOTH,
+    "PARTY_MISMATCH": _BOTH,
+    "REFERENCE_MISMATCH": _BOTH,
+    "EXCESSIVE_CHARGES": ("ledger",),
     "MISSING_MESSAGE": ("ledger",),
     "UNIDENTIFIED": ("statement",),
+}
+# The sides on which a trap should look like its twin. The others show what makes them traps, as a
+# short number or a reversed row does, and give away no outcome by that.
+PROBED_TRAPS = {
+    "national_account": _BOTH,
+    "other_number": _BOTH,
+    "other_party": _BOTH,
+    "party_balance": _BOTH,
+    "PARTY_MISMATCH": _BOTH,
+    "REFERENCE_MISMATCH": ("ledger",),
+    "EXCESSIVE_CHARGES": ("ledger",),
+    "return_line": ("statement",),
 }
 
 
@@ -243,9 +258,19 @@ def faulty_and_clean(
                     yield name, item.side, item, around[:_CLEAN_FOR_EACH]
 
 
+def traps_and_twins(task: Row, items: Sequence[Item]) -> Iterator[tuple[bool, Item]]:
+    """Yield whether an item is a trap's, and the item, where its side should not tell."""
+    by_id = {item.id: item for item in items}
+    for clause, ids in task.get("traps", {}).items():
+        for role in ("trap", "twin"):
+            for item in filter(None, map(by_id.get, ids[role])):
+                if item.side in PROBED_TRAPS.get(clause, ()):
+                    yield role == "trap", item
+
+
 def words_of(item: Item) -> str:
     record = item.record
-    parts = (record.get(key) for key in ("reference", "party", "narrative"))
+    parts = (record.get(key) for key in ("reference", "party", "description", "narrative"))
     return " ".join(filter(None, (*parts, *record.get("references", ()))))
 
 
@@ -285,6 +310,7 @@ class SideFeatures:
                     "party",
                     "party_account",
                     "reference",
+                    "description",
                     "narrative",
                     "discount",
                     "charges",

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reconbench.clauses import DEFAULT_COSTS
+from reconbench.clauses import DEFAULT_COSTS, SWITCHES
 from reconbench.errors import InputError
 from reconbench.kinds.period.answer_files import PeriodAnswerReader
 from reconbench.kinds.period.baselines import BASELINES
@@ -103,6 +103,23 @@ def _case_slices(outcomes: PeriodOutcomes) -> Slices:
     return slices
 
 
+def _trap_slices(tasks: Sequence[Row], outcomes: PeriodOutcomes) -> Slices:
+    """Return masks over `outcomes.cases` for each clause's planted traps, and for their twins."""
+    slices: Slices = {}
+    for role in ("trap", "twin"):
+        masks: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(len(outcomes.cases), bool))
+        start = 0
+        for task, period in zip(tasks, outcomes.periods, strict=True):
+            place = {id: at for at, case in enumerate(period.cases, start) for id in case.ids}
+            start += len(period.cases)
+            for clause, ids in task.get("traps", {}).items():
+                for id in filter(place.__contains__, ids[role]):
+                    masks[clause][place[id]] = True
+        if masks:
+            slices[role] = {clause: masks[clause] for clause in SWITCHES if clause in masks}
+    return slices
+
+
 def _verifiers_answer(task: Row) -> object:
     # Imported late: scoring alone needs no XML library.
     from reconbench.kinds.period.checks import fields_in_text
@@ -180,7 +197,8 @@ class PeriodGrader(Grader[PeriodOutcomes]):
                 runs.append((card["baseline"]["name"], scored.baseline))
             card["links"] = self._ranked_on_links(runs, sampling)
 
-        for slicing, masks in _case_slices(outcomes).items():
+        of_cases = _case_slices(outcomes) | _trap_slices(scored.tasks, outcomes)
+        for slicing, masks in of_cases.items():
             known = _OF_OPEN_ITEMS if slicing == "reason" else _OF_GROUPS
             names = [name for name in scored.sliced_metrics if name in known] or ["case_accuracy"]
             card["slices"][slicing] = {

@@ -1,7 +1,7 @@
 """The probes of period tasks, which are fitted on train.
 
-Some try to find links from ids, order or the bank's references. The others try to spot a flag or
-a reason from the ledger alone, or from the statements alone.
+Some try to find links from ids, order or the bank's references. The others try to spot a flag, a
+reason or a planted trap from the ledger alone, or from the statements alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ from reconbench.kinds.period.features import (
     faulty_and_clean,
     items_of,
     swapped_pairs,
+    traps_and_twins,
     words_of,
 )
 from reconbench.registry import Row
@@ -27,6 +28,8 @@ from reconbench.task import REASONS
 PeriodScores = dict[str, dict[str, list[list[int]]]]
 
 _ROUNDS = 40
+# The `fault` of the probes that set planted traps against their twins.
+_TRAP = "TRAP"
 # The most links that one probe sees in one split, shared out among its periods.
 _MOST_LINKS = 6000
 
@@ -35,13 +38,13 @@ _PROBES = (
     *((LINK, sees, "trees") for sees in LINK_PROBES),
     *(
         (name, side, model)
-        for name, sides in PROBED_CLASSES.items()
+        for name, sides in (PROBED_CLASSES | {_TRAP: ("ledger", "statement")}).items()
         for side in sides
         for model in ("tfidf", "trees")
     ),
 )
 # What a probe sets its faulty examples against, if not clean groups.
-_AGAINST = {LINK: "swapped"} | dict.fromkeys(REASONS, "settled")
+_AGAINST = {LINK: "swapped", _TRAP: "twins"} | dict.fromkeys(REASONS, "settled")
 
 
 class _Example(NamedTuple):
@@ -100,6 +103,9 @@ def _seen_in(task: Row, most_links: int) -> Iterator[tuple[tuple[str, str, str],
         for is_faulty, item in ((True, faulty), *((False, one) for one in clean)):
             yield (name, side, "tfidf"), is_faulty, words_of(item)
             yield (name, side, "trees"), is_faulty, features(item)
+    for is_trap, item in traps_and_twins(task, items):
+        yield (_TRAP, item.side, "tfidf"), is_trap, words_of(item)
+        yield (_TRAP, item.side, "trees"), is_trap, features(item)
 
 
 def probe_results(scores: PeriodScores, seed: int = 0) -> list[ProbeResult]:

@@ -31,7 +31,7 @@ _SPECIMEN = {
     "fields": {
         "currency": "C",
         "closing_date": "D",
-        "rows": [dict.fromkeys(LedgerRow.__annotations__, "C") | {"batch": None}],
+        "rows": [dict.fromkeys(LedgerRow.__required_keys__, "C") | {"batch": None}],
         "lines": [dict.fromkeys(BankLine.__annotations__, "B") | {"references": ["R", "Ü,"]}],
     },
 }
@@ -56,6 +56,10 @@ class PeriodPrompting(Prompting):
                 bank = f"{compact_lines(fields['lines'])}\n\n{account_line(fields)}"
             policy = policy_line(decoded(task["policy"]), with_dialect=view == "wire")
             return TaskText(policy, ledger, bank)
+
+    def edition(self, task: Row) -> int:
+        with showing(task, "wire"):
+            return int(decoded(task["policy"]).get("rules", 1))
 
     def answer_schema(self, asks: Collection[str]) -> dict[str, Any]:
         text = {"type": "string"}

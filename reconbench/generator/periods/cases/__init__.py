@@ -9,7 +9,10 @@ from reconbench.generator.periods.case import Families
 from reconbench.generator.periods.cases import (
     batches,
     differences,
+    entry_traps,
     errors,
+    number_traps,
+    party_traps,
     payments,
     references,
     sums,
@@ -17,5 +20,8 @@ from reconbench.generator.periods.cases import (
 )
 
 _THEMES = (batches, differences, errors, payments, references, sums, ties)
+_TRAPS = (entry_traps, number_traps, party_traps)
 
-FAMILIES: Families = dict(sorted(item for theme in _THEMES for item in theme.FAMILIES.items()))
+FAMILIES: Families = dict(
+    sorted(item for theme in (*_THEMES, *_TRAPS) for item in theme.FAMILIES.items())
+)

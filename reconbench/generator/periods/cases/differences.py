@@ -7,7 +7,7 @@ from math import floor, isqrt
 from reconbench.generator.periods.case import MONTHLY, Case, Families, PartyFilter
 from reconbench.generator.periods.cases.payments import QUOTING_PAYER, UNQUOTING_PAYER
 from reconbench.generator.periods.history import ForeignAmount, Line, Row
-from reconbench.generator.periods.parties import IN, OUT
+from reconbench.generator.periods.parties import IN, OUT, SMALLEST_USUAL_CENTS
 from reconbench.generator.periods.simulator import Simulator
 from reconbench.generator.sampling.money import Rate, draw_charge, mid_rate
 
@@ -52,6 +52,11 @@ def _unlisted_fee(sim: Simulator) -> int:
     return fee
 
 
+def _in_proportion(charge: int, row: Row) -> int:
+    """Lower a charge on a small payment, to under the tenth that would need attention."""
+    return min(charge, abs(row.amount) // 12)
+
+
 def _less_fee(sim: Simulator, size: int) -> None:
     row, line = _payment_off_by(sim, -sim.party.fee)
     _allowed(sim, [row], line)
@@ -63,7 +68,7 @@ def _less_unlisted_fee(sim: Simulator, size: int) -> None:
 
 def _declared_charges(sim: Simulator, size: int) -> None:
     row, line = sim.payment()
-    line.charges = _unlisted_fee(sim)
+    line.charges = _in_proportion(_unlisted_fee(sim), row)
     sim.match([row], [line], sim.usual_pass)
 
 
@@ -137,7 +142,9 @@ _CREDIT_RATES, _DEBIT_RATES = (3_000, 18_000), (25_000, 50_000)
 def _fee_line(sim: Simulator, phrase: str, cents: tuple[int, int], day: int) -> Line:
     business = sim.business
     low, high = (business.units(end) * (10 if business.is_nostro else 1) for end in cents)
-    amount = sim.numbers.amount(sim.draw.between(low, high))
+    # A fee of over a tenth of the month's largest payment would need attention.
+    high = min(high, business.units(max(business.usual_cents, SMALLEST_USUAL_CENTS)) // 15)
+    amount = sim.numbers.amount(sim.draw.between(min(low, high // 2), high))
     return sim.nameless_line(amount, day, "fee", business.phrases["bank"][phrase])
 
 
@@ -155,8 +162,12 @@ def _account_fee(sim: Simulator, size: int) -> None:
     _book_at_size_2(sim, _fee_line(sim, "account_fee", (800, 9000), day), size)
 
 
+def service_fee_line(sim: Simulator) -> Line:
+    return _fee_line(sim, "fee", (300, 40_000), sim.line_day())
+
+
 def _service_fee(sim: Simulator, size: int) -> None:
-    _book_at_size_2(sim, _fee_line(sim, "fee", (300, 40_000), sim.line_day()), size)
+    _book_at_size_2(sim, service_fee_line(sim), size)
 
 
 def _interest(sim: Simulator, size: int) -> None:
@@ -174,7 +185,7 @@ def _fee_on_transfer(sim: Simulator, size: int) -> None:
     """Charge a fee under a transfer's reference, although it is no part of the transfer."""
     row, line = sim.payment()
     sim.match([row], [line], "reference")
-    charge = sim.numbers.reserve(draw_charge(sim.draw, sim.business.currency))
+    charge = sim.numbers.reserve(_in_proportion(draw_charge(sim.draw, sim.business.currency), row))
     fee = sim.nameless_line(charge, line.day, "fee", sim.business.phrases["bank"]["transfer_fee"])
     fee.reference = row.reference
     if size == 3:
@@ -190,11 +201,11 @@ def _fee_equal_to_bill(sim: Simulator, size: int) -> None:
     sim.unpaid(sim.row(abs(fee.amount), sim.row_day(fee.day)))
 
 
-_BANK = PartyFilter(OUT, roles=("bank",))
+BANK = PartyFilter(OUT, roles=("bank",))
 FAMILIES["bank_charges"] = (
-    Case(_account_fee, [1, 1, 2], _BANK, company=(900, 900), nostro=(700, 700), per_items=MONTHLY),
-    Case(_interest, [1, 1, 2], _BANK, company=(500, 500), nostro=(700, 700), per_items=MONTHLY),
-    Case(_service_fee, [1, 1, 2], _BANK, company=(6, 6), nostro=(6, 6)),
+    Case(_account_fee, [1, 1, 2], BANK, company=(900, 900), nostro=(700, 700), per_items=MONTHLY),
+    Case(_interest, [1, 1, 2], BANK, company=(500, 500), nostro=(700, 700), per_items=MONTHLY),
+    Case(_service_fee, [1, 1, 2], BANK, company=(6, 6), nostro=(6, 6)),
     Case(_fee_on_transfer, [3], PAYEE_ABROAD, company=(5, 10), nostro=(4, 10)),
     Case(_fee_on_transfer, [4], PAYEE_ABROAD, company=(0, 6), needs="names"),
     Case(_fee_equal_to_bill, [2], PartyFilter(OUT, roles=("collector",)), company=(0, 16)),
@@ -269,9 +280,9 @@ def _unpaid_conversion(sim: Simulator, size: int) -> None:
 
 _FOREIGN = PartyFilter(roles=("foreign_customer", "foreign_supplier"))
 FAMILIES["conversions"] = (
-    Case(_near_our_rate, [2], _FOREIGN, company=(18, 26)),
-    Case(_far_from_our_rate, [2], _FOREIGN, company=(5, 16)),
-    Case(_row_without_rate, [2], _FOREIGN, company=(0, 6)),
-    Case(_unquoted_conversion, [2], _FOREIGN, company=(0, 6)),
-    Case(_unpaid_conversion, [1], _FOREIGN, company=(2, 2)),
+    Case(_near_our_rate, [2], _FOREIGN, company=(18, 26), needs="conversions"),
+    Case(_far_from_our_rate, [2], _FOREIGN, company=(5, 16), needs="conversions"),
+    Case(_row_without_rate, [2], _FOREIGN, company=(0, 6), needs="conversions"),
+    Case(_unquoted_conversion, [2], _FOREIGN, company=(0, 6), needs="conversions"),
+    Case(_unpaid_conversion, [1], _FOREIGN, company=(2, 2), needs="conversions"),
 )

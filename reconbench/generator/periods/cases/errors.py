@@ -99,7 +99,7 @@ FAMILIES["errors"] = (
     Case(_wrong_amount, [2, 2, 2, 2, 4], _NO_DISCOUNT, company=(6, 10), nostro=(4, 8)),
     Case(_paid_twice, [3], _QUOTING, company=(3, 6), nostro=(2, 3)),
     Case(_booked_twice, [3], _QUOTING, company=(2, 5), nostro=(1, 2)),
-    Case(_wrong_payee, [2], _PAYEE, company=(5, 14), nostro=(4, 9), needs="names", parties=2),
+    Case(_wrong_payee, [2], _PAYEE, company=(5, 14), nostro=(4, 9), needs="name_fields", parties=2),
     Case(_long_overdue, [2], _QUOTING, company=(5, 6), nostro=(4, 6)),
     Case(_wrong_amount, [2], QUOTING_COLLECTOR, company=(1, 2)),
     Case(_long_overdue, [2], QUOTING_COLLECTOR, company=(1, 1)),
@@ -110,7 +110,7 @@ FAMILIES["errors"] = (
 
 # After these, a payment to the same account can go through.
 _PASSING_REASONS = ("AC06", "AG01", "BE04", "MS03")
-_RETURN_REASONS = ("AC01", "AC01", "AC04", "AC04", "RC01", *_PASSING_REASONS)
+RETURN_REASONS = ("AC01", "AC01", "AC04", "AC04", "RC01", *_PASSING_REASONS)
 
 
 def _returned_payment(sim: Simulator, reasons: tuple[str, ...]) -> tuple[Row, Line, Line]:
@@ -123,20 +123,20 @@ def _row_for_return(sim: Simulator, row: Row, back: Line) -> Row:
 
 
 def _unbooked_return(sim: Simulator, size: int) -> None:
-    row, line, back = _returned_payment(sim, _RETURN_REASONS)
+    row, line, back = _returned_payment(sim, RETURN_REASONS)
     if sim.party.type.terms == "abroad":
         back.amount -= sim.party.fee
     sim.match([row], [line, back], "reference", "RETURNED")
 
 
 def _booked_return(sim: Simulator, size: int) -> None:
-    row, line, back = _returned_payment(sim, _RETURN_REASONS)
+    row, line, back = _returned_payment(sim, RETURN_REASONS)
     sim.match([row, _row_for_return(sim, row, back)], [line, back], "reference")
 
 
 def _return_booked_without_fee(sim: Simulator, size: int) -> None:
     """Book a return but not its fee. The rows cancel out, and only a payment is allowed a fee."""
-    row, line, back = _returned_payment(sim, _RETURN_REASONS)
+    row, line, back = _returned_payment(sim, RETURN_REASONS)
     back.amount -= sim.party.fee
     sim.match([row, _row_for_return(sim, row, back)], [line, back], "reference", "RETURNED")
 
@@ -161,5 +161,5 @@ FAMILIES["returns"] = (
     Case(_booked_return, [4], _PAYEE, company=(3, 5), nostro=(3, 3)),
     Case(_return_booked_without_fee, [4], PAYEE_ABROAD, company=(0, 14), nostro=(0, 4)),
     Case(_returned_and_paid_again, [4], _PAYEE, company=(2, 6), nostro=(1, 2)),
-    Case(_receipt_reversed, [3], _PAYER, company=(1, 12), nostro=(1, 2), parties=2),
+    Case(_receipt_reversed, [3], _PAYER, company=(1, 12), nostro=(1, 2), strangers=1),
 )

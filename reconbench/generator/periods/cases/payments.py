@@ -1,17 +1,19 @@
-"""Everyday payments of one invoice: transfers, open items, cheques, deposits and instalments."""
+"""Everyday payments: transfers, open items, cheques, cards, deposits and instalments."""
 
 from functools import partial
 
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.history import Line, Row
-from reconbench.generator.periods.parties import IN, OUT
+from reconbench.generator.periods.parties import IN, OUT, Party
+from reconbench.generator.periods.party_names import without_legal_form
 from reconbench.generator.periods.simulator import Simulator
 
 FAMILIES: Families = {}
 
 QUOTING_PAYER = PartyFilter(IN, quotes=True, terms=("plain",))
 UNQUOTING_PAYER = PartyFilter(IN, quotes=False, terms=("plain",))
+PAYEE = PartyFilter(OUT, terms=("plain",))
 DEPOSITOR = PartyFilter(terms=("plain",), except_role="supplier")
 
 
@@ -29,7 +31,7 @@ def _outstanding(sim: Simulator, size: int) -> None:
     sim.unpaid(sim.row(sim.amount(), sim.late_day()))
 
 
-PLAIN_TRANSFER = Case(_plain_transfer, [2], company=(700, 430), nostro=(860, 770))
+PLAIN_TRANSFER = Case(_plain_transfer, [2], company=(680, 250), nostro=(860, 770))
 # It fills a period that has room for one more item.
 LAST_ITEM = Case(_outstanding, [1])
 
@@ -81,24 +83,49 @@ def _cheque_text(business: Business) -> str:
     return "Check" if business.country.code == "US" else business.phrases["bank"]["cheque"]
 
 
-def _cheque(sim: Simulator, size: int) -> None:
-    """Write a cheque, of which the bank shows only the number. At size 1 it is never presented."""
+def cheque_row(sim: Simulator, *, late: bool = False) -> tuple[Row, int]:
+    """Return a cheque that was written, and a day on which it could be presented."""
     amount, line_day = sim.amount(), sim.line_day()
-    row_day = sim.month.row_day(line_day, sim.draw.between(3, 12))
-    if size == 1 and sim.draw.percent(75):
-        row_day = sim.late_day()
+    row_day = sim.late_day() if late else sim.month.row_day(line_day, sim.draw.between(3, 12))
     row = sim.row(amount, row_day)
     row.reference, row.account = sim.reference("cheques", row_day), ""
+    return row, line_day
+
+
+def cheque_line(sim: Simulator, amount: int, day: int, number: str) -> Line:
+    """Return a cheque that the bank paid, of which it shows only the number."""
+    line = sim.nameless_line(amount, day, "cheque", f"{_cheque_text(sim.business)} {number}")
+    line.reference = number
+    return line
+
+
+def _cheque(sim: Simulator, size: int) -> None:
+    """Write a cheque. At size 1 it is never presented."""
+    row, line_day = cheque_row(sim, late=size == 1 and sim.draw.percent(75))
     if size == 1:
         sim.unpaid(row)
-        return
-    line = sim.nameless_line(amount, line_day, "cheque", _cheque_text(sim.business))
-    line.reference = row.reference
-    sim.match([row], [line], "reference")
+    else:
+        sim.match([row], [cheque_line(sim, -row.amount, line_day, row.reference)], "reference")
 
 
-_PAYEE = PartyFilter(OUT, terms=("plain",))
-FAMILIES["cheques"] = (Case(_cheque, [1, 2, 2, 2, 2], _PAYEE, company=(45, 35), needs="cheques"),)
+FAMILIES["cheques"] = (Case(_cheque, [1, 2, 2, 2, 2], PAYEE, company=(45, 35), needs="cheques"),)
+
+_CARD_TEXTS = ("POS PURCHASE", "CARD PURCHASE", "POS")
+
+
+def card_purchase(sim: Simulator, shop: Party) -> tuple[Row, Line]:
+    """Return a row of the main party, and a card payment of its amount that names a shop."""
+    amount, row_day, line_day = sim.amount_and_days()
+    text = f"{sim.draw.pick(_CARD_TEXTS)} {without_legal_form(shop.name)}"
+    return sim.row(amount, row_day), sim.nameless_line(amount, line_day, "payout", text)
+
+
+def _card_purchase(sim: Simulator, size: int) -> None:
+    row, line = card_purchase(sim, sim.party)
+    sim.match([row], [line], "party")
+
+
+FAMILIES["card_purchases"] = (Case(_card_purchase, [2], PAYEE, company=(20, 30)),)
 
 
 # Nameless items name nobody, or somebody else: deposits, journal entries and third parties.
@@ -154,7 +181,7 @@ def _renamed_payer(sim: Simulator, size: int) -> None:
 FAMILIES["nameless"] = (
     Case(_deposit, [2], DEPOSITOR, company=(10, 14), nostro=(8, 12)),
     Case(_journal_entry, [2], company=(6, 10), nostro=(4, 6)),
-    Case(_paid_by_third_party, [2], QUOTING_PAYER, company=(4, 8), parties=2),
+    Case(_paid_by_third_party, [2], QUOTING_PAYER, company=(4, 8), strangers=1),
     Case(_renamed_payer, [2], UNQUOTING_PAYER, company=(0, 16), needs="accounts", parties=2),
 )
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.cases.batches import QUOTING_COLLECTOR, collected_line
 from reconbench.generator.periods.cases.sums import QUOTING_BUNDLER
+from reconbench.generator.periods.history import Line, Row
 from reconbench.generator.periods.parties import IN, OUT, reference_runs
 from reconbench.generator.periods.simulator import Simulator
 
@@ -32,16 +33,28 @@ def _number_alone(sim: Simulator, size: int) -> None:
         sim.unpaid(sim.row(amount, sim.row_day(line_day)))
 
 
+def line_misquoting(sim: Simulator, row: Row, day: int, reference: str) -> Line:
+    """Pay a row under another number of its form, and record what the rules make of that."""
+    line = sim.quoting_line(abs(row.amount), day, [replace(row, reference=reference)])
+    if not any(map(str.isalpha, reference)):
+        # A bare number could be anything, unless it is marked.
+        line.text = f"{sim.invoice_word} {reference}"
+    if "names" in sim.business.features:
+        sim.match([row], [line], "party", "REFERENCE_MISMATCH")
+    else:
+        sim.unmatched(row, line)
+    return line
+
+
 def _typing_slip(sim: Simulator, size: int) -> None:
     """Quote a reference with two digits swapped or changed, into a number that nothing else has."""
     amount, row_day, line_day = sim.amount_and_days()
-    row, line = sim.row(amount, row_day), sim.unquoted_line(amount, line_day)
+    row = sim.row(amount, row_day)
     digits = reference_runs(row.reference)[-1]
     at = len(digits) - 2 - sim.draw.below(3)
     number = sim.numbers.serial(int(digits[:at] + digits[at + 1] + digits[at] + digits[at + 2 :]))
     typed = row.reference.removesuffix(digits) + str(number).zfill(len(digits))
-    line.text = sim.quote(sim.party.restyle(typed), row_day, sim.party)
-    sim.match([row], [line], sim.unquoted_pass)
+    line_misquoting(sim, row, line_day, typed)
 
 
 def _reference_forgotten(sim: Simulator, size: int) -> None:
@@ -70,7 +83,7 @@ _PAYER = PartyFilter(IN, quotes=True)
 FAMILIES["damaged_references"] = (
     Case(_number_alone, [2, 3, 3], _PAYER, company=(0, 36), needs="names"),
     Case(_number_alone, [2], _PAYER, company=(6, 0), nostro=(2, 12), needs="names"),
-    Case(_typing_slip, [2], _PAYER, company=(4, 14), nostro=(3, 10)),
+    Case(_typing_slip, [2], _PAYER, company=(1, 6), nostro=(1, 5)),
     Case(_reference_forgotten, [2], PartyFilter(quotes=True), company=(8, 8), nostro=(6, 6)),
     Case(_list_cut_short, [4, 5, 6], QUOTING_BUNDLER, company=(0, 20), needs="names"),
 )
