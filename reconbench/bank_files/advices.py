@@ -30,7 +30,9 @@ class ReportMerger:
     def __init__(self, statements: list[Message], reports: list[Message]) -> None:
         self._statements, self._reports = statements, reports
         complete = [each for each in statements if is_complete(each) and each.closing_date]
-        self._spans = [(e.opening_date or e.closing_date or "", e.closing_date or "") for e in complete]
+        self._spans = [
+            (e.opening_date or e.closing_date or "", e.closing_date or "") for e in complete
+        ]
         self._first = min((first for first, _ in self._spans), default="")
         self._last = max((last for _, last in self._spans), default="")
         amounts = {entry["amount"] for report in reports for entry in report.records}
@@ -138,7 +140,9 @@ class ReportMerger:
         covered = [day for day in days if self._last and self._first <= day <= self._last]
         if is_complete(report):
             # A table may fill a gap, or list the day whose end an opening balance is dated by.
-            covered = [day for day in covered if any(a < day <= b or day == b for a, b in self._spans)]
+            covered = [
+                day for day in covered if any(a < day <= b or day == b for a, b in self._spans)
+            ]
         if not covered:
             return None
         count = sum(map(days.__getitem__, covered))

@@ -135,7 +135,9 @@ def breaks(statements: Iterable[Message]) -> Iterator[FileWarning]:
             yield after.warning(kind, f"{problem} ({where})")
 
 
-def _between(before: Message, closing: Decimal | None, after: Message) -> Iterator[tuple[WarningKind, str]]:
+def _between(
+    before: Message, closing: Decimal | None, after: Message
+) -> Iterator[tuple[WarningKind, str]]:
     opening = as_balance(after.opening_balance)
     days = days_between(before.closing_date, after.opening_date)
     if closing is None or opening is None:

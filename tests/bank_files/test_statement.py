@@ -84,7 +84,10 @@ def written_month(draws, currency):
 
     def pay(amount, day, reference="NONREF", kind="NTRF", charges=0):
         amount, day = amount - charges, min(max(day, 1), 31)
-        size, fee = (f"{abs(each):f}".replace(".", ",") + "," * (unit == 1) for each in (amount, charges * 1 + 0 * unit))
+        size, fee = (
+            f"{abs(each):f}".replace(".", ",") + "," * (unit == 1)
+            for each in (amount, charges * 1 + 0 * unit)
+        )
         text = f"\n:86:/CHGS/{currency}{fee}/" if charges else ""
         mark = "D" if amount < 0 else "C"
         entries.append(f":61:2507{day:02}07{day:02}{mark}{size}{kind}{reference}{text}")
@@ -93,7 +96,9 @@ def written_month(draws, currency):
     for number in range(draws.randint(3, 14)):
         amount = draws.choice([-2, 2]) * draws.randint(5_000, 900_000) * unit
         day, reference = draws.randint(-10, 35), f"INV-{41000 + number}"
-        case = draws.choice("paid open converted charges short returned tie fee stray".split())
+        case = draws.choice(
+            ["paid", "open", "converted", "charges", "short", "returned", "tie", "fee", "stray"]
+        )
         if case not in ("fee", "stray") or not rows:
             book(amount, day, "" if case == "tie" else reference, "2" * (case == "converted"))
         if case in ("paid", "converted", "returned"):
@@ -175,9 +180,9 @@ def test_without_balances_the_statement_says_so():
     report = reconcile(write("l.csv", HEADER, ROW, "L2,,-7.00,EUR,2025-07-01,,"), bank)
     assert_adds_up(report)
     assert report["ok"] and [part[0][1] for part in printed_parts(report)[:2]] == ["not given"] * 2
-    assert ["give no balance" in n or "gives no balance" in n for n in report["statement"]["notes"]][
-        :2
-    ] == [True, True]
+    assert [
+        "give no balance" in n or "gives no balance" in n for n in report["statement"]["notes"]
+    ][:2] == [True, True]
 
 
 def test_the_ledgers_own_balance_is_taken_back_to_the_periods_end():
