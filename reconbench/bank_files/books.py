@@ -75,12 +75,10 @@ class Books(NamedTuple, Generic[_Item]):
     """A ledger's records or rows, and the statements to hold them against."""
 
     ledger: list[_Item]
-    ledger_warnings: list[FileWarning]
+    ledger_file: LedgerFile
     bank: BankFiles
     # The `currency` option, as a code.
     given_currency: str | None
-    # The ledger's own balance after its last row, if it has one.
-    closing_balance: str | None
 
 
 def read_books(
@@ -99,7 +97,7 @@ def read_books(
         refuse_several_accounts(bank.messages)
         bank.messages = sorted_messages(bank.messages)
     items = read_ledger(ledger_file, bank.currencies[0] if len(bank.currencies) == 1 else None)
-    return Books(items, ledger_file.warnings, bank, own.currency, ledger_file.closing_balance)
+    return Books(items, ledger_file, bank, own.currency)
 
 
 def read_bank_files(
@@ -312,7 +310,7 @@ def _any_table(text: str, options: FileOptions) -> FileContents:
         "reference" not in mapped and statement_likelihood(text) == CERTAIN
     ):
         return read_statement_table(text, options)
-    return read_ledger_table(text, options)
+    return read_ledger_table(text, options, needs_references=False)
 
 
 def _bank_table(text: str, options: FileOptions) -> FileContents:

@@ -67,10 +67,10 @@ def check_files(
     books = read_books(ledger, statement, options, LedgerFile.records, lazily=lazily)
     records, bank, words = books.ledger, books.bank, books.bank.dialects.words
     indexed = IndexedEntries(bank.messages)
-    entries = indexed.entries
+    entries, cancelled = indexed.entries, books.ledger_file.cancelled
     with errors_in(ledger):
-        usual_currency = _usual_currency(records, bank)
-        search = ReferenceSearch(records, indexed, words)
+        usual_currency = _usual_currency([*records, *cancelled], bank)
+        search = ReferenceSearch([*records, *cancelled], indexed, words)
     judge = RecordJudge(search, bank.currencies, policies, words)
     tally = _Tally(entries, bank.own_accounts)
     results: list[Record] | PackedRecords = PackedRecords(RecordStore()) if lazily else []
@@ -85,6 +85,7 @@ def check_files(
     found = [
         *tally.doubts,
         *doubts.other_parties(records, tally.unnamed, entries),
+        *doubts.cancelled_but_booked(map(judge.result, cancelled), entries, tally.claims),
         *doubts.shared_claims(entries, tally.claims),
         *doubts.uneven_batches(indexed.batches()),
         *doubts.near_references(tally.not_found, search.near, entries, tally.claims),
@@ -93,8 +94,8 @@ def check_files(
     ]
     found.sort(key=lambda doubt: (doubt.entry, doubt.warning.line, doubt.warning.text))
     warnings = [
-        *books.ledger_warnings,
-        *tally.sign_warnings(ledger, records[0]["format"]),
+        *books.ledger_file.warnings,
+        *tally.sign_warnings(ledger, (records or cancelled)[0]["format"]),
         *bank.warnings,
         *(doubt.warning for doubt in found),
         *policies.warnings,
@@ -105,7 +106,7 @@ def check_files(
         return {"entry": at, "line": entry["line"], **shown(entry), "file": entry["file"]}
 
     report: CheckReport = {
-        "ok": tally.labels.keys() == {MATCH},
+        "ok": tally.labels.keys() <= {MATCH},
         "doubts": [],
         "results": as_list(results, len(results), lazily=lazily),
         "unclaimed": as_list(Mapped(listed, unclaimed), len(unclaimed), lazily=lazily),

@@ -8,24 +8,26 @@ about the lines of each group. The rules then apply as they do to a task.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
 from reconbench.bank_files.entries import Entry, Overlay, as_records, resent_key
 from reconbench.readers.identifiers import compact, has_wrong_check_digits, is_same_account
+from reconbench.readers.iso20022.payments import PAIN
 from reconbench.readers.kind_words import KindWords
-from reconbench.readers.money import EXACT, MARKET_CODES, is_decimal, total
+from reconbench.readers.money import EXACT, MARKET_CODES, distance, is_decimal, plain, total
 from reconbench.readers.records import BOOKED
 from reconbench.task import BankLine, LedgerRow, Record
 from reconbench.verifier.names import likeness
-from reconbench.verifier.pairs.postings import reversible_sizes, standing
+from reconbench.verifier.pairs.postings import net_amount, reversible_sizes, standing
 from reconbench.verifier.periods.results import ExplainedGroup, Reconciliation
 from reconbench.verifier.references import ReferenceIndex
 
 # Comparing each row of a group with each line, or each return with each posting, is quadratic.
 MOST_COMPARED = 50
 
+_RATE_TOLERANCE = Decimal("0.01")
 _POLISH_NUMBER = re.compile("[0-9]{26}")
 
 _Side = TypeVar("_Side", Record, Entry)
@@ -198,7 +200,50 @@ def corrected_entries(
     return Overlay(entries, corrected) if corrected else entries
 
 
+def _as_ordered(entry: Entry) -> tuple[str, str] | None:
+    """Return the amount and currency that the bank says it converted, unless its rate denies it."""
+    amount, original, currency = (
+        entry["amount"],
+        entry["original_amount"],
+        entry["original_currency"],
+    )
+    if not (amount and original and currency and is_decimal(amount) and is_decimal(original)):
+        return None
+    if currency == entry["currency"] or not Decimal(original):
+        return None
+    if entry["fx_rate"] and is_decimal(entry["fx_rate"]):
+        booked, ordered, rate = (
+            net_amount(dict(entry)),
+            Decimal(original),
+            Decimal(entry["fx_rate"]),
+        )
+        # Banks quote the rate either way round.
+        ratios = ((ordered * rate, booked), (booked * rate, ordered))
+        if all(distance(one, other) > other * _RATE_TOLERANCE for one, other in ratios):
+            return None
+    return "-" * (amount[0] == "-") + original, currency
+
+
+def convert_orders(rows: Iterable[LedgerRow], currency: str, entries: Iterable[Entry]) -> None:
+    """Give each order in another currency the rate at which the bank converted that very order."""
+    orders = {
+        (row["reference"], row["amount"], row["currency"]): row
+        for row in rows
+        if row["currency"] != currency
+    }
+    for entry in entries:
+        ordered = _as_ordered(entry) if orders else None
+        for reference in entry["references"]:
+            if ordered and (row := orders.get((reference, *ordered))):
+                rate = net_amount(dict(entry)) / Decimal(ordered[0]).copy_abs()
+                row["fx_rate"] = plain(round(rate, 12).normalize())
+
+
 def _corrected_entry(record: Record, entry: Entry, words: KindWords) -> Entry:
+    # An order names no rate, so only what the bank says it converted can be compared.
+    ordered = _as_ordered(entry) if record["format"] == PAIN else None
+    if ordered and ordered[1] == record["currency"]:
+        entry = entry | {"amount": ordered[0], "currency": ordered[1], "charges": None}
     amount, shortfall = entry["amount"], None
     if amount and amount != record["amount"] and is_decimal(amount):
         shortfall = EXACT.subtract(Decimal(record["amount"]), Decimal(amount))

@@ -185,6 +185,17 @@ def party_name(side: Record | Entry) -> str | None:
     return side["beneficiary"] if (side["amount"] or "").startswith("-") else side.get("payer")
 
 
+def cancelled_but_booked(
+    results: Iterable[RecordResult], entries: Sequence[Entry], claims: Container[int]
+) -> Iterator[Doubt]:
+    """Yield the postings of cancelled records, unless another record claims them."""
+    for result in results:
+        for each in result["entries"]:
+            if each["role"] == "posting" and each["entry"] not in claims:
+                text = f"the bank booked {quoted(result['reference'] or '')}, which is cancelled"
+                yield _doubt(each["entry"], entries[each["entry"]], f"{text} in the ledger")
+
+
 def shared_claims(entries: Sequence[Entry], claims: Counter[int]) -> Iterator[Doubt]:
     """Yield the entries that several records claim. The rules see only one record at a time."""
     for at, count in claims.items():

@@ -14,9 +14,15 @@ from reconbench.errors import InputError, ReconbenchError
 from reconbench.readers import read_messages, syntax_of
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.input_files import InputFile, InputFiles
+from reconbench.readers.iso20022.payments import PAIN
 from reconbench.readers.records import FileContents, FileWarning, WarningKind
 from reconbench.readers.tables.header import HeaderError
-from reconbench.readers.tables.ledgers import ledger_rows, read_ledger_table, read_period_table
+from reconbench.readers.tables.ledgers import (
+    ledger_balances,
+    ledger_rows,
+    read_ledger_table,
+    read_period_table,
+)
 from reconbench.readers.tables.rows import Cells
 from reconbench.readers.tables.statements import statement_likelihood
 from reconbench.storage.jsonl import StrPath
@@ -31,16 +37,16 @@ _UETR = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class LedgerFile:
     """A ledger, which `check` reads as `records` and `reconcile` as `rows`.
 
-    Both take the account's currency for the rows that name none, and fill `warnings`. If the
-    ledger has a running balance, or an opening or closing row, `rows` also fills both balances:
-    the books' balance before the first row and after the last.
+    Both take the account's currency for the rows that name none, and fill `warnings`. `records`
+    also fills `cancelled`, and `rows` the books' balance after the last row, if the ledger has one.
     """
 
     def __init__(self, path: StrPath, options: FileOptions) -> None:
         as_path("ledger", path)
         self._path, self._options = path, options
         self.warnings: list[FileWarning] = []
-        self.opening_balance: str | None = None
+        self.cancelled: list[Record] = []
+        self.holds_orders = False
         self.closing_balance: str | None = None
 
     def records(self, account_currency: str | None) -> list[Record]:
@@ -50,7 +56,8 @@ class LedgerFile:
             else:
                 contents = _payments(content)
             records = [record for message in contents.messages for record in message.records]
-            self._finish(contents, len(records))
+            self.cancelled = contents.cancelled
+            self._finish(contents, len(records) + len(self.cancelled))
             return records
 
     def rows(self, account_currency: str | None) -> list[LedgerRow]:
@@ -58,11 +65,13 @@ class LedgerFile:
             if is_table(content):
                 table = read_period_table(content, self._options, account_currency)
                 contents, rows, lines = table.contents, table.rows, table.lines
+                self.closing_balance = ledger_balances(table)[1]
             else:
                 contents = _payments(content)
                 records = [record for message in contents.messages for record in message.records]
                 rows = [_as_cells(record, account_currency) for record in records]
                 lines = [record["line"] for record in records]
+                self.holds_orders = all(record["format"] == PAIN for record in records)
             self._finish(contents, len(rows))
             return ledger_rows(rows, lines, Path(self._path).name)
 

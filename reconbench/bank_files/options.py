@@ -63,7 +63,7 @@ class ParseOptions(TypedDict, total=False):
     ]
     money_out: Annotated[
         str | None,
-        Option("In a column of marks such as D and C, the mark of money paid out.", "MARK"),
+        Option("The mark of money paid out, such as D, or + if payments are positive.", "MARK"),
     ]
     decimal: Annotated[
         str | None, Option("A table's decimal mark, which settles 1,234.", _DECIMAL_MARKS)

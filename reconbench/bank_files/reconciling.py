@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack, cast
 
 from reconbench.bank_files import closing
 from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
-from reconbench.bank_files.corrections import correct_lines
+from reconbench.bank_files.corrections import convert_orders, correct_lines
 from reconbench.bank_files.doubts import group_doubts
 from reconbench.bank_files.entries import Entry
 from reconbench.bank_files.ledgers import LedgerFile
@@ -61,12 +61,14 @@ def reconcile(
     report["opening_date"] = closing.opening_date(bank.messages)
     report["left_out"] = period.left_out
     warnings = [
-        *books.ledger_warnings,
+        *books.ledger_file.warnings,
         *bank.warnings,
         *period.warnings,
         *_value_warnings(period.fields),
         *_left_out_warnings(period.left_out),
-        *closing.close(report, period.bank_balance, given_balance, books.closing_balance),
+        *closing.close(
+            report, period.bank_balance, given_balance, books.ledger_file.closing_balance
+        ),
         *_first_few(group_doubts(report, period.pending, bank.own_accounts), "such doubts"),
     ]
     add_warnings(report, warnings)
@@ -99,6 +101,8 @@ def _period_of(books: Books[LedgerRow], asked_end: str | None) -> _Period:
         if row["currency"] in same_money:
             row["currency"] = currency
     traced = trace_entries(_named_entries(books.bank), currency, [row["id"] for row in rows])
+    if books.ledger_file.holds_orders:
+        convert_orders(rows, currency, (cast(Entry, each.entry) for each in traced if each.line))
     end, about_end = closing.period_end(messages, traced, asked_end)
     found = (warning for each in traced for warning in _entry_warnings(each, currency))
     warnings = [*_first_few(found, "warnings about entries"), *about_end]

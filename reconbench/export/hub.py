@@ -73,7 +73,7 @@ def _prepare(api: Any, repo: str, public: bool) -> tuple[str, list[str]]:
 
 def _retried(call: Callable[[], Result]) -> Result:
     """The client retries its uploads, but not a repository's creation or a single commit."""
-    from huggingface_hub.utils import parse_ratelimit_headers
+    from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
 
     for attempt in range(_ATTEMPTS - 1):
         try:

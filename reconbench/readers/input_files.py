@@ -96,14 +96,9 @@ class InputFile:
     def content(self, options: FileOptions) -> str | bytes:
         """Return the file's text, or the bytes of XML that lxml is to decode by its declaration."""
         with errors_in(self.path):
-            content = self._sheet(options) if self.is_workbook else self._decoded(options)
+            content = sheet_text(self.data, options) if self.is_workbook else self._decoded(options)
         self.data = b""
         return content
-
-    def _sheet(self, options: FileOptions) -> str:
-        if options.ledger:
-            return sheet_text(self.data, options.ledger.sheet, must_have_it=False)
-        return sheet_text(self.data, options.sheet, must_have_it=True)
 
     def _decoded(self, options: FileOptions) -> str | bytes:
         data, flag = self.data, options.flag("encoding")

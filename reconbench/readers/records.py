@@ -197,6 +197,8 @@ class FileContents:
     detailed: bool = False
     messages: list[Message] = field(default_factory=list)
     warnings: list[FileWarning] = field(default_factory=list)
+    # The records that a ledger marks as cancelled, which are in no message.
+    cancelled: list[Record] = field(default_factory=list)
     # Where a large file's entries are packed.
     store: RecordStore | None = None
     # For users' files, and tasks in a dialect. The reading is then a detailed one.

@@ -159,7 +159,7 @@ def test_an_unknown_status_and_a_void_row_are_named(tmp_path):
     (warning,) = check(LEDGER, bank_with(tmp_path, "Status", "Completed", "Z9"))["warnings"]
     assert warning.endswith("counts as booked: 'Z9'")
     warnings = check(saved(tmp_path, ours("Status", "Paid", "Voided")), JUNE)["warnings"]
-    assert "line 3: the row is marked 'Voided'" in warnings[-1]
+    assert "line 3: the row is marked 'Voided'" in warnings[-2] and "cancelled" in warnings[-1]
 
 
 def test_an_original_currency_is_not_the_amounts(tmp_path):

@@ -53,8 +53,9 @@ def handicap(pairing: Pairing, study: Study) -> list[AuditFinding]:
         "limits. Until then, claim no margin over it."
     )
     share = wilson(len(lost), len(shared))
-    verdict = FAIL if is_unfair else WARN
-    return [finding(verdict, sentence, "share of tasks lost", share, advice=advice)]
+    return [
+        finding(FAIL if is_unfair else WARN, sentence, "share of tasks lost", share, advice=advice)
+    ]
 
 
 def _lost(run: Run, study: Study) -> dict[str, str]:

@@ -39,7 +39,7 @@ class _Replay(NamedTuple):
 
 def check(study: Study) -> list[AuditFinding]:
     """Judge every run, since a margin also grows when a reference's answers are spoilt."""
-    findings = []
+    findings: list[AuditFinding] = []
     for system in study.systems:
         for run in system.runs:
             replays = _replays(run, study)
@@ -176,7 +176,7 @@ def _answers(
 
 def _has_desk_columns(study: Study) -> bool:
     desk = study.tasks.kind.prompting.desk
-    return bool(desk) and all(task.keys() >= set(desk.columns) for task in study.tasks.rows)
+    return desk is not None and all(task.keys() >= set(desk.columns) for task in study.tasks.rows)
 
 
 def _differ(run: Run, other: Run) -> Mask:

@@ -114,7 +114,7 @@ def _marked_cases(run: Run) -> list[MarkedCase]:
 
 
 def _in_words(tasks: Sequence[Row], run: Run, places: Sequence[int]) -> list[CaseResult]:
-    """Word a run's cases. Given only ids, the grader seeks no evidence, which is found once here."""
+    """Word a run's cases. Given only ids, the grader seeks no evidence, which is found here."""
     return list(case_results([{"id": task["id"]} for task in tasks], _outcomes(run), places))
 
 

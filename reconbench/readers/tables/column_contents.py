@@ -1,10 +1,12 @@
 """Places columns by their cells, where the header's names say too little or mislead."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
-from itertools import islice
+from decimal import Decimal
 
 from reconbench.errors import InputError
+from reconbench.readers.identifiers import compact, is_whole_iban
 from reconbench.readers.money import MINOR_UNITS
 from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.amounts import named_currency
@@ -18,8 +20,15 @@ _IS_NO_SUM = re.compile(r"[^0-9]+|.*[0-9]%|[0-9]+([-./])[0-9]{1,2}\1[0-9]+").ful
 # The currency of some other sum than the row's amount.
 _IS_ANOTHERS = re.compile(r"orig|instruct|urspr|fee|charge|gebühr", re.IGNORECASE).search
 _IS_VOID = re.compile(
-    r"void(?:ed)?|cancell?ed|deleted|rejected|storniert|gelöscht", re.IGNORECASE
+    r"void(?:ed)?|cancell?ed|deleted|rejected|failed|declined|storniert|gelöscht|abgebrochen"
+    r"|annulée?|anulad[oa]|annullat[oa]|geannuleerd",
+    re.IGNORECASE,
 ).fullmatch
+_IS_YES = re.compile(r"y|yes|true|x|1|j|ja|wahr|oui", re.IGNORECASE).fullmatch
+_IS_OURS = re.compile(r"\b(?:own|our|my)\b|eigen|auftragskonto|source|debtor", re.IGNORECASE).search
+_IS_PAYEES = re.compile(
+    r"\bto\b|payee|benef|creditor|recipient|receiv|destin|target|empf|ziel", re.IGNORECASE
+).search
 _HAS_WORDS = re.compile(r"[^\W\d_]{2}.*[ 0-9]").search
 
 
@@ -36,6 +45,8 @@ def place_by_content(table: ParsedTable, mapped: Collection[str]) -> None:
         for side, account in zip(BOOK_SIDES, JOURNAL_ACCOUNTS, strict=True):
             _move(table, side, account)
     _split_off_marks(table)
+    if not {*positions, *mapped} & {"party_account", "beneficiary_account"}:
+        _find_party_accounts(table, mapped)
     if "currency" not in (*table.header.positions, *mapped):
         _find_currency_column(table)
     if table.kind.is_statement and "narrative" not in (*table.header.positions, *mapped):
@@ -76,6 +87,58 @@ def _unused(table: ParsedTable) -> list[int]:
     return [at for at in range(len(table.header.cells)) if at not in used]
 
 
+def _find_party_accounts(table: ParsedTable, mapped: Collection[str]) -> None:
+    """Find the other party's IBAN under any name, or a payment to a wrong account would pass."""
+    header, written = table.header, table.written
+    positions = header.positions
+    misnamed = [
+        column
+        for column in ("counterparty", "party")
+        if column in positions
+        and column not in mapped
+        and _holds_ibans(table, positions[column][0])
+    ]
+    found = [positions[column][0] for column in misnamed]
+    found += [at for at in _unused(table) if _holds_ibans(table, at)]
+    if not found:
+        return
+    for column in misnamed:
+        _move(table, column, None)
+    own = {compact(row.get("account", "")) for row in table.rows}
+    # An IBAN that is in every row, whoever the party is, is the account's own.
+    everywhere = set.intersection(*({compact(row[at]) for at in found} for row in written))
+    parties = {
+        row.get("party") or row.get("narrative") or row.get("description") for row in table.rows
+    }
+    own |= everywhere if len(parties) > 1 and len(everywhere) == 1 and not misnamed else set()
+    for at in found:
+        name = header.cells[at]
+        if _IS_OURS(name) or name_key(name) in VAGUE_NAMES:
+            own |= everywhere & {compact(written[0][at])}
+    found.sort(key=lambda at: not _IS_PAYEES(header.cells[at]))
+    for row, cells in zip(table.rows, written, strict=True):
+        others = [cell for at in found if compact(cell := cells[at].strip()) not in (*own, "")]
+        is_paid = row.get("amount", "").startswith("-") or row.get("debit") or row.get("left")
+        row["party_account"] = others[0 if is_paid else -1] if others else ""
+    if any(row["party_account"] for row in table.rows):
+        positions["party_account"] = found
+        names = ", ".join(quoted(header.cells[at].strip(), 30) for at in found[:20])
+        text = f"read as the other party's account: {names}"
+        table.contents.warn(WarningKind.ASSUMPTION, header.line, text)
+
+
+def _holds_ibans(table: ParsedTable, at: int) -> bool:
+    """Tell a column of accounts. Beside IBANs it may have national numbers."""
+    cells = (cell for row in table.written if (cell := row[at].strip()))
+    has_ibans = False
+    for cell in cells:
+        if len(cell) < 50 and is_whole_iban(cell.upper()):
+            has_ibans = True
+        elif not _IS_CODE(compact(cell)):
+            return False
+    return has_ibans
+
+
 def _find_free_text(table: ParsedTable) -> None:
     """Take unused columns of words as the narrative, or no reference would be found."""
     found = [at for at in _unused(table) if any(_HAS_WORDS(row[at][:200]) for row in table.written)]
@@ -89,18 +152,31 @@ def _find_free_text(table: ParsedTable) -> None:
         )
 
 
-def warn_of_void_rows(table: ParsedTable) -> None:
-    """Warn of void rows. They are still checked, so a MATCH means that the bank paid one."""
+def drop_cancelled_rows(table: ParsedTable) -> None:
+    """Take out the rows that a ledger marks as cancelled, each with the row that reverses it."""
     if table.kind.is_statement:
         return
+    marks: dict[int, str] = {}
     for at in _unused(table):
-        rows = zip(table.lines, table.written, strict=True)
-        for line, word in islice(((n, row[at]) for n, row in rows if _IS_VOID(row[at])), 20):
-            table.contents.warn(
-                WarningKind.DOUBTFUL_ENTRY,
-                line,
-                f"the row is marked {quoted(word)}, and is read like any other",
-            )
+        name = table.header.cells[at].strip()
+        is_tick = _IS_VOID(re.sub(r"^is[ _]?|\?$", "", name, flags=re.IGNORECASE))
+        for index, row in enumerate(table.written):
+            if (cell := row[at].strip()) and (_IS_YES(cell) if is_tick else _IS_VOID(cell)):
+                marks[index] = f"is marked {quoted(name if is_tick else cell)}"
+    if not marks:
+        return
+    keys = [(row.get("reference"), Decimal(row["amount"])) for row in table.rows]
+    spare = Counter(keys[index] for index in marks if keys[index][0])
+    for index, (reference, amount) in enumerate(keys):
+        undone = reference, amount.copy_negate()
+        if index not in marks and spare[undone] > spare[reference, amount]:
+            spare[undone] -= 1
+            marks[index] = "reverses a cancelled one"
+    for index in sorted(marks):
+        line = table.lines[index]
+        table.cancelled.append((line, table.rows[index]))
+        table.contents.warn(WarningKind.VOID, line, f"the row {marks[index]}, and is left out")
+    table.keep([index not in marks for index in range(len(table.rows))])
 
 
 def warn_of_unused_columns(table: ParsedTable) -> None:

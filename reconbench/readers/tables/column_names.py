@@ -42,10 +42,11 @@ _MONEY = names(
     credit="money in, paid in, in, received, deposit, deposits, deposit amount, receipt, receipts, "
     "inflow, amount in, eingang, eingänge, einnahme, einnahmen, einzahlung, zahlungseingang, "
     "gutschrift, deposit amt, accrediti, entrate, abono, abonos",
-    left="debit (source), debit, debits, debit amount, amount (debit), dr, dr amount, debet, soll, "
-    "umsatz soll, sollbetrag, betrag soll, soll umsatz, debe, dare",
-    right="credit (source), credit, credits, credit amount, amount (credit), cr, cr amount, "
-    "kredit, haben, umsatz haben, habenbetrag, betrag haben, haben umsatz, haber, avere",
+    left="debit (source), debit in account currency, debit, debits, debit amount, amount (debit), "
+    "dr, dr amount, debet, soll, umsatz soll, sollbetrag, betrag soll, soll umsatz, debe, dare",
+    right="credit (source), credit in account currency, credit, credits, credit amount, "
+    "amount (credit), cr, cr amount, kredit, haben, umsatz haben, habenbetrag, betrag haben, "
+    "haben umsatz, haber, avere",
     direction="direction, d/c, c/d, dr/cr, cr/dr, debit/credit, credit/debit, debit or credit, "
     "d/c indicator, d/c ind, dr/cr indicator, debit/credit indicator, debit/credit ind, "
     "credit/debit indicator, debit/credit code, CdtDbtInd, s/h, soll/haben, s/h-kennzeichen, "
@@ -116,6 +117,14 @@ _LEDGER = {
         batch="batch, batch id, batch reference, payment run, zahllauf, sammler",
         discount="discount, discount amount, cash discount, skonto, skontobetrag",
         fx_rate="fx rate, exchange rate",
+        # Beside amounts in the company's currency, these count where they are in the account's.
+        other_amount="amount in currency, amount currency, amount in account currency, "
+        "amount in foreign currency, amount (foreign currency), foreign amount, "
+        "foreign currency amount, fc amount, amount (fc), amount (fcy), currency amount, "
+        "original amount, source amount, fremdwährungsbetrag, betrag in fremdwährung, "
+        "betrag in währung, betrag fw, fw-betrag, montant devise, montant en devise",
+        other_currency="foreign currency, account currency, original currency, source currency, "
+        "fremdwährung, idevise",
         gl_account="account, account name, account full name, distribution account, g/l account, "
         "sachkonto, HKONT, CompteNum",
         debit_account="debit account, account debit, sollkonto, konto soll, compte débit",
@@ -131,7 +140,7 @@ _STATEMENT = {
         "customer reference, your reference, ref, reference number, check number, cheque number, "
         "check or slip #, referenz, kundenreferenz, kundenreferenz (end-to-end), sammlerreferenz, "
         "mandatsreferenz, betalingskenmerk, transactiereferentie, chq./ref.no.",
-        narrative=_FREE_TEXT,
+        narrative=f"{_FREE_TEXT}, label",
         value_date=_VALUE_DATE,
         booking_date=_BOOKING_DATE,
         party=f"{_PARTY}, empfänger",
@@ -139,7 +148,12 @@ _STATEMENT = {
         payer="payer, payer name, zahlungspflichtiger, zahlungspflichtige*r",
         party_account=_PARTY_ACCOUNT,
         counterparty=_BIC,
+        # `charges` are part of the amount, and a `fee` is taken off it.
         charges="charges",
+        fee="fee, fees, fee amount, total fees, transaction fee, bank fee, bank fees, charge, "
+        "bank charges, commission, gebühr, gebühren, entgelt, spesen, frais, kosten, comisión, "
+        "commissioni",
+        net="net, netto",
         type="type, transaction type, umsatzart, umsatztyp, buchungsart, vorgang, buchungstext",
         status="status, transaction status, payment status, booking status, state, buchungsstatus, "
         "statut, état, estado, stato, info",

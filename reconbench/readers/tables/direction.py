@@ -10,11 +10,18 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import pairwise
 
 from reconbench.errors import InputError, name_some
 from reconbench.readers.money import EXACT, negated
 from reconbench.readers.records import WarningKind, quoted
+from reconbench.readers.tables.balances import (
+    against_amount,
+    amount_of,
+    balance_steps,
+    best_reading,
+    sign_by_balance,
+    turn,
+)
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS
 from reconbench.readers.tables.header import BOOK_SIDES, NO_COLUMN, SIDES
 from reconbench.readers.tables.marks import (
@@ -32,9 +39,19 @@ from reconbench.readers.tables.marks import (
     values_in,
 )
 from reconbench.readers.tables.products import DATEV, datev_batch
-from reconbench.readers.tables.rows import ParsedTable
+from reconbench.readers.tables.rows import Cells, ParsedTable
 
 _MARKED_BALANCE = re.compile(r"(?<![A-Z])[DC]R?(?![A-Z$])", re.IGNORECASE)
+# In a BU key of two digits, the first of these is DATEV's general reversal.
+_REVERSING_KEY = re.compile(r"0*[23678][0-9]").fullmatch
+_CARD_COLUMN = re.compile(r"card(?! ?(?:type|reader))|karte|carte", re.IGNORECASE).search
+_CARD_REPAYMENT = re.compile(
+    r"payment\W+(?:received|thank)|thank\W+you\W+payment|card repayment|\bautopay payment"
+    r"|zahlung erhalten|ausgleich kreditkarte|paiement reçu",
+    re.IGNORECASE,
+).search
+# As a mark of money paid out that no column holds, one of these is the amounts' own sign.
+_SIGNS = ("+", "-")
 
 
 def sign_amounts(table: ParsedTable, money_out: str | None, *, reads_marks: bool) -> None:
@@ -45,21 +62,26 @@ def sign_amounts(table: ParsedTable, money_out: str | None, *, reads_marks: bool
     accounts = _accounts_of_journal(table)
     is_in_two = sides not in (None, accounts) and not is_signed
     is_in_two = is_in_two and any(row.get(side) for row in table.rows for side in sides or ())
+    sign = money_out if money_out in _SIGNS else None
     if sides and is_in_two:
-        _join_sides(table, *sides)
+        _join_sides(table, *sides, sign)
     for line, row in zip(table.lines, table.rows, strict=True):
         if not row["amount"]:
             raise InputError("the row has no amount", line=line)
     columns = mark_columns(table, money_out) if reads_marks else []
-    if money_out and not columns:
+    if money_out and not (columns or sign):
         raise InputError(
             f"no column holds the mark {money_out!r} of {table.flag('money-out')}; name it with "
             f"{table.flag('column')} direction=NAME"
         )
-    if reads_marks and not (columns or is_signed or is_in_two):
-        if accounts:
+    is_settled = bool(columns or is_in_two or sign)
+    if not (is_settled or is_signed):
+        if accounts and reads_marks:
             _sign_by_accounts(table, *accounts)
-        elif (doubtful := unknown_marks(table)) is not None:
+            is_settled = True
+        elif sign_by_balance(table):
+            is_settled = True
+        elif reads_marks and (doubtful := unknown_marks(table)) is not None:
             raise _marks_unknown(table, doubtful)
     for at in columns:
         _apply_marks(table, at, money_out)
@@ -67,12 +89,51 @@ def sign_amounts(table: ParsedTable, money_out: str | None, *, reads_marks: bool
     if table.header.product is DATEV and "posted_to" in positions and columns and not money_out:
         _turn_to_the_bank(table)
     for row in table.rows:
-        if row.get("cancels", "").upper() in ("1", "G"):
+        if row.get("cancels", "").upper() in ("1", "G") or _REVERSING_KEY(row.get("tax_key", "")):
             row["amount"] = negated(row["amount"])
+    if sign == "+" and not (columns or is_in_two):
+        turn(table, "amount")
+    _follow_balance(table, is_settled)
 
 
-def _join_sides(table: ParsedTable, left: str, right: str) -> None:
-    """Make one signed amount of two columns. A minus reverses, unless all payments have one."""
+def _follow_balance(table: ParsedTable, is_settled: bool) -> None:
+    """Where amounts and balances go opposite ways, turn whichever nothing else has settled."""
+    is_opposed = best_reading(table, (amount_of, against_amount)) == 1
+    is_card = not is_settled and _is_of_a_card(table)
+    if is_opposed and (is_settled or table.header.product or (is_card and not _is_rising(table))):
+        turn(table, "balance")  # It is what the account owes, or its mark is the books'.
+    elif is_opposed:
+        turn(table, "amount")
+        text = "positive amounts are read as money paid out, as the running balance shows"
+        table.contents.warn(WarningKind.ASSUMPTION, table.header.line, text)
+    elif is_card and _is_rising(table):
+        raise _signs_in_doubt(
+            table, "this looks like a card's table, and most amounts are positive"
+        )
+
+
+def _is_of_a_card(table: ParsedTable) -> bool:
+    if not table.kind.is_statement:
+        return False
+    texts = (row.get("narrative", "") for row in table.rows if row["amount"][0] == "-")
+    return any(map(_CARD_COLUMN, table.header.cells)) or any(map(_CARD_REPAYMENT, texts))
+
+
+def _is_rising(table: ParsedTable) -> bool:
+    return 2 * sum(amount_of(row) > 0 for row in table.rows) >= len(table.rows)
+
+
+def _signs_in_doubt(table: ParsedTable, cause: str) -> InputError:
+    flag = table.flag("money-out")
+    return InputError(
+        f"{cause}, so the signs do not show which way the money goes. If a positive amount is "
+        f"money paid out, add: {flag} +\nIf a negative amount is, add: {flag} -",
+        line=table.header.line,
+    )
+
+
+def _join_sides(table: ParsedTable, left: str, right: str, sign: str | None) -> None:
+    """Make one signed amount of two columns. A minus reverses, unless a whole column has one."""
     is_left = []
     for line, row in zip(table.lines, table.rows, strict=True):
         one, other = row.get(left) or "0", row.get(right) or "0"
@@ -93,11 +154,43 @@ def _join_sides(table: ParsedTable, left: str, right: str) -> None:
             f"{option('debit', left)} {option('credit', right)}",
             line=table.header.line,
         )
-    paid = [row for row, side in zip(table.rows, is_left, strict=True) if side == left_is_out]
-    paid = [row for row in paid if Decimal(row["amount"])]
+    sided = [each for each in zip(table.rows, is_left, strict=True) if amount_of(each[0])]
+    paid = [row for row, side in sided if side == left_is_out]
+    received = [row for row, side in sided if side != left_is_out]
+    out, into = (left, right) if left_is_out else (right, left)
     if not all(row["amount"][0] == "-" for row in paid):
-        for row in paid:
-            row["amount"] = negated(row["amount"])
+        _negate(paid)
+    if received and all(row["amount"][0] == "-" for row in received) and not table.header.product:
+        _read_negative_receipts(table, into, received, sign)
+    for each in table.summaries:
+        if each.values.keys() & {out, into}:
+            sizes = (each.values.get(side, Decimal(0)) for side in (into, out))
+            each.values["amount"] = EXACT.subtract(next(sizes), next(sizes).copy_abs())
+
+
+def _negate(rows: Sequence[Cells]) -> None:
+    for row in rows:
+        row["amount"] = negated(row["amount"])
+
+
+def _read_negative_receipts(
+    table: ParsedTable, column: str, received: list[Cells], sign: str | None
+) -> None:
+    """A card's issuer writes each credit with a minus, and books write a reversal so."""
+    moves = [
+        move.copy_negate() == amount_of(row)
+        for steps in balance_steps(table)
+        for row, move in steps
+        if row[column] and move.copy_abs() == amount_of(row).copy_abs()
+    ]
+    rises = best_reading(table, (amount_of, against_amount)) != 1
+    if sign == "+" or (
+        not sign and moves and all(moves) and rises and len(received) < len(table.rows)
+    ):
+        _negate(received)
+    elif not sign and (table.kind.is_statement or len(received) > 1) and not (moves and rises):
+        name = quoted(table.header.name(column))
+        raise _signs_in_doubt(table, f"every amount under {name} has a minus")
 
 
 def _debit_is_out(table: ParsedTable, is_debit: Sequence[bool]) -> bool | None:
@@ -124,19 +217,18 @@ def _balance_falls_by_debits(table: ParsedTable, is_debit: Sequence[bool]) -> bo
     at = table.header.positions["balance"][0]
     if any(_MARKED_BALANCE.search(row[at]) for row in table.written):
         return None
-    steps = [
-        (row["value_date"], Decimal(row["balance"]), Decimal(row["amount"]) * (-1 if debit else 1))
-        for row, debit in zip(table.rows, is_debit, strict=True)
-        if row["balance"]
-    ]
+    signed = {id(row): debit for row, debit in zip(table.rows, is_debit, strict=True)}
     findings = set()
-    for run in (steps, steps[::-1]):
-        if len(run) > 1 and run[0][0] <= run[-1][0]:
-            moves = [(EXACT.subtract(b[1], a[1]), b[2]) for a, b in pairwise(run) if b[2]]
-            falls = sum(move == amount for move, amount in moves)
-            rises = sum(move == amount.copy_negate() for move, amount in moves)
-            if max(falls, rises) * 2 > len(moves):
-                findings |= {True} if not rises else {False} if not falls else {True, False}
+    for steps in balance_steps(table):
+        moves = [
+            (move, against_amount(row) if signed[id(row)] else amount_of(row))
+            for row, move in steps
+            if amount_of(row)
+        ]
+        falls = sum(move == amount for move, amount in moves)
+        rises = sum(move == amount.copy_negate() for move, amount in moves)
+        if max(falls, rises) * 2 > len(moves):
+            findings |= {True} if not rises else {False} if not falls else {True, False}
     return findings.pop() if len(findings) == 1 else None
 
 
@@ -210,6 +302,12 @@ def _apply_marks(table: ParsedTable, at: int, money_out: str | None) -> None:
     for row, meaning in rows:
         amount = row["amount"].lstrip("-") if restates else row["amount"]
         row["amount"] = negated(amount) if meaning in out and Decimal(amount) else amount
+    marks = (written[at].strip() for written in table.written)
+    paid_marks = {mark for mark, meaning in zip(marks, meanings, strict=True) if meaning in out}
+    for each in table.summaries:
+        mark = each.written[at].strip() if at < len(each.written) else ""
+        if "amount" in each.values and mark and (mark in paid_marks or meaning_of(mark) in out):
+            each.values["amount"] = each.values["amount"].copy_abs().copy_negate()
 
 
 def _signs_against_marks(table: ParsedTable, at: int, meanings: list[str], paid: str) -> InputError:

@@ -31,9 +31,15 @@ _IS_NAME = re.compile(r"(?!\s*[-+(]?[0-9][-0-9.,/: )]*$)\s*\S").match
 _WITH_CURRENCY = re.compile(r"(.+?)(?: in |[ _(\[]+)([A-Za-z]{3}|€|£|[Ee]uro)s?[)\]]?")
 # All columns of free text are read, and so are all of a statement's columns of references.
 TEXT = ("narrative", "description")
-_ALWAYS_READ = (*MONEY, "direction", "balance")
+_ALWAYS_READ = (*MONEY, "direction", "balance", "other_amount", "other_currency", "fee")
 _VAGUE_AMOUNTS = ("total", "gross", "value", "netamount", "totalamount", "grossamount", "brutto")
 _OUR_NAMES = ("reference", "amount", "currency", "value_date")
+_ROWS_SAMPLED = 20
+
+has_date_shape = re.compile(
+    r"(?:[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}|[0-9]{1,2}[-. ]+[^\W\d]{3,9}[-. ]+[0-9]{2,4}"
+    r"|[^\W\d]{3,9}\.? [0-9]{1,2},? [0-9]{4}|20[0-9]{2}[01][0-9][0-3][0-9])(?:[T ].{0,30})?"
+).fullmatch
 
 
 class HeaderError(InputError):
@@ -50,9 +56,14 @@ class Header:
     product: Product | None = None
     # From a name such as `Amount (EUR)`.
     currency: str | None = None
+    # The column of dates has no name that we know, and was found by its cells.
+    dates_by_content: bool = False
 
     def name(self, column: str) -> str:
         return self.cells[self.positions[column][0]].strip()
+
+    def currency_of(self, column: str) -> str | None:
+        return _without_currency(self.name(column))[1]
 
     @property
     def is_ruled(self) -> bool:
@@ -95,11 +106,13 @@ def _without_currency(cell: str) -> tuple[str, str | None]:
     return (name_key(found[1]), code) if found and code in USERS_CURRENCIES else ("", None)
 
 
-def _place_columns(header: Header, kind: TableKind, mapped: Mapping[str, str]) -> None:
+def _place_columns(
+    header: Header, kind: TableKind, mapped: Mapping[str, str], currency: str | None
+) -> None:
     keys = [name_key(_YEAR.sub("", cell)) for cell in header.cells]
     given = {*keys, *map(name_key, mapped), *(["amount"] if mapped.keys() & SIDES else [])}
     # A ledger that names its columns as we do means those, whatever other columns it has.
-    is_ours = kind is PAIR_LEDGER and given.issuperset(map(name_key, _OUR_NAMES))
+    is_ours = kind.own is PAIR_LEDGER.own and given.issuperset(map(name_key, _OUR_NAMES))
     header.product = product_of(keys)
     preferred = header.product.names if header.product and not kind.is_statement else {}
     if is_ours and not mapped.keys() & _OUR_NAMES:
@@ -124,6 +137,8 @@ def _place_columns(header: Header, kind: TableKind, mapped: Mapping[str, str]) -
         found = [at for name in listed for at, key in enumerate(keys) if key == name]
         if column in _ALWAYS_READ and not found:
             found = [at for name in listed for at, key in enumerate(in_currency) if key == name]
+            # A ledger may have each amount in the company's currency and in the account's.
+            found.sort(key=lambda at: _without_currency(header.cells[at])[1] != currency)
         if found:
             header.positions[column] = list(dict.fromkeys(found))
 
@@ -169,18 +184,20 @@ def _narrow(header: Header, kind: TableKind, mapped: Mapping[str, str]) -> None:
         ):
             del found[1:]
     money = next((column for column in MONEY if column in positions), None)
-    header.currency = _without_currency(header.name(money))[1] if money else None
+    header.currency = header.currency_of(money) if money else None
 
 
-def best_header(text: str, kind: TableKind, options: FileOptions) -> Header:
-    """Return the row that names the most columns."""
+def best_header(
+    text: str, kind: TableKind, options: FileOptions, currency: str | None = None
+) -> Header:
+    """Return the row that names the most columns. `currency` is the account's."""
     mapped = options.columns
     _refuse_bad_mapping(options, kind)
     best = Header(",", 1, [], options)
     for candidate in _candidates(text, options):
         # A row can't name more columns than it has words, and most rows are mostly figures.
         if sum(map(bool, map(_IS_NAME, candidate.cells))) >= max(len(best.positions), 1):
-            _place_columns(candidate, kind, mapped)
+            _place_columns(candidate, kind, mapped, currency)
             best = max(best, candidate, key=_merit)
             if len(best.positions) == len(best.cells) > 3:
                 break
@@ -188,9 +205,30 @@ def best_header(text: str, kind: TableKind, options: FileOptions) -> Header:
     return best
 
 
-def find_header(text: str, kind: TableKind, options: FileOptions) -> Header:
+def _find_dates(header: Header, text: str) -> None:
+    """Take the only column of dates as the value date, whatever it is called."""
+    below = (row for line, row in header.rows(text) if line > header.line)
+    rows = [row for row in islice(below, _ROWS_SAMPLED) if len(row) == len(header.cells)]
+    used = {at for found in header.positions.values() for at in found}
+    dated = [
+        at
+        for at, name in enumerate(header.cells)
+        if at not in used
+        and _IS_NAME(name)
+        and 2 * sum(bool(has_date_shape(row[at].strip())) for row in rows) > len(rows)
+    ]
+    if len(dated) == 1:
+        header.positions["value_date"], header.dates_by_content = dated, True
+
+
+def find_header(
+    text: str, kind: TableKind, options: FileOptions, currency: str | None = None
+) -> Header:
     """Return the best header, and refuse it if it lacks a column that the kind requires."""
-    header, mapped, flag = best_header(text, kind, options), options.columns, options.flag("column")
+    header = best_header(text, kind, options, currency)
+    mapped, flag = options.columns, options.flag("column")
+    if not {*header.positions, *mapped} & {"value_date", "booking_date"}:
+        _find_dates(header, text)
     found = set(header.positions)
     found |= {"amount"} if found & set(MONEY) else set()
     found |= {"value_date"} if "booking_date" in found else set()

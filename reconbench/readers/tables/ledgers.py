@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import cast
 
 from reconbench.errors import InputError
@@ -9,12 +10,14 @@ from reconbench.readers.dates import weekday
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
 from reconbench.readers.internal import INTERNAL, ledger_record
-from reconbench.readers.money import decimal_text, is_decimal
+from reconbench.readers.money import EXACT, decimal_text, is_decimal, plain
 from reconbench.readers.records import FileContents, Message, WarningKind, quoted
-from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_LEDGER
+from reconbench.readers.tables.balances import AccountBalances, in_file_order
+from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_LEDGER, STATEMENT
 from reconbench.readers.tables.rows import Cells, ParsedTable
+from reconbench.readers.tables.summaries import Summary
 from reconbench.readers.tables.table import ASSUMED, read_table
-from reconbench.task import LedgerRow
+from reconbench.task import LedgerRow, Record
 
 
 def _names_under_counterparty(table: ParsedTable) -> None:
@@ -30,27 +33,20 @@ def _names_under_counterparty(table: ParsedTable) -> None:
 
 
 def read_ledger_table(
-    text: str, options: FileOptions, account_currency: str | None = None
+    text: str,
+    options: FileOptions,
+    account_currency: str | None = None,
+    *,
+    needs_references: bool = True,
 ) -> FileContents:
-    table = read_table(text, PAIR_LEDGER, options, account_currency)
+    kind = PAIR_LEDGER if needs_references else PAIR_LEDGER._replace(required=STATEMENT.required)
+    table = read_table(text, kind, options, account_currency)
     if not table.is_our_own:
         _names_under_counterparty(table)
     message = Message(INTERNAL, table.header.line, False)
-    for line, cells in zip(table.lines, table.rows, strict=True):
-        is_payment = cells["amount"][0] == "-"
-        if is_payment:
-            cells["beneficiary"] = cells.get("beneficiary") or cells.get("party", "")
-            account = cells.get("beneficiary_account") or cells.get("party_account", "")
-            cells["beneficiary_account"] = account
-        record = ledger_record(cells, line)
-        record["line"] = line
-        if not is_payment and cells.get("party"):
-            record["payer"] = name_as_written(cells["party"])
-        if not is_payment and cells.get("party_account"):
-            record["payer_account"] = cells["party_account"]
-        if ASSUMED in cells:
-            record[ASSUMED] = True
-        message.records.append(record)
+    message.records = list(map(_record, table.lines, table.rows))
+    message.opening_balance, message.closing_balance = ledger_balances(table)
+    table.contents.cancelled = [_record(line, cells) for line, cells in table.cancelled]
     if any(record["currency"] is None for record in message.records):
         table.contents.warn(
             WarningKind.CURRENCY,
@@ -59,6 +55,52 @@ def read_ledger_table(
         )
     table.contents.messages.append(message)
     return table.contents
+
+
+def _record(line: int, cells: Cells) -> Record:
+    is_payment = cells["amount"][0] == "-"
+    if is_payment:
+        cells["beneficiary"] = cells.get("beneficiary") or cells.get("party", "")
+        account = cells.get("beneficiary_account") or cells.get("party_account", "")
+        cells["beneficiary_account"] = account
+    record = ledger_record(cells, line)
+    record["line"] = line
+    if not is_payment and cells.get("party"):
+        record["payer"] = name_as_written(cells["party"])
+    if not is_payment and cells.get("party_account"):
+        record["payer_account"] = cells["party_account"]
+    if ASSUMED in cells:
+        record[ASSUMED] = True
+    return record
+
+
+def ledger_balances(table: ParsedTable) -> tuple[str, str] | tuple[None, None]:
+    """Return the books' balance before the first row and after the last, and warn of any fault."""
+    if not table.summaries and "balance" not in table.header.positions:
+        return None, None
+    if len({(row["currency"], row.get("gl_account") or None) for row in table.rows}) > 1:
+        return None, None
+    balances = AccountBalances()
+    for _, row in in_file_order(table):
+        if isinstance(row, Summary):
+            balances.add_summary(row)
+        else:
+            balances.add(row["value_date"], Decimal(row["amount"]), row.get("balance"))
+    table.contents.warnings += balances.faults(checks_totals=table.has_all_amounts)
+    if not (found := balances.opening_and_closing()):
+        return None, None
+    currency = table.rows[0]["currency"] if table.rows else None
+    opening, closing = (plain(each, currency) for each in found)
+    if EXACT.add(found[0], balances.moved) != found[1]:
+        table.contents.warn(
+            WarningKind.BALANCE,
+            table.header.line,
+            f"the balance goes from {opening} to {closing}, but the rows add up to "
+            f"{plain(balances.moved, currency)}, so a row may be missing. If the column is not "
+            f"this account's balance, add {table.flag('column')} balance=-",
+        )
+    # A report's column of balances may only be a running total, which starts from nothing.
+    return (opening, closing) if found[0] or balances.states_a_balance else (None, None)
 
 
 def period_rows(text: str) -> list[LedgerRow]:

@@ -15,7 +15,6 @@ class Product(NamedTuple):
     names: Names
 
 
-# `other_amount` and `other_currency` restate a row, and count where they are the account's.
 DATEV = Product(
     "DATEV",
     names(own="belegfeld 1, umsatz (ohne soll/haben-kz)"),
@@ -29,6 +28,7 @@ DATEV = Product(
         posted_to="konto, kontonummer",
         posted_against="gegenkonto (ohne bu-schlüssel), gegenkonto",
         cancels="generalumkehr (gu), generalumkehr",
+        tax_key="bu-schlüssel, bu",
         gl_account="-",
         discount="-",  # Umsatz is what was paid, with Skonto already taken off.
     ),
@@ -86,7 +86,7 @@ _PRODUCTS = (
             number="document number",
             own="internal id, subsidiary, amount (debit), amount (foreign currency)",
         ),
-        names(amount="amount (foreign currency)", currency="currency: name"),
+        names(amount="amount (foreign currency)", currency="currency: name", other_amount="-"),
     ),
     Product(
         "Business Central",

@@ -8,36 +8,35 @@ from reconbench.errors import InputError
 from reconbench.readers.money import CURRENCIES
 from reconbench.readers.records import FileContents, WarningKind, quoted
 from reconbench.readers.tables.column_names import TableKind
-from reconbench.readers.tables.header import MONEY, TEXT, Header
+from reconbench.readers.tables.header import MONEY, TEXT, Header, has_date_shape
+from reconbench.readers.tables.summaries import Role, Summary, balance_role, has_word_of_total
 
 Cells = dict[str, str]
 NumberedRow = tuple[int, list[str]]
+
+# A workbook's cell that holds a formula and no value.
+UNCOMPUTED = "#FORMULA!"
 
 _NO_VALUE = frozenset(
     {"-", "–", "—", "--", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan"}
 )
 _NEVER_BLANKED = ("reference", "amount", "currency", "value_date", "direction")
-_TOTAL = re.compile(
-    r"(?:tota+l[es]?|\bsum|summen?|\bgesamt\w*|saldo\w*|\bbalance|bestand|kontostand|übertrag"
-    r"|forward|net (?:movement|change))\b|^\*+(?: |$)",
-    re.IGNORECASE,
-)
-# A row that has a date is a total or a balance only under one of these labels.
-_BALANCE = re.compile(
-    r"(?:opening|closing|beginning|ending|starting) balance(?: as of .*)?|balance [bc]/?f(?:wd)?"
-    r"|(?:balance )?(?:brought|carried) forward|(?:anfangs|end|schluss)(?:saldo|bestand)"
-    r"|saldovortrag|(?:alter|neuer) (?:kontostand|saldo)|eb-wert",
-    re.IGNORECASE,
-)
-_BALANCE_STARTS = frozenset("obcesanOBCESAN")
 _RULE = re.compile(r"[-=_+|─═\s]*[-=_─═]{3}[-=_+|─═\s]*").fullmatch
 _NO_MONEY = re.compile(r"\bvoid|\bbalance\b|saldo|kontostand", re.IGNORECASE)
 _NOT_YET = frozenset({"offen", "vorgemerkt", "Vorgemerkt", "Pending", "pending", "PENDING"})
+NOT_BOOKED = re.compile(
+    r"pending|pdng|revert|declin|fail|cancel|reject|denied|refus|void|expired|schedul|processing"
+    r"|progress|hold|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
+    r"|vorgemerkt|ausstehend|storniert|abgelehnt|fehlgeschl|geplant|terminiert|bearbeitung|offen"
+    r"|attente|annul|rejet|geweigerd|behandeling|pendiente|rechaz|rifiut"
+)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([-+=@0-9].*)')
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 _IDENTIFIERS = ("reference", "beneficiary_account", "party_account", "batch")
 # A name's last space may count.
 _NAMES = ("beneficiary", "party")
+_IS_SUM = re.compile(r"[^\w]{0,4}[0-9][0-9.,' ]*[^0-9]{0,4}").fullmatch
+_HAS_CENTS = re.compile(r"[^\w]{0,4}[0-9][0-9.,' ]*[.,][0-9]{2}[^0-9]{0,4}").fullmatch
 
 
 @dataclass
@@ -51,6 +50,11 @@ class ParsedTable:
     rows: list[Cells] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     written: list[list[str]] = field(default_factory=list)
+    summaries: list[Summary] = field(default_factory=list)
+    # A ledger's cancelled rows, each with its line.
+    cancelled: list[tuple[int, Cells]] = field(default_factory=list)
+    # False once a row is left out or converted, since a total may or may not count it so.
+    has_all_amounts: bool = True
 
     def flag(self, name: str) -> str:
         """Return the command-line option that sets `name` for this table."""
@@ -61,6 +65,7 @@ class ParsedTable:
         return set(self.header.cells) <= set(self.kind.own)
 
     def keep(self, kept: list[bool]) -> None:
+        self.has_all_amounts = self.has_all_amounts and all(kept)
         for each in (self.rows, self.lines, self.written):
             each[:] = [item for item, stays in zip(each, kept, strict=True) if stays]  # type: ignore[misc]
 
@@ -85,6 +90,7 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
     money = [column for column in MONEY if column in header.positions]
     identifiers = [column for column in _IDENTIFIERS if column in header.positions]
     names = [cell.strip() for cell in header.cells]
+    follows_a_record = False
     for line, row in rows:
         if line <= header.line:
             if line < header.line:
@@ -92,6 +98,8 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
             continue
         if row[0].strip() == names[0] and [cell.strip() for cell in row] == names:
             continue
+        if "\n" in (joined := "".join(row)) or "\r" in joined:
+            _refuse_swallowed_rows(header, line, row)
         if len(row) != width:
             if "".join(row[width:]).strip() and not _RULE("".join(row)):
                 raise InputError(
@@ -108,7 +116,12 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
             else:
                 is_joined = kind.is_statement or column in TEXT
                 cells[column] = "\n".join(dict.fromkeys(filled)) if is_joined else filled[0]
-        if _is_record(table, line, row, cells, any(map(cells.get, money))):
+        if UNCOMPUTED in joined:
+            row = _without_formulas(line, row, cells)
+        if follows_a_record and _runs_on(table, row, cells):
+            continue
+        follows_a_record = _is_record(table, line, row, cells, any(map(cells.get, money)))
+        if follows_a_record:
             for column in identifiers:
                 if "E+" in cells[column] and _ROUNDED.fullmatch(cells[column]):
                     cause = f"a spreadsheet has rounded the {column} to {cells[column]}"
@@ -120,10 +133,72 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
     return table
 
 
+def _fits(header: Header, row: list[str]) -> bool:
+    """Tell whether a row has a date and a sum where the header has them."""
+
+    def cells(*columns: str) -> list[str]:
+        found = (at for column in columns for at in header.positions.get(column, ()))
+        return [row[at].strip() for at in found if at < len(row)]
+
+    days = cells("value_date", "booking_date")
+    has_day = any(has_date_shape(day) or (len(day) > 3 and day.isdigit()) for day in days)
+    return has_day and any(map(_IS_SUM, cells(*MONEY)))
+
+
+def _refuse_swallowed_rows(header: Header, line: int, row: list[str]) -> None:
+    """Refuse a quoted cell of several lines if two of them, as they are written, are records."""
+    mark = header.delimiter
+    cells = (cell if len(cell.splitlines()) > 1 else cell.replace(mark, "") for cell in row)
+    records = sum(_fits(header, each.split(mark)) for each in mark.join(cells).splitlines())
+    if records > 1:
+        raise InputError(
+            f"a quotation mark joins {records} rows into one cell; remove it, or write it twice "
+            "inside a quoted cell",
+            line=line,
+        )
+
+
+def _without_formulas(line: int, row: list[str], cells: Cells) -> list[str]:
+    """Empty the formulas that have no value, unless a record needs one."""
+    lacking = [column for column, cell in cells.items() if UNCOMPUTED in cell]
+    is_dated = bool(has_date_shape(cells.get("value_date") or cells.get("booking_date", "")))
+    is_summary = balance_role(row, is_dated=is_dated) or (
+        not is_dated and any(map(has_word_of_total, row))
+    )
+    if set(lacking) - {"balance"} and not is_summary:
+        raise InputError(
+            f"the {lacking[0]} is a formula whose value is not stored; open the workbook in a "
+            "spreadsheet and save it",
+            line=line,
+        )
+    cells |= dict.fromkeys(lacking, "")
+    return ["" if cell == UNCOMPUTED else cell for cell in row]
+
+
+def _runs_on(table: ParsedTable, row: list[str], cells: Cells) -> bool:
+    """Add a row that has only text to the record above it, and say whether it is such a row."""
+    column = next((each for each in TEXT if each in cells), None)
+    if not column or not cells[column] or row[0].strip():  # A heading or a note starts its row.
+        return False
+    if any(cells.get(each) for each in (*MONEY, "value_date", "booking_date", "balance")):
+        return False
+    if _RULE(cells[column]) or balance_role(row, is_dated=False):
+        return False
+    above = table.rows[-1]
+    more = (cells.get(each, "") for each in (column, "reference", "party"))
+    above[column] = "\n".join(filter(None, (above[column], *more)))
+    return True
+
+
 def _note_above(table: ParsedTable, line: int, row: list[str]) -> None:
     table.above.append(row)
-    if sum(map(bool, row)) >= 4 and row[0] not in ("EXTF", "DTVF") and not _RULE("".join(row)):
-        table.contents.warn(WarningKind.SKIPPED_ENTRY, line, "a row above the header is left out")
+    if role := balance_role(row, is_dated=True):
+        table.summaries.append(Summary(role, line, {}, row))
+    elif _fits(table.header, row) or (
+        sum(map(bool, row)) >= 4 and any(map(has_date_shape, row)) and any(map(_HAS_CENTS, row))
+    ):
+        kind = WarningKind.SKIPPED_ENTRY
+        table.contents.warn(kind, line, "a row above the header is left out")
 
 
 def _is_record(
@@ -134,54 +209,57 @@ def _is_record(
     reference = cells.get("reference", "")
     if table.kind.is_statement and _NOT_YET.intersection((day, cells.get("booking_date"))):
         table.contents.warn(
-            WarningKind.SKIPPED_ENTRY, line, "an entry that is not yet booked is left out"
+            WarningKind.PENDING, line, "an entry that is not yet booked is left out"
         )
         return False
     if day and not day[0].isdigit():
         if _RULE("".join(row)):
             return False
         # A total's label or a heading, in a table that starts with its dates.
-        if _TOTAL.search(day) or not (has_amount or any(map(str.isdigit, day))):
+        is_label = has_word_of_total(day) or balance_role([day], is_dated=False)
+        if is_label or not (has_amount or any(map(str.isdigit, day))):
             day = ""
-    if day and has_amount:
-        is_total = reference.casefold() in ("total", "summe") and not cells.get("currency")
-        if not is_total and not _has_balance_label([reference] if reference else row):
+    labels = [reference] if reference and day and has_amount else row
+    role = balance_role(labels, is_dated=bool(day and has_amount))
+    kind, what = WarningKind.SKIPPED_TEXT, "a row of totals"
+    if role:
+        what = "a balance"
+    elif day and has_amount:
+        if reference.casefold() not in ("total", "summe") or cells.get("currency"):
             return True
-        kind, what = WarningKind.SKIPPED_TEXT, "a row of totals"
     elif _RULE("".join(row)):
         return False
     else:
         kind, what = _other_row(table, row, cells, day, line)
     table.contents.warn(kind, line, f"{what} is left out")
+    if kind is WarningKind.SKIPPED_TEXT:
+        # An account's heading may carry its opening balance.
+        is_opening = not (role or has_amount or table.rows or day) and cells.get("balance")
+        role = Role.OPENING if is_opening else role or Role.TOTAL
+        table.summaries.append(Summary(role, line, cells, row))
     return False
-
-
-def _has_balance_label(cells: list[str]) -> bool:
-    return any(cell[:1] in _BALANCE_STARTS and _BALANCE.fullmatch(cell.strip()) for cell in cells)
 
 
 def _other_row(
     table: ParsedTable, row: list[str], cells: Cells, day: str, line: int
 ) -> tuple[WarningKind, str]:
-    filled = [cell.strip() for cell in row if cell.strip()]
+    filled = [cell.strip() for cell in row if cell.strip()] or [""]
     reference = cells.get("reference")
     sums = {cells.get(column) for column in (*MONEY, "currency", "balance", "other_amount")}
-    # An account's heading may carry its opening balance.
     if set(filled[1:]) <= {cells.get("balance")} and filled[0] not in sums:
         is_first = row[0].strip() and " " in filled[0]
         is_heading = filled[0] != reference and any(map(str.isalpha, filled[0]))
         if is_first or is_heading:
             return WarningKind.SKIPPED_TEXT, f"the note {quoted(filled[0])}"
-    if filled[0][0] == "#":
+    if filled[0].startswith("#"):
         return WarningKind.SKIPPED_TEXT, f"the note {quoted(filled[0])}"
     # A record that has lost only its date is no total, whatever its beneficiary is called.
     labels = [reference] if reference else filled
     labels += [cell for cell in filled[:1] if cell.startswith("*")]
-    is_labelled = _has_balance_label(filled) or (not day and any(map(_TOTAL.search, labels)))
-    if is_labelled or set(filled) <= sums:
+    if (not day and any(map(has_word_of_total, labels))) or set(filled) <= {*sums, ""}:
         return WarningKind.SKIPPED_TEXT, "a row of totals"
     has_amount = any(map(cells.get, MONEY))
-    # A voided cheque, a day's balance, or text that runs on from the row before.
+    # A voided cheque, a day's balance, or text that belongs to no record.
     is_expected = not day or any(map(_NO_MONEY.search, filled))
     if not has_amount and is_expected and (table.header.product or table.kind.is_statement):
         return (
@@ -189,6 +267,8 @@ def _other_row(
             f"the row {quoted(' '.join(filled), 40)}, which has no amount,",
         )
     if not day and cells.get("status"):
-        return WarningKind.SKIPPED_ENTRY, f"a row that is {quoted(cells['status'])} and has no date"
+        is_harmless = NOT_BOOKED.search(cells["status"].casefold())
+        kind = WarningKind.PENDING if is_harmless else WarningKind.SKIPPED_ENTRY
+        return kind, f"a row that is {quoted(cells['status'])} and has no date"
     missing = ["amount"] * (not has_amount) + ["value_date"] * (not day)
     raise InputError(f"the row has no {' and no '.join(missing)}", line=line)

@@ -3,15 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from decimal import Decimal, localcontext
+from decimal import Decimal
 from itertools import filterfalse
-from typing import NamedTuple
 
 from reconbench.errors import InputError
 from reconbench.readers import LARGE_TEXT
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.identifiers import is_bic, name_as_written, real_references
-from reconbench.readers.money import EXACT, decimal_text, is_decimal, negated, plain
+from reconbench.readers.money import decimal_text, is_decimal, negated, plain
 from reconbench.readers.packed import PackedRecords, RecordStore
 from reconbench.readers.records import (
     BLANK_DETAILED_ENTRY,
@@ -23,9 +22,11 @@ from reconbench.readers.records import (
     quoted,
 )
 from reconbench.readers.tables.amounts import AmbiguousValueError
+from reconbench.readers.tables.balances import AccountBalances, in_file_order
 from reconbench.readers.tables.column_names import PERIOD_LEDGER, STATEMENT, name_key
 from reconbench.readers.tables.header import MONEY, best_header
-from reconbench.readers.tables.rows import Cells
+from reconbench.readers.tables.rows import NOT_BOOKED, Cells
+from reconbench.readers.tables.summaries import Summary
 from reconbench.readers.tables.table import read_table_in_parts
 from reconbench.task import Record
 
@@ -44,12 +45,6 @@ _RETURN = re.compile(
     r"\b(?:return|revers|unpaid)|retoure|storno|r(?:ü|ue)ck(?:last|bel|ü|ue|gabe|buch)"
 )
 _CAME_BACK = re.compile(r"refunded|bounced|recalled|dishono|zurück|retourn|devuelt")
-_NOT_BOOKED = re.compile(
-    r"pending|pdng|revert|declin|fail|cancel|reject|denied|refus|void|expired|schedul|processing"
-    r"|progress|hold|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
-    r"|vorgemerkt|ausstehend|storniert|abgelehnt|fehlgeschl|geplant|terminiert|bearbeitung|offen"
-    r"|attente|annul|rejet|geweigerd|behandeling|pendiente|rechaz|rifiut"
-)
 _BOOKED = re.compile(
     r"^$|book|complet|posted|settled|cleared|success|executed|processed|reconciled|paid|sent|done"
     r"|received|final|\bok\b|gebucht|ausgeführt|abgeschlossen|geboekt|voltooid|exécut|termin"
@@ -100,7 +95,7 @@ def _read(text: str, options: FileOptions) -> FileContents:
         lambda: _AccountRows(len(text) > LARGE_TEXT)
     )
     warnings: dict[FileWarning, None] = {}
-    is_party_account = None
+    is_party_account, has_all_amounts, summaries = None, True, []
     for table in read_table_in_parts(text, STATEMENT, options):
         header = table.header
         statuses = {cells.get("status", "") for cells in table.rows}
@@ -119,17 +114,29 @@ def _read(text: str, options: FileOptions) -> FileContents:
                 len(numbers) > 1 and name_key(header.name("account")) == "accountnumber"
             )
         amounts = {cells["amount"] for cells in table.rows}
-        for line, cells in zip(table.lines, table.rows, strict=True):
-            if is_party_account:
-                cells.setdefault("party_account", cells.pop("account"))
-            run = runs[cells.get("account", ""), cells["currency"]]
-            entry = _entry(cells, line, negated(cells["amount"]) in amounts)
-            run.add(entry, cells.get("balance"))
+        has_all_amounts = has_all_amounts and table.has_all_amounts
+        for line, cells in in_file_order(table):
+            if isinstance(cells, Summary):
+                summaries.append(cells)
+            else:
+                if is_party_account:
+                    cells.setdefault("party_account", cells.pop("account"))
+                run = runs[cells.get("account", ""), cells["currency"]]
+                run.take(summaries)
+                run.add(
+                    _entry(cells, line, negated(cells["amount"]) in amounts), cells.get("balance")
+                )
     contents = FileContents(detailed=True, warnings=list(warnings))
     for (account, currency), run in runs.items() or [(("", ""), _AccountRows(False))]:
         message = Message(BANK_TABLE, header.line, True)
         message.account, message.currency = account or None, currency or None
-        run.fill(message)
+        run.take(summaries)
+        # Nothing says which of several accounts a total or a balance row is for.
+        run.fill(message, reads_summaries=len(runs) < 2)
+        if len(runs) < 2:
+            contents.warnings += run.balances.faults(
+                checks_totals=has_all_amounts and run.is_booked
+            )
         contents.messages.append(message)
     return contents
 
@@ -180,14 +187,6 @@ class _Backwards(PackedRecords):
         return super()._item(self.size - 1 - index)
 
 
-class _Balance(NamedTuple):
-    """A running balance, with its row's amount and the sum of the amounts up to that row."""
-
-    shown: Decimal
-    amount: Decimal
-    moved: Decimal
-
-
 class _AccountRows:
     """One account's rows. Many banks list the newest first, which dates or balances show."""
 
@@ -195,48 +194,31 @@ class _AccountRows:
         self._records: list[Record] | PackedRecords = (
             PackedRecords(RecordStore()) if is_large else []
         )
-        self._days: dict[str, None] = {}
-        self._moved = Decimal(0)
-        self._first: _Balance | None = None
-        self._last: _Balance | None = None
-        # How many more balances follow from the row above than from the row below.
-        self._downward = 0
+        self.balances = AccountBalances()
+        self.is_booked = True
 
     def add(self, entry: Record, shown: str | None) -> None:
         self._records.append(entry)
         if entry["status"] == PENDING:
-            return
-        amount = Decimal(entry["amount"])
-        self._days[entry["booking_date"] or entry["value_date"]] = None
-        self._moved = EXACT.add(self._moved, amount)
-        if shown:
-            balance = _Balance(Decimal(shown), amount, self._moved)
-            if self._last:
-                step = EXACT.subtract(balance.shown, self._last.shown)
-                self._downward += (step == amount) - (step == self._last.amount.copy_negate())
-            self._first, self._last = self._first or balance, balance
+            self.is_booked = False
+        else:
+            day = entry["booking_date"] or entry["value_date"]
+            self.balances.add(day, Decimal(entry["amount"]), shown)
 
-    def fill(self, message: Message) -> None:
-        days, records = list(self._days), self._records
-        is_newest_first = self._downward < 0 if self._downward else days[:1] > days[-1:]
-        if is_newest_first:
+    def take(self, summaries: list[Summary]) -> None:
+        while summaries:
+            self.balances.add_summary(summaries.pop(0))
+
+    def fill(self, message: Message, *, reads_summaries: bool) -> None:
+        balances, records = self.balances, self._records
+        if balances.is_newest_first:
             records = records[::-1] if isinstance(records, list) else _Backwards(records)
         message.records = records
-        message.opening_date, message.closing_date = (
-            min(days, default=None),
-            max(days, default=None),
-        )
-        if not (self._first and self._last):
-            return
-        first, last = self._first, self._last
-        with localcontext(EXACT):
-            if is_newest_first:
-                opening = last.shown - last.amount - (self._moved - last.moved)
-                closing = first.shown + first.moved - first.amount
-            else:
-                opening, closing = first.shown - first.moved, last.shown + self._moved - last.moved
-        message.opening_balance = plain(opening, message.currency)
-        message.closing_balance = plain(closing, message.currency)
+        message.opening_date = min(balances.days, default=None)
+        message.closing_date = max(balances.days, default=None)
+        if found := balances.opening_and_closing() if reads_summaries else balances.running():
+            opening, closing = (plain(each, message.currency) for each in found)
+            message.opening_balance, message.closing_balance = opening, closing
 
 
 def _mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) -> None:
@@ -254,11 +236,11 @@ def _mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) ->
     came_back = _RETURN.search(status) or _CAME_BACK.search(status)
     if came_back and (has_opposite or entry["reversal"]):
         entry["reversal"], entry["fee"] = True, False
-    elif came_back or _NOT_BOOKED.search(status):
+    elif came_back or NOT_BOOKED.search(status):
         entry["status"] = PENDING
 
 
 def _is_known_status(status: str) -> bool:
     return any(
-        words.search(status.casefold()) for words in (_BOOKED, _NOT_BOOKED, _RETURN, _CAME_BACK)
+        words.search(status.casefold()) for words in (_BOOKED, NOT_BOOKED, _RETURN, _CAME_BACK)
     )

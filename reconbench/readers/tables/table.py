@@ -11,7 +11,7 @@ from itertools import chain, islice, takewhile
 
 from reconbench.errors import InputError
 from reconbench.readers.file_options import FileOptions
-from reconbench.readers.money import MINOR_UNITS, total
+from reconbench.readers.money import MINOR_UNITS, negated, total
 from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.amounts import (
     DECIMAL_MARKS,
@@ -23,23 +23,32 @@ from reconbench.readers.tables.amounts import (
     number_value,
     spelled_number,
 )
+from reconbench.readers.tables.balances import add_fees, drop_other_balance
 from reconbench.readers.tables.column_contents import (
+    drop_cancelled_rows,
     place_by_content,
     warn_of_unused_columns,
-    warn_of_void_rows,
 )
 from reconbench.readers.tables.column_names import TableKind
 from reconbench.readers.tables.dates import days_named, iso_dates
 from reconbench.readers.tables.direction import sign_amounts
-from reconbench.readers.tables.header import BOOK_SIDES, MONEY, NO_COLUMN, find_header
+from reconbench.readers.tables.header import (
+    BOOK_SIDES,
+    MONEY,
+    NO_COLUMN,
+    find_header,
+    has_date_shape,
+)
 from reconbench.readers.tables.products import DATEV, datev_batch
 from reconbench.readers.tables.rows import Cells, NumberedRow, ParsedTable, read_rows
+from reconbench.readers.tables.summaries import Role
 
 # A cell of each row whose currency is the account's only because it names none.
 ASSUMED = "currency_assumed"
 ROWS_IN_A_PART = 5000
 
-_SUMS = (*MONEY, "discount", "charges")
+_RESTATED = "restated"
+_SUMS = (*MONEY, "discount", "charges", "fee", "net", "other_amount")
 _DATES = ("value_date", "booking_date")
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt"})
 _DECIMAL_MARK = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[.,']?[0-9]{3})*([.,])[0-9]{2}(?![0-9.,])")
@@ -53,7 +62,7 @@ def read_table(
 
     A row's currency is empty where neither it, the header, `options` nor the account has one.
     """
-    header = find_header(text, kind, options)
+    header = find_header(text, kind, options, options.currency or account_currency)
     return _normalised(read_rows(header.rows(text), header, kind), options, account_currency)
 
 
@@ -66,16 +75,22 @@ def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Ite
     header = find_header(text, kind, options)
     above = list(takewhile(lambda row: row[0] < header.line, header.rows(text)))
 
+    is_first = True
+
     def parts() -> Iterator[list[NumberedRow]]:
         rows = islice(header.rows(text), len(above), None)
         part = list(islice(rows, ROWS_IN_A_PART))
         while len(following := list(islice(rows, ROWS_IN_A_PART))) == ROWS_IN_A_PART:
-            yield part
-            part = following
+            # A record's text may run on in the rows below it.
+            start = next((at for at, (_, row) in enumerate(following) if row[0].strip()), 0)
+            yield part + following[:start]
+            part = following[start:]
         yield part + following  # A few rows alone would show too little of the table's ways.
 
     def read(rows: list[NumberedRow]) -> ParsedTable:
-        return _normalised(read_rows(chain(above, rows), deepcopy(header), kind), options, None)
+        table = _normalised(read_rows(chain(above, rows), deepcopy(header), kind), options, None)
+        table.summaries = [each for each in table.summaries if each.line > header.line or is_first]
+        return table
 
     @cache
     def plain_part() -> list[NumberedRow]:
@@ -91,9 +106,11 @@ def read_table_in_parts(text: str, kind: TableKind, options: FileOptions) -> Ite
         except InputError:
             if not plain_part():
                 raise
-            table = read(part + plain_part())
-            table.keep([part[0][0] <= line <= part[-1][0] for line in table.lines])
+            table, own = read(sorted(part + plain_part())), range(part[0][0], part[-1][0] + 1)
+            table.keep([line in own for line in table.lines])
+            table.summaries = [each for each in table.summaries if each.line in own]
         yield table
+        is_first = False
 
 
 def _normalised(
@@ -106,9 +123,12 @@ def _normalised(
     if table.rows:
         reads_marks = options.columns.get("direction") != NO_COLUMN
         sign_amounts(table, options.money_out, reads_marks=reads_marks)
+        _restate(table)
+        add_fees(table)
+        drop_other_balance(table)
     _drop_dated_total(table)
+    drop_cancelled_rows(table)
     warn_of_unused_columns(table)
-    warn_of_void_rows(table)
     if len(accounts := {row.get("gl_account") for row in table.rows} - {None, ""}) > 1:
         cause = f"the rows are of {len(accounts)} accounts, and all are read as the bank's"
         table.contents.warn(
@@ -140,6 +160,8 @@ def _normalise_currencies(table: ParsedTable, given: str | None, of_account: str
         written = header.currency or row.get("currency") or stated
         for column in money:
             written = written or ("" if _IS_BARE(row[column]) else currency_beside(row[column]))
+        if row.get("other_amount"):
+            written = _currency_of_two(row, written, stated, expected, header.currency)
         if not written:
             row["currency"] = expected or ""
             if of_account and not given:
@@ -154,13 +176,40 @@ def _normalise_currencies(table: ParsedTable, given: str | None, of_account: str
                 raise InputError(f"{cause}{unfit}; say which with --currency", line=line)
             code = ""
         row["currency"] = code
-        if code != expected and row.get("other_amount"):
-            _restate(row, named_currency(row.get("other_currency") or stated), expected)
 
 
-def _restate(row: Cells, currency: str, expected: str | None) -> None:
-    if currency == expected:
-        row["amount"], row["currency"] = row["other_amount"], currency
+def _currency_of_two(
+    row: Cells, written: str, stated: str, expected: str | None, in_header: str | None
+) -> str:
+    """Choose between a row's two amounts. The second counts if it is in the account's currency."""
+    if "other_currency" in row or stated:
+        own, other = written, row.get("other_currency") or stated
+    else:  # The only column of currencies describes the second amount.
+        own, other = in_header or "", row.get("currency") or currency_beside(row["other_amount"])
+    is_first = own and (not expected or named_currency(own, expected) == expected)
+    if not is_first and other and named_currency(other, expected) == (expected or other):
+        row[_RESTATED] = "yes"
+        return other
+    return own
+
+
+def _restate(table: ParsedTable) -> None:
+    """Give the rows their second amount, with the sign that the first was found to have."""
+    rows = [row for row in table.rows if _RESTATED in row]
+    sizes = [(row["amount"].lstrip("-"), row["other_amount"].lstrip("-")) for row in rows]
+    if not any(Decimal(other) not in (0, Decimal(own)) for own, other in sizes):
+        return
+    for row, (own, other) in zip(rows, sizes, strict=True):
+        is_paid = row["amount" if Decimal(own) else "other_amount"][0] == "-"
+        row["amount"] = negated(other) if is_paid and Decimal(other) else other
+    # The balances and totals are in the other currency.
+    table.summaries.clear()
+    for line, row in zip(table.lines, table.rows, strict=True):
+        row.pop("balance", None)
+        if _RESTATED in row and not Decimal(row["amount"]):
+            text = "a revaluation, which moves none of the account's currency, is left out"
+            table.contents.warn(WarningKind.SKIPPED_TEXT, line, text)
+    table.keep([_RESTATED not in row or bool(Decimal(row["amount"])) for row in table.rows])
 
 
 def _name_in_messages(table: ParsedTable, column: str) -> str:
@@ -172,8 +221,14 @@ def _numbers(table: ParsedTable, *columns: str) -> Iterator[tuple[Number, str, C
     for column in columns:
         name = _name_in_messages(table, column)
         for line, row in zip(table.lines, table.rows, strict=True):
-            if row.get(column):
+            if not row.get(column):
+                continue
+            try:
                 yield spelled_number(row[column], name, line, row["currency"]), column, row
+            except InputError:
+                if column not in ("net", "other_amount") or _RESTATED in row:
+                    raise
+                row[column] = ""  # It would only have borne out the amount.
 
 
 def _readable_balances(table: ParsedTable) -> list[tuple[Number, str, Cells]]:
@@ -217,6 +272,7 @@ def _normalise_numbers(table: ParsedTable, options: FileOptions) -> None:
             if column != "balance":
                 raise
             row[column] = ""
+    _read_summaries(table, "." if takes_points else mark, options)
     for rate, _, row in rates:
         # A rate is seldom in the thousands, so the other cells can't make one of 1.085.
         own = "," if "," in rate.written else "."
@@ -225,9 +281,32 @@ def _normalise_numbers(table: ParsedTable, options: FileOptions) -> None:
         row["fx_rate"] = number_value(rate, "fx_rate", its_mark, options)
 
 
+def _read_summaries(table: ParsedTable, mark: str | None, options: FileOptions) -> None:
+    """Read the numbers of totals and balance rows, which may hold their label in any column."""
+
+    def number(cell: str) -> Decimal | None:
+        with suppress(InputError):
+            found = spelled_number(cell.strip(), "", 0, named_currency(currency_beside(cell)))
+            return Decimal(number_value(found, "", mark, options))
+        return None
+
+    for each in table.summaries:
+        cells = {column: each.cells.get(column) for column in (*MONEY, "balance")}
+        values = {column: number(cell) for column, cell in cells.items() if cell}
+        each.values = {column: value for column, value in values.items() if value is not None}
+        each.amounts = [each.values[column] for column in MONEY if column in each.values]
+        if each.role is not Role.TOTAL and not each.values:
+            sums = [number(cell) for cell in each.written if not has_date_shape(cell.strip())]
+            if len(found := [value for value in sums if value is not None]) == 1:
+                each.values["balance"] = found[0]
+
+
 def _normalise_dates(table: ParsedTable, order: str | None) -> None:
     header = table.header
     columns = [column for column in _DATES if column in header.positions]
+    if header.dates_by_content:
+        text = f"the column {quoted(header.name('value_date'))} is read as the date"
+        table.contents.warn(WarningKind.ASSUMPTION, header.line, text)
     first_lines: dict[str, int] = {}
     for line, row in zip(table.lines, table.rows, strict=True):
         for column in columns:

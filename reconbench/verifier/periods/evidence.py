@@ -160,8 +160,8 @@ class EvidenceBuilder:
         elif "AMOUNT_MISMATCH" in flags:
             notes.append("The totals agree only because errors cancel across parties.")
             for part in uneven_parts(group, period)[:_MOST_SHOWN]:
-                paid, booked = period.text(part.sums.lines), period.text(part.sums.rows)
-                notes.append(f"{ids(part.lines)} has {paid}, but {ids(part.rows)} has {booked}.")
+                shown, booked = period.text(part.sums.lines), period.text(part.sums.rows)
+                notes.append(f"{ids(part.lines)} has {shown}, but {ids(part.rows)} has {booked}.")
         if "BENEFICIARY_MISMATCH" in flags:
             row = period.row_fields(group.rows[0])
             for line in lines_to_other_payees(group)[:_MOST_SHOWN]:

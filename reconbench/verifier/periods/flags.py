@@ -31,7 +31,7 @@ _ORDINARY_CHARGES = 100
 
 def is_excessive(charges: Decimal | int, amount: Decimal | int, unit: int = 1) -> bool:
     """Tell whether charges are out of all proportion. `unit` is one unit of the currency."""
-    size, whole = abs(charges), abs(amount)
+    size, whole = max(charges, -charges), max(amount, -amount)
     return 2 * size > whole or (10 * size > whole and size > _ORDINARY_CHARGES * unit)
 
 

@@ -215,7 +215,8 @@ def policy_sentence(policy: PeriodPolicy) -> str:
         f"Policy: amount_tolerance {policy['amount_tolerance']}, "
         f"fx_tolerance {policy['fx_tolerance']}, "
         f"window {policy['window'][0]} to {policy['window'][1]} days, "
-        f"fees {some(policy['fees']) or 'none'}, max_parts {policy['max_parts']}."
+        f"fees {some(policy['fees']) or 'none'}, max_parts {policy['max_parts']}, "
+        f"rules {policy.get('rules', 1)}."
     )
 
 

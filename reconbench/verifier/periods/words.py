@@ -58,7 +58,9 @@ def _plain(word: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def split_text(text: str) -> SplitText:
     """Split the start of a text, as "Parties in text" in docs/period-rules.md says."""
-    written, words, breaks = [], [], set()
+    written: list[str] = []
+    words: list[str] = []
+    breaks = set()
     for token in _TOKENS(normalize("NFC", text[:_LONGEST_TEXT])):
         token, word = _plain(token)
         if not word:
