@@ -36,7 +36,7 @@ def match(rows: list[dict], lines: list[dict], policy: dict) -> list[tuple[list[
     by_reference, by_party = defaultdict(list), defaultdict(list)
     for row in rows:
         by_reference[plain(row["reference"])].append(row)
-        by_party[plain(row["party"]), Decimal(row["amount"])].append(row)
+        by_party[plain(row.get("party", "")), Decimal(row["amount"])].append(row)
     lengths = set(map(len, by_reference)) - {0}
     earliest, latest = policy["window"]
 

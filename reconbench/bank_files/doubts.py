@@ -25,16 +25,27 @@ from reconbench.verifier.periods.names_in_text import names_in_text
 from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
 from reconbench.verifier.periods.results import Reconciliation
 from reconbench.verifier.periods.steps import search_each
+from reconbench.verifier.periods.words import STOCK_WORDS, split_text
 from reconbench.verifier.references import ReferenceIndex
 from reconbench.verifier.results import RecordResult, RelatedEntry
 
 _CZECH_NUMBER = re.compile(r"\b(?:[0-9]{1,6}-)?[0-9]{6,10}/[0-9]{4}\b")
 _DIGITS = re.compile(r"(?<![\w./-])[0-9]+(?:\.[0-9]+)*(?![\w/-])")
+_OTHER_NUMBER = re.compile(r"\b(?:ref|reference|inv|invoice|order|mandate)\W{1,3}[0-9]+", re.I)
 _SHORTEST_ACCOUNT = 7
 _MOST_CANDIDATES = 10
 _MOST_RETURNS = 20
 # Further apart, an equal payment is likelier to be the next of a series than a second of the same.
 _DAYS_OF_A_REPEAT = 14
+_SHARED_LETTERS = 4
+# Words that say what a payment is for, or how it was made. A phrase that has one is no name.
+_PURPOSES = frozenset(
+    """ACCT ADVICE ADVISED BILLS CALL COMMISSION CONTRACT COUNTER CUSTOMER DATE GOODS LODGEMENT
+    MARGIN MARKET PAYMENTS PAYROLL REFERENCE REFUND REMITTANCE RENT SALARY SETTLEMENT STATEMENT TAX
+    THANK THANKS TRADE UNKNOWN VALUE WAGES YOUR ANZEIGE BAREINZAHLUNG DANK EINZAHLUNG GEHALT IHRE
+    MIETE ABONO INGRESO REMISE REGLEMENT BIJSCHRIJVING STORTING VERSAMENTO WPLATA INBETALNING
+    INDBETALING INNBETALING BEFIZETES JOVAIRAS""".split()  # noqa: SIM905
+)
 
 
 class Doubt(NamedTuple):
@@ -144,7 +155,7 @@ def _accounts_in(text: str, ours: str, references: Collection[str]) -> list[str]
     """Return the IBANs in a text, and the numbers that are shaped like our account's."""
     number, known = bare(ours), set(map(bare, references))
     named = list(ibans_in(text))
-    for each in _DIGITS.findall(text):
+    for each in _DIGITS.findall(_OTHER_NUMBER.sub("", text)):
         if is_iban(number):  # In Poland, the national number has the check digits too.
             length = len(each.replace(".", ""))
             fits = length in (len(number) - 4, len(number) - 2) and number[4:].isdigit()
@@ -315,6 +326,8 @@ def group_doubts(
         if not group["flags"] and lines:
             cleared |= {row["reference"]: row for row in rows if row["reference"]}
             yield from _payee_doubts(rows, lines, own_accounts)
+            if group["by"] == "amount":
+                yield from _stranger_doubts(rows, lines)
 
     def undone(amount: str | None, references: Iterable[str]) -> Iterator[str]:
         for each in references:
@@ -348,6 +361,38 @@ def _payee_doubts(
             ]
             if all(against):
                 yield _line_doubt(line, against[0] or "")
+
+
+def _stranger_doubts(rows: list[LedgerRow], lines: list[BankLine]) -> Iterator[FileWarning]:
+    """Yield the lines whose text may name someone else than rows that only an amount joins.
+
+    The rules know a name only by a word such as POS before it, or by finding it in the ledger.
+    """
+    names = list(map(_name_of, rows[:MOST_COMPARED]))
+    if not all(names):
+        return
+    texts = (f"{row['party'] or ''} {row.get('description') or ''}" for row in rows[:MOST_COMPARED])
+    ours = {word[:_SHARED_LETTERS] for text in texts for word in split_text(text).words}
+    for line in lines:
+        text = split_text(line["narrative"] or "")
+        spoken = [word for word in text.words if word not in STOCK_WORDS and len(word) > 2]
+        if line["type"] != "payment" or any(word[:_SHARED_LETTERS] in ours for word in spoken):
+            continue
+        for start, end in text.phrases:
+            words = text.words[start:end]
+            if sum(len(word) > 2 for word in words) > 1 and _PURPOSES.isdisjoint(words):
+                theirs = quoted(" ".join(text.written[start:end]))
+                doubt = (
+                    f"only the amount matches {quoted(names[0] or '')}, and the text has {theirs}"
+                )
+                yield _line_doubt(line, doubt)
+                break
+
+
+def _name_of(row: LedgerRow) -> str | None:
+    text = split_text(row.get("description") or "")
+    firms = (" ".join(text.written[a:b]) for a, b in filter(text.has_legal_form, text.phrases))
+    return row["party"] or next(firms, None)
 
 
 def _line_doubt(line: BankLine, text: str) -> FileWarning:

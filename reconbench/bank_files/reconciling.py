@@ -19,7 +19,14 @@ from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.readers.identifiers import has_wrong_check_digits
 from reconbench.readers.kind_words import KindWords
-from reconbench.readers.money import EXACT, USERS_CURRENCIES, fits_currency, iso_code, plain
+from reconbench.readers.money import (
+    EXACT,
+    NO_CURRENCY,
+    USERS_CURRENCIES,
+    fits_currency,
+    iso_code,
+    plain,
+)
 from reconbench.readers.records import FileWarning, Message, WarningKind, other_party, quoted
 from reconbench.storage.jsonl import StrPath
 from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy, Record
@@ -129,6 +136,8 @@ def _account_currency(books: Books[LedgerRow]) -> str:
     unconverted = {
         row["currency"] for row in books.ledger if row["currency"] and not row["fx_rate"]
     }
+    if not any(row["currency"] for row in books.ledger):
+        return NO_CURRENCY  # So the two sides can't differ in it.
     if len(unconverted) != 1:
         raise InputError("the statements name no currency: give the account's with --currency")
     return unconverted.pop()
@@ -184,7 +193,9 @@ def _entry_warnings(traced: TracedEntry, currency: str) -> Iterator[FileWarning]
 def _value_warnings(fields: PeriodFields) -> Iterator[FileWarning]:
     """Yield one warning for each sort of value that can't be right, or can't be matched."""
     rows, currency = fields["rows"], fields["currency"]
-    if currency not in USERS_CURRENCIES:
+    if currency == NO_CURRENCY:
+        yield FileWarning(WarningKind.CURRENCY, "no file names a currency; --currency gives one")
+    elif currency not in USERS_CURRENCIES:
         text = f"the account's currency {quoted(currency)} is no ISO 4217 code"
         yield FileWarning(WarningKind.CURRENCY, text)
     items: Sequence[LedgerRow | BankLine] = [*rows, *fields["lines"]]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from reconbench.arguments import as_text, is_path
 from reconbench.dataset.results import ShowResult
@@ -13,9 +13,6 @@ from reconbench.storage import jsonl, parquet
 from reconbench.storage.jsonl import StrPath
 from reconbench.storage.rows import as_task, numbered_rows, own_columns
 from reconbench.storage.tasks import file_rows, listed_files, read_tasks
-
-if TYPE_CHECKING:
-    from reconbench.scoring.prediction_files import PredictionSource
 
 _NumberedRow = tuple[Path | None, int, dict[str, Any]]
 
@@ -32,7 +29,7 @@ def load(tasks: StrPath, split: str | None = None) -> list[Any]:
 def show(
     tasks: StrPath | Iterable[Mapping[str, Any]],
     id: str,
-    predictions: "PredictionSource | None" = None,
+    predictions: StrPath | Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
 ) -> ShowResult:
     """Return one task's columns, with the verifier's own answer and its evidence.
 

@@ -47,6 +47,9 @@ MINOR_UNITS["CNH"] = 2
 # Wide enough for the product of any three numbers that `is_decimal` lets through.
 EXACT = Context(prec=200)
 
+# ISO 4217's code for none.
+NO_CURRENCY = "XXX"
+
 is_decimal = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?").fullmatch
 
 
@@ -73,6 +76,7 @@ def decimal_text(whole: str, fraction: str, currency: str | None = None) -> str:
 
 def plain(number: Decimal, currency: str | None = None) -> str:
     whole, _, fraction = f"{number.copy_abs():f}".partition(".")
+    fraction = fraction.ljust(2, "0") if currency == NO_CURRENCY else fraction
     return ("-" if number < 0 else "") + decimal_text(whole, fraction, currency)
 
 

@@ -81,6 +81,11 @@ class PassRates(TypedDict):
     pass_all_k: Figure
 
 
+class RunMetrics(TypedDict):
+    name: str
+    metrics: dict[str, Figure]
+
+
 class Scorecard(TypedDict):
     """One run's figures. `slices[slicing][slice][metric]` is a figure.
 
@@ -98,7 +103,7 @@ class Scorecard(TypedDict):
     slices: dict[str, dict[str, dict[str, Figure]]]
     by_clause: NotRequired[dict[str, dict[str, Figure]]]
     held_out_gap: NotRequired[dict[str, Figure]]
-    links: NotRequired[list["RunMetrics"]]
+    links: NotRequired[list[RunMetrics]]
     pass_rates: NotRequired[list[PassRates]]
     risk_coverage: list[RiskPoint]
     reliability: list[ReliabilityBin]
@@ -117,11 +122,6 @@ class McNemar(TypedDict):
     chi2: float | None
     p_value: float
     method: str
-
-
-class RunMetrics(TypedDict):
-    name: str
-    metrics: dict[str, Figure]
 
 
 class Disagreement(TypedDict):

@@ -75,7 +75,7 @@ ON_PERIODS = {
     "generate": lambda _: rb.generate(
         "p", seed=1, recipe={"kind": "period", "items": [20, 20], "sizes": {"test": 1}}, jobs=1
     ),
-    "show": lambda folder: rb.show(folder, _period(folder)["id"]),
+    "show": lambda folder: rb.show(folder, _period(folder)["id"], _answers(folder)),
     "verify": lambda folder: rb.verify([_period(folder)], second_opinion="none", jobs=1),
     "measure_contamination": lambda folder: rb.measure_contamination([_period(folder)], folder),
     "reconcile": lambda _: rb.reconcile("ledger.csv", "statement.sta"),
@@ -85,6 +85,7 @@ ON_PERIODS = {
         folder, finished_batch(folder)["out"], "output.jsonl"
     ),
     "skill_reward": lambda folder: rb.skill_reward(None, [""], answer=[_period(folder)["answer"]]),
+    "grade": lambda folder: rb.grade(_period(folder), "{}"),
     "run_record": rb.run_record,
     "score": lambda folder: rb.score(folder, _answers(folder)),
     "compare": lambda folder: rb.compare(folder, _answers(folder), _answers(folder)[1:]),

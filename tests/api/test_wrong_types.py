@@ -33,6 +33,7 @@ def valid_arguments(url):
         "export_dataset": {"dataset": "data", "out": "new", "format": "sft"},
         "freeze": {"out": "new", "calendars": True},
         "generate": {"out": "new", "seed": 1, "recipe": "recipe.toml"},
+        "grade": {"task": first(), "reply": "MATCH"},
         "load": {"tasks": "data"},
         "measure_contamination": {"train": "data"},
         "messages": {"task": first()},

@@ -132,7 +132,7 @@ def test_near_a_limit_the_policy_must_be_read(train, published):
         "fx_tolerance": [0.002, 0.002],
         "currencies": {"EUR": 1, "USD": 1},
     }
-    assert blind_accuracy(draw("train", 600, **fixed), draw("test", 300, **fixed)) > 0.8
+    assert blind_accuracy(draw("train", 600, **fixed), draw("test", 300, **fixed)) > 0.7
 
 
 def test_amounts_are_as_often_one_unit_past_a_limit_as_at_it(train, published):

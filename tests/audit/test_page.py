@@ -55,7 +55,7 @@ def assert_each_systems_errors_are_listed(page, result):
                 const [label, wrong, list, count] = ["by-label", "by-system", "list", "count"]
                     .map(id => document.getElementById(id));
                 wrong.selectedIndex = [...wrong.options].findIndex(one => one.text === system);
-                return [...label.options].slice(1).map(({ value }) => {
+                return [...label.options].slice(1).filter(one => one.value !== "Whole period").map(({ value }) => {
                     label.value = value;
                     label.onchange();
                     return [value, list.length, count.textContent];
@@ -75,7 +75,7 @@ def assert_each_systems_errors_are_listed(page, result):
 def test_with_no_run(show, dataset, monkeypatch):
     # Far fewer than there are errors, as on a dataset of full size.
     monkeypatch.setattr("reconbench.audit.report.page._MOST_BY_CLASS", 10)
-    monkeypatch.setattr("reconbench.audit.report.page._FULL_PAGE", 10)
+    monkeypatch.setattr("reconbench.audit.report.page._MOST_ERRORS_OF_THE_FIRST", 20)
     page, result = show(study_for(dataset))
     summary = page.locator("#summary").inner_text()
     assert summary.startswith("Passed. No check failed: 2 passed and 5 need a run to judge.")

@@ -74,7 +74,7 @@ def test_a_sound_dataset_verifies_and_its_report_names_no_path(tiny, tmp_path):
     assert (report["tasks"], report["agreed"], report["shards_matched"]) == (50, 50, 3)
     assert sum(report["labels"]["test"].values()) == 30
     assert 0 < report["second_opinions"] < report["messages_validated"]
-    assert (tmp_path / "report.json").read_text("utf-8") == result.stdout
+    assert json.loads((tmp_path / "report.json").read_bytes()) == report
     assert tiny.parent.name not in result.stdout
 
 

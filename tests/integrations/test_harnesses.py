@@ -221,7 +221,7 @@ def lm_eval_row(**changes):
     document = {"reconbench": record, "id": "a", "split_size": 1, "system": "S", "user": "U"}
     arguments = {"gen_args_0": {"arg_0": "<s>S<u>U", "arg_1": {"until": []}}}
     row = {"doc_id": 0, "doc": document, "filtered_resps": ["MATCH"], "arguments": arguments}
-    return json.dumps(row | changes).encode() + b"\n"
+    return json.dumps(row | {"resps": [["MATCH"]]} | changes).encode() + b"\n"
 
 
 def test_lm_eval_without_a_chat_template_is_another_prompt(tmp_path):

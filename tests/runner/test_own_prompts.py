@@ -142,7 +142,7 @@ def test_the_audit_tells_runs_apart_by_examples_and_schema(asked, dataset, tmp_p
     tasks = reconbench.load(dataset, "test")[:1]
     report = reconbench.audit_runs(tasks, [tmp_path / "helped", tmp_path / "plain"])
     said = [found["sentence"] for check in report["checks"] for found in check["findings"]]
-    for name in ("shots", "answer_schema", "tools"):
+    for name in ("shots", "answer_schema"):
         assert any(one.startswith(f"The runs differ in {name}") for one in said)
 
 

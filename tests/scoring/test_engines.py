@@ -45,6 +45,8 @@ def test_what_reconcile_writes_is_a_perfect_answer(files, tmp_path, option, suff
 
 
 def test_the_greedy_matcher_closes_easy_generated_periods():
-    tasks = reconbench.tasks(seed=7, recipe="periods", split="test", difficulty=0)[:12]
+    # It reads parties from their own fields alone.
+    recipe = {"kind": "period", "ledger_formats": {"columns": 1}, "dialects": {"slash": 1}}
+    tasks = reconbench.tasks(seed=7, recipe=recipe, split="test", difficulty=0)[:12]
     metrics = baseline_scores(tasks, names=["greedy"])["greedy"]["metrics"]
     assert metrics["closed"]["value"] > 0.8

@@ -194,7 +194,7 @@ def test_invented_groups_are_not_hidden_behind_one_real_id():
 def test_a_second_guess_earns_no_match(months):
     def hedged(true):
         anchor = true["open"][0]["id"] if true["open"] else "X"
-        return with_groups(lambda one: [one, {"ids": [one["bank"][0], anchor]}])(true)
+        return with_groups(lambda one: [one, {"ids": [one["ledger"][0], anchor]}])(true)
 
     assert skill_of(months, hedged, "match_rate") == 0
 

@@ -24,7 +24,7 @@ from tests.verifier.wire import (
     transaction,
 )
 
-_CODES = {"reversal": {"RC", "RD", "NRTI", "true", "RRTN"}, "fee": {"NCHG", "FCHG", "CHRG"}}
+_CODES = {"reversal": {"RC", "RD", "NRTI", "true", "RRTN", "XRTN"}, "fee": {"NCHG", "FCHG", "CHRG"}}
 _DEBITS = {"D", "RC", "ED", "DBIT", "103", "202", "33B", "FIToFICstmrCdtTrf", "FICdtTrf"}
 
 

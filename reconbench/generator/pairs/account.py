@@ -174,7 +174,7 @@ def draw_account(
     # Broken before its tail, a reference could be read as two. Quoted, it may lose its case.
     tails = 0 if short_lines else near.reference_tail
     cased = None if invoices or bank_upper else near.reference_case
-    separator = (layout.dialect.codes or {}).get("separator", "?")
+    separator = str((layout.dialect.codes or {}).get("separator", "?"))
     # A company's invoice is in its partner's currency, and a bank converts into its payee's.
     in_own_currency = in_foreign_currency = places.parties(currency, sister, company, home.country)
     if company and layout.conversion:

@@ -7,7 +7,7 @@ most 35 long. Names and remittance texts are given whole: a writer spells and cu
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.sampling.money import Currency, Rate
@@ -221,7 +221,7 @@ class Dialect:
     # Banks send it to their customers, and not to each other.
     is_retail: bool = False
     # The codes of a user's own dialect, which a reader must be told.
-    codes: Mapping[str, object] | None = None
+    codes: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)

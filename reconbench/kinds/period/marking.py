@@ -14,7 +14,7 @@ from typing import Any
 from reconbench.errors import InputError
 from reconbench.kinds.period.books import BookItem, Books, books_of
 from reconbench.kinds.period.claims import ClaimedGroup, Claims
-from reconbench.kinds.period.parties import agree
+from reconbench.kinds.period.parties import Party, agree, party_of
 from reconbench.registry import Row
 from reconbench.task import FLAGS, REASONS
 
@@ -271,8 +271,19 @@ class _Money:
 
     def _is_one_party(self, ids: Collection[str]) -> bool:
         """A tie already joins its rows with its lines, so each side is compared with itself."""
-        sides = self._sides(ids)
-        return all(agree(side[0].party, other.party) for side in sides for other in side[1:])
+        sides = [list(map(self._party, side)) for side in self._sides(ids)]
+        return all(agree(side[0], other) for side in sides for other in side[1:])
+
+    def _party(self, item: BookItem) -> Party:
+        name = self._names_in_text.get(item.id)
+        return party_of({**item.record, "party": name}) if name else item.party
+
+    @cached_property
+    def _names_in_text(self) -> dict[str, str | None]:
+        from reconbench.verifier.periods.items import Period
+
+        period = Period(self._task["fields"], self._task["policy"], frozenset())
+        return {item.id: item.name_in_text for item in (*period.rows, *period.lines)}
 
     @cached_property
     def _tie_of(self) -> dict[str, frozenset[str]]:

@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from reconbench.clauses import later_clauses
 from reconbench.errors import InputError
-from reconbench.readers.money import EXACT, MINOR_UNITS
+from reconbench.readers.money import EXACT, MINOR_UNITS, NO_CURRENCY
 from reconbench.readers.records import quoted
 from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy
 from reconbench.verifier.periods.names_in_text import names_in_text
@@ -90,7 +90,7 @@ class Period:
         self.without = without = without | later_clauses(policy.get("rules", 1))
         self.currency = fields["currency"]
         self.closing_day = _day_number(fields["closing_date"])
-        self._minor_digits = MINOR_UNITS.get(self.currency)
+        self._minor_digits = 2 if self.currency == NO_CURRENCY else MINOR_UNITS.get(self.currency)
         self._digits = self._digits_needed()
         self._is_usual = re.compile(rf"-?[0-9]{{1,30}}\.[0-9]{{{self._digits}}}").fullmatch
         self.rows = [self._row(row, at) for at, row in enumerate(fields["rows"])]

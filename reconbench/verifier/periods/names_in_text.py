@@ -174,4 +174,4 @@ def _written(text: SplitText, span: Span) -> str:
     for phrase in text.phrases:
         if phrase.start < span.end < phrase.end and text.has_legal_form(phrase):
             end = phrase.end
-    return " ".join(text.written[span.start : end])
+    return " ".join(text.written[span.start : end]).rstrip(" &")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
+from reconbench.readers.money import NO_CURRENCY
 from reconbench.task import FLAGS, PeriodPolicy
 from reconbench.verifier.periods.results import (
     EXPECTED,
@@ -134,7 +135,8 @@ def heading(report: Reconciliation) -> str:
     """Name the account, its currency and the period."""
     account = f"Account {clipped(report['account'], 60)}" if report["account"] else "An account"
     start = f"from {report['opening_date']} " if report["opening_date"] else ""
-    return f"{account} in {report['currency']}, {start}to {report['closing_date']}"
+    currency = "" if report["currency"] == NO_CURRENCY else f" in {report['currency']}"
+    return f"{account}{currency}, {start}to {report['closing_date']}"
 
 
 def headline(report: Reconciliation) -> str:

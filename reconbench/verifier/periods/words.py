@@ -13,8 +13,8 @@ _MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER N
 
 # A word in the first group, or else a break.
 _TOKENS = re.compile(
-    r"([^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:['\u2019][^\W_]+)*)"
-    r"|[:;()\[\]/*|]|(?<=\s)[-\u2010-\u2015]|[-\u2010-\u2015](?=\s)"
+    r"([^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:['\u2019][^\W_]+)*|&)"
+    r"|[:;()\[\]/*|]|(?<=\w)\+(?=\w)|(?<=\s)[-\u2010-\u2015]|[-\u2010-\u2015](?=\s)"
 ).findall
 _HAS_DIGIT = re.compile(r"\d").search
 
@@ -62,12 +62,14 @@ def split_text(text: str) -> SplitText:
     words: list[str] = []
     breaks = set()
     for token in _TOKENS(normalize("NFC", text[:_LONGEST_TEXT])):
-        token, word = _plain(token)
+        token, word = _plain("AND" if token == "&" else token)
         if not word:
             breaks.add(len(words))
         elif word != "AND":
             written.append(token)
             words.append(word)
+        elif written:
+            written[-1] += " &"  # It compares with a name that has AND, and with one that has not.
     pieces, start = [], 0
     for at, word in enumerate(words):
         if at in breaks or (at and words[at - 1] in LEGAL_FORMS and word not in LEGAL_FORMS):

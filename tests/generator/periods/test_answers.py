@@ -89,7 +89,11 @@ def test_no_tie_is_between_like_invoices_of_one_party():
     for task in published():
         tied = {item["id"] for item in task["answer"]["open"] if item["reason"] == "AMBIGUOUS"}
         for side in ("rows", "lines"):
-            kinds = [(x["party"], x["amount"]) for x in task["fields"][side] if x["id"] in tied]
+            items = [x for x in task["fields"][side] if x["id"] in tied]
+            kinds = [
+                (x["party"] or x.get("description") or x.get("narrative"), x["amount"])
+                for x in items
+            ]
             assert len(set(kinds)) == len(kinds)
             ties += len(kinds)
     assert ties > 300

@@ -10,6 +10,9 @@ from reconbench.kinds.period.grader import GRADER as PERIOD_GRADER
 from reconbench.scoring.predictions import Predictions
 from tests.generator.periods.drafts import drawn, items, published
 
+# The baseline finds no party in a text.
+NAMED = {"ledger_formats": {"columns": 1}, "dialects": {"slash": 1, "german": 1, "v08": 1}}
+
 
 def closed_by_greedy(tasks):
     answers = PERIOD_GRADER.baselines["greedy"].build([])(tasks)
@@ -20,7 +23,8 @@ def closed_by_greedy(tasks):
 
 def test_greedy_rules_close_easy_periods_and_not_hard_ones_of_the_same_size():
     easy, middling, hard = (
-        closed_by_greedy(drawn(40, difficulty=level, items=[40, 80])) for level in (0, 0.6, 1)
+        closed_by_greedy(drawn(40, difficulty=level, items=[40, 80], **NAMED))
+        for level in (0, 0.5, 1)
     )
     assert easy > 0.8
     assert 0.25 < middling < 0.8
@@ -67,9 +71,7 @@ def crowds(task):
 
 
 def test_the_top_band_has_sums_of_five_and_six_among_25_to_30_rows():
-    tasks = drawn(
-        12, difficulty=[0.8, 1], items=[45, 90], profiles={"company": 1}, dialects={"slash": 1}
-    )
+    tasks = drawn(12, difficulty=[0.8, 1], items=[45, 90], profiles={"company": 1}, **NAMED)
     found = [[parts for parts, rows in crowds(task) if 25 <= rows <= 30] for task in tasks]
     assert min(map(len, found)) >= 3
     assert {parts for each in found for parts in each} == {5, 6}

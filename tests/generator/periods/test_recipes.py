@@ -164,7 +164,11 @@ def test_a_vocabulary_of_ones_own_gives_all_the_names(tmp_path):
     (tmp_path / "names").mkdir()
     shutil.copy(SEEDS / "names" / "fi_FI.json", tmp_path / "names")
     finnish = (SEEDS / "names" / "fi_FI.json").read_text("utf-8")
-    rows = [row for task in drawn(4, items=50, vocabulary=str(tmp_path)) for row in items(task)]
+    rows = [
+        row
+        for task in drawn(4, items=50, vocabulary=str(tmp_path), cases={})
+        for row in items(task)
+    ]
     surnames = {
         re.split("[ ,-]", row["party"])[0] for row in rows if row.get("currency") and row["party"]
     }

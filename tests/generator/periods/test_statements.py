@@ -132,6 +132,8 @@ def test_nothing_comes_back_before_it_is_paid_and_a_reversal_keeps_the_value_dat
     for task in published():
         by_id, entries = {line["id"]: line for line in task["fields"]["lines"]}, entries_of(task)
         for group in task["answer"]["groups"]:
+            if group["by"] in ("reversal", "amount"):  # A row may book a return by itself.
+                continue
             first, *others = (by_id[id_] for id_ in group["bank"])
             assert first["type"] != "return"
             for line in others:
