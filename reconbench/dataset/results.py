@@ -72,6 +72,7 @@ class ShowResult(_Explained, total=False):
     faults: list[str]
     twin: str | None
     answer: dict[str, Any]
+    traps: dict[str, Any]
     fields: dict[str, Any]
     signature: str
     layout: str

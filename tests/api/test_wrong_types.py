@@ -20,6 +20,8 @@ WRONG = [object(), b"bytes", 1j, [object()], {"key": object()}, {1j: 2}]
 UNLESS_NAMED = [(7, {int, float}), (2.5, {float}), ("text", {str})]
 # A trainer passes it, and the reward has no use for it.
 UNREAD = {("reward", "prompts"), ("skill_reward", "prompts")}
+# Whatever a model replies is graded, if only as no answer.
+UNREAD |= {("grade", "reply")}
 # Only recorded. The first release took any JSON value there, such as a step's number.
 UNREAD |= {("run", name) for name in ("checkpoint", "runtime", "hardware")}
 

@@ -55,7 +55,8 @@ def assert_each_systems_errors_are_listed(page, result):
                 const [label, wrong, list, count] = ["by-label", "by-system", "list", "count"]
                     .map(id => document.getElementById(id));
                 wrong.selectedIndex = [...wrong.options].findIndex(one => one.text === system);
-                return [...label.options].slice(1).filter(one => one.value !== "Whole period").map(({ value }) => {
+                const classes = [...label.options].filter(one => one.value !== "Whole period");
+                return classes.slice(1).map(({ value }) => {
                     label.value = value;
                     label.onchange();
                     return [value, list.length, count.textContent];
@@ -97,7 +98,11 @@ def test_with_several_runs_and_a_plan(show, dataset, tmp_path):
         assert in_view(page, page.locator("#summary"))
     summary = page.locator("#summary").inner_text()
     assert summary.startswith("Failed. 1 of the 7 checks failed.")
-    for words in ("tuned: 2 runs", "not followed. Neither", "Check 6: Run every system"):
+    for words in (
+        "tuned (with no tools): 2 runs",
+        "not followed. Neither",
+        "Check 6: Run every system",
+    ):
         assert words in summary
     names = page.locator("#leaderboard table").first.locator("tbody th").all_inner_texts()
     assert (names[:3], names[-1]) == (["The candidate", "tuned-1", "tuned-2"], "oracle")
@@ -197,7 +202,7 @@ def test_a_periods_wrong_case_is_shown_with_its_true_group(show, months):
     page.locator("#link", has_text=f"{task['id']}/{group['ledger'][0]}").wait_for()
     facts = page.locator("#facts").inner_text()
     assert "cites" in facts
-    assert f"engine mismatched linked {', '.join(group['ledger'] + other['bank'])}" in facts
+    assert "engine mismatched" in facts and " + ".join(group["ledger"] + other["bank"]) in facts
     shaded = page.locator("#messages .true td:first-child").all_inner_texts()
     assert shaded == group["ledger"] + group["bank"]
     assert other["bank"][0] in page.locator("#messages td:first-child").all_inner_texts()

@@ -68,8 +68,13 @@ def test_a_quoted_task_with_new_references_is_near(tasks, test_file, tmp_path, l
 
 
 def test_a_payment_retold_in_prose_is_near(tasks, test_file, tmp_path):
-    task = next(task for task in tasks if len(task["fields"]["ledger"]["references"][0]) >= 8)
-    ledger = task["fields"]["ledger"]
+    # A round amount would prove too little.
+    task, ledger = next(
+        (task, ledger)
+        for task in tasks
+        if len((ledger := task["fields"]["ledger"])["references"][0]) >= 8
+        and ledger["amount"][-1] != "0"
+    )
     row = {"id": 5, "text": f"We paid {ledger['amount']} under {ledger['references'][0]}."}
     report = measure_contamination(write_rows(tmp_path / "t.jsonl", [row]), test_file)
     assert [(pair["id"], pair["neighbour"]) for pair in report["near"]] == [(task["id"], "5")]

@@ -55,7 +55,7 @@ def test_the_three_forms_hold_the_same_prompts(tiny, tmp_path):
         assert chat["messages"] == apart["prompt"] + apart["completion"]
         assert json.loads(apart["completion"][0]["content"]) == {"label": task["label"]}
         known = {key: task[key] for key in ("id", "label", "difficulty")}
-        assert task["label"] in for_grpo.pop("class_mix")
+        assert task["label"] in for_grpo.pop("label_counts")
         assert for_grpo == {**known, "prompt": apart["prompt"]}
 
 

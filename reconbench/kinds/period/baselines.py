@@ -69,7 +69,8 @@ BASELINES = {
     "reference-only": _on_books("Links the rows and lines that share a reference", _by_reference),
     "greedy": _on_books(
         "Applies rules in turn, oldest item first: reference; party and amount; sums; fees and "
-        "discounts; amount alone. Gives flags and reasons, and leaves ties to a person",
+        "discounts; amount alone. Gives flags and reasons, and leaves ties to a person. It weighs "
+        "no evidence against a match",
         greedy_answer,
     ),
     "perfect-links": Baseline.from_rule(

@@ -163,7 +163,9 @@ def problems(
         tally["messages_validated"] += 1
         tally["second_opinions"] += second_opinion
         invalid += [("message", f"statement {number} is not valid: {fault}") for fault in faults]
-        if format != task["statement_format"]:
+        # Only a FIN header tells an MT950 from an MT940, and a file has none.
+        is_bare_mt950 = text.startswith(":20:") and ":86:" not in text
+        if task["statement_format"] not in (format, is_bare_mt950 and "MT950"):
             stored = f"statement_format is {task['statement_format']}"
             invalid.append(("format", f"{stored}, and statement {number} is {format}"))
     try:

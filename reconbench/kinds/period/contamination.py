@@ -14,12 +14,24 @@ from reconbench.contamination.shared_values import (
 from reconbench.contamination.text import name_words
 from reconbench.errors import InputError
 from reconbench.kinds.period.tables import compact_lines, compact_rows
-from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodTask
+from reconbench.task import SPLITS, BankLine, LedgerRow, PeriodFields, PeriodTask
 from reconbench.verifier.periods import read_period
 from reconbench.verifier.periods.fields import period_signature
+from reconbench.verifier.periods.names_in_text import names_in_text
 
 # In an MT header, a German narrative or an XML agent.
 _BANK = re.compile(r"(?:\{1:F01|\{2:I\d{3}|\{2:O\d{13}|\?30|<BIC(?:FI)?>)([A-Z]{6}[A-Z0-9]{2})")
+
+
+def _described(fields: PeriodFields) -> dict[str | None, None]:
+    """Return the names in a ledger's descriptions, as the rules find them."""
+    texts = [(True, text) for row in fields["rows"] if (text := row.get("description"))]
+    if not texts:
+        return {}
+    rows, lines = len(texts), fields["lines"]
+    texts += [(False, line["narrative"] or "") for line in lines if not line["party"]]
+    given = {(False, line["party"]) for line in lines if line["party"]}
+    return dict.fromkeys(names_in_text(texts, given)[:rows])
 
 
 class ParsedPeriod(ParsedTask):
@@ -37,7 +49,7 @@ class ParsedPeriod(ParsedTask):
         self._texts = [ledger, *bank_side]
         self.fields = read_period(ledger, bank_side)
         items: list[LedgerRow | BankLine] = [*self.fields["rows"], *self.fields["lines"]]
-        self._names = dict.fromkeys(item["party"] for item in items)
+        self._names = dict.fromkeys(item["party"] for item in items) | _described(self.fields)
         # References are left out: they run in series, so one coincidence would bring dozens.
         self.values = {
             AMOUNTS: amounts([item["amount"] for item in items]),

@@ -8,7 +8,7 @@ most. It shares no code with the verifier.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from reconbench.kinds.period.books import (
@@ -19,7 +19,7 @@ from reconbench.kinds.period.books import (
     by_age,
     link,
 )
-from reconbench.kinds.period.parties import NOBODY, PartyIndex, agree, differ
+from reconbench.kinds.period.parties import NOBODY, PartyIndex, agree, differ, party_of
 
 _RUN = re.compile(r"[^\W\d_]+|\d+")
 _SHORTEST_REFERENCE = 4
@@ -342,5 +342,18 @@ def _sums(values: Sequence[int], total: int, most: int) -> Iterator[tuple[int, .
             )
 
 
+def _find_parties_in_text(books: Books) -> None:
+    """Give an item with no party the known one whose first two words stand in its text."""
+    items = [*books.rows, *books.lines]
+    known = {item.party.words[:2]: item.party.words for item in items if item.party.words[1:]}
+    for item in items:
+        if not (item.party.words or item.is_banks_own):
+            text = item.record.get("description") or item.record.get("narrative") or ""
+            words = party_of({"party": re.sub(r"[/:;()+]", " ", text)}).words
+            if name := next(filter(None, map(known.get, pairwise(words))), None):
+                item.party = item.party._replace(words=name)
+
+
 def greedy_answer(books: Books) -> Answer:
+    _find_parties_in_text(books)
     return _Matcher(books).run()

@@ -264,7 +264,11 @@ class _Terminal:
         yield f"  {entry['why']:15}  {self._item(self._sections.entry(entry))}"
 
     def _plain(self, group: ExplainedGroup) -> Iterator[str]:
-        ids = clipped(f"{some(group['ledger'], ' + ')} = {some(group['bank'], ' + ')}", 400)
+        sides = filter(None, (group["ledger"], group["bank"]))
+        if self._most is None:
+            ids = " = ".join(" + ".join(clipped(each, 200) for each in side) for side in sides)
+        else:
+            ids = clipped(" = ".join(some(side, " + ") for side in sides), 400)
         width = 2 * self._id_width + 3
         yield f"  {group['bank_total']:>{self._amount_width + 1}}  {ids:{width}}  {grounds(group)}"
 

@@ -89,7 +89,7 @@ FAMILIES["entry_traps"] = (
     *trap_and_twin(
         "fee_row", _fee_booked_to_the_bank, BANK, company=16, nostro=4, needs="party_column"
     ),
-    *trap_and_twin("large_fee", _large_fee_line, PAYEE_ABROAD, (3, 3), company=12, nostro=6),
+    *trap_and_twin("large_fee", _large_fee_line, PAYEE_ABROAD, (3, 3), company=15, nostro=7),
     *trap_and_twin(
         "EXCESSIVE_CHARGES",
         _large_declared_charges,

@@ -136,9 +136,13 @@ def _errors_across_payers(sim: Simulator, is_trap: bool) -> Items:
 _EMPLOYEE = PartyFilter(roles=("employee",))
 _QUOTED_PAYEE = PartyFilter(OUT, quotes=True, terms=("plain",))
 FAMILIES["party_traps"] = (
-    *trap_and_twin("name_order", _expenses, _EMPLOYEE, company=12, needs="names"),
+    *trap_and_twin("name_order", _expenses, _EMPLOYEE, company=15, needs="names"),
     *trap_and_twin(
-        "national_account", _paid_to_other_iban, _QUOTED_PAYEE, company=90, needs="national_numbers"
+        "national_account",
+        _paid_to_other_iban,
+        _QUOTED_PAYEE,
+        company=140,
+        needs="national_numbers",
     ),
     *trap_and_twin(
         "account_decides", _namesakes, UNQUOTING_PAYER, sizes=(3, 2), company=10, needs="accounts"
@@ -154,7 +158,7 @@ FAMILIES["party_traps"] = (
         _sum_of_named_payer,
         UNQUOTING_BUNDLER,
         sizes=(3, 3),
-        company=20,
+        company=34,
         needs="names_in_text",
     ),
     *trap_and_twin("other_party", _purchase_elsewhere, PAYEE, company=12, strangers=1),
@@ -163,8 +167,8 @@ FAMILIES["party_traps"] = (
         _quotes_anothers_invoice,
         QUOTING_PAYER,
         sizes=(3, 3),
-        company=16,
-        nostro=6,
+        company=19,
+        nostro=7,
         needs="names",
         parties=2,
         strangers=1,
