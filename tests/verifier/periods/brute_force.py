@@ -1,63 +1,19 @@
-"""The rules of a period, read word for word and tried exhaustively. It imports nothing of ours."""
+"""Edition 1 of the rules, read word for word and tried exhaustively, with none of our code."""
 
-import re
 from datetime import date
 from decimal import Decimal
-from functools import cache
-from itertools import combinations, groupby, product
+from itertools import combinations
 from math import floor
 from types import SimpleNamespace
-from unicodedata import normalize
+
+from tests.verifier.periods import brute_text as text
+from tests.verifier.periods.brute_text import key, runs
 
 DIGITS = {"JPY": 0, "KRW": 0, "BHD": 3, "KWD": 3}
 
 
-def runs(text):
-    kinds = groupby((text or "").upper(), lambda c: c.isalpha() + 2 * c.isdigit())
-    return ["".join(run) for kind, run in kinds if kind]
-
-
-def stands_in(reference, line):
-    key = "".join(runs(reference))
-    return len(key) >= 4 and any(
-        "".join(words[start:end]) == key
-        for words in line.texts
-        for start, end in combinations(range(len(words) + 1), 2)
-    )
-
-
-def spellings(name):
-    """Lists of words in capitals: with and without AND for &, and an E for an umlaut."""
-    for ampersand, umlaut, ring in product((" ", " AND "), ("", "E"), ("", "A")):
-        text = name.upper().replace("&", ampersand).replace("-", " ").replace("Å", "A" + ring)
-        text = re.sub("[ÄÖÜØ]", lambda letter, e=umlaut: letter[0] + e, text).replace("Ø", "O")
-        text = normalize("NFKD", text.replace("Æ", "AE").replace("Ł", "L"))
-        yield tuple(re.sub("[^A-Z0-9 ]", "", text).split())
-
-
-@cache
-def alike(one, other):
-    def comes_from(name, short, long):
-        is_cut = len(name.removesuffix("+")) >= 27 and "".join(long).startswith("".join(short))
-        words = zip(short, long, strict=False)
-        is_partial = len(short) <= len(long) and all(re.match(".*".join(a), b) for a, b in words)
-        return is_cut or is_partial or "".join(short) == "".join(long)
-
-    pairs = product(set(spellings(one)), set(spellings(other)))
-    return any(comes_from(one, a, b) or comes_from(other, b, a) for a, b in pairs)
-
-
-def agree(row, line):
-    same_account = row.party_account and row.party_account == line.party_account
-    return bool(same_account or (row.party and line.party and alike(row.party, line.party)))
-
-
-def differs(row, line):
-    accounts = [item.party_account for item in (row, line)]
-    kinds = {bool(re.match(r"[A-Z]{2}\d\d", account or "")) for account in accounts}
-    if all(accounts) and len(kinds) == 1 and accounts[0] != accounts[1]:
-        return True
-    return bool(row.party and line.party and not alike(row.party, line.party))
+def spells(line, reference):
+    return len(key(reference)) >= 4 and any(key(reference) in text.spelled(t) for t in line.texts)
 
 
 def half_up(amount, unit):
@@ -91,7 +47,9 @@ def difference(items):
     return sum(-item.value if item.is_row else item.value for item in items)
 
 
-class Rules:
+class FirstEdition:
+    is_second = False
+
     def __init__(self, fields, policy):
         self.fields, self.policy = fields, policy
         self.digits = DIGITS.get(fields["currency"], 2)
@@ -110,8 +68,22 @@ class Rules:
             else:
                 item.value += Decimal(item.charges or 0)
                 item.own_code = item.type in ("fee", "interest")
-                item.texts = [runs(text) for text in (*item.references, item.narrative)]
+                item.texts = [*item.references, item.narrative]
         self.rows, self.lines = sides(item for item in self.items if item.value is not None)
+
+    def names(self, one, other):
+        if one.party and other.party:
+            return text.likeness(one.party, other.party, self.is_second)
+        return None
+
+    def accounts(self, one, other):
+        return text.compare_accounts(one.party_account, other.party_account, self.is_second)
+
+    def agree(self, row, line):
+        return self.accounts(row, line) == "equal" or self.names(row, line) in ("same", "partial")
+
+    def differs(self, row, line):
+        return "different" in (self.accounts(row, line), self.names(row, line))
 
     def in_window(self, row, line):
         return self.policy["window"][0] <= line.day - row.day <= self.policy["window"][1]
@@ -140,35 +112,52 @@ class Rules:
                 return "DUPLICATE"
         return "FX_CONVERSION_ERROR" if any(i.converted for i in items) else "AMOUNT_MISMATCH"
 
+    def is_backed(self, row, line):
+        return self.agree(row, line) or row.value == line.value
+
+    def cites_whole(self, line, row, reference):
+        is_weak = key(reference).isdigit() and len(key(reference)) < 8
+        return spells(line, reference) and (not is_weak or self.is_backed(row, line))
+
+    def by_citation(self, row, line):
+        """Each way to cite returns what the line would cite the row with, if anything."""
+        return self.cites_whole(line, row, row.reference) and key(row.reference)
+
+    def by_number(self, row, line):
+        numbers = [run.lstrip("0") for run in runs(row.reference) if run.isdigit()]
+        longest = max(reversed(numbers), key=len, default="")
+        written = [run.lstrip("0") for each in line.texts for run in runs(each)]
+        return len(longest) >= 5 and longest in written and self.agree(row, line) and longest
+
+    def possible(self, line):
+        return [row for row in self.rows if not line.own_code or row.value == line.value]
+
+    def narrowed(self, line, sharing):
+        kept = []
+        for shared in set(sharing.values()):
+            same = [row for row in sharing if sharing[row] == shared]
+            same = [row for row in same if self.agree(row, line)] or same
+            kept += [row for row in same if self.in_window(row, line)] or same
+        return kept
+
+    def cited_references(self, line):
+        """The rows that a line cites, each with the way."""
+        ways = {
+            row: way
+            for way in (self.by_number, self.by_citation)
+            for row in self.possible(line)
+            if way(row, line)
+        }
+        return {row: ways[row] for row in self.narrowed(line, {r: key(r.reference) for r in ways})}
+
     def cited(self, line):
-        def whole(row, reference):
-            key = "".join(runs(reference))
-            is_weak = key.isdigit() and len(key) < 8
-            return stands_in(reference, line) and (
-                not is_weak or agree(row, line) or row.value == line.value
-            )
-
-        def number(row):
-            numbers = [run.lstrip("0") for run in runs(row.reference) if run.isdigit()]
-            longest = max(reversed(numbers), key=len, default="")
-            written = [run.lstrip("0") for words in line.texts for run in words]
-            return len(longest) >= 5 and longest in written and agree(row, line)
-
-        possible = [r for r in self.rows if not line.own_code or r.value == line.value]
-        rows = [row for row in possible if whole(row, row.reference) or number(row)]
-        cited = []
-        for key in {"".join(runs(row.reference)) for row in rows}:
-            same = [row for row in rows if "".join(runs(row.reference)) == key]
-            same = [row for row in same if agree(row, line)] or same
-            cited += [row for row in same if self.in_window(row, line)] or same
-        if cited:
+        if cited := self.cited_references(line):
             return cited
-        for row in possible:
-            if whole(row, row.batch):
-                key = "".join(runs(row.batch))
-                batch = [r for r in self.rows if "".join(runs(r.batch)) == key]
-                if len({agree(r, line) for r in batch}) == 1:
-                    cited.append(row)
+        for row in self.possible(line):
+            if self.cites_whole(line, row, row.batch):
+                batch = [r for r in self.rows if key(r.batch) == key(row.batch)]
+                if len({self.agree(r, line) for r in batch}) == 1:
+                    cited[row] = "batch"
         return cited
 
     def party_candidates(self, free, shorts, exact):
@@ -176,8 +165,16 @@ class Rules:
             rows, lines = sides(anchor)
             free_rows, free_lines = sides(free)
             for eligible in (
-                [r for r in free_rows if any(agree(r, b) and self.in_window(r, b) for b in lines)],
-                [b for b in free_lines if any(agree(r, b) and self.in_window(r, b) for r in rows)],
+                [
+                    r
+                    for r in free_rows
+                    if any(self.agree(r, b) and self.in_window(r, b) for b in lines)
+                ],
+                [
+                    b
+                    for b in free_lines
+                    if any(self.agree(r, b) and self.in_window(r, b) for r in rows)
+                ],
             ):
                 most = self.policy["max_parts"] if len(eligible) <= 30 else 1
                 for taken in self.selections(anchor, eligible, most, exact):
@@ -195,10 +192,15 @@ class Rules:
         rows, lines = sides(free)
         for row in rows:
             for line in lines:
-                unnamed = [not (i.party or i.party_account) for i in (row, line)]
-                fits = unnamed[0] if line.own_code else any(unnamed)
-                if row.value == line.value and self.in_window(row, line) and fits:
+                if row.value == line.value and self.in_window(row, line) and self.fits(row, line):
                     yield frozenset([row, line])
+
+    def fits(self, row, line):
+        unnamed = [not (item.party or item.party_account) for item in (row, line)]
+        return unnamed[0] if line.own_code else any(unnamed)
+
+    def reversals(self, free):
+        return []
 
     def candidates(self, by, free, shorts):
         if by == "amount":
@@ -236,6 +238,9 @@ class Rules:
         groups = {frozenset().union(*c): ("reference", None) for c in merged(links)}
         shorts = {group for group in groups if self.short_flag(group) == "AMOUNT_MISMATCH"}
         free = {i for i in self.rows + self.lines if not i.converted}.difference(*groups)
+        for rows in self.reversals(free):
+            groups[rows] = "reversal", None
+            free -= rows
         ambiguous = set()
         for by in ("party", "allowance", "amount"):
             for outcome, cluster in list(self.decide(self.candidates(by, free, shorts))):
@@ -257,6 +262,16 @@ class Rules:
             ],
         }
 
+    def flags(self, items, by, cluster):
+        rows, lines = sides(items)
+        flags = [self.short_flag(items)] if by == "reference" else []
+        debits = [b for b in lines if Decimal(b.amount) < 0 and b.type != "return"]
+        if any(all(self.differs(row, line) for row in rows) for line in debits):
+            flags.append("BENEFICIARY_MISMATCH")
+        if any(not any(self.in_window(row, line) for row in rows) for line in lines):
+            flags.append("VALUE_DATE_MISMATCH")
+        return [flag for flag in flags if flag]
+
     def group(self, items, by, cluster):
         def link(items):
             return dict(
@@ -264,15 +279,9 @@ class Rules:
             )
 
         rows, lines = sides(items)
-        flags = [self.short_flag(items)] if by == "reference" else []
-        debits = [b for b in lines if Decimal(b.amount) < 0 and b.type != "return"]
-        if any(all(differs(row, line) for row in rows) for line in debits):
-            flags.append("BENEFICIARY_MISMATCH")
-        if any(not any(self.in_window(row, line) for row in rows) for line in lines):
-            flags.append("VALUE_DATE_MISMATCH")
         group = {
             **link(items),
-            "flags": [flag for flag in flags if flag],
+            "flags": self.flags(items, by, cluster),
             "by": by,
             "difference": str(difference(items).quantize(self.unit)),
             "interchangeable": bool(cluster),

@@ -9,7 +9,8 @@ from decimal import Decimal
 
 from ortools.sat.python import cp_model
 
-from tests.verifier.periods.brute_force import Rules, difference
+from tests.verifier.periods.brute_editions import edition_of
+from tests.verifier.periods.brute_force import difference
 
 _FEW_ITEMS = 6
 
@@ -39,7 +40,7 @@ def _solve(model, chosen, assumptions=()):
     return [candidate for candidate, flag in chosen.items() if solver.value(flag)]
 
 
-class SolverRules(Rules):
+class _Searches:
     seconds = 0.0
 
     def selections(self, anchor, eligible, most, exact):
@@ -113,3 +114,10 @@ class SolverRules(Rules):
                 best += filter(None, [_solve(model, chosen, [~flag])])
         self.seconds += time.process_time() - start
         return [(choice, frozenset().union(*choice)) for choice in best]
+
+
+class SolverRules:
+    """The brute force of the policy's edition, with its searches replaced."""
+
+    def __new__(cls, fields, policy):
+        return type(cls.__name__, (_Searches, edition_of(policy)), {})(fields, policy)

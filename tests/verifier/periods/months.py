@@ -156,3 +156,107 @@ def awkward(seed):
         "max_parts": 2 if is_crowd else pick([1, 2, 3, 4, 6]),
     }
     return month(rows, lines), policy
+
+
+# Each party as ledgers and banks write it. Some spellings fit more than one party.
+SPELLINGS = [
+    ["Jane Doe", "DOE, JANE M", "Doe Jane", "J Doe", "JANE D", "Jane Marie Doe"],
+    ["John Doe", "DOE JOHN", "J. Doe", "Doe"],
+    ["Fennel Software Inc", "FENNEL SOFTWARE", "Fennel", "FENNEL SOFTW", "Fennel Tools Ltd"],
+    ["Dunmarrow Fuel", "DUNMARROW FU", "DNMRW FUEL 0412", "Dunmarrow", "Dunmarrow Fuel Co Ltd"],
+    ["Müller & Söhne GmbH", "MUELLER AND SOEHNE", "Muller Sohne GmbH", "MÜLLER"],
+    ["Orla S.A.", "ORLA SA", "Orla", "O'Neil Orla", "ONEIL ORLA", "Studio 54 LLC"],
+    ["Nordbank AG", "Sparkasse Ulm", "Bank", "Cash Deposit"],
+]
+WORDINGS = [
+    *("{party}", "{party} {number}", "{number} {party}", "{number}", "{number}", "{purpose}"),
+    *("{purpose} ({party})", "{party} - {purpose}", "{purpose}: {party} / {number}"),
+    *("{purpose} {party}", "{party} {purpose}", "Payment to {party} for {purpose} {number}"),
+    *("POS PURCHASE {party}", "ACH DEBIT {party} {date}", "{date} {number}", "{number}, {number}"),
+    *("{purpose} {number}", "{party} via {other}", "Reversal of {number}", "Void {id}"),
+]
+PURPOSES = [
+    *("rent", "Rent", "March services", "office supplies", "Monthly fee", "Gebühr", "Returned"),
+    *("Cheque", "Deposit", "Rücklastschrift", "interest on loan"),
+]
+DATES = ["15.05.25", "2025-05-15", "05/2025", "612.00", "1.612,50", "INV 15.05.25"]
+# Numbers that are the same but for their zeros or marks, or of the same form.
+NUMBERS = [
+    ["612", "0612", "Check Paid #612", "CHK 613", "Invoice no. 612", "check 000612", "INV-612"],
+    ["GALA-00072", "GALA-72", "gala 072", "GALA-00073", "GALA-73", "GALA72", "A-007", "A-7"],
+    ["202505-014", "202505-019", "202505", "Rechnung 202505-14", "RG Nr. 202505/019", "202505-14"],
+    ["INV-25-31007", "INV-25-31008", "31007", "inv 25 031007", "Invoice 31007", "CN-31007"],
+    ["7", "Check 7", "Cheque 8", "Inv 15", "15", "05-2025", "INV-2025", "INV 07", "LEASE"],
+]
+NATIONAL_ACCOUNTS = [
+    *ACCOUNTS[:2],
+    *("37040044/0532013000", "0000202051", "202051", "77665544", "****202051", "20205"),
+]
+
+
+def _worded(draw):
+    """Few parties and numbers, each spelled in several ways, in columns and in free text."""
+    pick, chance = draw.choice, lambda p: draw.random() < p
+    parties = draw.sample(SPELLINGS, pick([1, 2, 2, 3, 4]))
+    parties = [draw.sample(names, pick([1, 2, 3])) for names in parties]
+    numbers = draw.sample(pick(NUMBERS), pick([2, 4, 6])) + pick([[], [], pick(NUMBERS)])
+    wordings, purposes = draw.sample(WORDINGS, pick([2, 4, 20])), draw.sample(PURPOSES, 3)
+    accounts = pick([[None], [None], [None, *draw.sample(NATIONAL_ACCOUNTS, 3), *ACCOUNTS[:2]]])
+    amounts = pick([[-4, 4], [-2, -4, -6], range(-6, 7), range(1, 30), [-150, -300, -1200, 2000]])
+    days = pick([[10], [10, 12], range(1, 32)])
+    described, odd = pick([0, 0.7, 1, 1]), pick([0, 0.2, 0.4])
+
+    def text(names):
+        return pick(wordings).format(
+            party=pick(names),
+            other=pick(pick(parties)),
+            number=pick(numbers),
+            purpose=pick(purposes),
+            date=pick(DATES),
+            id=f"JE-10{draw.randint(1, 4)}",
+        )
+
+    rows, owners, named, numbered = [], [], pick([0, 0.5, 1]), pick([0, 0.5, 1])
+    for place in range(1, draw.randint(2, 8)):
+        names = pick(parties)
+        owners.append(names)
+        rows.append(
+            row(
+                pick(amounts),
+                pick(names) if chance(named) else None,
+                pick(days),
+                pick(numbers) if chance(numbered) else None,
+                id=f"JE-10{place}",
+                party_account=pick(accounts),
+                description=text(names) if chance(described) else None,
+                batch=pick([*numbers, "RUN-0701"]) if chance(odd / 2) else None,
+            )
+        )
+        if chance(odd / 8):
+            rows[-1] |= {"currency": "USD", "fx_rate": pick(["0.5", "2", None])}
+    lines, named = [], pick([0, 0.5, 1])
+    for _ in range(draw.randint(1, 6)):
+        paid = draw.randrange(len(rows))
+        names = pick(parties) if chance(0.2) else owners[paid]
+        amount = pick(amounts) if chance(0.2) else Decimal(rows[paid]["amount"])
+        charges = pick([1, 3, 101]) if chance(odd / 2) else None
+        lines.append(
+            line(
+                amount - (charges or 0),
+                pick(names) if chance(named) else None,
+                pick(days),
+                text(names) if chance(0.8) else None,
+                charges,
+                party_account=pick(accounts),
+                references=[pick(numbers)] if chance(odd) else [],
+                type=pick(["fee", "fee", "interest", "return"]) if chance(odd) else "payment",
+            )
+        )
+    policy = {"window": pick([[-3, 20], [-2, 2]]), "fees": pick([[], ["3.00"]]), "max_parts": 3}
+    return month(rows, lines), POLICY | policy
+
+
+def awkward_in_edition_2(seed):
+    """Mostly periods whose evidence is in their text, and some of edition 1's kind."""
+    fields, policy = awkward(seed // 8) if seed % 8 == 0 else _worded(Random(seed))
+    return fields, policy | {"rules": 2}

@@ -11,7 +11,7 @@ from reconbench.clauses import later_clauses
 from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import read_period, settle
 from reconbench.verifier.periods.fields import period_signature
-from tests.verifier.periods.brute_force import Rules
+from tests.verifier.periods.brute_editions import brute_answer
 from tests.verifier.periods.months import awkward, outline
 
 CASES = sorted(p for p in (Path(__file__).parents[2] / "cases/periods").iterdir() if p.is_dir())
@@ -27,7 +27,7 @@ def test_a_worked_period_has_its_answer(case):
     policy = json.loads(_text(case / "policy.json"))
     settlement = settle(fields, policy)
     assert outline(settlement.answer) == outline(json.loads(_text(case / "expected.json")))
-    assert settlement.answer == Rules(fields, policy).answer()
+    assert settlement.answer == brute_answer(fields, policy)
     assert settlement.proof["holds"]
     assert not settlement.warnings
 
@@ -37,7 +37,7 @@ def test_a_brute_force_of_the_rules_agrees_on_awkward_periods():
     for seed in range(450):
         fields, policy = awkward(seed)
         try:
-            expected = Rules(fields, policy).answer()
+            expected = brute_answer(fields, policy)
         except OverflowError:
             seen["too large"] += 1
             continue
