@@ -24,11 +24,11 @@ class SecondEdition(FirstEdition):
             row.runs = runs(row.reference) if len(key(row.reference)) <= 35 else []
             row.plain = text.plain_number(row.reference) if row.runs else None
         for line in self.lines:
-            texts = [text.without_dates(each) for each in line.texts]
-            line.stretches = [some for each in texts for some in text.stretches(runs(each))]
-            line.marked = [number for each in texts for number in text.marked_numbers(each)]
+            parts = [part for each in line.texts for part in text.between_dates(each)]
+            line.stretches = [some for part in parts for some in text.stretches(runs(part))]
+            line.marked = [number for each in line.texts for number in text.marked_numbers(each)]
             if Decimal(line.amount) < 0 and text.has_word(line.text, "cheque"):
-                line.marked += [text.Number("cheque", (r,)) for r in line.references if r.isdigit()]
+                line.marked += [text.Number("cheque", r) for r in line.references if r.isdigit()]
 
     def agree(self, row, line):
         if self.accounts(row, line) != "different":
@@ -44,44 +44,45 @@ class SecondEdition(FirstEdition):
     def by_zeros(self, row, line):
         ours = text.without_zeros(row.runs)
         is_enough = text.has_digit("".join(ours)) and len("".join(ours)) >= 4
-        is_there = is_enough and ours in map(text.without_zeros, line.stretches)
-        return is_there and self.is_backed(row, line) and ours
+        return {ours} & set(map(text.without_zeros, line.stretches)) if is_enough else set()
 
     def by_mark(self, row, line):
-        is_there = text.is_marked(row.plain, line.marked)
-        return is_there and self.is_backed(row, line) and text.without_zeros(row.plain.digits)
+        return text.meaning(row.plain, line.marked)
 
     def cited_references(self, line):
-        ways, sharing = {}, {}
+        cited, found = {}, []
         for way in (self.by_citation, self.by_zeros, self.by_mark, self.by_number):
-            spent = {way(row, line) for row in ways}
-            for row in self.possible(line):
-                if (number := way(row, line)) and number not in spent:
-                    ways[row] = way
-                    is_shared = way in (self.by_zeros, self.by_mark)
-                    sharing[row] = number if is_shared else key(row.reference)
-        return {row: ways[row] for row in self.narrowed(line, sharing)}
+            keys = {row: way(row, line) for row in self.rows}
+            spent = {each for row in found for each in keys[row]}
+            for each in set().union(*keys.values()) - spent:
+                sharing = [row for row in self.rows if each in keys[row]]
+                rows = [r for r in self.possible(line) if r in sharing]
+                rows = [r for r in rows if self.may_cite(way, r, line)]
+                narrowed = self.narrowed_by_reference if way == self.by_number else self.narrowed
+                cited = dict.fromkeys(narrowed(line, rows), way) | cited
+                found += sharing if rows else []
+        return cited
 
     def other_numbers(self, row, line):
-        """What a line quotes in the form of a row's number, and is not the row's."""
+        """The runs that a line quotes in the form of a row's number, and that are not the row's."""
         pairs = []
         if text.has_digit("".join(row.runs)) and not "".join(row.runs).isdigit():
             pairs += [(row.runs, some, 4) for some in line.stretches]
         if row.plain:
             pairs += [
-                (row.plain.digits, number.digits, 0)
+                ([row.plain.digits], [number.digits], 0)
                 for number in line.marked
                 if text.comparable(row.plain, number)
-                and not (number.mark == "cheque" and Decimal(line.amount) > 0)
+                and not (number.mark == "cheque" and Decimal(line.amount) >= 0)
             ]
-        return {
-            text.without_zeros(theirs)
+        return [
+            theirs
             for ours, theirs, shortest in pairs
             for written in (tuple, text.without_zeros)
             if text.form(written(ours)) == text.form(written(theirs))
-            and len("".join(written(ours))) >= shortest
-            and text.without_zeros(ours) != text.without_zeros(theirs)
-        }
+            and len(text.form(written(ours))) >= shortest
+            and not text.is_same_number(ours, theirs)
+        ]
 
     def reversals(self, free):
         rows, lines = sides(free)
@@ -93,7 +94,7 @@ class SecondEdition(FirstEdition):
             return (
                 (key(one.reference) == key(other.reference) and text.has_digit(key(one.reference)))
                 or any(4 <= len(name) <= 35 and name in spelled for name in names)
-                or any(text.is_marked(other.plain, text.marked_numbers(each)) for each in texts)
+                or any(text.meaning(other.plain, text.marked_numbers(each)) for each in texts)
             )
 
         def is_paid(row):
@@ -168,9 +169,10 @@ class SecondEdition(FirstEdition):
         if is_anothers and all(row.party for row in rows) and "BENEFICIARY_MISMATCH" not in flags:
             flags.append("PARTY_MISMATCH")
         cited = {r for b in lines for r, way in self.cited(b).items() if way != self.by_number}
-        own = {text.without_zeros(runs(each)) for r in rows for each in (r.reference, r.batch)}
-        own |= {text.without_zeros(row.plain.digits) for row in rows if row.plain}
-        if any(self.other_numbers(r, b) - own for r in set(rows) - cited for b in lines):
+        own = [each for row in rows for each in (row.reference, row.batch)]
+        own = [*map(runs, own), *([n.digits] for n in map(text.plain_number, own) if n)]
+        quoted = [n for r in set(rows) - cited for b in lines for n in self.other_numbers(r, b)]
+        if any(not any(text.is_same_number(ours, theirs) for ours in own) for theirs in quoted):
             flags.append("REFERENCE_MISMATCH")
         if any(self.is_excessive(Decimal(b.charges or 0), b.value) for b in payments):
             flags.append("EXCESSIVE_CHARGES")

@@ -120,25 +120,35 @@ class FirstEdition:
         return spells(line, reference) and (not is_weak or self.is_backed(row, line))
 
     def by_citation(self, row, line):
-        """Each way to cite returns what the line would cite the row with, if anything."""
-        return self.cites_whole(line, row, row.reference) and key(row.reference)
+        return {key(row.reference)} if spells(line, row.reference) else set()
 
     def by_number(self, row, line):
         numbers = [run.lstrip("0") for run in runs(row.reference) if run.isdigit()]
         longest = max(reversed(numbers), key=len, default="")
-        written = [run.lstrip("0") for each in line.texts for run in runs(each)]
-        return len(longest) >= 5 and longest in written and self.agree(row, line) and longest
+        written = {run.lstrip("0") for each in line.texts for run in runs(each)}
+        return {longest} & written if len(longest) >= 5 else set()
+
+    def may_cite(self, way, row, line):
+        """A way returns the keys by which a line finds a row. Most ways need more than that."""
+        if way == self.by_citation:
+            return self.cites_whole(line, row, row.reference)
+        return self.agree(row, line) if way == self.by_number else self.is_backed(row, line)
 
     def possible(self, line):
         return [row for row in self.rows if not line.own_code or row.value == line.value]
 
     def narrowed(self, line, sharing):
-        kept = []
-        for shared in set(sharing.values()):
-            same = [row for row in sharing if sharing[row] == shared]
-            same = [row for row in same if self.agree(row, line)] or same
-            kept += [row for row in same if self.in_window(row, line)] or same
-        return kept
+        """Limit 3, on rows that share a reference."""
+        sharing = [row for row in sharing if self.agree(row, line)] or sharing
+        return [row for row in sharing if self.in_window(row, line)] or sharing
+
+    def narrowed_by_reference(self, line, rows):
+        return [
+            row
+            for row in rows
+            if row
+            in self.narrowed(line, [r for r in rows if key(r.reference) == key(row.reference)])
+        ]
 
     def cited_references(self, line):
         """The rows that a line cites, each with the way."""
@@ -146,9 +156,9 @@ class FirstEdition:
             row: way
             for way in (self.by_number, self.by_citation)
             for row in self.possible(line)
-            if way(row, line)
+            if way(row, line) and self.may_cite(way, row, line)
         }
-        return {row: ways[row] for row in self.narrowed(line, {r: key(r.reference) for r in ways})}
+        return {row: ways[row] for row in self.narrowed_by_reference(line, ways)}
 
     def cited(self, line):
         if cited := self.cited_references(line):

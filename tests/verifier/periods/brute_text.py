@@ -4,7 +4,7 @@ import re
 from calendar import month_name
 from collections import namedtuple
 from functools import cache
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby, pairwise, product
 from pathlib import Path
 from unicodedata import combining, normalize
 
@@ -110,13 +110,15 @@ def _plain(text):
 
 @cache
 def parsed(text):
-    """A text's words, and where each of its phrases starts and ends."""
-    text = re.sub(r"\b(?:[^\W\d_]\.){2,}", lambda m: m[0].replace(".", "") + " ", _plain(text))
-    words, pieces = [], []
-    for part in re.split(r"[:;()\[\]/*|]|\s-|-\s", text[:500].replace("'", "")):
-        some = [word for word in re.findall(r"[^\W_]+", part) if word != "AND"]
+    """A text's words, where each of its phrases starts and ends, and the words as written."""
+    text = (text or "")[:500].replace("'", "")
+    text = re.sub(r"\b(?:[^\W\d_]\.){2,}", lambda m: m[0].replace(".", "") + " ", text)
+    written, words, pieces = [], [], []
+    for part in re.split(r"[:;()\[\]/*|]|\s-|-\s", text):
+        some = [word for word in re.findall(r"[^\W_]+", part) if word.upper() != "AND"]
+        written += some
         pieces.append([])
-        for word, following in zip(some, [*some[1:], None], strict=False):
+        for word, following in pairwise(map(_plain, [*some, ""])):
             goes_on = following in WORDS["legal"]
             if word in WORDS["link"] or (has_digit(word) and not goes_on):
                 pieces.append([])
@@ -130,7 +132,7 @@ def parsed(text):
         own = [at for at in piece if words[at] not in WORDS["stock"]]
         if any(words[at] not in WORDS["legal"] for at in own):
             phrases.append((own[0], own[-1] + 1))
-    return tuple(words), phrases
+    return tuple(words), phrases, written
 
 
 def words_of(text):
@@ -138,8 +140,8 @@ def words_of(text):
 
 
 def phrases_of(text):
-    words, spans = parsed(text)
-    return [Found(a, b, words[a:b], bool(WORDS["legal"] & {*words[a:b]})) for a, b in spans]
+    words, spans, _ = parsed(text)
+    return [Found(a, b, _without_e(words[a:b]), words[b - 1] in WORDS["legal"]) for a, b in spans]
 
 
 def has_word(text, kind):
@@ -153,8 +155,10 @@ def _without_e(words):
 @cache
 def places(name, text, may_be_cut):
     """Where a name, given as words, stands in a text."""
-    words, phrases = parsed(text)
-    bare = tuple(word for word in name if word not in WORDS["legal"])
+    words, phrases, _ = parsed(text)
+    bare = name
+    while bare and bare[-1] in WORDS["legal"]:
+        bare = bare[:-1]
     forms = {name, bare} - {()}
     if bare == name and len(name) in (2, 3):
         for order in (name, name[-1:] + name[:-1], name[1:] + name[:1]):
@@ -188,7 +192,7 @@ def _options(text, known):
         return one.start < other.end and other.start < one.end
 
     standing = [
-        Found(start, end, words_of(text)[start:end], is_firm)
+        Found(start, end, _without_e(words_of(text)[start:end]), is_firm)
         for name, is_firm, may_be_cut in known
         for start, end in places(name, text, may_be_cut)
     ]
@@ -205,7 +209,8 @@ def _options(text, known):
 
 def names_in_text(items):
     """The name that each nameless item takes from its text."""
-    nameless = [item for item in items if not item.party and not item.own_code and item.text]
+    items = [item for item in items if not item.own_code]
+    nameless = [item for item in items if not item.party and item.text]
     known = _known_names(items, nameless)
 
     def rank(one):
@@ -226,7 +231,8 @@ def names_in_text(items):
             return None
         one = min(some, key=rank)
         ends = [p.end for p in phrases_of(item.text) if p.is_firm and p.start < one.end <= p.end]
-        return " ".join(words_of(item.text)[one.start : max([one.end, *ends])])
+        *_, written = parsed(item.text)
+        return " ".join(written[one.start : max([one.end, *ends])])
 
     names = {item: best(item, options[item]) for item in nameless}
     rows = [item for item in nameless if item.is_row]
@@ -238,8 +244,8 @@ def names_in_text(items):
 # Numbers
 
 Number = namedtuple("Number", "mark digits")
-_DATE_OR_AMOUNT = re.compile(
-    r"(?<!\d)(\d\d?[./-]\d\d?[./-](\d{4}|\d\d)|\d{4}-\d\d-\d\d|\d\d/\d{4}|[\d.,]*\d[.,]\d\d)(?!\d)"
+_DATE_OR_AMOUNT = (
+    r"\d\d?[./-]\d\d?[./-](\d{4}|\d\d)|\d{4}[./-]\d\d[./-]\d\d|\d\d?/20\d\d|[\d.,]+[.,]\d\d"
 )
 _NUMBER = r"(\d+(?:[-/]\d+)*)"
 _MARKED = re.compile(
@@ -249,8 +255,13 @@ _MARKED = re.compile(
 )
 
 
-def without_dates(text):
-    return _DATE_OR_AMOUNT.sub(" ? ", text or "")
+def between_dates(text):
+    """The parts of a text that its dates and amounts leave."""
+
+    def cut(figure):
+        return "\0" if re.fullmatch(_DATE_OR_AMOUNT, figure[0]) else figure[0]
+
+    return re.sub(r"\d+([.,/-]\d+)*", cut, _plain(text)).split("\0")
 
 
 def without_zeros(some):
@@ -258,35 +269,47 @@ def without_zeros(some):
 
 
 def _number(match):
-    return Number("cheque" if match[1] in WORDS["cheque"] else "invoice", tuple(runs(match[2])))
+    return Number("cheque" if match[1] in WORDS["cheque"] else "invoice", key(match[2]))
+
+
+def _marked(text):
+    return [match for part in between_dates(text) for match in _MARKED.finditer(part)]
 
 
 def marked_numbers(text):
-    return [_number(match) for match in _MARKED.finditer(_plain(text))]
+    return [_number(match) for match in _marked(text)]
 
 
 def first_marked(text):
-    match = _MARKED.search(_plain(text))
-    return match and match[0]
+    return next((match[0] for match in _marked(text)), None)
 
 
 def plain_number(reference):
-    text = _plain(reference).strip()
+    text, *rest = between_dates(reference)
+    if rest:
+        return None
     if match := _MARKED.fullmatch(text):
         return _number(match)
-    return Number(None, tuple(runs(text))) if re.fullmatch(_NUMBER, text) else None
+    return Number(None, key(text)) if re.fullmatch(_NUMBER, text) else None
 
 
 def comparable(plain, marked):
     return plain.mark in (None, marked.mark)
 
 
-def is_marked(plain, numbers):
-    return bool(plain) and any(
-        comparable(plain, n) and without_zeros(n.digits) == without_zeros(plain.digits)
-        for n in numbers
-    )
+def meaning(plain, numbers):
+    """Those of the marked numbers that are this plain number, without their leading zeros."""
+    return {
+        Number(number.mark, int(number.digits))
+        for number in numbers
+        if plain and comparable(plain, number) and int(number.digits) == int(plain.digits)
+    }
 
 
 def form(some):
-    return [len(run) if run.isdigit() else run for run in some]
+    return re.sub(r"\d", "#", "".join(some))
+
+
+def is_same_number(one, other):
+    """Whether two lists of runs join to the same, as written or without leading zeros."""
+    return any("".join(way(one)) == "".join(way(other)) for way in (tuple, without_zeros))

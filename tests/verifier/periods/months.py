@@ -165,7 +165,7 @@ SPELLINGS = [
     ["Fennel Software Inc", "FENNEL SOFTWARE", "Fennel", "FENNEL SOFTW", "Fennel Tools Ltd"],
     ["Dunmarrow Fuel", "DUNMARROW FU", "DNMRW FUEL 0412", "Dunmarrow", "Dunmarrow Fuel Co Ltd"],
     ["Müller & Söhne GmbH", "MUELLER AND SOEHNE", "Muller Sohne GmbH", "MÜLLER"],
-    ["Orla S.A.", "ORLA SA", "Orla", "O'Neil Orla", "ONEIL ORLA", "Studio 54 LLC"],
+    ["Orla S.A.", "ORLA SA", "Orla", "O'Neil Orla", "ONEIL ORLA", "Studio 54 LLC", "SA Orla Ltd"],
     ["Nordbank AG", "Sparkasse Ulm", "Bank", "Cash Deposit"],
 ]
 WORDINGS = [
