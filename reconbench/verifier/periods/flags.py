@@ -12,7 +12,7 @@ from reconbench.verifier.periods.eligibility import PartyClasses
 from reconbench.verifier.periods.groups import ItemGroup, balance, sums_of
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.ledger_keys import LedgerKeys
-from reconbench.verifier.periods.numbers import reference_forms
+from reconbench.verifier.periods.numbers import own_values
 from reconbench.verifier.periods.parties import (
     AgreementIndex,
     PartyKey,
@@ -180,11 +180,11 @@ class Flags:
         own = {
             text for r in group.rows for text in (r.reference, self._period.row_fields(r)["batch"])
         }
-        values = {number.value for text in own if text for number in reference_forms(text)}
+        values = {value for text in own if text for value in own_values(text)} - {""}
         others = {
             line: (line, number.value, row_of[number.form])
             for line, number in reversed(quoted)
-            if number.form in row_of and number.value not in values
+            if number.form in row_of and values.isdisjoint((number.value, number.bare))
         }
         return [*reversed(others.values())]
 

@@ -5,6 +5,7 @@ CHEQUE. A number's *form* is what it shares with others of its series, as INV###
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
@@ -54,6 +55,8 @@ class Numbered(NamedTuple):
 
     form: str
     value: str
+    # A quoted value without the leading zeros of its runs, if its form counts them.
+    bare: str = ""
 
 
 def runs_of(text: str) -> list[str]:
@@ -129,6 +132,13 @@ def reference_forms(reference: str) -> tuple[Numbered, ...]:
     return tuple(forms)
 
 
+def own_values(reference: str) -> set[str]:
+    """Return the values that are this reference's own, with and without leading zeros."""
+    runs = runs_of(reference)
+    plain = {without_zeros(number.digits) for number in plain_numbers(reference)}
+    return {"".join(runs), "".join(map(without_zeros, runs)), *plain}
+
+
 class KeyFinder:
     """Find where consecutive whole runs spell one of many keys, each of four characters or more.
 
@@ -172,10 +182,15 @@ class FormFinder:
     def numbers_in(self, parts: list[str], marked: Iterable[MarkedNumber]) -> set[Numbered]:
         found = set(marked_forms(marked))
         for runs in map(runs_of, parts):
-            for suffix, spelled in (("", runs), (" bare", [*map(without_zeros, runs)])):
-                joined = "".join(spelled)
-                for start, form in self._finder.places(
-                    [run.translate(_AS_FORM) for run in spelled]
-                ):
-                    found.add(Numbered(form + suffix, joined[start : start + len(form)]))
+            bare = [*map(without_zeros, runs)]
+            for first, end, form in self._places(runs):
+                found.add(Numbered(form, "".join(runs[first:end]), "".join(bare[first:end])))
+            for first, end, form in self._places(bare):
+                found.add(Numbered(f"{form} bare", "".join(bare[first:end])))
         return {number for number in found if number.form in self._forms}
+
+    def _places(self, runs: list[str]) -> Iterator[tuple[int, int, str]]:
+        """Yield each form that `runs[first:end]` have, after `first` and `end`."""
+        starts = [0, *accumulate(map(len, runs))]
+        for start, form in self._finder.places([run.translate(_AS_FORM) for run in runs]):
+            yield bisect_left(starts, start), bisect_left(starts, start + len(form)), form
