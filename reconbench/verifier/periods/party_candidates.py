@@ -40,7 +40,8 @@ def by_party(
     )
     eligibility = Eligibility(period, buckets, classes)
     search = _Search(period, eligibility, exact)
-    found = search_each(buckets, search.patterns, lambda anchor: classes.of(anchor.items[0]))
+    # All the items count, because the first of a short group may have no party.
+    found = search_each(buckets, search.patterns, lambda a: frozenset(map(classes.of, a.items)))
     unsearched = [anchor for anchor, its in zip(buckets, found, strict=True) if its is None]
     patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
     return Candidates(buckets, patterns, list(eligibility.connections(unsearched)), search.crowded)

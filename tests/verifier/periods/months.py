@@ -256,7 +256,45 @@ def _worded(draw):
     return month(rows, lines), POLICY | policy
 
 
+def _crossed(draw):
+    """Lines cite rows of several parties, and pay for rows whose numbers they may misquote."""
+    pick, numbers = draw.choice, draw.sample(draw.choice(NUMBERS), 4)
+    names = [pick(each) for each in draw.sample(SPELLINGS, 2)] + pick([[], [None]])
+    rows = [row(pick([1, 2, 3]), pick(names), 5, pick(numbers)) for _ in range(draw.randint(2, 4))]
+    amounts = [each["amount"] for each in draw.sample(rows, len(rows))]
+    if draw.random() < 0.5:
+        amounts[:2] = [sum(map(Decimal, amounts[:2]))]
+    lines = [
+        line(amount, pick(names), 8, ", ".join(draw.sample(numbers, pick([1, 1, 2, 4]))))
+        for amount in amounts
+    ]
+    return month(rows, lines), POLICY
+
+
+def _by_amount(draw):
+    """Only a text tells whether a line, or a row of the opposite amount, settles a row."""
+    pick, numbers = draw.choice, draw.choice(NUMBERS)
+    names = [name for each in draw.sample(SPELLINGS, 2) for name in each]
+    amounts = draw.sample([-3, -2, -1, 1, 2], 3)
+    rows = [
+        row(amount, pick(names), 5, pick([None, *numbers]), description=pick(PURPOSES))
+        for amount in amounts
+    ]
+    texts = [
+        f"{pick(['POS', 'Card purchase', 'Paid', ''])} {pick(names)} {pick(['', 'Ulm', *PURPOSES])}"
+        for _ in range(8)
+    ]
+    lines = [line(amount, None, 8, pick([pick(texts), pick(numbers)])) for amount in amounts]
+    lines[0] |= {"party": rows[0]["party"], "narrative": " ".join(draw.sample(numbers, 2))}
+    rows[0]["reference"] = pick(numbers)
+    for each in draw.sample(rows, pick([0, 1, 2])):
+        party, text = pick([None, each["party"], pick(names)]), pick([each["reference"], *numbers])
+        rows.append(row(-Decimal(each["amount"]), party, 6, description=text))
+    return month(rows, lines), POLICY
+
+
 def awkward_in_edition_2(seed):
     """Mostly periods whose evidence is in their text, and some of edition 1's kind."""
-    fields, policy = awkward(seed // 8) if seed % 8 == 0 else _worded(Random(seed))
+    kind = {1: _crossed, 2: _by_amount, 3: _by_amount}.get(seed % 8, _worded)
+    fields, policy = kind(Random(seed)) if seed % 8 else awkward(seed // 8)
     return fields, policy | {"rules": 2}

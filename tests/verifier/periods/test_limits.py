@@ -110,3 +110,42 @@ def test_sums_of_six_among_thirty_need_no_more_than_the_free_steps(monkeypatch):
     fees = [str(fee) for fee in range(1, 11)]
     found = _summary(rows, [line(sum(amounts[:6]) - 10)], max_parts=6, fees=fees)
     assert found == {"allowance": 1, "MISSING_MESSAGE": 24}
+
+
+def _customer(number):
+    """Sixteen round invoices that nothing quotes. Four are paid in pairs, and two in parts."""
+    draw, name = Random(number), f"Customer {number:03}"
+    billed = [100 * draw.randint(2, 20) for _ in range(16)]
+    a, b, c, d, e, f, *rest = billed
+    paid = [a + b, c + d, e - 100, 100, f - 100, 100, *rest]
+    return (
+        [row(each, name, draw.randint(1, 10), id=f"L{name}/{n}") for n, each in enumerate(billed)],
+        [line(each, name, draw.randint(10, 15), id=f"B{name}/{n}") for n, each in enumerate(paid)],
+    )
+
+
+def _overpayer(number):
+    """A line cites a row with no name, and one sum of the payer's other rows makes up the rest."""
+    name, reference = f"Customer {number:03}", f"INV-{number:03}"
+    rows = [row(1, None, 5, reference), *(row(2**n, name) for n in range(1, 17))]
+    rows = [each | {"id": f"L{name}/{n}"} for n, each in enumerate(rows)]
+    return rows, [line(1 + 2**3 + 2**7 + 2**11 + 2**15, name, 8, reference, id=f"B{name}")]
+
+
+def _settled(parties):
+    rows, lines = ([item for party in parties for item in party[side]] for side in (0, 1))
+    return outline(settle(month(rows, lines), POLICY | {"rules": 2}).answer)
+
+
+@pytest.mark.parametrize(("party", "shared"), [(_customer, 200_000), (_overpayer, 1_000)])
+def test_a_partys_answer_does_not_depend_on_other_parties(party, shared, monkeypatch):
+    # The searches for sums then live on their shares, and one party needs most of the steps.
+    monkeypatch.setattr(steps, "FREE_STEPS", 400)
+    monkeypatch.setattr(steps, "SHARED_STEPS", shared)
+    parties = [party(number) for number in range(7)]
+    groups, reasons = set(), {}
+    for its_groups, its_reasons in (_settled([each]) for each in parties):
+        groups |= its_groups
+        reasons |= its_reasons
+    assert sum(by == "party" for *_, by, _ in groups) >= 3
+    assert _settled(parties) == (groups, reasons)
