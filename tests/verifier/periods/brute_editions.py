@@ -26,6 +26,7 @@ class SecondEdition(FirstEdition):
         for line in self.lines:
             parts = [part for each in line.texts for part in text.between_dates(each)]
             line.stretches = [some for part in parts for some in text.stretches(runs(part))]
+            line.without_zeros = set(map(text.without_zeros, line.stretches))
             line.marked = [number for each in line.texts for number in text.marked_numbers(each)]
             if Decimal(line.amount) < 0 and text.has_word(line.text, "cheque"):
                 line.marked += [text.Number("cheque", r) for r in line.references if r.isdigit()]
@@ -44,7 +45,7 @@ class SecondEdition(FirstEdition):
     def by_zeros(self, row, line):
         ours = text.without_zeros(row.runs)
         is_enough = text.has_digit("".join(ours)) and len("".join(ours)) >= 4
-        return {ours} & set(map(text.without_zeros, line.stretches)) if is_enough else set()
+        return {ours} & line.without_zeros if is_enough else set()
 
     def by_mark(self, row, line):
         return text.meaning(row.plain, line.marked)
@@ -168,7 +169,7 @@ class SecondEdition(FirstEdition):
         )
         if is_anothers and all(row.party for row in rows) and "BENEFICIARY_MISMATCH" not in flags:
             flags.append("PARTY_MISMATCH")
-        cited = {r for b in lines for r, way in self.cited(b).items() if way != self.by_number}
+        cited = {r for b in lines for r, way in self.citations[b].items() if way != self.by_number}
         own = [each for row in rows for each in (row.reference, row.batch)]
         own = [*map(runs, own), *([n.digits] for n in map(text.plain_number, own) if n)]
         quoted = [n for r in set(rows) - cited for b in lines for n in self.other_numbers(r, b)]

@@ -244,7 +244,8 @@ class FirstEdition:
                 yield "interchangeable" if is_whole else "tie", cluster
 
     def answer(self):
-        links = [frozenset([row, line]) for line in self.lines for row in self.cited(line)]
+        self.citations = {line: self.cited(line) for line in self.lines}
+        links = [frozenset([row, line]) for line in self.lines for row in self.citations[line]]
         groups = {frozenset().union(*c): ("reference", None) for c in merged(links)}
         shorts = {group for group in groups if self.short_flag(group) == "AMOUNT_MISMATCH"}
         free = {i for i in self.rows + self.lines if not i.converted}.difference(*groups)
