@@ -13,6 +13,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
 from reconbench.bank_files.entries import Entry, Overlay, as_records, resent_key
+from reconbench.clauses import WORDS
 from reconbench.readers.identifiers import compact, has_wrong_check_digits, is_same_account
 from reconbench.readers.iso20022.payments import PAIN
 from reconbench.readers.kind_words import KindWords
@@ -21,12 +22,14 @@ from reconbench.readers.records import BOOKED
 from reconbench.task import BankLine, LedgerRow, Record
 from reconbench.verifier.names import likeness
 from reconbench.verifier.pairs.postings import net_amount, reversible_sizes, standing
+from reconbench.verifier.periods.numbers import runs_of
 from reconbench.verifier.periods.results import ExplainedGroup, Reconciliation
 from reconbench.verifier.references import ReferenceIndex
 
 # Comparing each row of a group with each line, or each return with each posting, is quadratic.
 MOST_COMPARED = 50
 
+_CHEQUE_WORDS = frozenset(WORDS["cheque"].split())
 _RATE_TOLERANCE = Decimal("0.01")
 _POLISH_NUMBER = re.compile("[0-9]{26}")
 
@@ -137,6 +140,13 @@ def may_undo(amount: Decimal, payment: Decimal) -> bool:
     """Say whether an amount goes against a payment, and is of its size but for banks' charges."""
     size, paid = amount.copy_abs(), payment.copy_abs()
     return amount * payment < 0 and paid <= 2 * size <= 4 * paid
+
+
+def mark_as_cheque(line: BankLine) -> None:
+    """Add the word by which the rules know a debit's bare number for a cheque's."""
+    text = line["narrative"] or ""
+    if line["amount"][0] == "-" and _CHEQUE_WORDS.isdisjoint(runs_of(text)):
+        line["narrative"] = f"{text} (cheque)".lstrip()
 
 
 def correct_lines(report: Reconciliation, entries: Mapping[str, Entry], words: KindWords) -> bool:

@@ -25,7 +25,7 @@ from reconbench.verifier.periods.names_in_text import names_in_text
 from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
 from reconbench.verifier.periods.results import Reconciliation
 from reconbench.verifier.periods.steps import search_each
-from reconbench.verifier.periods.words import STOCK_WORDS, split_text
+from reconbench.verifier.periods.words import LEGAL_FORMS, PAYEE_WORDS, STOCK_WORDS, split_text
 from reconbench.verifier.references import ReferenceIndex
 from reconbench.verifier.results import RecordResult, RelatedEntry
 
@@ -38,6 +38,7 @@ _MOST_RETURNS = 20
 # Further apart, an equal payment is likelier to be the next of a series than a second of the same.
 _DAYS_OF_A_REPEAT = 14
 _SHARED_LETTERS = 4
+_BEFORE_A_NAME = PAYEE_WORDS | {"AN", "DEBIT", "PAY", "STANDING", "VON"}
 # Words that say what a payment is for, or how it was made. A phrase that has one is no name.
 _PURPOSES = frozenset(
     """ACCT ADVICE ADVISED BILLS CALL COMMISSION CONTRACT COUNTER CUSTOMER DATE GOODS LODGEMENT
@@ -364,35 +365,37 @@ def _payee_doubts(
 
 
 def _stranger_doubts(rows: list[LedgerRow], lines: list[BankLine]) -> Iterator[FileWarning]:
-    """Yield the lines whose text may name someone else than rows that only an amount joins.
+    """Yield the lines that seem to name someone else than rows which only an amount joins.
 
-    The rules know a name only by a word such as POS before it, or by finding it in the ledger.
+    The rules take only a name that they are sure of, and a likely one is enough for a doubt.
     """
-    names = list(map(_name_of, rows[:MOST_COMPARED]))
+    rows = rows[:MOST_COMPARED]
+    names = [row["party"] or _likely_name(row.get("description")) for row in rows]
     if not all(names):
         return
-    texts = (f"{row['party'] or ''} {row.get('description') or ''}" for row in rows[:MOST_COMPARED])
-    ours = {word[:_SHARED_LETTERS] for text in texts for word in split_text(text).words}
+    ours = _word_starts(text for row in rows for text in (row["party"], row.get("description")))
     for line in lines:
-        text = split_text(line["narrative"] or "")
-        spoken = [word for word in text.words if word not in STOCK_WORDS and len(word) > 2]
-        if line["type"] != "payment" or any(word[:_SHARED_LETTERS] in ours for word in spoken):
-            continue
-        for start, end in text.phrases:
-            words = text.words[start:end]
-            if sum(len(word) > 2 for word in words) > 1 and _PURPOSES.isdisjoint(words):
-                theirs = quoted(" ".join(text.written[start:end]))
-                doubt = (
-                    f"only the amount matches {quoted(names[0] or '')}, and the text has {theirs}"
-                )
-                yield _line_doubt(line, doubt)
-                break
+        theirs = line["type"] == "payment" and (line["party"] or _likely_name(line["narrative"]))
+        if theirs and ours.isdisjoint(_word_starts((line["party"], line["narrative"]))):
+            doubt = f"only the amount matches {quoted(names[0] or '')}"
+            yield _line_doubt(line, f"{doubt}, and the bank has {quoted(theirs)}")
 
 
-def _name_of(row: LedgerRow) -> str | None:
-    text = split_text(row.get("description") or "")
-    firms = (" ".join(text.written[a:b]) for a, b in filter(text.has_legal_form, text.phrases))
-    return row["party"] or next(firms, None)
+def _word_starts(texts: Iterable[str | None]) -> set[str]:
+    words = {word for text in texts for word in split_text(text or "").words}
+    return {word[:_SHARED_LETTERS] for word in words - STOCK_WORDS - LEGAL_FORMS if word[2:]}
+
+
+def _likely_name(written: str | None) -> str | None:
+    """Return a phrase in capitalised words that has several, or follows a word such as POS."""
+    text = split_text(written or "")
+    for start, end in text.phrases:
+        words, shown = text.words[start:end], text.written[start:end]
+        fewest = 1 if _BEFORE_A_NAME.intersection(text.words[:start]) else 2
+        is_long = sum(len(word) > 2 for word in words) >= fewest
+        if is_long and _PURPOSES.isdisjoint(words) and not any(word.islower() for word in shown):
+            return " ".join(shown)
+    return None
 
 
 def _line_doubt(line: BankLine, text: str) -> FileWarning:

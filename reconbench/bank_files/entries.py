@@ -60,6 +60,8 @@ class Entry(TypedDict):
     purpose: str | None
     transactions: NotRequired[Sequence["Entry"]]
 
+    # A code or a column says that its reference is a cheque's number.
+    is_cheque: NotRequired[bool]
     # A reversal that is a return, and so may differ from its payment by fees.
     returned: NotRequired[bool]
     # The index of the posting that such a reversal takes back. `corrections` sets it.

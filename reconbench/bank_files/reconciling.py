@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack, cast
 
 from reconbench.bank_files import closing
 from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
-from reconbench.bank_files.corrections import convert_orders, correct_lines
+from reconbench.bank_files.corrections import convert_orders, correct_lines, mark_as_cheque
 from reconbench.bank_files.doubts import group_doubts
 from reconbench.bank_files.entries import Entry
 from reconbench.bank_files.ledgers import LedgerFile
@@ -119,6 +119,8 @@ def _period_of(books: Books[LedgerRow], asked_end: str | None) -> _Period:
         if each.left_out:
             left_out.append(_left_out(each, each.left_out))
         elif each.line:
+            if each.entry.get("is_cheque"):
+                mark_as_cheque(each.line)
             lines.append(each.line)
             entries[each.line["id"]] = cast(Entry, each.entry)
     pending = [cast(Entry, each.entry) for each in traced if each.left_out == "pending"]

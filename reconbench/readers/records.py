@@ -72,7 +72,8 @@ ENTRY_DETAILS: Record = {
 # A reading by dialects adds these where it finds them: `returned` (the reversal is a return, and so
 # may differ from its payment by fees), `stated_charges` (not known to be included),
 # `ultimate_party` (beside the party that is named), `names_own_account` (as the other side's) and
-# `kind_by_dialect` (no code of the rules makes it a fee or interest).
+# `kind_by_dialect` (no code of the rules makes it a fee or interest). Any detailed reading adds
+# `is_cheque` where a code or a column says that a reference is a cheque's number.
 BLANK_DETAILED_ENTRY: Record = BLANK_ENTRY | ENTRY_DETAILS
 
 

@@ -19,8 +19,9 @@ def tasks(periods):
 @pytest.mark.parametrize("kind", EXACT | NEAR)
 def test_each_kind_of_leak_is_found_and_no_other_period(tasks, kind):
     report = measure_contamination(planted(tasks[:6], kind), tasks, jobs=1)
-    # A few round amounts of a small month prove nothing.
-    least = 4 if kind in ("five ledger rows", "half of the statements") else 6
+    # A few round amounts, or the few parties, of a small month prove nothing.
+    thin = ("five ledger rows", "half of the statements", "new references, dates and amounts")
+    least = 4 if kind in thin else 6
     assert len(found_copies(report)) == report["leaks"] >= least
     assert len(report["exact"]) == (6 if kind in EXACT else 0)
 

@@ -315,7 +315,9 @@ def test_a_wrong_control_sum_is_reported(tmp_path):
 def test_no_name_stands_for_two_columns():
     in_two = {"buchungstext", "verwendungszweck"}
     for kind in (PERIOD_LEDGER, STATEMENT):
-        counts = Counter(name for listed in kind.names.values() for name in set(listed))
+        # A column of cheques' numbers holds references too.
+        columns = [listed for column, listed in kind.names.items() if column != "cheque"]
+        counts = Counter(name for listed in columns for name in set(listed))
         assert {name for name, count in counts.items() if count > 1} <= in_two
 
 

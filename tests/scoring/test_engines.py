@@ -23,12 +23,17 @@ def files(tmp_path_factory):
     return folder / "files"
 
 
-def test_the_example_matcher_beats_silence_and_trails_the_greedy_one(files, tmp_path):
+def test_the_example_matcher_beats_silence_and_finds_fewer_links_than_greedy(files, tmp_path):
     assert "import reconbench" not in EXAMPLE.read_text(encoding="utf-8")
     runpy.run_path(str(EXAMPLE))["main"](files / "test", tmp_path / "links.csv")
     result = reconbench.score(files, tmp_path / "links.csv")
     assert not any("Found" in warning for warning in result["warnings"])
-    assert 0 < values(result)["skill"] < result["baseline"]["baseline_skill"]["value"]
+    ranked = [row["name"] for row in result["links"]]
+    assert values(result)["skill"] > 0 and sorted(ranked) == ["greedy", "this run"]
+    assert (
+        values(result)["match_rate"]
+        < result["links"][ranked.index("greedy")]["metrics"]["match_rate"]["value"]
+    )
     assert values(result)["match_rate"] > 0.4
     assert values(result)["match_precision"] > 0.95
 

@@ -36,6 +36,8 @@ class CamtDialect:
         parts = {} if detail is None else xml.children(detail)
         if "RtrInf" in parts:
             mark(entry, "return")
+        if xml.text_at(parts.get("Refs"), "ChqNb"):
+            entry["is_cheque"] = True
         self._read_marks(entry, parts, "AddtlTxInf")
         self._dialects.mark_by_text(entry, entry["narrative"] or "")
         entry["references"] = [each for each in entry["references"] if not is_placeholder(each)]

@@ -302,6 +302,8 @@ def _entry(first_line: re.Match[str], currency: str | None, line: int | None) ->
         entry[_FLAGS_BY_TYPE[kind]] = True
     if line is not None:
         entry["line"], entry["booking_date"] = line, booking_day
+        if kind in ("NCHK", "FCHK"):
+            entry["is_cheque"] = True
     return entry
 
 

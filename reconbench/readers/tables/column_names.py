@@ -89,6 +89,10 @@ _FREE_TEXT = (
     "verwendungszweck, vorgang/verwendungszweck, vwz, buchungstext, beschreibung, mitteilung, "
     "libellé, omschrijving, mededelingen, concepto, descrizione, descrizione estesa, causale"
 )
+_CHEQUE = (
+    "check number, cheque number, check no, cheque no, check, cheque, chq no, check or slip #, "
+    "schecknummer"
+)
 _BIC = (
     "counterparty, counterparty bic, bic zahlungsbeteiligter, bic tegenpartij, "
     "bic (swift-code) zahlungsbeteiligter, bic, bic (swift-code), bic/swift"
@@ -137,9 +141,10 @@ _STATEMENT = {
         id="id, bank reference, bank ref, transaction id, servicer reference, bankreferenz, "
         "transaktions-id",
         reference="reference, references, end to end id, end-to-end reference, payment reference, "
-        "customer reference, your reference, ref, reference number, check number, cheque number, "
-        "check or slip #, referenz, kundenreferenz, kundenreferenz (end-to-end), sammlerreferenz, "
+        f"customer reference, your reference, ref, reference number, {_CHEQUE}, "
+        "referenz, kundenreferenz, kundenreferenz (end-to-end), sammlerreferenz, "
         "mandatsreferenz, betalingskenmerk, transactiereferentie, chq./ref.no.",
+        cheque=_CHEQUE,
         narrative=f"{_FREE_TEXT}, label",
         value_date=_VALUE_DATE,
         booking_date=_BOOKING_DATE,

@@ -26,6 +26,8 @@ NO_COLUMN = "-"
 
 _DELIMITERS = ",;\t|"
 _ROWS_SEARCHED = 100
+# No title names so many columns, so the search can end.
+_SURE_COLUMNS = 7
 _YEAR = re.compile(r"(?<=[^\W\d]) \(?20[0-9]{2}\)?$")
 _IS_NAME = re.compile(r"(?!\s*[-+(]?[0-9][-0-9.,/: )]*$)\s*\S").match
 _WITH_CURRENCY = re.compile(r"(.+?)(?: in |[ _(\[]+)([A-Za-z]{3}|€|£|[Ee]uro)s?[)\]]?")
@@ -199,7 +201,7 @@ def best_header(
         if sum(map(bool, map(_IS_NAME, candidate.cells))) >= max(len(best.positions), 1):
             _place_columns(candidate, kind, mapped, currency)
             best = max(best, candidate, key=_merit)
-            if len(best.positions) == len(best.cells) > 3:
+            if len(best.positions) >= min(len(best.cells), _SURE_COLUMNS) > 3:
                 break
     _narrow(best, kind, mapped)
     return best

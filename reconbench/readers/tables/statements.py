@@ -159,6 +159,8 @@ def _entry(cells: Cells, line: int, has_opposite: bool) -> Record:
     entry["references"] = real_references(_BETWEEN_REFERENCES.split(get("reference", "")))
     entry["servicer_reference"] = get("id") or None
     entry["narrative"] = entry["purpose"] = " ".join(get("narrative", "").split()) or None
+    if get("cheque"):
+        entry["is_cheque"] = True
     if get("charges", "").strip("-0."):
         entry["charges"] = _amount(cells["charges"].lstrip("-"), currency, line)
     _mark_entry(entry, get("type", ""), get("status", ""), has_opposite=has_opposite)

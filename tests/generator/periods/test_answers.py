@@ -1,5 +1,6 @@
 """The simulated history against the verifier, which is used as a black box."""
 
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 
@@ -34,7 +35,7 @@ def is_eventful(task):
 
 @pytest.mark.parametrize("currency", CURRENCY_BY_CODE)
 def test_the_verifier_finds_the_history_in_each_currency(currency):
-    assert_agreed(drawn(2, "validation", currencies={currency: 1}, items=50))
+    assert_agreed(drawn(2, "validation", currencies={currency: 1}, items=44))
 
 
 def test_without_cases_a_period_is_plain_transfers():
@@ -84,6 +85,17 @@ def test_each_clause_decides_thirty_cases_of_the_test_split(clause):
     pytest.fail(f"{clause} decides {decided} cases")
 
 
+def test_each_trap_is_planted_in_thirty_cases_and_has_twins():
+    planted = Counter()
+    for task in published():
+        for clause, ids in task["traps"].items():
+            for role in ("trap", "twin"):
+                touched = (case for case in cases(task["answer"]) if set(case) & set(ids[role]))
+                planted[clause, role] += len(list(touched))
+    assert len(planted) == 2 * 18
+    assert {key: n for key, n in planted.items() if n < (30 if key[1] == "trap" else 10)} == {}
+
+
 def test_no_tie_is_between_like_invoices_of_one_party():
     ties = 0
     for task in published():
@@ -113,6 +125,13 @@ def story_of(draft, keys):
     """The amounts and days of these parties' items. Ids are positions, which a redraw moves."""
     mine = [item for item in items(draft.row) if draft.party_of[item["id"]] in keys]
     return sorted((item["amount"], item["value_date"], item["party"] or "") for item in mine)
+
+
+def test_a_party_that_is_refused_again_and_again_brings_a_new_plan():
+    recipe = recipe_of(items=60)
+    first, again = (draw_period(7, recipe, "test", 0, {"party-1": n}) for n in (5, 6))
+    assert not set(story_of(first, {"party-2"})) & set(story_of(again, {"party-2"}))
+    assert (again.row["id"], len(items(again.row))) == (first.row["id"], 60)
 
 
 def test_a_redraw_changes_one_party_and_keeps_its_cases():

@@ -114,9 +114,13 @@ def parsed(text):
     text = (text or "")[:500].replace("'", "")
     text = re.sub(r"\b(?:[^\W\d_]\.){2,}", lambda m: m[0].replace(".", "") + " ", text)
     written, words, pieces = [], [], []
-    for part in re.split(r"[:;()\[\]/*|]|\s-|-\s", text):
+    for part in re.split(r"[:;()\[\]/*|]|\s-|-\s|(?<=\w)\+(?=\w)", text):
         some = [word for word in re.findall(r"[^\W_]+", part) if word.upper() != "AND"]
-        written += some
+        for word in re.findall(r"[^\W_]+|&", part):
+            if word.upper() not in ("AND", "&"):
+                written.append(word)
+            elif written:
+                written[-1] += " &"
         pieces.append([])
         for word, following in pairwise(map(_plain, [*some, ""])):
             goes_on = following in WORDS["legal"]
@@ -232,7 +236,7 @@ def names_in_text(items):
         one = min(some, key=rank)
         ends = [p.end for p in phrases_of(item.text) if p.is_firm and p.start < one.end <= p.end]
         *_, written = parsed(item.text)
-        return " ".join(written[one.start : max([one.end, *ends])])
+        return " ".join(written[one.start : max([one.end, *ends])]).rstrip(" &")
 
     names = {item: best(item, options[item]) for item in nameless}
     rows = [item for item in nameless if item.is_row]

@@ -84,7 +84,7 @@ def _large_declared_charges(sim: Simulator, is_trap: bool) -> Items:
 
 _PAYER_ABROAD = PartyFilter(IN, terms=("abroad",))
 FAMILIES["entry_traps"] = (
-    *trap_and_twin("reversal", _row_reversed, UNQUOTING_PAYER, (2, 4), company=16, needs="names"),
+    *trap_and_twin("reversal", _row_reversed, UNQUOTING_PAYER, (2, 4), company=18, needs="names"),
     *trap_and_twin("return_line", _return_of_equal_amount, QUOTING_PAYER, company=10, nostro=4),
     *trap_and_twin(
         "fee_row", _fee_booked_to_the_bank, BANK, company=16, nostro=4, needs="party_column"

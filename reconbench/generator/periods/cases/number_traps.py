@@ -108,10 +108,10 @@ _QUOTING = PartyFilter(quotes=True, terms=("plain",))
 _THREE = (3, 3)
 FAMILIES["number_traps"] = (
     *trap_and_twin(
-        "marked_number", _short_invoice_number, QUOTING_PAYER, _THREE, company=8, needs="names"
+        "marked_number", _short_invoice_number, QUOTING_PAYER, _THREE, company=12, needs="names"
     ),
     *trap_and_twin(
-        "leading_zeros", _zeros_dropped, QUOTING_PAYER, _THREE, company=8, needs="names"
+        "leading_zeros", _zeros_dropped, QUOTING_PAYER, _THREE, company=10, needs="names"
     ),
     *trap_and_twin(
         "reference_in_text",
@@ -122,7 +122,7 @@ FAMILIES["number_traps"] = (
         needs="descriptions",
     ),
     *trap_and_twin(
-        "whole_reference", _stages_of_one_contract, QUOTING_PAYER, _THREE, company=9, needs="names"
+        "whole_reference", _stages_of_one_contract, QUOTING_PAYER, _THREE, company=11, needs="names"
     ),
     *trap_and_twin("other_number", _other_cheque, PAYEE, company=18, needs="cheques"),
     *trap_and_twin("other_number", _other_invoice, _QUOTING, nostro=16, needs="no_names"),

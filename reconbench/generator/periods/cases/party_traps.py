@@ -136,7 +136,7 @@ def _errors_across_payers(sim: Simulator, is_trap: bool) -> Items:
 _EMPLOYEE = PartyFilter(roles=("employee",))
 _QUOTED_PAYEE = PartyFilter(OUT, quotes=True, terms=("plain",))
 FAMILIES["party_traps"] = (
-    *trap_and_twin("name_order", _expenses, _EMPLOYEE, company=15, needs="names"),
+    *trap_and_twin("name_order", _expenses, _EMPLOYEE, company=18, needs="names"),
     *trap_and_twin(
         "national_account",
         _paid_to_other_iban,
@@ -178,7 +178,7 @@ FAMILIES["party_traps"] = (
         _errors_across_payers,
         QUOTING_PAYER,
         sizes=(4, 4),
-        company=16,
+        company=19,
         needs="names",
         parties=2,
     ),
