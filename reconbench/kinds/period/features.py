@@ -248,7 +248,9 @@ def faulty_and_clean(
                 clean[sort_of(item, by)].append(item)
     for item in alone:
         for name in item.case.get("flags", [item.case.get("reason")]):
-            like = clean[sort_of(item, item.case.get("by"))]
+            # A line that quotes a wrong number is to look like one that quotes a right one.
+            by = "reference" if name == "REFERENCE_MISMATCH" else item.case.get("by")
+            like = clean[sort_of(item, by)]
             if item.side in PROBED_CLASSES.get(name, ()) and len(like) >= _CLEAN_FOR_EACH:
                 at = bisect_left(like, item.day, key=lambda one: one.day)
                 around = like[max(0, at - _CLEAN_FOR_EACH) : at + _CLEAN_FOR_EACH]

@@ -111,13 +111,14 @@ def _purchase_elsewhere(sim: Simulator, is_trap: bool) -> Items:
 
 
 def _quotes_anothers_invoice(sim: Simulator, is_trap: bool) -> Items:
-    """Let a customer quote another's equal invoice. In the twin, a parent or a factor pays it."""
+    """Let a customer quote another's invoice. In the twin, a parent or a factor pays it."""
     (row_days, line_days), amount, pick = sim.contested_days(), sim.amount(), sim.draw.pick
     customer, stranger = sim.others
     row = sim.row(amount, pick(row_days))
     line = sim.quoting_line(amount, pick(line_days), [row], customer if is_trap else stranger)
     sim.match([row], [line], "reference", *["PARTY_MISMATCH"] * is_trap)
-    sim.unpaid(sim.row(amount, pick(row_days), customer))
+    # An equal amount would show the trap from the ledger alone.
+    sim.unpaid(sim.row(sim.exact_amount(customer), pick(row_days), customer))
     return row, line
 
 
