@@ -2,8 +2,12 @@
 
 import csv
 import io
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from zipfile import ZipFile
 
 import mt940
 from lxml import etree
@@ -18,8 +22,15 @@ from reconbench.task import SPLITS
 
 _SWIFT = SwiftParser()
 _TASK_COST = 1.4
-# What `parse` of commit 340c488, which knew no dialects, scores in `mt940_parse`.
-_FIRST_RELEASE = 9.0
+# Its `parse` knew no dialects.
+_FIRST_RELEASE = "340c488"
+_ROOT = Path(__file__).parents[1]
+_TIMED_PARSE = """
+import sys, time, reconbench
+parse = reconbench.parse
+start = time.process_time()
+print(len(parse(sys.argv[1])["entries"]), time.process_time() - start)
+"""
 
 
 @cache
@@ -108,16 +119,24 @@ def mt940_reader(bench: Bench) -> Result:
     return Result(ratio, "at least 3", ratio >= 3, detail)
 
 
+def _parse_seconds(source: Path, statement: Path, count: int) -> float:
+    """Return the CPU time of `parse` for one entry, with the package that is in this folder."""
+    command = [sys.executable, "-c", _TIMED_PARSE, str(statement)]
+    entries, seconds = subprocess.check_output(command, cwd=source, text=True).split()
+    if int(entries) != count:
+        raise RuntimeError(f"`parse` found {entries} of {count} entries")
+    return float(seconds) / count
+
+
 def mt940_parse(bench: Bench) -> Result:
-    count = bench.size(50_000)
+    count, first = bench.size(50_000), bench.work / _FIRST_RELEASE
     path = saved(bench.work / "parsed.sta", mt940_statement(count))
-    pairs = []
-    for _ in range(ROUNDS):
-        theirs, read = cpu_seconds(lambda: len(mt940.parse(path)))
-        ours, entries = cpu_seconds(lambda: len(reconbench.parse(path)["entries"]))
-        if not read == entries == count:
-            raise RuntimeError("the two readers found different numbers of entries")
-        pairs.append((theirs / count, ours / count))
-    ratio, theirs, ours = median_ratio(pairs)
-    detail = f"parse {ours * 1e6:.1f} us an entry, mt-940 {theirs * 1e6:.1f} us; {count:,} entries"
-    return Result(ratio, f"at least {_FIRST_RELEASE}", ratio >= _FIRST_RELEASE, detail)
+    archive = subprocess.check_output(["git", "archive", "--format=zip", _FIRST_RELEASE], cwd=_ROOT)
+    ZipFile(io.BytesIO(archive)).extractall(first)
+    pairs = [
+        (_parse_seconds(_ROOT, path, count), _parse_seconds(first, path, count))
+        for _ in range(ROUNDS)
+    ]
+    ratio, ours, theirs = median_ratio(pairs)
+    detail = f"parse {ours * 1e6:.1f} us an entry, and {theirs * 1e6:.1f} us at {_FIRST_RELEASE}"
+    return Result(ratio, "at most 1", ratio <= 1, detail)

@@ -78,7 +78,9 @@ class Entry(TypedDict):
     kind_by_dialect: NotRequired[bool]
 
 
-_HIDDEN_KEYS = sorted(Entry.__required_keys__.difference(SHOWN_KEYS))
+# `parse` shows entries that were never placed.
+_PLACE_KEYS = ("file", "message", "in_balances")
+_HIDDEN_KEYS = sorted(Entry.__required_keys__.difference(SHOWN_KEYS, _PLACE_KEYS))
 
 
 def placed(statement: Message, position: int, record: Record) -> Entry:
@@ -107,7 +109,7 @@ def shown(entry: Entry) -> Record:
     for key in _HIDDEN_KEYS:
         del listed[key]
     if len(listed) > len(SHOWN_KEYS):
-        for key in Entry.__optional_keys__:
+        for key in (*_PLACE_KEYS, *Entry.__optional_keys__):
             listed.pop(key, None)
     return listed
 

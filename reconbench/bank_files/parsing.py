@@ -1,14 +1,14 @@
 """`parse`: lists what the readers find in a user's files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 from typing import Unpack, cast
 
 from reconbench.arguments import as_path
 from reconbench.bank_files.books import BankFiles, Paths, as_paths, read_bank_files
-from reconbench.bank_files.entries import SHOWN_KEYS, as_list, shown
+from reconbench.bank_files.entries import SHOWN_KEYS, Entry, as_list, shown
 from reconbench.bank_files.options import ParseOptions, ReadingOptions, with_keywords
 from reconbench.gc_pause import collector_paused
 from reconbench.readers.internal import INTERNAL
@@ -58,11 +58,11 @@ def parse_files(
 
 
 def _entries(found: BankFiles, lazily: bool) -> Iterator[Record]:
-    for position, message in enumerate(found.messages):
+    for message in found.messages:
         if not message.is_statement:
             yield from (_shown_payment(record, message) for record in message.records)
             continue
-        for entry in found.entries(position):
+        for entry in cast(Iterable[Entry], message.records):
             listed, batch = shown(entry), entry.get("transactions")
             listed["transactions"] = (
                 as_list(map(shown, batch), len(batch), lazily=lazily) if batch else []
