@@ -94,6 +94,7 @@ def test_a_fee_that_nothing_settles_is_a_doubt_until_it_is_mapped(both):
     checked, month = both(LEDGER, bank, statement_columns={"fee": "Fee"})
     assert checked["ok"] and month["ok"] and month["proof"]["bank"] == "-704.20"
     net = bank.replace("Fee", "Fee,Net").replace("4.20", "-4.20,-704.20")
+    net = net.replace("EUR", "EUR.") + ",Total,-700.00,-4.20,-704.20,"
     assert [report["ok"] for report in both(LEDGER, net)] == [True, True]
 
 

@@ -230,7 +230,7 @@ def _evidence(task: Row) -> list[str]:
     from reconbench.kinds.pair.checks import rationale
 
     try:
-        return [rationale(cast(Task, task))]
+        return rationale(cast(Task, task)).splitlines()
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return []
 

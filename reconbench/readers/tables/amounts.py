@@ -180,8 +180,8 @@ def number_value(number: Number, column: str, mark: str | None, options: FileOpt
 @lru_cache(maxsize=1024)
 def named_currency(written: str, expected: str | None = None) -> str:
     """Return the code of a name or sign, or else the text. A shared sign may mean `expected`."""
-    if written.strip().upper() in USERS_CURRENCIES:
-        return written.strip().upper()
+    if (code := unicodedata.normalize("NFKC", written).strip(" .").upper()) in USERS_CURRENCIES:
+        return code
     name = _NOT_IN_A_NAME.sub("", written.casefold())
     if expected and expected in _SHARED.get(name.removesuffix("s"), ""):
         return expected

@@ -130,6 +130,7 @@ def add_fees(table: ParsedTable) -> None:
     elif is_extra:
         text = f"the fees under {name} are taken off the amounts, as the table's own figures show"
         table.contents.warn(WarningKind.ASSUMPTION, table.header.line, text)
+    table.has_all_amounts = table.has_all_amounts and not is_extra
     for row in rows:
         fee, is_only_a_fee = fee_of(row), not amount_of(row)
         if is_extra:

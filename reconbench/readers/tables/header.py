@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -103,7 +104,7 @@ def _refuse_bad_mapping(options: FileOptions, kind: TableKind) -> None:
 
 
 def _without_currency(cell: str) -> tuple[str, str | None]:
-    found = _WITH_CURRENCY.fullmatch(cell.strip())
+    found = _WITH_CURRENCY.fullmatch(unicodedata.normalize("NFKC", cell).strip())
     code = named_currency(found[2]) if found else None
     return (name_key(found[1]), code) if found and code in USERS_CURRENCIES else ("", None)
 
