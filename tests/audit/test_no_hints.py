@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 import reconbench
 from exports.shortcut_probes import gaps, guess_past, layout_scores
-from reconbench.audit.probes import AUC_BANDS, aucs
+from reconbench.audit.probes import aucs
 from reconbench.kinds.pair.features import Market
-from reconbench.kinds.pair.probes import PROBED, fit_probes, probe_results
+from reconbench.kinds.pair.probes import fit_probes, probe_results
 from reconbench.taxonomy import AMOUNT_MISMATCH, BENEFICIARY_MISMATCH, FX_CONVERSION_ERROR, MATCH
 from reconbench.verifier.pairs.clauses import CLAUSES, label_without
 from reconbench.verifier.pairs.postings import postings
@@ -38,15 +38,6 @@ def published():
 @pytest.fixture(scope="module")
 def train():
     return draw("train", 1500)
-
-
-def test_no_probe_finds_a_hint():
-    train, held_out = draw_for_probes(PROBED, train=3500, pairs=7 * 510, clean=2000)
-    results = probe_results(held_out, fit_probes(train, held_out))
-    assert len(results) == 7 * 2 * 2 * 2
-    assert min(min(one["faulty"], one["clean"]) for one in results) >= 500
-    low, high = AUC_BANDS["clean"]
-    assert [one for one in results if not low <= one["auc"]["value"] <= high] == []
 
 
 def test_planted_hints_are_found_on_the_side_that_has_them():

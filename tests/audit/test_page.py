@@ -105,7 +105,10 @@ def test_with_several_runs_and_a_plan(show, dataset, tmp_path):
     ):
         assert words in summary
     names = page.locator("#leaderboard table").first.locator("tbody th").all_inner_texts()
-    assert (names[:3], names[-1]) == (["The candidate", "tuned-1", "tuned-2"], "oracle")
+    assert (names[:3], names[-1]) == (
+        ["The candidate with no tools", "tuned-1", "tuned-2"],
+        "oracle",
+    )
 
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     row = page.locator("#leaderboard tbody tr", has_text="long-name").first

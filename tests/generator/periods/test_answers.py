@@ -2,15 +2,12 @@
 
 from collections import Counter
 from datetime import date
-from decimal import Decimal
 
 import pytest
 
-from reconbench.clauses import SWITCHES
 from reconbench.generator.periods import draw_period
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.sampling.money import CURRENCY_BY_CODE
-from reconbench.verifier.periods import settle
 from tests.generator.periods.drafts import assert_agreed, cases, drawn, items, published, recipe_of
 
 
@@ -35,54 +32,16 @@ def is_eventful(task):
 
 @pytest.mark.parametrize("currency", CURRENCY_BY_CODE)
 def test_the_verifier_finds_the_history_in_each_currency(currency):
-    assert_agreed(drawn(2, "validation", currencies={currency: 1}, items=44))
+    # Names and numbers meet by chance now and then, which is the gate's business.
+    cases = dict.fromkeys(("allowances", "bank_charges", "bundles", "errors", "returns"), 3)
+    keys = {"currencies": {currency: 1}, "dialects": {"slash": 1, "v08": 1}, "items": 50}
+    assert_agreed(drawn(2, "validation", cases=cases, **keys))
 
 
 def test_without_cases_a_period_is_plain_transfers():
     tasks = drawn(5, cases={}, items=40, statement_formats={"camt.053": 1})
     assert_agreed(tasks)
     assert not any(map(is_eventful, tasks))
-
-
-def likely_cases(clause, task):
-    """Guess how many cases a clause decides. It only sets the order in which periods are tried."""
-    rows, lines, groups = task["fields"]["rows"], task["fields"]["lines"], task["answer"]["groups"]
-    match clause:
-        case "declared_charges":
-            return sum(bool(line["charges"]) for line in lines)
-        case "conversion" | "fx_tolerance":
-            return sum(bool(row["fx_rate"]) for row in rows)
-        case "interchangeable":
-            return sum(group["interchangeable"] for group in groups)
-        case "allowance":
-            return sum(group["by"] == "allowance" for group in groups)
-        case "amount_tolerance":
-            tolerance = Decimal(task["policy"]["amount_tolerance"])
-            return sum(0 < abs(Decimal(group["difference"])) <= tolerance for group in groups)
-        case "fee_allowance":
-            return sum(group["difference"][1:] in task["policy"]["fees"] for group in groups)
-        case "discount_allowance":
-            return sum(bool(row["discount"]) for row in rows)
-        case "batch_citation":
-            return len({row["batch"] for row in rows}) - 1
-        case "zero_sum":
-            amounts = {row["amount"] for row in rows}
-            return sum(f"-{amount}" in amounts for amount in amounts)
-    return sum(clause in group["flags"] for group in groups)
-
-
-@pytest.mark.parametrize("clause", SWITCHES)
-def test_each_clause_decides_thirty_cases_of_the_test_split(clause):
-    decided = 0
-    for task in sorted(
-        published(),
-        key=lambda task: (-likely_cases(clause, task) / len(items(task)), -task["difficulty"]),
-    ):
-        without = settle(task["fields"], task["policy"], without={clause}).answer
-        decided += len(cases(task["answer"]) - cases(without))
-        if decided >= 30:
-            return
-    pytest.fail(f"{clause} decides {decided} cases")
 
 
 def test_each_trap_is_planted_in_thirty_cases_and_has_twins():

@@ -1,4 +1,8 @@
-"""The committed runs of language models are whole, and can be scored on their own tasks."""
+"""What is published under exports/ is whole, and meets its aims.
+
+Fitting on the whole datasets takes minutes, so `make baselines` does it. CI fails if the generator
+no longer writes the manifests that these results name.
+"""
 
 import json
 from pathlib import Path
@@ -7,8 +11,27 @@ import pytest
 
 import reconbench
 from exports.build_report import earlier_runs
+from reconbench.clauses import SWITCHES
+from reconbench.storage.manifest import file_sha256
 
 EXPORTS = Path(__file__).resolve().parents[2] / "exports"
+
+
+def published(name):
+    return json.loads((EXPORTS / name).read_bytes())
+
+
+@pytest.mark.parametrize(("ending", "count"), [("", 56), ("-periods", 41)])
+def test_no_probe_finds_a_hint_in_the_published_tasks(ending, count):
+    manifest = file_sha256(EXPORTS / f"seed-7{ending}" / "manifest.json")
+    assert published(f"baselines{ending}/fitted.json")["manifest_sha256"] == manifest
+    verdicts = [probe["verdict"] for probe in published(f"report{ending}/audit.json")["probes"]]
+    assert verdicts == ["pass"] * count
+
+
+def test_each_clause_decides_thirty_cases_of_the_published_periods():
+    decided = published("baselines-periods/facts.json")["decided"]
+    assert [clause for clause in SWITCHES if decided[clause]["cases"] < 30] == []
 
 
 def test_the_earlier_runs_have_the_scores_that_are_published():
