@@ -254,7 +254,8 @@ def record_to_resume(folder: Path) -> dict[str, Any] | None:
     # A start that recorded nothing, with a mistyped model perhaps, binds the folder to nothing.
     # A batch that was written may be paid for.
     has_replies = any((folder / name).exists() for name in (PREDICTIONS, _UNFINISHED))
-    return record if record and (has_replies or record.get("channel") == BATCH) else None
+    is_bound = record and (record.get("rows_written") or record.get("channel") == BATCH)
+    return record if has_replies or is_bound else None
 
 
 def settings_tag(record: Mapping[str, Any]) -> str:

@@ -187,6 +187,14 @@ def test_a_reply_that_is_passed_off_as_a_failure_counts_as_deleted(ask, tasks, o
     assert resumes(out) == [(2, 1, 1)]
 
 
+def test_deleting_the_whole_file_of_rows_counts_too(ask, tasks, out):
+    with serving(tasks[:3]) as server:
+        ask(server, limit=3)
+        (out / "predictions.jsonl").unlink()
+        ask(server, limit=3)
+    assert [resume[-1] for resume in resumes(out)] == [3]
+
+
 def test_a_new_start_leaves_a_record_that_was_edited(ask, tasks, out):
     with serving(tasks[:3], lambda call: failure(404)) as server:
         for model in ("mistyped", "m"):
