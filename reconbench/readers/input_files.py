@@ -96,7 +96,11 @@ class InputFile:
     def content(self, options: FileOptions) -> str | bytes:
         """Return the file's text, or the bytes of XML that lxml is to decode by its declaration."""
         with errors_in(self.path):
-            content = sheet_text(self.data, options) if self.is_workbook else self._decoded(options)
+            content = (
+                sheet_text(self.data, options, self.warnings)
+                if self.is_workbook
+                else self._decoded(options)
+            )
         self.data = b""
         return content
 

@@ -23,8 +23,8 @@ _SYMBOL_OR_WORD = re.compile(r"[A-Z]{0,2}\$|[A-ZŁČ]+|\S")
 _SYMBOLS = re.compile(r"[A-Z]{0,2}\$|[€£¥￥₩₹₪₺₽₫]|KR|ZŁ|KČ|FT|S?FR|RS|LEI")
 # The dot of `Fr.` is no decimal mark, and the dash for no cents in `12,-` is no minus.
 _LOOKALIKES = re.compile(r"(?<=[A-ZŁČ])\.(?![0-9])|(?<=[0-9][.,])[-\u2013\u2014]{1,2}")
-_NEGATIVE = ("-", "\u2212", "\u2013", "(", "DR", "D")
-_NEUTRAL = ("+", ")", "CR", "C")
+_NEGATIVE = ("-", "\u2212", "\u2013", "(", "DR", "D", "OD")
+_NEUTRAL = ("+", ")", "CR", "C", "*")
 
 
 def _grammar(mark: str, separator: str) -> re.Pattern[str]:

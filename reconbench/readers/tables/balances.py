@@ -1,26 +1,20 @@
-"""Holds a table's amounts against its own running balance, balance rows and totals."""
+"""Lets a table's running balance settle its signs, fees and statuses."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal, localcontext
-from heapq import merge
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from itertools import pairwise
-from operator import itemgetter
-from typing import NamedTuple
 
 from reconbench.errors import InputError
 from reconbench.readers.money import EXACT, negated, plain
-from reconbench.readers.records import FileWarning, WarningKind, quoted
-from reconbench.readers.tables.rows import Cells, ParsedTable
-from reconbench.readers.tables.summaries import Role, Summary
+from reconbench.readers.records import WarningKind, quoted
+from reconbench.readers.tables.rows import NOT_BOOKED, Cells, ParsedTable
+from reconbench.readers.tables.summaries import Role
 
 # A row, and how far the running balance moves with it.
 Step = tuple[Cells, Decimal]
 
-_ZERO = Decimal(0)
-# A total may sum the rows since any of this many headings and totals above it.
-_NESTED_TOTALS = 30
 _IS_NET = re.compile(r"net|netto", re.IGNORECASE).match
 
 
@@ -131,6 +125,10 @@ def add_fees(table: ParsedTable) -> None:
         text = f"the fees under {name} are taken off the amounts, as the table's own figures show"
         table.contents.warn(WarningKind.ASSUMPTION, table.header.line, text)
     table.has_all_amounts = table.has_all_amounts and not is_extra
+    for row, line in zip(table.rows, table.lines, strict=True):
+        if is_extra and row.get("net") and abs(Decimal(row["net"])) != abs(with_fee(row)):
+            text = f"the net amount is {row['net']}, but amount and fee give {plain(with_fee(row))}"
+            table.contents.warn(WarningKind.DOUBTFUL_ENTRY, line, text)
     for row in rows:
         fee, is_only_a_fee = fee_of(row), not amount_of(row)
         if is_extra:
@@ -158,6 +156,22 @@ def _fee_is_extra(
     )
 
 
+def counted_rows(table: ParsedTable, rows: Iterable[Cells]) -> list[Cells]:
+    """Return those of the rows by whose amount the running balance moves."""
+    steps = (step for steps in balance_steps(table) for step in steps)
+    counted = {id(row) for row, move in steps if move and move == amount_of(row)}
+    return [row for row in rows if id(row) in counted]
+
+
+def book_counted_rows(table: ParsedTable) -> None:
+    """Take an entry as booked if the balance counts it, whatever its status says."""
+    if unbooked := [
+        row for row in table.rows if NOT_BOOKED.search(row.get("status", "").casefold())
+    ]:
+        for row in counted_rows(table, unbooked):
+            row["status"] = ""
+
+
 def drop_other_balance(table: ParsedTable) -> None:
     """Pass over a ledger's `Balance` that is each row's own, still due, or in another currency."""
     header, rows = table.header, [row for row in table.rows if row.get("balance")]
@@ -174,156 +188,3 @@ def drop_other_balance(table: ParsedTable) -> None:
         for each in table.rows:
             each.pop("balance", None)
         table.summaries = [each for each in table.summaries if each.role is Role.TOTAL]
-
-
-class _Shown(NamedTuple):
-    """A running balance, with its row's amount and the sum of the amounts up to that row."""
-
-    balance: Decimal
-    amount: Decimal
-    moved: Decimal
-
-
-class _Turnover(NamedTuple):
-    received: Decimal
-    paid: Decimal
-
-
-class _Stated(NamedTuple):
-    """A balance row, with the opening balance that it implies and the turnover up to it."""
-
-    role: Role
-    line: int
-    opening: Decimal
-    turnover: Decimal
-
-
-class AccountBalances:
-    """Takes one account's rows and summaries in the file's order, and finds its two balances."""
-
-    def __init__(self) -> None:
-        self.days: dict[str, None] = {}
-        self._turnover = _Turnover(_ZERO, _ZERO)
-        self._first: _Shown | None = None
-        self._last: _Shown | None = None
-        # How many more balances follow from the row above than from the row below.
-        self._downward = 0
-        # Each balance counts 1 after a row and -1 before one. In any order, only the ends remain.
-        self._ends: dict[Decimal, int] = {}
-        self._summaries: list[tuple[Summary, _Turnover]] = []
-
-    @property
-    def moved(self) -> Decimal:
-        return EXACT.subtract(*self._turnover)
-
-    @property
-    def is_newest_first(self) -> bool:
-        days = list(self.days)
-        return self._downward < 0 if self._downward else days[:1] > days[-1:]
-
-    def add(self, day: str, amount: Decimal, shown: str | None) -> None:
-        self.days[day] = None
-        received, paid = self._turnover
-        if amount > 0:
-            self._turnover = _Turnover(EXACT.add(received, amount), paid)
-        else:
-            self._turnover = _Turnover(received, EXACT.subtract(paid, amount))
-        if shown:
-            self._show(Decimal(shown), amount)
-
-    def add_summary(self, summary: Summary) -> None:
-        self._summaries.append((summary, self._turnover))
-
-    def _show(self, balance: Decimal, amount: Decimal) -> None:
-        if self._last:
-            step = EXACT.subtract(balance, self._last.balance)
-            self._downward += (step == amount) - (step == self._last.amount.copy_negate())
-        self._last = _Shown(balance, amount, self.moved)
-        self._first = self._first or self._last
-        for end, count in ((balance, 1), (EXACT.subtract(balance, amount), -1)):
-            if left := self._ends.pop(end, 0) + count:
-                self._ends[end] = left
-
-    def opening_and_closing(self) -> tuple[Decimal, Decimal] | None:
-        """Return the balances as the table states them, so they need not add up."""
-        opening, closing = self.running() or (None, None)
-        with localcontext(EXACT):
-            for each in sorted(self._stated(), key=lambda each: each.turnover):
-                if each.role is Role.OPENING and not each.turnover:
-                    opening = each.opening
-                elif each.role is Role.CLOSING:
-                    closing = each.opening + self.moved
-            if opening is not None:
-                return opening, opening + self.moved if closing is None else closing
-            return None if closing is None else (closing - self.moved, closing)
-
-    @property
-    def states_a_balance(self) -> bool:
-        """Whether a row is labelled as the opening or closing balance."""
-        return any(each.role is not Role.BALANCE for each in self._stated())
-
-    def _stated(self) -> Iterator[_Stated]:
-        none, whole, is_upward = _Turnover(_ZERO, _ZERO), self._turnover, self.is_newest_first
-        for summary, before in self._summaries:
-            if summary.role is Role.TOTAL or summary.balance is None:
-                continue
-            if before in (none, whole):  # A report may give both balances at its top or its foot.
-                if summary.role is Role.BALANCE:
-                    continue
-                before = none if summary.role is Role.OPENING else whole
-            elif is_upward:
-                before = _Turnover(whole.received - before.received, whole.paid - before.paid)
-            opening = summary.balance - before.received + before.paid
-            yield _Stated(summary.role, summary.line, opening, sum(before, _ZERO))
-
-    def running(self) -> tuple[Decimal, Decimal] | None:
-        """Return the opening and closing balance by the running balance alone."""
-        first, last, moved = self._first, self._last, self.moved
-        if not (first and last):
-            return None
-        with localcontext(EXACT):
-            if sorted(self._ends.values()) == [-1, 1]:
-                opening, closing = sorted(self._ends, key=self._ends.__getitem__)
-                if closing - opening == moved:
-                    return opening, closing
-            if self.is_newest_first:
-                opening = last.balance - last.amount - (moved - last.moved)
-                return opening, first.balance + first.moved - first.amount
-            return first.balance - first.moved, last.balance + moved - last.moved
-
-    def faults(self, *, checks_totals: bool) -> Iterator[FileWarning]:
-        """Yield the summaries that the rows do not bear out, since a row may be missing."""
-        with localcontext(EXACT):
-            balances = self.opening_and_closing()
-            stated = list(self._stated())
-            opening = balances[0] if balances else stated[0].opening if stated else None
-            # A wrong closing balance is reported with the account.
-            is_even = not balances or balances[1] - balances[0] == self.moved
-            lines = [each.line for each in stated if each.opening != opening and is_even]
-            found = [(line, "this balance does not follow from the rows") for line in lines[:1]]
-            if checks_totals:
-                found += self._wrong_totals(opening or _ZERO)
-        return (FileWarning(WarningKind.BALANCE, text, line) for line, text in found)
-
-    def _wrong_totals(self, opening: Decimal) -> Iterator[tuple[int, str]]:
-        start, end = _Turnover(_ZERO, _ZERO), self._turnover
-        marks = [start, *(before for _, before in self._summaries), end]
-        for at, (summary, here) in enumerate(self._summaries, 1):
-            if summary.role is not Role.TOTAL or not summary.amounts:
-                continue
-            spans = [(each, here) for each in marks[max(at - _NESTED_TOTALS, 0) : at]]
-            sums = {_ZERO}
-            for first, last in (*spans, (start, here), (here, marks[at + 1]), (start, end)):
-                received, paid = last.received - first.received, last.paid - first.paid
-                net = received - paid
-                sums |= {received, paid, abs(net), received + paid, abs(opening + net)}
-                sums |= {received + abs(opening), paid + abs(opening)}
-            if odd := [amount for amount in summary.amounts if abs(amount) not in sums]:
-                text = f"this row is left out as a total, but {odd[0]} is no sum of the other rows"
-                yield summary.line, text
-
-
-def in_file_order(table: ParsedTable) -> Iterator[tuple[int, Cells | Summary]]:
-    rows: Iterator[tuple[int, Cells | Summary]] = zip(table.lines, table.rows, strict=True)
-    summaries = sorted(((each.line, each) for each in table.summaries), key=itemgetter(0))
-    return merge(rows, summaries, key=itemgetter(0)) if summaries else rows

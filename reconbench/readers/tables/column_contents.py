@@ -7,11 +7,12 @@ from decimal import Decimal
 
 from reconbench.errors import InputError
 from reconbench.readers.identifiers import compact, is_whole_iban
-from reconbench.readers.money import MINOR_UNITS
+from reconbench.readers.money import MINOR_UNITS, total
 from reconbench.readers.records import WarningKind, quoted
 from reconbench.readers.tables.amounts import named_currency
+from reconbench.readers.tables.balances import counted_rows
 from reconbench.readers.tables.column_names import JOURNAL_ACCOUNTS, VAGUE_NAMES, name_key
-from reconbench.readers.tables.header import BOOK_SIDES, SIDES
+from reconbench.readers.tables.header import BOOK_SIDES, SIDES, has_date_shape
 from reconbench.readers.tables.rows import ParsedTable
 
 _MARK_AFTER_AMOUNT = re.compile(r"(.*[0-9]) ?([SH])")
@@ -23,6 +24,16 @@ _IS_VOID = re.compile(
     r"void(?:ed)?|cancell?ed|deleted|rejected|failed|declined|storniert|gelöscht|abgebrochen"
     r"|annulée?|anulad[oa]|annullat[oa]|geannuleerd",
     re.IGNORECASE,
+).fullmatch
+_MAY_BE_VOID = re.compile(r"stop|revers|return|bounce|stale|draft|entwurf|zurück", re.I).search
+_IS_TICK_OF_VOID = re.compile(
+    r"(?:is[ _]?)?(?:void(?:ed)?|cancell?ed|deleted|storniert|storno)(?:[ _](?:date|on|at))?\??",
+    re.I,
+).fullmatch
+_IS_STATUS = re.compile(
+    r"(?:(?:payment|transaction|check|cheque|document|posting|zahlungs|beleg|buchungs)\W?_?)?"
+    r"(?:stat(?:us|e|ut|o)|état|estado|docstatus)",
+    re.I,
 ).fullmatch
 _IS_YES = re.compile(r"y|yes|true|x|1|j|ja|wahr|oui", re.IGNORECASE).fullmatch
 _IS_OURS = re.compile(r"\b(?:own|our|my)\b|eigen|auftragskonto|source|debtor", re.IGNORECASE).search
@@ -159,10 +170,17 @@ def drop_cancelled_rows(table: ParsedTable) -> None:
     marks: dict[int, str] = {}
     for at in _unused(table):
         name = table.header.cells[at].strip()
-        is_tick = _IS_VOID(re.sub(r"^is[ _]?|\?$", "", name, flags=re.IGNORECASE))
+        is_tick, is_status = _IS_TICK_OF_VOID(name), _IS_STATUS(name)
         for index, row in enumerate(table.written):
-            if (cell := row[at].strip()) and (_IS_YES(cell) if is_tick else _IS_VOID(cell)):
-                marks[index] = f"is marked {quoted(name if is_tick else cell)}"
+            if not (cell := row[at].strip()):
+                continue
+            if is_tick and (_IS_YES(cell) or has_date_shape(cell)):
+                marks[index] = f"is marked under {quoted(name)}"
+            elif is_status and _IS_VOID(cell):
+                marks[index] = f"is marked {quoted(cell)}"
+            elif _IS_VOID(cell) or (is_status and _MAY_BE_VOID(cell)):
+                text = f"the row is marked {quoted(cell)} under {quoted(name)}, and still counts"
+                table.contents.warn(WarningKind.DOUBTFUL_ENTRY, table.lines[index], text)
     if not marks:
         return
     keys = [(row.get("reference"), Decimal(row["amount"])) for row in table.rows]
@@ -176,7 +194,13 @@ def drop_cancelled_rows(table: ParsedTable) -> None:
         line = table.lines[index]
         table.cancelled.append((line, table.rows[index]))
         table.contents.warn(WarningKind.VOID, line, f"the row {marks[index]}, and is left out")
+    counted = counted_rows(table, (row for _, row in table.cancelled))
+    if amount := total(row["amount"] for row in counted):
+        text = f"the running balance counts cancelled rows of {amount}"
+        table.contents.warn(WarningKind.BALANCE, table.cancelled[0][0], text)
+    has_all_amounts = table.has_all_amounts  # `cancelled` keeps theirs.
     table.keep([index not in marks for index in range(len(table.rows))])
+    table.has_all_amounts = has_all_amounts
 
 
 def warn_of_unused_columns(table: ParsedTable) -> None:

@@ -57,7 +57,9 @@ _MONEY = names(
     "wkz, währungscode, devise, divisa, moneda, munt",
     balance="running balance (source), running balance, balance, running bal, account balance, "
     "balance after, saldo, saldo nach buchung, kontostand, laufender saldo, solde, "
-    "saldo na mutatie, saldo na trn, closing balance",
+    "saldo na mutatie, saldo na trn, closing balance, ledger balance, book balance, "
+    "current balance, ending balance, new balance, bal, balance amount, closing ledger balance, "
+    "balance after transaction",
 )
 _VALUE_DATE = (
     "value date, value dt, val date, valuta, valutadatum, wertstellung, wertstellungsdatum, "

@@ -12,10 +12,10 @@ from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
 from reconbench.readers.internal import INTERNAL, ledger_record
 from reconbench.readers.money import EXACT, decimal_text, is_decimal, plain
 from reconbench.readers.records import FileContents, Message, WarningKind, quoted
-from reconbench.readers.tables.balances import AccountBalances, in_file_order
+from reconbench.readers.tables.account_balances import AccountBalances, in_file_order
 from reconbench.readers.tables.column_names import PAIR_LEDGER, PERIOD_LEDGER, STATEMENT
 from reconbench.readers.tables.rows import Cells, ParsedTable
-from reconbench.readers.tables.summaries import Summary
+from reconbench.readers.tables.summaries import Role, Summary
 from reconbench.readers.tables.table import ASSUMED, read_table
 from reconbench.task import LedgerRow, Record
 
@@ -74,20 +74,26 @@ def _record(line: int, cells: Cells) -> Record:
     return record
 
 
-def ledger_balances(table: ParsedTable) -> tuple[str, str] | tuple[None, None]:
+def ledger_balances(table: ParsedTable) -> tuple[str | None, str | None]:
     """Return the books' balance before the first row and after the last, and warn of any fault."""
     if not table.summaries and "balance" not in table.header.positions:
         return None, None
-    if len({(row["currency"], row.get("gl_account") or None) for row in table.rows}) > 1:
+    if len({row.get("gl_account") for row in table.rows} - {None, ""}) > 1:
         return None, None
     balances = AccountBalances()
+    for _, cancelled in table.cancelled:
+        balances.leave_out(Decimal(cancelled["amount"]))
     for _, row in in_file_order(table):
         if isinstance(row, Summary):
             balances.add_summary(row)
         else:
             balances.add(row["value_date"], Decimal(row["amount"]), row.get("balance"))
+    found = balances.opening_and_closing()
+    if len({row["currency"] for row in table.rows}) > 1:  # Then the rows can't be added up.
+        is_stated = balances.states(Role.CLOSING) or balances.running() is not None
+        return None, plain(found[1]) if found and is_stated else None
     table.contents.warnings += balances.faults(checks_totals=table.has_all_amounts)
-    if not (found := balances.opening_and_closing()):
+    if not found:
         return None, None
     currency = table.rows[0]["currency"] if table.rows else None
     opening, closing = (plain(each, currency) for each in found)
@@ -100,7 +106,8 @@ def ledger_balances(table: ParsedTable) -> tuple[str, str] | tuple[None, None]:
             f"this account's balance, add {table.flag('column')} balance=-",
         )
     # A report's column of balances may only be a running total, which starts from nothing.
-    return (opening, closing) if found[0] or balances.states_a_balance else (None, None)
+    is_stated = balances.states(Role.OPENING) or balances.states(Role.CLOSING)
+    return (opening, closing) if found[0] or is_stated else (None, None)
 
 
 def period_rows(text: str) -> list[LedgerRow]:

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from reconbench.errors import InputError
 from reconbench.readers.money import CURRENCIES
 from reconbench.readers.records import FileContents, WarningKind, quoted
 from reconbench.readers.tables.column_names import TableKind
 from reconbench.readers.tables.header import MONEY, TEXT, Header, has_date_shape
-from reconbench.readers.tables.summaries import Role, Summary, balance_role, has_word_of_total
+from reconbench.readers.tables.summaries import (
+    Role,
+    Summary,
+    balance_role,
+    has_word_of_total,
+    is_label_of_total,
+)
 
 Cells = dict[str, str]
 NumberedRow = tuple[int, list[str]]
@@ -22,17 +29,20 @@ _NO_VALUE = frozenset(
 )
 _NEVER_BLANKED = ("reference", "amount", "currency", "value_date", "direction")
 _RULE = re.compile(r"[-=_+|─═\s]*[-=_─═]{3}[-=_+|─═\s]*").fullmatch
-_NO_MONEY = re.compile(r"\bvoid|\bbalance\b|saldo|kontostand", re.IGNORECASE)
+_SAYS_VOID = re.compile(r"\bvoid", re.IGNORECASE).search
+_SAYS_BALANCE = re.compile(r"\bbalance\b|saldo|kontostand", re.IGNORECASE).search
 _NOT_YET = frozenset({"offen", "vorgemerkt", "Vorgemerkt", "Pending", "pending", "PENDING"})
 NOT_BOOKED = re.compile(
     r"pending|pdng|revert|declin|fail|cancel|reject|denied|refus|void|expired|schedul|processing"
-    r"|progress|hold|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
+    r"|progress|\bhold\b|await|uncleared|authori[sz]|reserv|incomplete|unsuccess|\bnot\b|\bnicht\b"
     r"|vorgemerkt|ausstehend|storniert|abgelehnt|fehlgeschl|geplant|terminiert|bearbeitung|offen"
-    r"|attente|annul|rejet|geweigerd|behandeling|pendiente|rechaz|rifiut"
+    r"|\bun(?:post|settl|book|process|gebucht)|\bnon\b|\bniet\b|attente|annul|rejet|geweigerd"
+    r"|behandeling|pendiente|rechaz|rifiut"
 )
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([-+=@0-9].*)')
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 _IDENTIFIERS = ("reference", "beneficiary_account", "party_account", "batch")
+_FEES = ("fee", "charges")
 # A name's last space may count.
 _NAMES = ("beneficiary", "party")
 _IS_SUM = re.compile(r"[^\w]{0,4}[0-9][0-9.,' ]*[^0-9]{0,4}").fullmatch
@@ -53,7 +63,7 @@ class ParsedTable:
     summaries: list[Summary] = field(default_factory=list)
     # A ledger's cancelled rows, each with its line.
     cancelled: list[tuple[int, Cells]] = field(default_factory=list)
-    # False once a row is left out or converted, since a total may or may not count it so.
+    # False once amounts are changed or lost, since a total then has others.
     has_all_amounts: bool = True
 
     def flag(self, name: str) -> str:
@@ -163,7 +173,7 @@ def _without_formulas(line: int, row: list[str], cells: Cells) -> list[str]:
     lacking = [column for column, cell in cells.items() if UNCOMPUTED in cell]
     is_dated = bool(has_date_shape(cells.get("value_date") or cells.get("booking_date", "")))
     is_summary = balance_role(row, is_dated=is_dated) or (
-        not is_dated and any(map(has_word_of_total, row))
+        not is_dated and any(is_label_of_total(cell.strip()) for cell in row)
     )
     if set(lacking) - {"balance"} and not is_summary:
         raise InputError(
@@ -180,7 +190,7 @@ def _runs_on(table: ParsedTable, row: list[str], cells: Cells) -> bool:
     column = next((each for each in TEXT if each in cells), None)
     if not column or not cells[column] or row[0].strip():  # A heading or a note starts its row.
         return False
-    if any(cells.get(each) for each in (*MONEY, "value_date", "booking_date", "balance")):
+    if any(map(cells.get, (*MONEY, *_FEES, "value_date", "booking_date", "balance"))):
         return False
     if _RULE(cells[column]) or balance_role(row, is_dated=False):
         return False
@@ -192,8 +202,14 @@ def _runs_on(table: ParsedTable, row: list[str], cells: Cells) -> bool:
 
 def _note_above(table: ParsedTable, line: int, row: list[str]) -> None:
     table.above.append(row)
-    if role := balance_role(row, is_dated=True):
-        table.summaries.append(Summary(role, line, {}, row))
+    labels = [
+        (at, role) for at, cell in enumerate(row) if (role := balance_role([cell], is_dated=True))
+    ]
+    if labels:
+        # One row may hold the opening and the closing balance.
+        cuts = [0, *(at for at, _ in labels[1:]), len(row)]
+        for (_, role), (start, end) in zip(labels, pairwise(cuts), strict=True):
+            table.summaries.append(Summary(role, line, {}, row[start:end]))
     elif _fits(table.header, row) or (
         sum(map(bool, row)) >= 4 and any(map(has_date_shape, row)) and any(map(_HAS_CENTS, row))
     ):
@@ -246,6 +262,9 @@ def _other_row(
     filled = [cell.strip() for cell in row if cell.strip()] or [""]
     reference = cells.get("reference")
     sums = {cells.get(column) for column in (*MONEY, "currency", "balance", "other_amount")}
+    parts = [part.strip() for part in re.split(r"[;\t|]|,(?![0-9]{2}\b)", filled[0])]
+    if not filled[1:] and any(map(has_date_shape, parts)) and any(map(_HAS_CENTS, parts)):
+        raise InputError("the whole row is in one cell; check its quotes and separators", line=line)
     if set(filled[1:]) <= {cells.get("balance")} and filled[0] not in sums:
         is_first = row[0].strip() and " " in filled[0]
         is_heading = filled[0] != reference and any(map(str.isalpha, filled[0]))
@@ -259,9 +278,11 @@ def _other_row(
     if (not day and any(map(has_word_of_total, labels))) or set(filled) <= {*sums, ""}:
         return WarningKind.SKIPPED_TEXT, "a row of totals"
     has_amount = any(map(cells.get, MONEY))
+    is_balance = any(map(_SAYS_BALANCE, filled)) and any(map(_IS_SUM, filled))
     # A voided cheque, a day's balance, or text that belongs to no record.
-    is_expected = not day or any(map(_NO_MONEY.search, filled))
-    if not has_amount and is_expected and (table.header.product or table.kind.is_statement):
+    is_expected = not day or is_balance or any(map(_SAYS_VOID, filled))
+    is_expected = is_expected and not has_amount and not any(map(cells.get, _FEES))
+    if is_expected and (table.header.product or table.kind.is_statement):
         return (
             WarningKind.SKIPPED_TEXT,
             f"the row {quoted(' '.join(filled), 40)}, which has no amount,",

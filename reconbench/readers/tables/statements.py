@@ -21,8 +21,8 @@ from reconbench.readers.records import (
     WarningKind,
     quoted,
 )
+from reconbench.readers.tables.account_balances import AccountBalances, in_file_order
 from reconbench.readers.tables.amounts import AmbiguousValueError
-from reconbench.readers.tables.balances import AccountBalances, in_file_order
 from reconbench.readers.tables.column_names import PERIOD_LEDGER, STATEMENT, name_key
 from reconbench.readers.tables.header import MONEY, best_header
 from reconbench.readers.tables.rows import NOT_BOOKED, Cells
@@ -40,7 +40,9 @@ _BANKS_OWN = {"buchungstag", "bookingdate", "wertstellung", "narrative"}
 _FEE = re.compile(
     r"\b(?:fees?|chg|bank charges?|service charges?)\b|^fee_|entgelt|gebühr|^abschluss"
 )
-_INTEREST = re.compile(r"\b(?:interest|int)\b|zinsen|zinsabschluss")
+_INTEREST = re.compile(
+    r"\binterest\b|^(?:\w+ )?int\.?(?: paid| earned| charged)?$|zinsen|zinsabschluss"
+)
 _RETURN = re.compile(
     r"\b(?:return|revers|unpaid)|retoure|storno|r(?:ü|ue)ck(?:last|bel|ü|ue|gabe|buch)"
 )
@@ -95,7 +97,8 @@ def _read(text: str, options: FileOptions) -> FileContents:
         lambda: _AccountRows(len(text) > LARGE_TEXT)
     )
     warnings: dict[FileWarning, None] = {}
-    is_party_account, has_all_amounts, summaries = None, True, []
+    is_party_account, has_all_amounts = None, True
+    summaries: list[Summary] = []
     for table in read_table_in_parts(text, STATEMENT, options):
         header = table.header
         statuses = {cells.get("status", "") for cells in table.rows}
@@ -106,6 +109,11 @@ def _read(text: str, options: FileOptions) -> FileContents:
                 header.line,
                 f"a status that is not known counts as booked: {listed}",
             )
+        amounts = {cells["amount"] for cells in table.rows}
+        for line, row in zip(table.lines, table.rows, strict=True):
+            if _came_back(row.get("status", "")) and negated(row["amount"]) not in amounts:
+                text = f"the entry is marked {quoted(row['status'])}, but no other undoes it"
+                table.contents.warn(WarningKind.DOUBTFUL_ENTRY, line, text)
         warnings |= dict.fromkeys(table.contents.warnings)
         if is_party_account is None:
             # Under this name some banks give the account's own number, and some the other party's.
@@ -113,7 +121,6 @@ def _read(text: str, options: FileOptions) -> FileContents:
             is_party_account = (
                 len(numbers) > 1 and name_key(header.name("account")) == "accountnumber"
             )
-        amounts = {cells["amount"] for cells in table.rows}
         has_all_amounts = has_all_amounts and table.has_all_amounts
         for line, cells in in_file_order(table):
             if isinstance(cells, Summary):
@@ -134,9 +141,7 @@ def _read(text: str, options: FileOptions) -> FileContents:
         # Nothing says which of several accounts a total or a balance row is for.
         run.fill(message, reads_summaries=len(runs) < 2)
         if len(runs) < 2:
-            contents.warnings += run.balances.faults(
-                checks_totals=has_all_amounts and run.is_booked
-            )
+            contents.warnings += run.balances.faults(checks_totals=has_all_amounts)
         contents.messages.append(message)
     return contents
 
@@ -197,12 +202,11 @@ class _AccountRows:
             PackedRecords(RecordStore()) if is_large else []
         )
         self.balances = AccountBalances()
-        self.is_booked = True
 
     def add(self, entry: Record, shown: str | None) -> None:
         self._records.append(entry)
         if entry["status"] == PENDING:
-            self.is_booked = False
+            self.balances.leave_out(Decimal(entry["amount"]))
         else:
             day = entry["booking_date"] or entry["value_date"]
             self.balances.add(day, Decimal(entry["amount"]), shown)
@@ -217,7 +221,7 @@ class _AccountRows:
             records = records[::-1] if isinstance(records, list) else _Backwards(records)
         message.records = records
         message.opening_date = min(balances.days, default=None)
-        message.closing_date = max(balances.days, default=None)
+        message.closing_date = balances.closing_day
         if found := balances.opening_and_closing() if reads_summaries else balances.running():
             opening, closing = (plain(each, message.currency) for each in found)
             message.opening_balance, message.closing_balance = opening, closing
@@ -235,11 +239,17 @@ def _mark_entry(entry: Record, kind: str, status: str, *, has_opposite: bool) ->
         entry["interest"] = bool(_INTEREST.search(kind))
     if not status:
         return
-    came_back = _RETURN.search(status) or _CAME_BACK.search(status)
+    came_back = _came_back(status)
     if came_back and (has_opposite or entry["reversal"]):
         entry["reversal"], entry["fee"] = True, False
     elif came_back or NOT_BOOKED.search(status):
         entry["status"] = PENDING
+
+
+def _came_back(status: str) -> bool:
+    return bool(
+        status and (_RETURN.search(status.casefold()) or _CAME_BACK.search(status.casefold()))
+    )
 
 
 def _is_known_status(status: str) -> bool:

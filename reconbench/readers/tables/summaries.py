@@ -11,8 +11,10 @@ from functools import lru_cache
 class Role(Enum):
     OPENING = auto()
     CLOSING = auto()
-    # Any other balance, such as the available one.
+    # The balance at the row's own place.
     BALANCE = auto()
+    # A balance that may count entries which are not booked.
+    AVAILABLE = auto()
     # A sum of rows, or a heading above the rows that the next total sums.
     TOTAL = auto()
 
@@ -29,6 +31,7 @@ class Summary:
     values: dict[str, Decimal] = field(default_factory=dict)
     # The same as they were written, in the columns of amounts.
     amounts: list[Decimal] = field(default_factory=list)
+    day: str | None = None
 
     @property
     def balance(self) -> Decimal | None:
@@ -38,7 +41,7 @@ class Summary:
 def _label(phrases: str) -> re.Pattern[str]:
     """Return a pattern for a whole cell: one of the phrases, perhaps with a day or a remark."""
     day = r"(?: (?:as )?(?:of|at|on|per|vom|am|zum|au|al|em|na|op))? (?:[a-z]{3,9} )?[0-9][^a-z]*"
-    rest = rf"(?: (?:as of|as at|as on) .*|{day}(?:[a-z]{{3,9}}[^a-z]+)?| ?\(.*\))?"
+    rest = rf":?(?: (?:as of|as at|as on) .*|{day}(?:[a-z]{{3,9}}[^a-z]+)?| ?\(.*\))?"
     return re.compile(rf"(?:{phrases}){rest}")
 
 
@@ -53,7 +56,7 @@ _LABELS = {
         r"|(?:ingående|inngående|primo) (?:saldo|balans)"
     ),
     Role.CLOSING: _label(
-        r"(?:closing|ending|end|end of day|daily) (?:ledger |book )?bal(?:ance)?"
+        r"(?:closing|ending|end|end of day|daily|final|new) (?:ledger |book )?bal(?:ance)?"
         r"|(?:bal(?:ance)? )?(?:c/f(?:wd)?|c/d|carried forward)|balance cf"
         r"|(?:end|schluss|tages|tagesend)(?:saldo|bestand)|neuer (?:kontostand|saldo)"
         r"|solde (?:final|de clôture)|nouveau solde|saldo (?:finale?|końcowe)"
@@ -65,9 +68,11 @@ _UNDATED_LABELS = {
     Role.OPENING: _label(r"opening|vortrag"),
     Role.CLOSING: _label(r"closing"),
     Role.BALANCE: _label(
-        r"(?:(?:available|current|account|ledger|book|bank|statement|cleared|new|final) )*balance"
-        r"|(?:aktueller |verfügbarer )?(?:saldo|kontostand|bestand)|übertrag|solde"
-        r"|saldo (?:disponible|disponibile|contabile|actual)"
+        r"(?:(?:current|account|ledger|book|bank|statement) )*balance"
+        r"|(?:aktueller )?(?:saldo|kontostand|bestand)|übertrag|solde|saldo (?:contabile|actual)"
+    ),
+    Role.AVAILABLE: _label(
+        r"(?:available|cleared) balance|verfügbarer (?:saldo|kontostand)|sald[oe] disponibi?le"
     ),
 }
 _LONGEST_LABEL = 60
@@ -79,6 +84,9 @@ has_word_of_total = re.compile(
     r"|\bi alt|yhteensä|összesen|итого|\bturnover|verkehrszahlen)\b|合計|合计|^\*+(?: |$)",
     re.IGNORECASE,
 ).search
+is_label_of_total = re.compile(
+    r"(?:grand |sub-?|zwischen)?(?:totals?|sum|summe|gesamt)\W*", re.IGNORECASE
+).fullmatch
 
 
 def balance_role(cells: Iterable[str], *, is_dated: bool) -> Role | None:

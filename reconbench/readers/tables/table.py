@@ -23,7 +23,7 @@ from reconbench.readers.tables.amounts import (
     number_value,
     spelled_number,
 )
-from reconbench.readers.tables.balances import add_fees, drop_other_balance
+from reconbench.readers.tables.balances import add_fees, book_counted_rows, drop_other_balance
 from reconbench.readers.tables.column_contents import (
     drop_cancelled_rows,
     place_by_content,
@@ -52,6 +52,9 @@ _SUMS = (*MONEY, "discount", "charges", "fee", "net", "other_amount")
 _DATES = ("value_date", "booking_date")
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt"})
 _DECIMAL_MARK = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[.,']?[0-9]{3})*([.,])[0-9]{2}(?![0-9.,])")
+_ENDS_IN_A_SUM = re.compile(
+    r"[^\W\d]:? (\W{0,2}[0-9]{1,3}(?:[.,' ]?[0-9]{3})*[.,][0-9]{2}[^0-9.]{0,4})$"
+).search
 _IS_BARE = re.compile(r"[-+0-9.,]*").fullmatch
 
 
@@ -128,6 +131,7 @@ def _normalised(
         drop_other_balance(table)
     _drop_dated_total(table)
     drop_cancelled_rows(table)
+    book_counted_rows(table)
     warn_of_unused_columns(table)
     if len(accounts := {row.get("gl_account") for row in table.rows} - {None, ""}) > 1:
         cause = f"the rows are of {len(accounts)} accounts, and all are read as the bank's"
@@ -232,10 +236,13 @@ def _numbers(table: ParsedTable, *columns: str) -> Iterator[tuple[Number, str, C
 
 
 def _readable_balances(table: ParsedTable) -> list[tuple[Number, str, Cells]]:
-    """Return the balances. They only bear out the amounts, so unreadable ones are dropped."""
+    """Return the balances. They only bear out the amounts, so an unreadable one is no error."""
     try:
         return list(_numbers(table, "balance"))
-    except InputError:
+    except InputError as error:
+        advice = f"if the column is no balance, add {table.flag('column')} balance={NO_COLUMN}"
+        text = f"{error.cause}, so no balance is checked; {advice}"
+        table.contents.warn(WarningKind.BALANCE, error.line, text)
         del table.header.positions["balance"]
         for row in table.rows:
             del row["balance"]
@@ -297,6 +304,8 @@ def _read_summaries(table: ParsedTable, mark: str | None, options: FileOptions) 
         each.amounts = [each.values[column] for column in MONEY if column in each.values]
         if each.role is not Role.TOTAL and not each.values:
             sums = [number(cell) for cell in each.written if not has_date_shape(cell.strip())]
+            if label_ends := [end for cell in each.written if (end := _ENDS_IN_A_SUM(cell))]:
+                sums = sums if any(sums) else [number(label_ends[0][1])]
             if len(found := [value for value in sums if value is not None]) == 1:
                 each.values["balance"] = found[0]
 
@@ -321,3 +330,8 @@ def _normalise_dates(table: ParsedTable, order: str | None) -> None:
         for column in columns:
             row[column] = dates[row[column]]
         row["value_date"] = row.get("value_date") or row["booking_date"]
+    for each in table.summaries:
+        day = next(filter(None, map(each.cells.get, _DATES)), "")
+        if each.role is Role.CLOSING and has_date_shape(day):
+            with suppress(InputError):
+                each.day = iso_dates({**first_lines, day: each.line}, order, period, "")[day]

@@ -15,7 +15,7 @@ from typing import Any
 
 from reconbench.errors import InputError, ReconbenchError, import_extra
 from reconbench.readers.file_options import FileOptions
-from reconbench.readers.records import LARGEST_FILE
+from reconbench.readers.records import LARGEST_FILE, FileWarning, WarningKind
 from reconbench.readers.tables.column_names import PERIOD_LEDGER, STATEMENT
 from reconbench.readers.tables.header import MONEY, best_header
 from reconbench.readers.tables.rows import UNCOMPUTED
@@ -23,13 +23,21 @@ from reconbench.readers.tables.rows import UNCOMPUTED
 _MOST_ROWS = 2**20
 _MOST_COLUMNS = 1000
 _MOST_CELLS = 200_000_000
+# A row with a date and a number.
+_RECORD = re.compile(
+    r"^(?=.*[0-9]{1,4}([-./])[0-9]{1,2}\1[0-9]{2})(?:.*\t)?-?[0-9][0-9,]*(?:\.[0-9]+)?(?:\t|$)",
+    re.M,
+).search
 _SERIAL = re.compile(r"([2-7][0-9]{4})(?:\.[0-9]+)?").fullmatch
 # What is left over when Excel subtracts one amount from another is far below this.
 _NOISE = Decimal("1e-8")
 
 
-def sheet_text(data: bytes, options: FileOptions) -> str:
-    """Return the named sheet, or else the one visible sheet that has a column of amounts."""
+def sheet_text(data: bytes, options: FileOptions, found: list[FileWarning]) -> str:
+    """Return the named sheet, or else the one visible sheet that has a column of amounts.
+
+    In the second case, a warning goes to `found` if another sheet seems to hold records.
+    """
     sheet = (options.ledger or options).sheet
     try:
         with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
@@ -41,18 +49,22 @@ def sheet_text(data: bytes, options: FileOptions) -> str:
             texts = {
                 each.title: _text(book.rows(each.title))
                 for each in book.values.worksheets
-                if (each.title == sheet if sheet else each.sheet_state == "visible")
+                if sheet in (None, each.title)
             }
+            shown = [name for name in texts if sheet or book.values[name].sheet_state == "visible"]
     except (ReconbenchError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part gives rise to.
         raise InputError(f"the workbook can't be read: {error!s:.200}") from None
-    filled = [name for name, text in texts.items() if text.strip()]
+    filled = [name for name in shown if texts[name].strip()]
     tables = [name for name in filled if _has_amounts(texts[name])] or filled
     if len(tables) > 1:
         raise InputError(f"the sheets {_listed(tables)} each hold a table; choose with --sheet")
     if not tables:
         raise InputError("the workbook is empty" if sheet is None else "the sheet is empty")
+    if others := [name for name in texts if name != tables[0] and _RECORD(texts[name])]:
+        text = f"the sheets {_listed(others)} are left out, but may hold rows; choose with --sheet"
+        found.append(FileWarning(WarningKind.SKIPPED_ENTRY, text))
     text, epoch = texts[tables[0]], book.values.epoch
     return _text(_with_days_since(epoch, text, options)) if epoch.year == 1904 else text
 
