@@ -29,7 +29,7 @@ from reconbench.verifier.references import ReferenceIndex
 # Comparing each row of a group with each line, or each return with each posting, is quadratic.
 MOST_COMPARED = 50
 
-_CHEQUE_WORDS = frozenset(WORDS["cheque"].split())
+CHEQUE_WORDS = frozenset(WORDS["cheque"].split())
 _RATE_TOLERANCE = Decimal("0.01")
 _POLISH_NUMBER = re.compile("[0-9]{26}")
 
@@ -145,7 +145,7 @@ def may_undo(amount: Decimal, payment: Decimal) -> bool:
 def mark_as_cheque(line: BankLine) -> None:
     """Add the word by which the rules know a debit's bare number for a cheque's."""
     text = line["narrative"] or ""
-    if line["amount"][0] == "-" and _CHEQUE_WORDS.isdisjoint(runs_of(text)):
+    if line["amount"][0] == "-" and CHEQUE_WORDS.isdisjoint(runs_of(text)):
         line["narrative"] = f"{text} (cheque)".lstrip()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from decimal import Decimal
 from typing import NamedTuple
 
-from reconbench.bank_files.corrections import MOST_COMPARED, group_members, may_undo
+from reconbench.bank_files.corrections import MOST_COMPARED, may_undo
 from reconbench.bank_files.entries import Batch, Entry, as_records
 from reconbench.readers.identifiers import bare, compact, ibans_in, is_iban, is_same_account
 from reconbench.readers.internal import INTERNAL
@@ -15,7 +15,7 @@ from reconbench.readers.kind_words import KindWords
 from reconbench.readers.money import EXACT, distance, is_decimal, negated, plain, total
 from reconbench.readers.packed import Mapped
 from reconbench.readers.records import BOOKED, FileWarning, WarningKind, quoted
-from reconbench.task import BankLine, LedgerRow, Record
+from reconbench.task import Record
 from reconbench.taxonomy import MATCH
 from reconbench.verifier.balances import days_between
 from reconbench.verifier.names import likeness
@@ -23,9 +23,7 @@ from reconbench.verifier.pairs.postings import net_amount
 from reconbench.verifier.periods.flags import is_excessive
 from reconbench.verifier.periods.names_in_text import names_in_text
 from reconbench.verifier.periods.parties import AgreementIndex, agree, party_of
-from reconbench.verifier.periods.results import Reconciliation
 from reconbench.verifier.periods.steps import search_each
-from reconbench.verifier.periods.words import LEGAL_FORMS, PAYEE_WORDS, STOCK_WORDS, split_text
 from reconbench.verifier.references import ReferenceIndex
 from reconbench.verifier.results import RecordResult, RelatedEntry
 
@@ -37,16 +35,6 @@ _MOST_CANDIDATES = 10
 _MOST_RETURNS = 20
 # Further apart, an equal payment is likelier to be the next of a series than a second of the same.
 _DAYS_OF_A_REPEAT = 14
-_SHARED_LETTERS = 4
-_BEFORE_A_NAME = PAYEE_WORDS | {"AN", "DEBIT", "PAY", "STANDING", "VON"}
-# Words that say what a payment is for, or how it was made. A phrase that has one is no name.
-_PURPOSES = frozenset(
-    """ACCT ADVICE ADVISED BILLS CALL COMMISSION CONTRACT COUNTER CUSTOMER DATE GOODS LODGEMENT
-    MARGIN MARKET PAYMENTS PAYROLL REFERENCE REFUND REMITTANCE RENT SALARY SETTLEMENT STATEMENT TAX
-    THANK THANKS TRADE UNKNOWN VALUE WAGES YOUR ANZEIGE BAREINZAHLUNG DANK EINZAHLUNG GEHALT IHRE
-    MIETE ABONO INGRESO REMISE REGLEMENT BIJSCHRIJVING STORTING VERSAMENTO WPLATA INBETALNING
-    INDBETALING INNBETALING BEFIZETES JOVAIRAS""".split()  # noqa: SIM905
-)
 
 
 class Doubt(NamedTuple):
@@ -112,9 +100,7 @@ def _party_doubt(
     if "beneficiary_account" in result["not_compared"]:
         account = None if posting.get("names_own_account") else posting["beneficiary_account"]
         text, references = posting["purpose"] or "", [*record["references"], *posting["references"]]
-        return _account_doubt(
-            record["beneficiary_account"], account, text, references, own_accounts
-        )
+        return account_doubt(record["beneficiary_account"], account, text, references, own_accounts)
     ours, theirs = record.get("payer"), posting["payer"]
     if record["format"] == INTERNAL and ours and theirs and likeness(ours, theirs) == "different":
         return f"the payer is {quoted(theirs)}, but the ledger's is {quoted(ours)}"
@@ -134,7 +120,7 @@ def _return_doubt(record: Record, result: RecordResult, other: RelatedEntry) -> 
     return f"this {what} be a return of {reference}" if is_against else None
 
 
-def _account_doubt(
+def account_doubt(
     ours: str, theirs: str | None, text: str, references: Collection[str], own: Collection[str]
 ) -> str | None:
     """Where no rule could compare the payee's account, say what suggests that it is another."""
@@ -316,87 +302,3 @@ def _is_near(amount: str, sizes: list[Decimal]) -> bool:
     ours = Decimal(amount)
     at = bisect_left(sizes, ours)
     return at < len(sizes) and distance(sizes[at], ours) * 10 <= sizes[at].copy_abs()
-
-
-def group_doubts(
-    report: Reconciliation, pending: Sequence[Entry], own_accounts: Collection[str]
-) -> Iterator[FileWarning]:
-    """Yield the doubts about the groups of a period that have no flag."""
-    cleared: dict[str, LedgerRow] = {}
-    for group, rows, lines in group_members(report):
-        if not group["flags"] and lines:
-            cleared |= {row["reference"]: row for row in rows if row["reference"]}
-            yield from _payee_doubts(rows, lines, own_accounts)
-            if group["by"] == "amount":
-                yield from _stranger_doubts(rows, lines)
-
-    def undone(amount: str | None, references: Iterable[str]) -> Iterator[str]:
-        for each in references:
-            if each in cleared and may_undo(Decimal(amount or 0), Decimal(cleared[each]["amount"])):
-                yield quoted(each)
-
-    bank_only = {item["id"] for item in report["open"] if item["reason"] == "BANK_ONLY"}
-    for line in report["lines"]:
-        if line["id"] in bank_only:
-            for reference in undone(line["amount"], line["references"]):
-                yield _line_doubt(line, f"this fee is large enough to be a return of {reference}")
-    for entry in pending:
-        words = (entry["purpose"] or "").split()
-        for reference in undone(entry["amount"], dict.fromkeys([*entry["references"], *words])):
-            text = f"this pending entry may be a return of {reference}"
-            yield FileWarning(WarningKind.DOUBTFUL_MATCH, text, entry["line"], entry["file"])
-
-
-def _payee_doubts(
-    rows: list[LedgerRow], lines: list[BankLine], own_accounts: Collection[str]
-) -> Iterator[FileWarning]:
-    accounts = {row["party_account"] or "" for row in rows}
-    if "" in accounts or len(accounts) > MOST_COMPARED:
-        return
-    for line in lines:
-        if line["amount"][0] == "-" and line["type"] == "payment":
-            theirs, text = line["party_account"], line["narrative"] or ""
-            known = [*line["references"], *(row["reference"] or "" for row in rows[:MOST_COMPARED])]
-            against = [
-                _account_doubt(each, theirs, text, known, own_accounts) for each in sorted(accounts)
-            ]
-            if all(against):
-                yield _line_doubt(line, against[0] or "")
-
-
-def _stranger_doubts(rows: list[LedgerRow], lines: list[BankLine]) -> Iterator[FileWarning]:
-    """Yield the lines that seem to name someone else than rows which only an amount joins.
-
-    The rules take only a name that they are sure of, and a likely one is enough for a doubt.
-    """
-    rows = rows[:MOST_COMPARED]
-    names = [row["party"] or _likely_name(row.get("description")) for row in rows]
-    if not all(names):
-        return
-    ours = _word_starts(text for row in rows for text in (row["party"], row.get("description")))
-    for line in lines:
-        theirs = line["type"] == "payment" and (line["party"] or _likely_name(line["narrative"]))
-        if theirs and ours.isdisjoint(_word_starts((line["party"], line["narrative"]))):
-            doubt = f"only the amount matches {quoted(names[0] or '')}"
-            yield _line_doubt(line, f"{doubt}, and the bank has {quoted(theirs)}")
-
-
-def _word_starts(texts: Iterable[str | None]) -> set[str]:
-    words = {word for text in texts for word in split_text(text or "").words}
-    return {word[:_SHARED_LETTERS] for word in words - STOCK_WORDS - LEGAL_FORMS if word[2:]}
-
-
-def _likely_name(written: str | None) -> str | None:
-    """Return a phrase in capitalised words that has several, or follows a word such as POS."""
-    text = split_text(written or "")
-    for start, end in text.phrases:
-        words, shown = text.words[start:end], text.written[start:end]
-        fewest = 1 if _BEFORE_A_NAME.intersection(text.words[:start]) else 2
-        is_long = sum(len(word) > 2 for word in words) >= fewest
-        if is_long and _PURPOSES.isdisjoint(words) and not any(word.islower() for word in shown):
-            return " ".join(shown)
-    return None
-
-
-def _line_doubt(line: BankLine, text: str) -> FileWarning:
-    return FileWarning(WarningKind.DOUBTFUL_MATCH, f"{line['id']}: {text}")

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Unpack, cast
 from reconbench.bank_files import closing
 from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
 from reconbench.bank_files.corrections import convert_orders, correct_lines, mark_as_cheque
-from reconbench.bank_files.doubts import group_doubts
 from reconbench.bank_files.entries import Entry
+from reconbench.bank_files.group_doubts import group_doubts
 from reconbench.bank_files.ledgers import LedgerFile
 from reconbench.bank_files.options import ReadingOptions, with_keywords
 from reconbench.bank_files.policies import read_period_policy
@@ -76,7 +76,10 @@ def reconcile(
         *closing.close(
             report, period.bank_balance, given_balance, books.ledger_file.closing_balance
         ),
-        *_first_few(group_doubts(report, period.pending, bank.own_accounts), "such doubts"),
+        *_first_few(
+            group_doubts(report, period.pending, bank.own_accounts, bank.dialects.words),
+            "such doubts",
+        ),
     ]
     add_warnings(report, warnings)
     return report

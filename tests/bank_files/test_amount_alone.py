@@ -71,3 +71,30 @@ def test_a_month_of_descriptions_is_cleared_and_nothing_across_parties(shared):
     cleared = {line for group in groups if not group["flags"] for line in group["bank"]}
     assert len(cleared & payable) >= 0.9 * len(payable) > 90
     assert all(len({*map(party.get, each["ledger"] + each["bank"])}) == 1 for each in groups)
+
+
+@pytest.mark.parametrize("text", ["ACH RETURN", "Retoure", "RECALL"])
+def test_a_return_that_names_the_customer_settles_no_invoice(is_clear, text):
+    row = ("INV-1001", "Acme Ltd", "")
+    assert not is_clear(row, ("", "Acme Ltd", text), "60.00")
+    assert is_clear(row, ("", "Acme Ltd", "ACH CREDIT"), "60.00")
+
+
+def test_a_debit_with_our_reference_may_still_pay_another_firm(is_clear):
+    row = ("INV-7001", "Nord AG", "")
+    assert not is_clear(row, ("", "", "Transfer to Shady Trading Ltd INV-7001"))
+    assert is_clear(row, ("", "", "Transfer to Nord AG INV-7001"))
+
+
+def test_one_word_on_a_debit_is_a_name_unless_it_is_a_purpose(is_clear):
+    row = ("", "Pellworth Stationers", "")
+    found = [is_clear(row, ("", "", text)) for text in ("STREAMBOX", "PELLWORTH", "FOREX")]
+    assert found == [False, True, True]
+
+
+@pytest.mark.parametrize(("second", "ok"), [("Nord AG", True), ("Sued GmbH", False)])
+def test_a_debit_to_one_payee_clears_no_other(tmp_path, second, ok):
+    rows = LEDGER.format("INV-7001", "Nord AG", "", "-20.00")
+    ledger = saved(tmp_path, f"{rows}2025-05-05,INV-7002,{second},,-40.00\n", "ledger")
+    bank = saved(tmp_path, BANK.format("", "Nord AG", "INV-7001 INV-7002", "-60.00"))
+    assert reconcile(ledger, bank)["ok"] is ok
