@@ -134,3 +134,9 @@ def test_each_row_may_show_the_balance_at_the_end_of_its_day(is_clear):
     bank = BANK + "2025-07-10,West KG INV-1003,-50.00,EUR,1150.00"
     assert is_clear(ledger, bank.replace("1150.00", "1100.00"))
     assert not is_clear(ledger, bank)
+
+
+def test_an_unknown_status_is_a_doubt_and_a_remark_is_none(is_clear):
+    bank = BANK.replace("Booked", "Branch")
+    assert not is_clear(bank=bank)
+    assert is_clear(bank=bank.replace("Status", "Info"))

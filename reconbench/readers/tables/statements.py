@@ -102,7 +102,9 @@ def _read(text: str, options: FileOptions) -> FileContents:
     for table in read_table_in_parts(text, STATEMENT, options):
         header = table.header
         statuses = {cells.get("status", "") for cells in table.rows}
-        if unknown := sorted(filterfalse(_is_known_status, statuses)):
+        unknown = sorted(filterfalse(_is_known_status, statuses))
+        # Some banks give a status under `Info`, and others any remark.
+        if unknown and header.name("status").casefold() != "info":
             listed = ", ".join(quoted(status, 30) for status in unknown[:5])
             table.contents.warn(
                 WarningKind.DOUBTFUL_ENTRY,
