@@ -23,14 +23,17 @@ from reconbench.verifier.periods.words import (
 
 _SHARED_LETTERS = 4
 _CAME_BACK = re.compile(r"retoure|recall|dishono", re.I).search
+# An invoice is seldom settled in these ways.
+_UNUSUAL = re.compile(r"\b(?:refund|rev|atm)\b", re.I).search
+_BOOKS_UNUSUAL = re.compile(r"refund|\brev|\batm\b|cash|credit note|erstatt", re.I).search
 _BEFORE_A_NAME = PAYEE_WORDS | {"AN", "DEBIT", "PAY", "STANDING", "VON"}
 # Words that say what a payment is for, or how it was made. A phrase that has one is no name.
 _PURPOSES = frozenset(
     """ACCT ADVICE ADVISED BILLS CALL COLLATERAL COMMERCIAL COMMISSION CONTRACT COUNTER COVER
     CUSTOMER DATE EXPENSES FOREX FUNDING GOODS JOB LIQUIDITY LOAN LODGEMENT MARGIN MARKET OUR
-    PAYMENTS PAYROLL REFERENCE REFUND REMITTANCE RENT SALARY SETTLEMENT STATEMENT SUPPLIER TAX THANK
-    THANKS TRADE UNKNOWN VALUE VENDOR WAGES YOUR ANZEIGE BAREINZAHLUNG DANK EINZAHLUNG GEHALT IHRE
-    MIETE ABONO INGRESO REMISE REGLEMENT BIJSCHRIJVING STORTING VERSAMENTO WPLATA INBETALNING
+    PAYMENTS PAYROLL REFERENCE REFUND REMITTANCE RENT REV SALARY SETTLEMENT STATEMENT SUPPLIER TAX
+    THANK THANKS TRADE UNKNOWN VALUE VENDOR WAGES YOUR ANZEIGE BAREINZAHLUNG DANK EINZAHLUNG GEHALT
+    IHRE MIETE ABONO INGRESO REMISE REGLEMENT BIJSCHRIJVING STORTING VERSAMENTO WPLATA INBETALNING
     INDBETALING INNBETALING BEFIZETES JOVAIRAS""".split()  # noqa: SIM905
 )
 
@@ -51,6 +54,8 @@ def group_doubts(
             yield from _unpaid_party_doubts(rows, lines)
             if group["by"] != "reference":
                 yield from _uncited_doubts(rows[:MOST_COMPARED], lines, words)
+            if group["by"] == "amount":
+                yield from _unusual_doubts(rows[0], lines)
 
     def undone(amount: str | None, references: Iterable[str]) -> Iterator[str]:
         for each in references:
@@ -109,6 +114,15 @@ def _uncited_doubts(
         is_cheque = line["amount"][0] == "-" and not CHEQUE_WORDS.isdisjoint(runs)
         if is_cheque and has_cheques and theirs and theirs.isdisjoint(numbers):
             yield _line_doubt(line, f"this cheque has another number than {rows[0]['id']}")
+
+
+def _unusual_doubts(row: LedgerRow, lines: list[BankLine]) -> Iterator[FileWarning]:
+    """Yield a refund or a cash withdrawal that only its amount joins to a party's row."""
+    if row["party"] and not _BOOKS_UNUSUAL(f"{row['party']} {row.get('description')}"):
+        for line in lines:
+            if found := _UNUSUAL(line["narrative"] or ""):
+                text = f"the bank has {quoted(found[0])}, and only the amount matches {row['id']}"
+                yield _line_doubt(line, text)
 
 
 def _is_return(text: str, words: KindWords) -> bool:

@@ -98,3 +98,12 @@ def test_a_debit_to_one_payee_clears_no_other(tmp_path, second, ok):
     ledger = saved(tmp_path, f"{rows}2025-05-05,INV-7002,{second},,-40.00\n", "ledger")
     bank = saved(tmp_path, BANK.format("", "Nord AG", "INV-7001 INV-7002", "-60.00"))
     assert reconcile(ledger, bank)["ok"] is ok
+
+
+@pytest.mark.parametrize(
+    ("text", "booked"),
+    [("Refund", "Refund of a deposit"), ("REV PAYMENT", "Reversal"), ("ATM WITHDRAWAL", "Cash")],
+)
+def test_a_refund_or_cash_settles_only_a_row_that_books_one(is_clear, text, booked):
+    assert not is_clear(("INV-7001", "Nord AG", ""), ("", "", text))
+    assert is_clear(("INV-7001", "Nord AG", booked), ("", "", text))

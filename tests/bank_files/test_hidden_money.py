@@ -140,3 +140,9 @@ def test_an_unknown_status_is_a_doubt_and_a_remark_is_none(is_clear):
     bank = BANK.replace("Booked", "Branch")
     assert not is_clear(bank=bank)
     assert is_clear(bank=bank.replace("Status", "Info"))
+
+
+def test_a_service_charge_in_its_own_column_is_seen(is_clear):
+    bank = BANK.replace("Fee", "Service Charge").replace("1150.00", "")
+    assert is_clear(bank=bank)
+    assert not is_clear(bank=bank.replace("Booked,,", "Booked,,25.00", 1))

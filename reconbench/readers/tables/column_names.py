@@ -159,7 +159,7 @@ _STATEMENT = {
         charges="charges",
         fee="fee, fees, fee amount, total fees, transaction fee, bank fee, bank fees, charge, "
         "bank charges, commission, gebühr, gebühren, entgelt, spesen, frais, kosten, comisión, "
-        "commissioni",
+        "commissioni, service charge, service fee",
         net="net, netto",
         type="type, transaction type, umsatzart, umsatztyp, buchungsart, vorgang, buchungstext",
         status="status, transaction status, payment status, booking status, state, buchungsstatus, "
