@@ -127,7 +127,7 @@ def _is_return(ledger: Sequence[_LedgerSide], theirs: _BankSide, words: KindWord
     entry = theirs.entry
     if theirs.is_bank_charge or entry.get("returned"):
         return False
-    amount, booked = Decimal(entry["amount"] or 0), [Decimal(each.amount) for each in ledger]
+    amount, booked = _amount(entry), [Decimal(each.amount) for each in ledger]
     if any(amount * each > 0 for each in booked):
         return False
     whole = total(each.amount for each in ledger)
