@@ -2,7 +2,12 @@
 
 from typing import Literal, NamedTuple
 
-Part = Literal["term", "allowance", "citing", "pass", "choice", "flag", "reason"]
+Part = Literal["term", "allowance", "citing", "pass", "choice", "habit", "flag", "reason"]
+
+
+WAITS = ("limit_wait", "series_wait")
+TWISTS = ("net_of_vat", "floor", "cap", "large_rows", "early_rows", "series_rate", "reserve")
+HABITS = ("payer", "quote", "schedule", *WAITS, "terms", *TWISTS)
 
 
 class Clause(NamedTuple):
@@ -15,7 +20,8 @@ class Clause(NamedTuple):
     edition: int = 1
 
 
-# Passes, flags and reasons stand in their order of precedence, but `reversal` follows pass 1.
+# Passes, flags and reasons stand in their order of precedence, but `reversal` and then `schedule`
+# follow pass 1. docs/habits.md defines that pass and the habits.
 CLAUSES = (
     Clause("declared_charges", "term"),
     Clause("conversion", "term"),
@@ -42,6 +48,8 @@ CLAUSES = (
     Clause("allowance", "pass", "They balance once a fee or the discounts are allowed for."),
     Clause("amount", "pass", "A row and a line have equal amounts, and one names no party."),
     Clause("reversal", "pass", "A row and its reversal settle each other, with no line.", 2),
+    Clause("schedule", "pass", "With a history, a line pays the rows that its party's habit says."),
+    *(Clause(name, "habit") for name in ("payer", "quote", "terms", *WAITS, *TWISTS)),
     Clause("other_number", "choice", edition=2),
     Clause("return_line", "choice", edition=2),
     Clause("other_party", "choice", edition=2),

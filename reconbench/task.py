@@ -72,7 +72,7 @@ FLAGS = (
     "EXCESSIVE_CHARGES",
 )
 REASONS = ("AMBIGUOUS", "OUTSTANDING", "MISSING_MESSAGE", "BANK_ONLY", "UNIDENTIFIED")
-PASSES = ("reference", "party", "allowance", "amount", "reversal")
+PASSES = ("reference", "party", "allowance", "amount", "reversal", "schedule")
 
 
 class PeriodPolicy(TypedDict):
@@ -103,6 +103,8 @@ class LedgerRow(TypedDict):
     discount: str | None
     fx_rate: str | None
     description: NotRequired[str]
+    # The other side's number for it, such as a purchase order's.
+    order: NotRequired[str]
 
 
 class BankLine(TypedDict):
@@ -119,13 +121,25 @@ class BankLine(TypedDict):
     type: Literal["payment", "fee", "interest", "return"]
 
 
+class SettledItems(TypedDict):
+    """A group that was closed before. A write-off has only rows, or only lines."""
+
+    rows: list[LedgerRow]
+    lines: list[BankLine]
+    flags: list[str]
+
+
 class PeriodFields(TypedDict):
-    """What the verifier's readers extract from a period's ledger and statements."""
+    """What the verifier's readers extract from a period's ledger and statements.
+
+    `rows` and `lines` are those still to place, and `settled` holds the others.
+    """
 
     currency: str
     closing_date: str
     rows: list[LedgerRow]
     lines: list[BankLine]
+    settled: NotRequired[list[SettledItems]]
 
 
 class Link(TypedDict):
@@ -133,6 +147,12 @@ class Link(TypedDict):
 
     ledger: list[str]
     bank: list[str]
+
+
+class SettledGroup(Link):
+    """The ids of a group that was closed before, and its flags."""
+
+    flags: list[str]
 
 
 class Group(Link):
@@ -175,8 +195,11 @@ class PeriodTask(TypedDict):
     statements: list[str]
     statement_format: str
     policy: PeriodPolicy
+    settled: NotRequired[list[SettledGroup]]
     answer: PeriodAnswer
     # By the name of the clause.
     traps: NotRequired[dict[str, Trap]]
+    # By the name of a habit, the ids of the lines whose parties have it.
+    habits: NotRequired[dict[str, list[str]]]
     fields: PeriodFields
     signature: str

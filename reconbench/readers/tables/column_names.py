@@ -120,6 +120,8 @@ _LEDGER = {
         party_account=_PARTY_ACCOUNT,
         counterparty=_BIC,
         description=f"{_FREE_TEXT}, memo/description, line description, label, EcritureLib, SGTXT",
+        order="order, order number, order no, purchase order, purchase order number, po, "
+        "po number, po no, customer po, customer order, bestellnummer, bestellnr",
         batch="batch, batch id, batch reference, payment run, zahllauf, sammler",
         discount="discount, discount amount, cash discount, skonto, skontobetrag",
         fx_rate="fx rate, exchange rate",
@@ -201,9 +203,9 @@ PAIR_LEDGER = TableKind(
 )
 PERIOD_LEDGER = TableKind(
     _LEDGER,
-    (*PERIOD_COLUMNS, "description", *_PARTIES, *_OF_THE_BOOKS),
+    (*PERIOD_COLUMNS, "description", "order", *_PARTIES, *_OF_THE_BOOKS),
     ("amount", "value_date"),
-    (*PERIOD_COLUMNS, "description", *COLUMNS),
+    (*PERIOD_COLUMNS, "description", "order", *COLUMNS),
 )
 STATEMENT = TableKind(
     _STATEMENT, tuple(_STATEMENT), ("amount", "value_date"), (*_STATEMENT, "references"), True

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import cast
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
@@ -178,5 +177,8 @@ def _row(row_id: str, cells: Cells, line: int) -> LedgerRow:
         "discount": _number(discount, "discount", line, currency or "XXX") if discount else None,
         "fx_rate": _number(rate, "fx_rate", line, None) if rate else None,
     }
-    text = " ".join(get("description", "").split())
-    return cast(LedgerRow, {**row, "description": text}) if text else row
+    if text := " ".join(get("description", "").split()):
+        row["description"] = text
+    if order := get("order"):
+        row["order"] = order
+    return row

@@ -101,6 +101,8 @@ class BookSide(TypedDict):
     declared_charges: str
     allowances: str
     booked_later: str
+    # The differences and write-offs of groups that were settled before, if the books lack them.
+    settled_differences: str
     adjusted: str | None
 
 

@@ -26,6 +26,7 @@ _TERMS = {
         "declared_charges": "charges within payments, to book",
         "allowances": "discounts and allowed differences, to book",
         "booked_later": "rows that the books date after the period",
+        "settled_differences": "differences in settled groups, to book",
     },
     "unexplained": {
         "flagged_groups": "differences in flagged groups",
