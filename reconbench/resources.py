@@ -9,4 +9,4 @@ SEEDS = _ROOT / "seeds"
 SCHEMAS = _ROOT / "schemas"
 
 # Each is seeds/<name>.toml.
-BUNDLED_RECIPES = ("default", "small", "hard", "realistic", "periods", "periods-large")
+BUNDLED_RECIPES = ("default", "small", "hard", "realistic", "periods", "periods-large", "history")

@@ -202,7 +202,7 @@ def tasks(
     seed: int,
     split: str = ...,
     *,
-    recipe: Literal["periods", "periods-large"],
+    recipe: Literal["periods", "periods-large", "history"],
     difficulty: Difficulty | None = ...,
     size: int | None = ...,
 ) -> Sequence[PeriodTask]: ...

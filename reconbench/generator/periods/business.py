@@ -1,11 +1,11 @@
-"""The business whose month it is: its account, its bank's statements and its policy."""
+"""The business whose books they are: its account, its bank's statements and its policy."""
 
 import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from reconbench.generator.periods.channels import Channel
-from reconbench.generator.periods.month import Month
+from reconbench.generator.periods.month import Month, draw_months
 from reconbench.generator.periods.unique_numbers import Series, UniqueNumbers
 from reconbench.generator.recipe import Recipe
 from reconbench.generator.sampling.banks import (
@@ -14,6 +14,7 @@ from reconbench.generator.sampling.banks import (
     is_iban,
     outside_qr_range,
 )
+from reconbench.generator.sampling.calendars import load_calendars
 from reconbench.generator.sampling.countries import (
     CENTRES,
     COUNTRIES,
@@ -52,11 +53,12 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Business:
-    """All that is fixed before the month's cases are planned."""
+    """All that is fixed before any case is planned."""
 
     channel: Channel
     is_nostro: bool
     pool: str
+    # A month's rows and lines, without those of regulars.
     items: int
     difficulty: int
     currency: Currency
@@ -71,11 +73,22 @@ class Business:
     # The worth of a middling invoice or deal, in US cents.
     usual_cents: int
     features: frozenset[str]
-    month: Month
+    # Any settled months, and then the one to close.
+    months: list[Month]
     limits: Limits
     numbers: UniqueNumbers
     # The business's own series of references, such as "sales" and "payments".
     series: dict[str, Series]
+
+    @property
+    def month(self) -> Month:
+        """The month to close."""
+        return self.months[-1]
+
+    @property
+    def days(self) -> list[int]:
+        """The business days that the statements cover."""
+        return [day for month in self.months for day in month.days]
 
     def units(self, cents: int) -> int:
         """Return about the worth of so many US cents, in the account's minor units."""
@@ -164,13 +177,17 @@ def draw_business(
     while country is None or (nostro and country.currency is currency):
         country = CENTRES.pick(draw)
     servicer = draw_bank(draw, pool, home.code if home else currency.country)
-    if nostro:
+    if channel.settled_months:
+        # The slowest schedule pays a row after 108 days.
+        window = -draw.between(1, 6), draw.between(110, 130)
+    elif nostro:
         window = -draw.between(1, 3), draw.between(2, 8)
     else:
         window = -draw.between(1, 6), draw.between(6, 24)
-    month = Month(draw, pool, recipe.vocabulary_folder, currency.code, window)
+    calendar = load_calendars(recipe.vocabulary_folder)[currency.code]
+    months = draw_months(draw, pool, calendar, window, channel.settled_months)
     limits = _draw_limits(draw, currency, difficulty)
-    numbers = UniqueNumbers(month.days[0] - _OLDEST_ROW_DAYS)
+    numbers = UniqueNumbers(months[0].days[0] - max(_OLDEST_ROW_DAYS, window[1] + 30))
     phrases = phrase_book()["en" if nostro else country.language]
     features = channel.features()
     if draw.percent(15):
@@ -195,8 +212,8 @@ def draw_business(
         overdrawn=draw.percent(12),
         usual_cents=_draw_usual_cents(draw, nostro, items),
         features=features,
-        month=month,
+        months=months,
         limits=limits,
         numbers=numbers,
-        series=_draw_series(draw, phrases, month.year, items),
+        series=_draw_series(draw, phrases, months[-1].year, items),
     )

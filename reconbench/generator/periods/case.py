@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from reconbench.generator.periods.activity import Planted
 from reconbench.generator.periods.business import Business
-from reconbench.generator.periods.history import Planted
 from reconbench.generator.periods.parties import EITHER, SPECIAL_TYPES, TRADING_TYPES, PartyType
 from reconbench.generator.periods.simulator import Items, Simulator
 from reconbench.generator.sampling.draw import HARDEST, Weighted
@@ -121,7 +121,7 @@ def trap_and_twin(
 
 
 def _plant(clause: str, trap: _Trap, is_trap: bool, sim: Simulator, size: int) -> None:
-    sim.history.planted.append(Planted(clause, is_trap, trap(sim, is_trap)))
+    sim.activity.planted.append(Planted(clause, is_trap, trap(sim, is_trap)))
 
 
 # The cases of each family, by the family's key in a recipe's [cases].

@@ -40,6 +40,8 @@ class Channel(NamedTuple):
     dialect: str
     ledger_format: str
     writer: Dialect
+    # How many months its statements reach back before the one to close.
+    settled_months: int = 0
 
     def objection(self) -> str | None:
         """Return why no such account exists, or None if one does."""
@@ -52,6 +54,13 @@ class Channel(NamedTuple):
             return "only a company's ledger has descriptions, so it needs the profile company"
         if is_company and self.currency not in HOME_CURRENCIES:
             return f"no company here banks in {self.currency}, so it needs the profile nostro"
+        if self.settled_months and "names" not in self.features():
+            return "habits belong to parties, so settled_months needs statements that name them"
+        currency = CURRENCY_BY_CODE[self.currency]
+        if self.settled_months and (currency.minor_units != 2 or currency.extra_digits):
+            return (
+                f"with settled_months, a unit must be worth about a euro, and {self.currency} isn't"
+            )
         if only_in := self.writer.country:
             own = _currency_of(only_in)
             if not (is_company and self.currency == own and self.country in ("", only_in)):

@@ -4,8 +4,8 @@ import csv
 import io
 from operator import attrgetter
 
+from reconbench.generator.periods.activity import Row
 from reconbench.generator.periods.business import Business
-from reconbench.generator.periods.history import Row
 from reconbench.generator.periods.month import iso_date
 from reconbench.generator.sampling.banks import national_number
 from reconbench.generator.sampling.countries import phrase_book
@@ -27,6 +27,7 @@ def write_ledger(business: Business, rows: list[Row]) -> tuple[str, list[LedgerR
         *("id", "reference", "amount", "currency", "value_date"),
         *_PARTY_COLUMNS[business.channel.ledger_format],
         *("batch", "discount", "fx_rate"),
+        *["order"] * any(row.their_order for row in rows),
     )
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -54,6 +55,8 @@ def _row_record(business: Business, row: Row) -> LedgerRow:
         "discount": business.money(row.discount) if row.discount else None,
         "fx_rate": rate,
     }
+    if row.their_order:
+        record["order"] = row.their_order
     if row.party and business.channel.ledger_format == "descriptions":
         record["party"] = record["party_account"] = None
         record["description"] = _description(row)

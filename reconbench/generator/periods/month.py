@@ -3,9 +3,8 @@
 from bisect import bisect_left, bisect_right
 from datetime import date
 from functools import cache
-from pathlib import Path
 
-from reconbench.generator.sampling.calendars import Calendar, load_calendars
+from reconbench.generator.sampling.calendars import Calendar
 from reconbench.generator.sampling.draw import Draw
 
 # Whole months inside each pool's dates, with room before them for rows brought forward.
@@ -15,6 +14,8 @@ _MONTHS = {
     "test": [(2025, month) for month in range(6, 11)],
 }
 _DAYS_BEFORE = 45
+# A history's rows start months before it does, and no rate is older than April 2023.
+_FIRST_SETTLED_MONTH = 2023 * 12 + 9
 
 
 @cache
@@ -33,15 +34,14 @@ class Month:
     A line is in a row's window when it comes `earliest` to `latest` days after the row.
     """
 
-    def __init__(self, draw: Draw, pool: str, folder: Path, currency: str, window: tuple[int, int]):
-        calendar = load_calendars(folder)[currency]
-        self.year, self.number = draw.pick(_MONTHS[pool])
+    def __init__(self, year: int, number: int, calendar: Calendar, window: tuple[int, int]):
+        self.year, self.number = year, number
         first = date(self.year, self.number, 1).toordinal()
         last = date(self.year + self.number // 12, self.number % 12 + 1, 1).toordinal() - 1
         self.earliest, self.latest = window
         self.days = _open_days(calendar, first, last)
         self.closing = self.days[-1]
-        self._row_days = _open_days(calendar, first - _DAYS_BEFORE, last)
+        self._row_days = _open_days(calendar, first - max(_DAYS_BEFORE, self.latest + 20), last)
         self.previous_day = self._row_days[-len(self.days) - 1]
         new_year = date(self.year, 1, 1).toordinal()
         self.statements_before = len(_open_days(calendar, new_year, first - 1))
@@ -64,3 +64,12 @@ class Month:
     def is_due(self, row_day: int) -> bool:
         """Say whether the row's window ends within the month."""
         return row_day + self.latest <= self.closing
+
+
+def draw_months(
+    draw: Draw, pool: str, calendar: Calendar, window: tuple[int, int], settled: int
+) -> list[Month]:
+    """Return so many settled months, and then the one to close, which is of the pool's dates."""
+    counts = [year * 12 + number - 1 for year, number in _MONTHS[pool]]
+    last = draw.pick([n for n in counts if not settled or n - settled >= _FIRST_SETTLED_MONTH])
+    return [Month(n // 12, n % 12 + 1, calendar, window) for n in range(last - settled, last + 1)]

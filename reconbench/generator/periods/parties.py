@@ -31,7 +31,7 @@ IN, OUT, EITHER = 1, -1, 0
 
 
 class PartyType(NamedTuple):
-    """What a party is to the business, and how it behaves all month."""
+    """What a party is to the business, and how it behaves throughout."""
 
     # Such as "customer". A nostro's parties have the name of their route, such as "fx".
     role: str
@@ -71,6 +71,7 @@ SPECIAL_TYPES = (
     | _types("employee", OUT, plain=(1, 0))
     | _types("subscriber", IN, plain=(3, 1))
     | _types("provider", IN, plain=(1, 0))
+    | _types("factor", IN, plain=(1, 0))
     | _types("bank", EITHER, plain=(1, 0))
 )
 _PERSONS = ("employee", "subscriber")
@@ -154,6 +155,8 @@ def draw_party(
     elif role == "provider":
         phrases = phrases | book["payouts"]
         trades, prefixes = phrases["trades"], phrases["prefixes"]
+    elif role == "factor":
+        trades = ["Factoring", "Commercial Finance", "Receivables"]
     elif role in book["interbank"]:
         phrases = book["en"] | {"invoices": ["{refs}", "NET {refs}"]} | book["interbank"][role]
         trades = phrases["trades"]

@@ -10,14 +10,16 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from reconbench.generator.periods.activity import Activity
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import MONTHLY, Case, party_types
 from reconbench.generator.periods.cases import FAMILIES
 from reconbench.generator.periods.cases.payments import LAST_ITEM, PLAIN_TRANSFER
-from reconbench.generator.periods.history import History
-from reconbench.generator.periods.parties import Party, PartyType, draw_party
+from reconbench.generator.periods.month import Month
+from reconbench.generator.periods.parties import IN, Party, PartyType, draw_party
 from reconbench.generator.periods.party_names import UniqueNames, never_agree
 from reconbench.generator.periods.recipe import PeriodRecipe
+from reconbench.generator.periods.regulars import draw_regulars
 from reconbench.generator.periods.simulator import Simulator
 from reconbench.generator.periods.unique_numbers import UniqueNumbers
 from reconbench.generator.recipe_keys import UNIT
@@ -37,6 +39,11 @@ _ONE_A_PERIOD = 1000 * HARDEST**2 * UNIT
 # The search for a rate of exceptions ends after so many tries, as some mixes can't reach it.
 _MOST_SWAPS_AN_ITEM = 20
 
+# Of the cases of settled months that leave items open, so many in a hundred still do at the close.
+_STILL_OPEN_PERCENT = 25
+_FACTOR = PartyType("factor", IN, True, "plain")
+_REGULARS_A_FACTOR = 12
+
 _Sized = tuple[Case, int]
 
 
@@ -47,10 +54,17 @@ class PlannedCase(NamedTuple):
     size: int
     sign: int
     others: list[Party]
+    month: Month
 
     def run(self, sim: Simulator) -> None:
-        sim.sign, sim.others = self.sign, self.others
+        sim.sign, sim.others, sim.month = self.sign, self.others, self.month
+        if self.month is sim.business.month:
+            self.case.simulate(sim, self.size)
+            return
+        activity, sim.activity = sim.activity, Activity()
         self.case.simulate(sim, self.size)
+        activity.add_earlier(sim.activity, stays_open=sim.draw.percent(_STILL_OPEN_PERCENT))
+        sim.activity = activity
 
 
 def draw_plan(
@@ -58,6 +72,7 @@ def draw_plan(
     business: Business,
     vocabulary: Vocabulary,
     recipe: PeriodRecipe,
+    regular_items: int,
     redraws: Mapping[str, int],
 ) -> dict[Party, list[PlannedCase]]:
     """Return each party's cases. Those of a party that the gate refused go to new parties."""
@@ -69,14 +84,20 @@ def draw_plan(
     ]
     everyday = [(case, rate // 1000) for case, rate in rates if not case.per_items]
     mix = Weighted([(PLAIN_TRANSFER, PLAIN_TRANSFER.rate(business) * UNIT // 1000), *everyday])
-    cases = list(_draw_cases(draw, business, rates, mix))
-    if recipe.exception_rate is not None:
-        cases = _at_exception_rate(draw, business, vocabulary, cases, mix, recipe.exception_rate)
     picker = _PartyPicker(draw, business, vocabulary)
     plan: dict[Party, list[PlannedCase]] = {}
-    for case, size in cases:
-        party, planned = picker.cast(case, size)
-        plan.setdefault(party, []).append(planned)
+    for at, regular in enumerate(list(draw_regulars(draw, business, regular_items))):
+        if at % _REGULARS_A_FACTOR == 0:
+            factor = picker.isolated_party(_FACTOR)
+        party, planned = picker.cast(regular.case, regular.size, business.month)
+        plan[party] = [planned._replace(others=[*planned.others, factor])]
+    for month in business.months:
+        cases = list(_draw_cases(draw, business, rates, mix))
+        if (rate := recipe.exception_rate) is not None:
+            cases = _at_exception_rate(draw, business, vocabulary, cases, mix, rate)
+        for case, size in cases:
+            party, planned = picker.cast(case, size, month)
+            plan.setdefault(party, []).append(planned)
     for party in [party for party in plan if party.key in redraws]:
         again = Draw(f"{key}|{party.key}|{redraws[party.key]}|parties")
         new, planned_again = picker.recast(again, party, plan.pop(party))
@@ -123,11 +144,11 @@ def _at_exception_rate(
     @cache
     def excess(case: Case, size: int) -> int:
         """Try a case, and return how many exceptions it has beyond its share, in millionths."""
-        party, planned = picker.cast(case, size)
-        history = History()
-        planned.run(Simulator(draw, scratch, party, history))
-        clean = sum(not match.flags for match in history.matches)
-        every = len(history.matches) + len(history.open_rows) + len(history.open_lines)
+        party, planned = picker.cast(case, size, scratch.month)
+        activity = Activity()
+        planned.run(Simulator(draw, scratch, party, activity))
+        clean = sum(not match.flags for match in activity.matches)
+        every = len(activity.matches) + len(activity.open_rows) + len(activity.open_lines)
         return (every - clean) * UNIT - every * rate
 
     def filling(room: int) -> int:
@@ -179,16 +200,16 @@ class _PartyPicker:
         self._appearances: dict[PartyType, list[Party]] = {}
         self._count = 0
 
-    def cast(self, case: Case, size: int) -> tuple[Party, PlannedCase]:
+    def cast(self, case: Case, size: int, month: Month) -> tuple[Party, PlannedCase]:
         """Return a case's main party, and the case with its direction and its other parties."""
         party_type = party_types(self._business.channel.profile, case.party).pick(self._draw)
         if case.alone:
-            party, others = self._isolated_party(party_type), []
+            party, others = self.isolated_party(party_type), []
         else:
             party, *others = self._parties(party_type, case.party_count(size), size)
         others += [self._new_party(party_type) for _ in range(case.strangers)]
         sign = party_type.sign or case.party.sign or self._draw.sign()
-        return party, PlannedCase(case, size, sign, others)
+        return party, PlannedCase(case, size, sign, others, month)
 
     def recast(
         self, draw: Draw, party: Party, cases: list[PlannedCase]
@@ -217,7 +238,7 @@ class _PartyPicker:
         self._appearances.setdefault(party_type, []).extend(chosen)
         return list(chosen)
 
-    def _isolated_party(self, party_type: PartyType) -> Party:
+    def isolated_party(self, party_type: PartyType) -> Party:
         """Return a new party that will have no namesake, whose rows would swell its crowd.
 
         Isolated parties are planned first, so only later names need to be checked.

@@ -36,8 +36,10 @@ class PeriodRecipe(Recipe):
     splits = ("train", "validation", "test")
 
     sizes: Annotated[dict[str, int], Sizes(splits)]
-    # The fewest and the most rows and lines of a period, together.
+    # The fewest and the most rows and lines of a month, together.
     items: Annotated[tuple[int, int], Range(Whole(20, 100_000))]
+    # Regulars need six months to show their habits, and a bank's references recur after a year.
+    settled_months: Annotated[int | None, Whole(6, 11)] = None
     profiles: Annotated[dict[str, int], Weights(sorted(PROFILES))]
     # Where the account's owner is. Without them, that follows from the currency.
     countries: Annotated[dict[str, int] | None, Weights(sorted(COUNTRIES))] = None
@@ -66,7 +68,8 @@ class PeriodRecipe(Recipe):
             for dialect, writer in writers[chosen[-1]].items():
                 if not dialect or dialect in self.dialects:
                     yield from (
-                        Channel(*chosen, dialect, one, writer) for one in self.ledger_formats
+                        Channel(*chosen, dialect, one, writer, self.settled_months or 0)
+                        for one in self.ledger_formats
                     )
 
     @cached_property

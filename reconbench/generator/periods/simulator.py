@@ -10,8 +10,8 @@ case's main party when it is given none.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reconbench.generator.periods.activity import REVERSAL, Activity, Line, Match, Row
 from reconbench.generator.periods.business import Business, draw_account
-from reconbench.generator.periods.history import REVERSAL, History, Line, Match, Row
 from reconbench.generator.periods.parties import IN, Party, reference_runs
 from reconbench.generator.periods.unique_numbers import Series
 from reconbench.generator.sampling.banks import draw_bank
@@ -27,16 +27,17 @@ Items = tuple[Row | Line, ...]
 
 
 class Simulator:
-    """Writes one party's cases into the history, from that party's own random stream."""
+    """Writes one party's cases into the activity, from that party's own random stream."""
 
-    def __init__(self, draw: Draw, business: Business, party: Party, history: History) -> None:
+    def __init__(self, draw: Draw, business: Business, party: Party, activity: Activity) -> None:
         self.draw = draw
         self.business = business
+        # The month of the present case.
         self.month = business.month
         self.limits = business.limits
         self.numbers = business.numbers
         self.party = party
-        self.history = history
+        self.activity = activity
         # The direction of the present case, and the other parties in it.
         self.sign = IN
         self.others: Sequence[Party] = ()
@@ -279,17 +280,17 @@ class Simulator:
 
     def match(self, rows: Sequence[Row], lines: Sequence[Line], by: str, *flags: str) -> None:
         """Record that these items form a group, which the pass `by` finds."""
-        self.history.matches.append(Match(list(rows), list(lines), by, flags))
+        self.activity.matches.append(Match(list(rows), list(lines), by, flags))
 
     def unpaid(self, *rows: Row) -> None:
         """Record that no line settles these rows."""
         for row in rows:
-            reason = "MISSING_MESSAGE" if self.month.is_due(row.day) else "OUTSTANDING"
-            self.history.open_rows.append((row, reason))
+            reason = "MISSING_MESSAGE" if self.business.month.is_due(row.day) else "OUTSTANDING"
+            self.activity.open_rows.append((row, reason))
 
     def unbooked(self, line: Line, reason: str = "UNIDENTIFIED") -> None:
         """Record that no row explains this line."""
-        self.history.open_lines.append((line, reason))
+        self.activity.open_lines.append((line, reason))
 
     def unmatched(self, row: Row, line: Line) -> None:
         """Record that a row and a line both stay open."""
@@ -306,5 +307,5 @@ class Simulator:
 
     def ambiguous(self, rows: Sequence[Row], lines: Sequence[Line]) -> None:
         """Record that these items are in a tie that nothing breaks."""
-        self.history.open_rows += [(row, "AMBIGUOUS") for row in rows]
-        self.history.open_lines += [(line, "AMBIGUOUS") for line in lines]
+        self.activity.open_rows += [(row, "AMBIGUOUS") for row in rows]
+        self.activity.open_lines += [(line, "AMBIGUOUS") for line in lines]

@@ -8,9 +8,9 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
+from reconbench.generator.periods.activity import REVERSAL, Line
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.channels import Channel
-from reconbench.generator.periods.history import REVERSAL, Line
 from reconbench.generator.periods.month import iso_date
 from reconbench.generator.sampling.draw import Draw
 from reconbench.generator.writers.bank_csv import BANK_CSV, as_one_file
@@ -88,10 +88,10 @@ def write_statements(
         days.append(days.pop(max((at for at, day in enumerate(days) if day), default=0)))
     opening = _draw_opening_balance(draw, business, days)
     written = _write_days(f"{key}|statements", business, account, opening, days)
-    if len(written) < len(days):
+    if written is None:
         # An account whose day outgrows one FIN message gets all its statements as files.
         account.delivery = "file"
-        written = _write_days(f"{key}|statements", business, account, opening, days)
+        written = _write_days(f"{key}|statements", business, account, opening, days) or []
     printed = [shown for statement in written for shown in statement.printed]
     records = []
     for position, (line, shown) in enumerate(zip(lines, printed, strict=True)):
@@ -130,7 +130,7 @@ def _book(draw: Draw, business: Business, lines: list[Line]) -> _Books:
     batches: dict[Line | str, list[Line]] = {}
     for line in lines:
         batches.setdefault(line.batch if lists_batches and line.batch else line, []).append(line)
-    days, salt = business.month.days, draw.word()
+    days, salt = business.days, draw.word()
     by_day: dict[int, list[list[Line]]] = {day: [] for day in days}
     for batch in batches.values():
         by_day[_booking_day(days, batch[0], salt)].append(batch)
@@ -235,18 +235,22 @@ def _draw_opening_balance(draw: Draw, business: Business, days: list[list[Entry]
 
 def _write_days(
     key: str, business: Business, account: BankAccount, opening: int, days: list[list[Entry]]
-) -> list[WrittenStatement]:
-    """Write each day's statement, but stop before a day that needs a second page."""
-    month, write, draw = business.month, business.channel.writer.write, Draw(key)
-    previous, written = date.fromordinal(month.previous_day), []
-    for number, (day, entries) in enumerate(zip(month.days, days, strict=True), 1):
+) -> list[WrittenStatement] | None:
+    """Write each day's statement, or return None if a day needs a second page."""
+    month, write, draw = business.months[0], business.channel.writer.write, Draw(key)
+    previous = date.fromordinal(month.previous_day)
+    written: list[WrittenStatement] = []
+    for day, entries in zip(business.days, days, strict=True):
+        # Quiet days of settled months would make up most of a small company's text.
+        if not entries and day < business.month.days[0]:
+            continue
         today = date.fromordinal(day)
         statement = Statement(
-            account, today, previous, opening, entries, month.statements_before + number
+            account, today, previous, opening, entries, month.statements_before + len(written) + 1
         )
         message = write(draw, statement)
         if len(message.pages) > 1:
-            break
+            return None
         written.append(message)
         previous, opening = today, statement.closing
     return written

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from reconbench.generator.periods.activity import Activity, Line, Match, Row
 from reconbench.generator.periods.business import Business, draw_business
-from reconbench.generator.periods.history import History, Line, Match, Row
 from reconbench.generator.periods.ledger import write_ledger
 from reconbench.generator.periods.month import iso_date
 from reconbench.generator.periods.plan import draw_plan
@@ -21,6 +21,7 @@ from reconbench.task import Group, Link, OpenItem, PeriodAnswer, Trap
 GENERATOR_VERSION = 2
 
 _REDRAWS_OF_A_PLAN = 6
+_FEWEST_OTHER_ITEMS = 4
 _POSITION = attrgetter("position")
 
 
@@ -43,14 +44,20 @@ def draw_period(
     """Draw one period. `redraws` counts, by a party's key, how often the gate refused its items."""
     key = f"period|{GENERATOR_VERSION}|{seed}|{recipe.digest}|{split}|{index}"
     draw = Draw(key)
-    difficulty, items = draw.between(*recipe.difficulty), draw.between(*recipe.items)
+    difficulty, regular_items = draw.between(*recipe.difficulty), 0
+    if recipe.settled_months:
+        items = draw.log_uniform(*recipe.items)
+        regular_items = items * (250 + 65 * difficulty // 100) // HARDEST
+        items = max(items - regular_items, _FEWEST_OTHER_ITEMS)
+    else:
+        items = draw.between(*recipe.items)
     channel = recipe.draw_channel(draw)
     business = draw_business(draw, recipe, channel, split, items, difficulty)
-    history = _simulate(key, business, recipe, redraws or {})
-    rows, lines = history.rows(), history.lines()
+    activity = _simulate(key, business, recipe, regular_items, redraws or {})
+    rows, lines = activity.rows(), activity.lines()
     ledger, row_records = write_ledger(business, rows)
     statements, line_records = write_statements(key, business, lines)
-    task = {
+    task: dict[str, Any] = {
         "id": hashlib.sha256(f"{key}|id".encode()).hexdigest()[:20],
         "kind": "period",
         "split": split,
@@ -59,8 +66,8 @@ def draw_period(
         "statements": statements,
         "statement_format": channel.statement_format,
         "policy": business.policy(),
-        "answer": _write_answer(business, history),
-        "traps": _write_traps(history),
+        "answer": _write_answer(business, activity),
+        "traps": _write_traps(activity),
         "fields": {
             "currency": business.currency.code,
             "closing_date": iso_date(business.month.closing),
@@ -68,40 +75,72 @@ def draw_period(
             "lines": line_records,
         },
     }
+    if recipe.settled_months:
+        _add_history(task, activity)
     party_of = {row.id: row.owner for row in rows} | {line.id: line.owner for line in lines}
     return Draft(task, party_of)
 
 
 def _simulate(
-    key: str, business: Business, recipe: PeriodRecipe, redraws: Mapping[str, int]
-) -> History:
-    """Plan the month, and then simulate each party's cases from a random stream of its own."""
+    key: str,
+    business: Business,
+    recipe: PeriodRecipe,
+    regular_items: int,
+    redraws: Mapping[str, int],
+) -> Activity:
+    """Plan the months, and then simulate each party's cases from a random stream of its own."""
     vocabulary = load_vocabulary(recipe.vocabulary_folder, business.pool)
     # If redraws keep failing, the cause is a party that is never refused, so all are drawn anew.
     key += "|again" * (max(redraws.values(), default=0) // _REDRAWS_OF_A_PLAN)
-    plan = draw_plan(key, business, vocabulary, recipe, redraws)
-    history = History()
+    plan = draw_plan(key, business, vocabulary, recipe, regular_items, redraws)
+    activity = Activity()
     for party, cases in plan.items():
         draw = Draw(f"{key}|{party.key}|{redraws.get(party.key, 0)}", 64)
-        sim = Simulator(draw, business, party, history)
+        sim = Simulator(draw, business, party, activity)
         for case in cases:
             case.run(sim)
-    return history
+    return activity
 
 
-def _write_answer(business: Business, history: History) -> PeriodAnswer:
-    """Return the history as an answer in canonical order, once the items have their ids."""
-    matches = sorted(history.matches, key=lambda match: min(map(_POSITION, match.rows)))
+def _write_answer(business: Business, activity: Activity) -> PeriodAnswer:
+    """Return the activity as an answer in canonical order, once the items have their ids."""
+    matches = sorted(activity.matches, key=lambda match: min(map(_POSITION, match.rows)))
     return {
         "groups": [_group(business, match) for match in matches],
-        "open": _open_items(history.open_rows) + _open_items(history.open_lines),
+        "open": _open_items(activity.open_rows) + _open_items(activity.open_lines),
     }
 
 
-def _write_traps(history: History) -> dict[str, Trap]:
+def _add_history(task: dict[str, Any], activity: Activity) -> None:
+    """Add the settled groups, oldest first, and take their items out of the fields to place."""
+    matches = sorted(
+        activity.settled,
+        key=lambda match: (not match.lines, min(map(_POSITION, match.lines or match.rows))),
+    )
+    task["settled"] = [
+        {"ledger": _ids(match.rows), "bank": _ids(match.lines), "flags": list(match.flags)}
+        for match in matches
+    ]
+    fields = task["fields"]
+    rows, lines = ({item["id"]: item for item in fields[side]} for side in ("rows", "lines"))
+    fields["settled"] = [
+        {
+            "rows": list(map(rows.pop, group["ledger"])),
+            "lines": list(map(lines.pop, group["bank"])),
+            "flags": list(group["flags"]),
+        }
+        for group in task["settled"]
+    ]
+    fields["rows"], fields["lines"] = list(rows.values()), list(lines.values())
+    task["habits"] = {}
+    for name, line in sorted(activity.habits, key=lambda each: (each[0], each[1].position)):
+        task["habits"].setdefault(name, []).append(line.id)
+
+
+def _write_traps(activity: Activity) -> dict[str, Trap]:
     """Return the ids of the items of each clause's traps, and of their twins."""
     traps: dict[str, Trap] = {}
-    for clause, is_trap, items in history.planted:
+    for clause, is_trap, items in activity.planted:
         ids = traps.setdefault(clause, {"trap": [], "twin": []})["trap" if is_trap else "twin"]
         ids += [item.id for item in items]
     return {

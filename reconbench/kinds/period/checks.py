@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reconbench.dataset.task_maker import Rejection, Validation, first_difference
 from reconbench.errors import InputError
+from reconbench.kinds.period.tables import every_item
 from reconbench.readers import syntax_of
 from reconbench.readers.records import FileContents
 from reconbench.registry import Row
 from reconbench.task import PeriodAnswer, PeriodFields, PeriodTask
 from reconbench.verifier.balances import breaks, imbalance
 from reconbench.verifier.periods import read_period, settle
-from reconbench.verifier.periods.fields import period_of, period_signature, read_statement
+from reconbench.verifier.periods.fields import (
+    period_of,
+    period_signature,
+    read_statement,
+    with_settled,
+)
 from reconbench.verifier.periods.rationale import rationales_of
 from reconbench.verifier.validation import examine_message
 
@@ -27,7 +33,8 @@ _SIDES: tuple[Literal["rows", "lines"], ...] = ("rows", "lines")
 
 
 def fields_in_text(task: Row) -> PeriodFields:
-    return read_period(task["ledger"], task["statements"], task["policy"].get("dialect"))
+    dialect, settled = task["policy"].get("dialect"), task.get("settled")
+    return read_period(task["ledger"], task["statements"], dialect, settled)
 
 
 def admit(draft: "Draft") -> dict[str, Any] | Rejection:
@@ -42,6 +49,8 @@ def admit(draft: "Draft") -> dict[str, Any] | Rejection:
         reason = first_difference("fields", row["fields"], fields, "the text")
         return _rejection(draft, reason, _items(row["fields"]), _items(fields))
     settlement = settle(fields, row["policy"])
+    if "settled" in row:
+        _accept_passes(row["answer"], settlement.answer)
     if settlement.answer != row["answer"]:
         ours, theirs = _cases(row["answer"]), _cases(settlement.answer)
         return _rejection(
@@ -56,9 +65,16 @@ def admit(draft: "Draft") -> dict[str, Any] | Rejection:
 
 def _accept_spacing(drafted: PeriodFields, read: PeriodFields) -> None:
     """Take the reader's spaces, as a user's dialect does not say where wrapped lines end words."""
-    for ours, theirs in zip(drafted["lines"], read["lines"], strict=False):
+    for ours, theirs in zip(every_item(drafted)[1], every_item(read)[1], strict=False):
         if len({(line["narrative"] or "").replace(" ", "") for line in (ours, theirs)}) == 1:
             ours["narrative"] = theirs["narrative"]
+
+
+def _accept_passes(drafted: PeriodAnswer, found: PeriodAnswer) -> None:
+    """Take the verifier's `by`. Any party may keep a schedule by chance, which then finds it."""
+    cases = _cases(found)
+    for group in drafted["groups"]:
+        group["by"] = cases.get(group["ledger"][0], group).get("by", group["by"])
 
 
 def _rejection(
@@ -70,7 +86,7 @@ def _rejection(
 
 
 def _items(fields: Any) -> dict[str, Any]:
-    return {item["id"]: item for item in fields["rows"] + fields["lines"]}
+    return {item["id"]: item for side in every_item(fields) for item in side}
 
 
 def _cases(answer: PeriodAnswer) -> dict[str, Any]:
@@ -107,8 +123,10 @@ def _wrong_traps(task: Row, fields: PeriodFields) -> Iterator[tuple[str, str]]:
         if not (trapped := [id for id in ids["trap"] if id in cases]):
             continue
         kept = {one for id in trapped for one in _outcome(cases[id])[0]}
-        part: Any = fields | {
-            side: [item for item in fields[side] if item["id"] in kept] for side in _SIDES
+        part: Any = {
+            **fields,
+            **{side: [item for item in fields[side] if item["id"] in kept] for side in _SIDES},
+            "settled": [],
         }
         without = _cases(settle(part, task["policy"], {clause}).answer)
         for id in trapped:
@@ -169,7 +187,7 @@ def problems(
             stored = f"statement_format is {task['statement_format']}"
             invalid.append(("format", f"{stored}, and statement {number} is {format}"))
     try:
-        fields = period_of(task["ledger"], messages)
+        fields = with_settled(period_of(task["ledger"], messages), task.get("settled"))
         settlement = settle(fields, task["policy"])
     except InputError as error:
         yield "message", f"the text can't be read: {error}"
@@ -183,6 +201,10 @@ def problems(
     yield from (("answer", warning) for warning in settlement.warnings)
     if not settlement.proof["holds"]:
         yield "answer", "the proof does not add up"
+    to_place = {line["id"] for line in fields["lines"]}
+    for habit, ids in task.get("habits", {}).items():
+        if not to_place.issuperset(ids):
+            yield "habits", f"{habit} lists an id that is no line of the month to close"
     if task["fields"] != fields:
         yield "fields", first_difference("fields", task["fields"], fields, "the text")
     if task["signature"] != period_signature(fields):

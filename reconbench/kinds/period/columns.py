@@ -70,6 +70,7 @@ _LINE: Keys = {
     "narrative": _MAYBE_TEXT,
     "type": _TEXT,
 }
+_FLAGS = all_are(FLAGS.__contains__), f"a list of any of {', '.join(FLAGS)}"
 _LINK: Keys = {"ledger": _TEXTS, "bank": _TEXTS}
 
 
@@ -99,7 +100,28 @@ def _fields(value: Any) -> dict[str, Any]:
     require(fields, "closing_date", *_ITEM["value_date"])
     _require_objects(fields, "rows", _ROW)
     _require_objects(fields, "lines", _LINE)
+    if "settled" in fields:
+        _require_objects(fields, "settled", {"flags": _FLAGS})
+        for group in fields["settled"]:
+            _require_objects(group, "rows", _ROW)
+            _require_objects(group, "lines", _LINE)
     return fields
+
+
+def _settled(value: Any) -> list[Any]:
+    # An export keeps it as JSON text.
+    holder = (
+        json_object(f'{{"settled": {value}}}') if isinstance(value, str) else {"settled": value}
+    )
+    _require_objects(holder, "settled", {**_LINK, "flags": _FLAGS})
+    return list(holder["settled"])
+
+
+def _habits(value: Any) -> dict[str, Any]:
+    habits = json_object(value)
+    for name in habits:
+        require(habits, name, *_TEXTS)
+    return habits
 
 
 def _any_answer(value: Any) -> dict[str, Any]:
@@ -112,8 +134,7 @@ def _any_answer(value: Any) -> dict[str, Any]:
 def true_answer(value: Any) -> dict[str, Any]:
     """Check an answer. Scoring needs no `by` or `difference`, so a user's own may go without."""
     answer = _any_answer(value)
-    flags = all_are(FLAGS.__contains__), f"a list of any of {', '.join(FLAGS)}"
-    _require_objects(answer, "groups", {"flags": flags})
+    _require_objects(answer, "groups", {"flags": _FLAGS})
     _require_objects(answer, "open", {"reason": (REASONS.__contains__, " or ".join(REASONS))})
     ids = [item["id"] for item in answer["open"]]
     for group in answer["groups"]:
@@ -151,6 +172,13 @@ COLUMNS = (
     Column("statement_format", "The statements' format"),
     Column("policy", "The tolerances, window, fees and longest sum, as JSON text", _policy, "json"),
     Column(
+        "settled",
+        "In a period with a history, the groups that were closed before, as JSON text",
+        _settled,
+        "json",
+        optional=True,
+    ),
+    Column(
         "answer",
         "Every group and open item, as JSON text",
         true_answer,
@@ -162,6 +190,14 @@ COLUMNS = (
         "traps",
         "By clause, the ids of planted traps and of their harmless twins, as JSON text",
         _traps,
+        "json",
+        answers=True,
+        optional=True,
+    ),
+    Column(
+        "habits",
+        "By habit, the ids of the lines whose parties have it, as JSON text",
+        _habits,
         "json",
         answers=True,
         optional=True,

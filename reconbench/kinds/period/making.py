@@ -18,7 +18,7 @@ from reconbench.generator.periods import (
 from reconbench.generator.recipe_files import RecipeReader
 from reconbench.generator.writers.own_dialect import OWN
 from reconbench.kinds.period import checks
-from reconbench.kinds.period.tables import lines_csv
+from reconbench.kinds.period.tables import every_item, lines_csv, settled_csv
 from reconbench.readers import syntax_of
 from reconbench.readers.dialects import read_dialect
 from reconbench.registry import Row
@@ -71,9 +71,14 @@ class PeriodMaker(TaskMaker):
         digits = max(3, len(str(len(task["statements"]))))
         for number, text in enumerate(task["statements"], 1):
             files[f"statements/{number:0{digits}}.{_ENDINGS[syntax_of(text)]}"] = text
+        if "settled" in task:
+            files["settled.csv"] = settled_csv(task["settled"])
         # The CSV copy lies apart, so that an engine that reads a folder finds no line twice.
         fields = task["fields"]
-        return files | {"statements-csv/001.csv": lines_csv(fields["lines"], fields["currency"])}
+        lines = every_item(fields)[1]
+        if "settled" in task:  # The settled lines stand in the order of their groups.
+            lines.sort(key=lambda line: (line["value_date"], line["id"]))
+        return files | {"statements-csv/001.csv": lines_csv(lines, fields["currency"])}
 
 
 def _check_own_dialect(reader: RecipeReader, recipe: PeriodRecipe) -> None:
@@ -91,9 +96,9 @@ def _check_own_dialect(reader: RecipeReader, recipe: PeriodRecipe) -> None:
 
 def _most_items(recipe: Row) -> int:
     """Return the size of the largest period. A manifest's recipe may hold anything."""
-    match recipe.get("items"):
-        case [*_, int(most)] if most > 0:
-            return most
+    match recipe.get("items"), recipe.get("settled_months", 0):
+        case [*_, int(most)], int(months) if most > 0 <= months:
+            return most * (months + 1)
     return 1
 
 

@@ -6,12 +6,29 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from reconbench.task import BankLine, LedgerRow, PeriodPolicy
+from reconbench.task import BankLine, LedgerRow, PeriodPolicy, SettledGroup
 
 _LINE_COLUMNS = (
     *("id", "value_date", "amount", "charges", "currency", "party", "party_account"),
     *("references", "narrative", "type"),
 )
+
+
+def every_item(fields: Mapping[str, Any]) -> tuple[list[LedgerRow], list[BankLine]]:
+    """Return all rows and all lines: the settled ones, and then those to place."""
+    parts = [*fields.get("settled", ()), fields]
+    rows, lines = ([item for part in parts for item in part[side]] for side in ("rows", "lines"))
+    return rows, lines
+
+
+def settled_csv(groups: Iterable[SettledGroup]) -> str:
+    """Return the settled groups as the file that `reconcile --settled` reads."""
+    items = (
+        {"group": number, "id": id, "flags": " ".join(group["flags"])}
+        for number, group in enumerate(groups, 1)
+        for id in (*group["ledger"], *group["bank"])
+    )
+    return _csv(("group", "id", "flags"), items)
 
 
 def policy_line(policy: Mapping[str, Any], *, with_dialect: bool = True) -> str:

@@ -1,8 +1,8 @@
 """Many payments under one order: payment runs, the payroll, direct debits and card payouts."""
 
+from reconbench.generator.periods.activity import Line, Row
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import MONTHLY, Case, Families, PartyFilter
-from reconbench.generator.periods.history import Line, Row
 from reconbench.generator.periods.parties import OUT, Party
 from reconbench.generator.periods.simulator import Simulator
 

@@ -4,9 +4,9 @@ from datetime import date
 from fractions import Fraction
 from math import floor, isqrt
 
+from reconbench.generator.periods.activity import ForeignAmount, Line, Row
 from reconbench.generator.periods.case import MONTHLY, Case, Families, PartyFilter
 from reconbench.generator.periods.cases.payments import QUOTING_PAYER, UNQUOTING_PAYER
-from reconbench.generator.periods.history import ForeignAmount, Line, Row
 from reconbench.generator.periods.parties import IN, OUT, SMALLEST_USUAL_CENTS
 from reconbench.generator.periods.simulator import Simulator
 from reconbench.generator.sampling.money import Rate, draw_charge, mid_rate

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from reconbench.generator.periods.activity import REVERSAL, Line, Row
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.cases.batches import QUOTING_COLLECTOR, collected_line
 from reconbench.generator.periods.cases.differences import PAYEE_ABROAD
-from reconbench.generator.periods.history import REVERSAL, Line, Row
 from reconbench.generator.periods.parties import IN, OUT
 from reconbench.generator.periods.party_names import never_agree
 from reconbench.generator.periods.simulator import Simulator

@@ -1,5 +1,6 @@
 """Traps about the numbers that a line quotes: short, padded, shared, or those of something else."""
 
+from reconbench.generator.periods.activity import Row
 from reconbench.generator.periods.case import Families, PartyFilter, trap_and_twin
 from reconbench.generator.periods.cases.payments import (
     PAYEE,
@@ -8,7 +9,6 @@ from reconbench.generator.periods.cases.payments import (
     cheque_row,
 )
 from reconbench.generator.periods.cases.references import line_misquoting
-from reconbench.generator.periods.history import Row
 from reconbench.generator.periods.simulator import Items, Simulator
 
 FAMILIES: Families = {}

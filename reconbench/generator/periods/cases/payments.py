@@ -1,10 +1,11 @@
 """Everyday payments: transfers, open items, cheques, cards, deposits and instalments."""
 
+from dataclasses import replace
 from functools import partial
 
+from reconbench.generator.periods.activity import Line, Row
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import Case, Families, PartyFilter
-from reconbench.generator.periods.history import Line, Row
 from reconbench.generator.periods.parties import IN, OUT, Party
 from reconbench.generator.periods.party_names import without_legal_form
 from reconbench.generator.periods.simulator import Simulator
@@ -108,6 +109,17 @@ def _cheque(sim: Simulator, size: int) -> None:
         sim.match([row], [cheque_line(sim, -row.amount, line_day, row.reference)], "reference")
 
 
+def _voided_cheque(sim: Simulator, size: int) -> None:
+    """Void a cheque that was never presented, by a row of the opposite sign."""
+    day = sim.line_day()
+    row, _ = cheque_row(sim)
+    row.day = sim.month.row_day(day, sim.draw.between(30, 90))
+    sim.match(
+        [row, replace(row, order=sim.draw.word(), amount=-row.amount, day=day)], [], "reversal"
+    )
+
+
+FAMILIES["voided_cheques"] = (Case(_voided_cheque, [2], PAYEE, company=(30, 30), needs="cheques"),)
 FAMILIES["cheques"] = (Case(_cheque, [1, 2, 2, 2, 2], PAYEE, company=(45, 35), needs="cheques"),)
 
 _CARD_TEXTS = ("POS PURCHASE", "CARD PURCHASE", "POS")

@@ -5,10 +5,10 @@ A change of case or separators is a party's habit (`Party.restyle`), and needs n
 
 from dataclasses import replace
 
+from reconbench.generator.periods.activity import Line, Row
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.cases.batches import QUOTING_COLLECTOR, collected_line
 from reconbench.generator.periods.cases.sums import QUOTING_BUNDLER
-from reconbench.generator.periods.history import Line, Row
 from reconbench.generator.periods.parties import IN, OUT, reference_runs
 from reconbench.generator.periods.simulator import Simulator
 

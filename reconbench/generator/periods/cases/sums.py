@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from reconbench.generator.periods.activity import Row
 from reconbench.generator.periods.business import HARDEST_SUMS_FROM, Business, most_unquoted_parts
 from reconbench.generator.periods.case import Case, Families, PartyFilter
-from reconbench.generator.periods.history import Row
 from reconbench.generator.periods.parties import IN, NARROW_STEPS
 from reconbench.generator.periods.simulator import Simulator
 

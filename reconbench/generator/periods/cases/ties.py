@@ -1,5 +1,6 @@
 """Items with more than one candidate: equal amounts, eliminations and true ties."""
 
+from reconbench.generator.periods.activity import Match
 from reconbench.generator.periods.business import Business
 from reconbench.generator.periods.case import Case, Families, PartyFilter
 from reconbench.generator.periods.cases.payments import (
@@ -9,7 +10,6 @@ from reconbench.generator.periods.cases.payments import (
     journal_row,
 )
 from reconbench.generator.periods.cases.sums import QUOTING_BUNDLER, UNQUOTING_BUNDLER
-from reconbench.generator.periods.history import Match
 from reconbench.generator.periods.simulator import Simulator
 
 FAMILIES: Families = {}
@@ -32,7 +32,7 @@ def _equal_invoices(sim: Simulator, size: int) -> None:
         for row, line in zip(rows, lines, strict=True):
             sim.match([row], [line], "reference")
     else:
-        sim.history.matches.append(Match(rows, lines, sim.unquoted_pass, interchangeable=True))
+        sim.activity.matches.append(Match(rows, lines, sim.unquoted_pass, interchangeable=True))
 
 
 def _equal_across_parties(sim: Simulator, size: int) -> None:
@@ -67,7 +67,7 @@ def _interchangeable_sums(sim: Simulator, size: int) -> None:
         (rows[2:], [large]),
         ([*rows[:2], rows[3]], [large]),
     ]
-    sim.history.matches.append(
+    sim.activity.matches.append(
         Match(rows, [small, large], "party", interchangeable=True, candidates=ways)
     )
 

@@ -1,4 +1,4 @@
-"""What a simulated month leaves in the ledger and at the bank, and which items belong together.
+"""What a simulation leaves in the ledger and at the bank, and which items belong together.
 
 Amounts are signed minor units of the account's currency, days are ordinals, and absent text is "".
 """
@@ -35,6 +35,8 @@ class Row:
     account: str = ""
     batch: str = ""
     discount: int = 0
+    # The party's own number for it.
+    their_order: str = ""
     # What a ledger of descriptions says beside the party's name, where the case decides that.
     purpose: str = ""
     foreign: ForeignAmount | None = None
@@ -97,18 +99,32 @@ class Planted(NamedTuple):
 
 
 @dataclass(slots=True)
-class History:
+class Activity:
     """All that happened in a period. Every row and line is in one match, or open for a reason."""
 
+    # The matches of earlier months. A write-off has only a row, or only a line.
+    settled: list[Match] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
     open_rows: list[tuple[Row, str]] = field(default_factory=list)
     open_lines: list[tuple[Line, str]] = field(default_factory=list)
     planted: list[Planted] = field(default_factory=list)
+    # The closing month's lines of regulars, each under every habit of its party.
+    habits: list[tuple[str, Line]] = field(default_factory=list)
+
+    def add_earlier(self, case: "Activity", *, stays_open: bool) -> None:
+        """Take in a case of a settled month. What it left open mostly did not stay so."""
+        self.settled += case.matches
+        reasons = {reason for _, reason in (*case.open_rows, *case.open_lines)}
+        if stays_open and reasons.isdisjoint(("AMBIGUOUS", "BANK_ONLY")):
+            self.open_rows += case.open_rows
+            self.open_lines += case.open_lines
+        else:
+            self.settled += [Match([], [line], "") for line, _ in case.open_lines]
 
     def rows(self) -> list[Row]:
-        matched = [row for match in self.matches for row in match.rows]
+        matched = [row for match in (*self.settled, *self.matches) for row in match.rows]
         return matched + [row for row, _ in self.open_rows]
 
     def lines(self) -> list[Line]:
-        matched = [line for match in self.matches for line in match.lines]
+        matched = [line for match in (*self.settled, *self.matches) for line in match.lines]
         return matched + [line for line, _ in self.open_lines]
