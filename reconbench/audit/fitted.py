@@ -50,7 +50,7 @@ class Fitted:
 def fit(tasks: TaskSet) -> Fitted:
     """Run every baseline on the tasks, and fit and score the probes."""
     kind = tasks.kind.audit
-    baselines, absent = _run_baselines(tasks.grader.baselines, tasks)
+    baselines, absent = _run_baselines(tasks.grader.baselines_for(tasks.rows), tasks)
     train, held_out = _probe_train(tasks), held_out_tasks(tasks)
     probes: SavedScores = {}
     try:
@@ -170,7 +170,7 @@ def load_fitted(tasks: TaskSet, folder: Path) -> Fitted:
         raise InputError("written by another version of reconbench", folder / RECORD)
     if record.get("inputs_sha256") != _inputs_sha256(tasks):
         raise InputError("fitted on other tasks; `make baselines` fits them again", folder)
-    saved, known = record["descriptions"], tasks.grader.baselines
+    saved, known = record["descriptions"], tasks.grader.baselines_for(tasks.rows)
     baselines, absent = _run_baselines([name for name in known if name not in saved], tasks)
     for name, description in saved.items():
         run, _ = read_run(folder / f"{name}.jsonl", tasks)

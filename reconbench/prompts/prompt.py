@@ -35,8 +35,8 @@ class Prompt:
 
     `version` is None for a user's file. `question` is the user message, with placeholders for the
     task. `asks` is what the prompt wants beside the answer, and `costs` are those that it states.
-    `examples` are the turns that stand before the task. `earlier` has the system and user messages
-    for tasks of earlier editions of the rules, where they differ.
+    `examples` are the turns that stand before the task. `editions` has the system and user messages
+    for tasks under other editions of the rules, where they differ.
     """
 
     kind: Kind
@@ -50,7 +50,7 @@ class Prompt:
     states_rules: bool = True
     omissions: Sequence[Omission] = ()
     examples: Sequence[dict[str, str]] = ()
-    earlier: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    editions: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     @property
     def uses_desk(self) -> bool:
@@ -81,8 +81,9 @@ class Prompt:
     def record(self) -> dict[str, Any]:
         """Return its entry in the record of a run or export. Examples have a hash of their own."""
         bare = replace(self, examples=())
-        # The specimens are of the first edition, so the latest texts are added where they differ.
-        editions = [bare, replace(bare, earlier={})] if self.earlier else [bare]
+        # The specimens are of one edition, so they are also shown under the others' texts.
+        texts = [(self.system, self.question), *self.editions.values()] if self.editions else []
+        editions = [bare, *(replace(bare, system=s, question=q, editions={}) for s, q in texts)]
         specimens = self.kind.prompting.specimens
         sha256 = chats_sha256(one.messages(task) for one in editions for task in specimens)
         costs = {} if self.costs is None else {"costs": dict(self.costs)}
@@ -116,7 +117,7 @@ class Prompt:
         ]
 
     def _texts(self, task: Row) -> tuple[str, str]:
-        return self.earlier.get(self.kind.prompting.edition(task), (self.system, self.question))
+        return self.editions.get(self.kind.prompting.edition(task), (self.system, self.question))
 
     def _user_turn(self, task: Row) -> dict[str, str]:
         _, question = self._texts(task)
@@ -283,6 +284,6 @@ def _expanded(
         )
 
     latest = texts({})
-    every = {int(number): texts(parts) for number, parts in version.editions.items()}
-    earlier = {number: own for number, own in every.items() if own != latest}
-    return Prompt(kind, view, name, None, *latest, template.asks, earlier=earlier)
+    every = {edition: texts(parts) for edition, parts in version.editions.items()}
+    others = {edition: own for edition, own in every.items() if own != latest}
+    return Prompt(kind, view, name, None, *latest, template.asks, editions=others)

@@ -66,9 +66,9 @@ class Prompting(ABC):
     def parse_reply(self, output: str | None, cut_off: bool) -> ParsedReply:
         """Read one text. `cut_off` says that it hit the limit on tokens."""
 
-    def edition(self, task: Row) -> int:
-        """Return the edition of the rules that decides a task, where its kind has several."""
-        return 1
+    def edition(self, task: Row) -> str:
+        """Name the edition of the rules that decides a task, where its kind has several."""
+        return "1"
 
     def stated_costs(self, costs: Mapping[str, float]) -> Mapping[str, float]:
         """Return the numbers that a prompt's text can name as `{{cost.<name>}}`."""

@@ -7,7 +7,7 @@ Each version of a kind's prompts is one file, `kinds/<kind>/prompts/v<number>.to
 - `[parts]`: texts that others include by name. `question` is the user message, and a user's file
   may include `rules` and `answer_form`.
 - `[views.<view>]`: parts that add to those or replace them in one view.
-- `[editions.<number>]`: parts that replace those for tasks of an earlier edition of the rules.
+- `[editions.<name>]`: parts that replace those for tasks under other rules than the usual ones.
 - `[[omissions]]`: the rules that were found to be missing after the version was released.
 """
 

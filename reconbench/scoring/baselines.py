@@ -86,7 +86,7 @@ def baseline_scores(
     grader, rows = task_set.grader, task_set.rows
     options = grader.options()
     if names is None:
-        names = [name for name, baseline in grader.baselines.items() if not baseline.train_size]
+        names = [name for name, one in grader.baselines_for(rows).items() if not one.train_size]
     scores: dict[str, BaselineScore] = {}
     for name in names:
         run = run_baseline(as_choice("a baseline", name, grader.baselines), task_set, rows)

@@ -46,6 +46,8 @@ class Baseline:
     trivial: bool = False
     # A ceiling reads the true answer, or is the verifier, so it does not compete.
     ceiling: bool = False
+    # An optional column. On tasks without it the baseline adds nothing, and is not listed.
+    only_with: str | None = None
     # Raises InputError if the baseline can't read these rows, which a user may have edited.
     check_rows: Callable[[Iterable[Row]], None] | None = None
 
@@ -100,6 +102,13 @@ class Grader(ABC, Generic[KindOutcomes]):
     graded_columns: Sequence[str] = ()
     # Options that mean nothing for this kind, each with the reason.
     refused_options: Mapping[str, str] = MappingProxyType({})
+
+    def baselines_for(self, tasks: Sequence[Row]) -> dict[str, Baseline]:
+        return {
+            name: baseline
+            for name, baseline in self.baselines.items()
+            if not baseline.only_with or any(baseline.only_with in task for task in tasks)
+        }
 
     @abstractmethod
     def outcomes(

@@ -32,6 +32,7 @@ from reconbench.kinds.period.marking import (
 )
 from reconbench.kinds.period.outcomes import PeriodOutcomes
 from reconbench.kinds.period.probes import fit_probes, probe_results
+from reconbench.kinds.period.tables import every_item
 from reconbench.registry import Row
 from reconbench.scoring.intervals import Mask, average, figure
 from reconbench.scoring.printing import in_full, number, with_interval
@@ -85,13 +86,21 @@ _LAYOUT = ReportLayout(
         "passes": ("pass", "match_rate"),
         "shapes": ("shape", "match_rate"),
         "group-sizes": ("group_size", "match_rate"),
+        "habits": ("habit", "skill"),
+        "held-out": ("held_out", "skill"),
         "flags": ("flag", "case_accuracy"),
         "reasons": ("reason", "case_accuracy"),
         "sizes": ("size", "closed"),
         "statement-formats": ("statement_format", "case_accuracy"),
     },
     plots=("speed", "difficulty", "probes", "similarity", "matches", "risk"),
-    informative_baselines=("greedy", "amount-and-date", "reference-only", "perfect-links"),
+    informative_baselines=(
+        "learner",
+        "greedy",
+        "amount-and-date",
+        "reference-only",
+        "perfect-links",
+    ),
     confusion_title="Outcomes by class",
     confusion_note="Each cell counts cases. Its row is the case's first flag or its reason for "
     "staying open, and its column is the outcome.",
@@ -222,11 +231,11 @@ def _words(text: str) -> set[str]:
 
 
 def _parties(task: Row, ids: set[str] | None = None) -> set[str]:
-    rows = (task.get("fields") or {}).get("rows", ())
+    rows = every_item(task["fields"])[0] if "fields" in task else ()
     return {
-        row["party"].upper()
+        party.upper()
         for row in rows
-        if row.get("party") and (ids is None or row["id"] in ids)
+        if (party := row.get("party")) and (ids is None or row["id"] in ids)
     }
 
 

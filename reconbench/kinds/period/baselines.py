@@ -1,12 +1,14 @@
-"""The baselines of period tasks. Those of one rule are here, and `greedy` has its own module.
+"""The baselines of period tasks. Those of one rule are here, and the others have modules.
 
 To add one, write a function from Books to an answer and list it in BASELINES.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from reconbench.kinds.period.books import Answer, Books, ItemsByKey, books_of, link
 from reconbench.kinds.period.greedy import greedy_answer, groups_by_reference
+from reconbench.kinds.period.learner import learner_answer
 from reconbench.registry import Row
 from reconbench.scoring.grader import Baseline
 
@@ -41,13 +43,11 @@ def _true_links(task: Row) -> Answer:
     return {"groups": groups, "open": answer["open"]}
 
 
-def _on_books(
-    description: str, rule: Callable[[Books], Answer], *, trivial: bool = False
-) -> Baseline:
+def _on_books(description: str, rule: Callable[[Books], Answer], **facts: Any) -> Baseline:
     def answer(task: Row) -> Answer:
         return rule(books_of(task))
 
-    return Baseline.from_rule(description, answer, columns=("fields", "policy"), trivial=trivial)
+    return Baseline.from_rule(description, answer, columns=("fields", "policy"), **facts)
 
 
 BASELINES = {
@@ -72,6 +72,12 @@ BASELINES = {
         "discounts; amount alone. Gives flags and reasons, and leaves ties to a person. It weighs "
         "no evidence against a match",
         greedy_answer,
+    ),
+    "learner": _on_books(
+        "Learns each party's payer and a flat rate with a fixed charge from the settled groups, "
+        "and then does as greedy does",
+        learner_answer,
+        only_with="settled",
     ),
     "perfect-links": Baseline.from_rule(
         "The true groups and open items with no flags, which is the best that an engine without "

@@ -75,12 +75,19 @@ class Books:
         self._currency, self._unit = fields["currency"], minor_unit(fields)
         self.rows = sorted(map(self._row, enumerate(fields["rows"])), key=by_age)
         self.lines = sorted(map(self._line, enumerate(fields["lines"])), key=by_age)
+        self._settled = fields.get("settled", ())
         self.closing_day = _day(fields["closing_date"])
         self.earliest, self.latest = map(int, policy["window"])
         self.fees = [self._units(fee) for fee in policy["fees"]]
         self.tolerance = self._units(policy["amount_tolerance"])
         self.fx_tolerance = Decimal(policy["fx_tolerance"])
         self.max_parts = int(policy["max_parts"])
+
+    def settled(self) -> Iterator[tuple[list[BookItem], list[BookItem], Sequence[str]]]:
+        """Yield the rows, lines and flags of each group that was closed before."""
+        for group in self._settled:
+            rows, lines = enumerate(group["rows"]), enumerate(group["lines"])
+            yield list(map(self._row, rows)), list(map(self._line, lines)), group["flags"]
 
     def _units(self, amount: str | Decimal | None) -> int:
         return int(Decimal(amount or 0) / self._unit)

@@ -9,7 +9,8 @@ from reconbench.taxonomy import MATCH
 
 def _item_rows(task: PeriodTask) -> list[str]:
     rows, lines = len(task["fields"]["rows"]), len(task["fields"]["lines"])
-    return ["Periods", *["Ledger rows"] * rows, *["Bank lines"] * lines]
+    settled = ["Groups settled before"] * len(task.get("settled", ()))
+    return ["Periods", *["Ledger rows"] * rows, *["Bank lines"] * lines, *settled]
 
 
 CARD = Card(
@@ -36,7 +37,8 @@ CARD = Card(
         CountTable("Statement format", lambda task: [f"`{task['statement_format']}`"]),
     ],
     rules="Four passes find the groups, each on what the earlier ones left. A tie is broken by "
-    "elimination and never by a guess. The default prompt states every rule.",
+    "elimination and never by a guess. The default prompt states every rule. Where a task has "
+    "`settled` groups, each party's habits must also be learned from them.",
     rule_table=[
         ("Kind", "Name", "Rule"),
         *(

@@ -22,7 +22,17 @@ _WHOLE = "Whole period"
 # A payment run may have thousands of items, and a period a hundred thousand.
 _MOST_OF_A_CASE = 30
 _MOST_CASES_OF_A_WHOLE = 200
-_LEDGER = ("id", "amount", "currency", "value_date", "reference", "batch", "discount", "fx_rate")
+_LEDGER = (
+    "id",
+    "amount",
+    "currency",
+    "value_date",
+    "reference",
+    "batch",
+    "discount",
+    "fx_rate",
+    "order",
+)
 _BANK = ("id", "amount", "charges", "value_date", "type", "references")
 _PARTY = ("party_account", "party")
 _DEFINITIONS = {clause.name: clause.text for clause in CLAUSES}

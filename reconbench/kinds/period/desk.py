@@ -7,7 +7,7 @@ hash of the tools' docstrings, which the model reads.
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ClassVar, Concatenate, ParamSpec
 
 from reconbench.arguments import as_whole_number
@@ -67,10 +67,15 @@ class Desk:
             raise InputError("the desk is for period tasks, and this is a pair task")
         documents = self._period = Documents(task)
         self._placed, self.steps, self.finished = {}, 0, False
+        history = (
+            f'The side "settled" has {len(documents.settled)} groups that were closed before. '
+            if documents.settled
+            else ""
+        )
         return (
             f"Policy: {documents.policy}\n{documents.account} "
             f"The ledger has {len(documents.rows)} rows, and the bank reports "
-            f"{len(documents.lines)} lines in {len(documents.messages)} messages. "
+            f"{len(documents.lines)} lines in {len(documents.messages)} messages. {history}"
             f"Each call is a step, and you have {self.max_steps}."
         )
 
@@ -114,7 +119,7 @@ class Desk:
             start: The position in the list to start at, from 1.
             unplaced: List only items that you have neither grouped nor left open.
         """
-        return self._documents().page(side, self._items(side, unplaced), start)
+        return self._documents().page(side, partial(self._is_listed, unplaced), start)
 
     @_tool
     def search(
@@ -141,7 +146,9 @@ class Desk:
             unplaced: List only items that you have neither grouped nor left open.
         """
         fits = self._documents().matcher(text, (min_amount, max_amount), (from_date, to_date))
-        return self._documents().page(side, list(filter(fits, self._items(side, unplaced))), start)
+        return self._documents().page(
+            side, lambda item: self._is_listed(unplaced, item) and fits(item), start
+        )
 
     @_tool
     def read_message(
@@ -237,9 +244,8 @@ class Desk:
             raise InputError("the desk is empty: call reset(**task) first")
         return self._period
 
-    def _items(self, side: str, unplaced: bool) -> list[Any]:
-        items = self._documents().side(side)
-        return [item for id, item in items.items() if not (unplaced and id in self._placed)]
+    def _is_listed(self, unplaced: bool, item: Mapping[str, Any]) -> bool:
+        return not (unplaced and item["id"] in self._placed)
 
     def _require_unplaced(self, ids: list[str]) -> None:
         for id in ids:

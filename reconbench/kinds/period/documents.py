@@ -8,7 +8,14 @@ from decimal import Decimal
 from typing import Any
 
 from reconbench.kinds.period.books import in_account_currency, minor_unit
-from reconbench.kinds.period.tables import account_line, compact_lines, compact_rows, policy_line
+from reconbench.kinds.period.tables import (
+    account_line,
+    compact_lines,
+    compact_rows,
+    compact_settled,
+    every_item,
+    policy_line,
+)
 from reconbench.prompts.prompting import decoded, showing
 from reconbench.prompts.tools import BadCallError, quoted
 from reconbench.readers.money import total
@@ -19,7 +26,16 @@ Item = Any
 _PAGE_LENGTH = 6000
 _MOST_ITEMS = 100
 _LONGEST_CELL = 1500
-_SEARCHED = ("id", "reference", "batch", "party", "party_account", "description", "narrative")
+_SEARCHED = (
+    "id",
+    "reference",
+    "batch",
+    "party",
+    "party_account",
+    "description",
+    "narrative",
+    "order",
+)
 _UNACCENTED = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "þ": "th"})
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{1,10})?")
 
@@ -36,6 +52,13 @@ class Documents:
             self.rows: dict[str, Item] = {row["id"]: row for row in fields["rows"]}
             self.lines: dict[str, Item] = {line["id"]: line for line in fields["lines"]}
             self.messages: list[str] = [text.strip() for text in decoded(task["statements"])]
+            # The latest come first, since they say most about a party's habits.
+            self.settled: list[Item] = [*enumerate(fields.get("settled", ()), 1)][::-1]
+            rows, lines = every_item(fields)
+            self._every: dict[str, dict[str, Item]] = {
+                "ledger": {row["id"]: row for row in rows},
+                "bank": {line["id"]: line for line in lines},
+            }
             self._unit = minor_unit(fields)
         self._searched: dict[int, list[str]] = {}
 
@@ -44,30 +67,46 @@ class Documents:
 
     def side(self, name: str) -> dict[str, Item]:
         if name.lower() not in ("ledger", "bank"):
-            raise BadCallError(f'side must be "ledger" or "bank", not {quoted(name)}.')
+            sides = '"ledger", "bank" or "settled"' if self.settled else '"ledger" or "bank"'
+            raise BadCallError(f"side must be {sides}, not {quoted(name)}.")
         return self.rows if name.lower() == "ledger" else self.lines
 
-    def check_ids(self, side: str | None, ids: Sequence[str]) -> None:
-        """Check that each id is of that side, or of either if it is None, and stands once."""
+    def check_ids(self, side: str | None, ids: Sequence[str], *, to_read: bool = False) -> None:
+        """Check that each id is of that side, or of either if it is None, and stands once.
+
+        A settled item is only there `to_read`.
+        """
         seen = set()
         for id in ids:
-            found = "ledger" if id in self.rows else "bank" if id in self.lines else None
+            found = next((name for name, items in self._every.items() if id in items), None)
             if found is None:
                 raise BadCallError(f"no row or line has the id {quoted(id)}. Copy ids exactly.")
             if side not in (None, found):
                 raise BadCallError(f"{id} belongs under {found}, not under {side}.")
+            if not (to_read or id in self.rows or id in self.lines):
+                raise BadCallError(f"{id} was settled before, and is no part of the answer.")
             if id in seen:
                 raise BadCallError(f"{id} is given twice.")
             seen.add(id)
 
-    def page(self, side: str, items: Sequence[Item], start: int) -> str:
-        """Return as many items as fit in one result, from position `start`, as CSV."""
-        word = "rows" if self.side(side) is self.rows else "lines"
+    def page(self, side: str, fits: Callable[[Item], bool], start: int) -> str:
+        """Return as many fitting items as one result holds, from position `start`, as CSV.
+
+        Of the side "settled", these are the groups in which any item fits.
+        """
+        if self.settled and side.lower() == "settled":
+            word = "groups"
+            items = [
+                one for one in self.settled if any(map(fits, one[1]["rows"] + one[1]["lines"]))
+            ]
+        else:
+            word = "rows" if self.side(side) is self.rows else "lines"
+            items = list(filter(fits, self.side(side).values()))
         if not items:
             return f"No {word}."
         if not 1 <= start <= len(items):
             raise BadCallError(f"start must be from 1 to {len(items)}, not {start}.")
-        shown = list(map(_shortened, items[start - 1 : start - 1 + _MOST_ITEMS]))
+        shown = items[start - 1 : start - 1 + _MOST_ITEMS]
         while len(table := self._table(word, shown)) > _PAGE_LENGTH and len(shown) > 1:
             del shown[min(len(shown) - 1, max(1, len(shown) * _PAGE_LENGTH // len(table))) :]
         end = start + len(shown) - 1
@@ -75,6 +114,9 @@ class Documents:
         return f"{word.title()} {start} to {end} of {len(items)}.{more}\n{table[:_PAGE_LENGTH]}"
 
     def _table(self, word: str, items: Sequence[Item]) -> str:
+        if word == "groups":
+            return compact_settled(items, self.currency)
+        items = list(map(_shortened, items))
         return compact_rows(items, self.currency) if word == "rows" else compact_lines(items)
 
     def matcher(
@@ -129,7 +171,7 @@ class Documents:
 
     def _find(self, line: str) -> tuple[int, int]:
         """Return a line's message by its number, and where the bank's reference stands in it."""
-        self.check_ids("bank", [line])
+        self.check_ids("bank", [line], to_read=True)
         for reference in (line, line.rpartition("/")[0] or line):
             pattern = re.compile(
                 rf"(?://|AcctSvcrRef>|[,;](?=\w+[,;])){re.escape(reference)}(?![\w-])"
@@ -142,11 +184,11 @@ class Documents:
     def add_up(self, ledger: Sequence[str], bank: Sequence[str], amounts: Sequence[str]) -> str:
         if not (ledger or bank or amounts):
             raise BadCallError("give ids under ledger or bank, or numbers under amounts.")
-        self.check_ids("ledger", ledger)
-        self.check_ids("bank", bank)
+        self.check_ids("ledger", ledger, to_read=True)
+        self.check_ids("bank", bank, to_read=True)
         rows = total(map(self._converted, ledger))
-        lines = total(self.lines[id]["amount"] for id in bank)
-        charges = total(self.lines[id]["charges"] or "0" for id in bank)
+        lines = total(self._every["bank"][id]["amount"] for id in bank)
+        charges = total(self._every["bank"][id]["charges"] or "0" for id in bank)
         others = total(map(_as_amount, amounts))
         sums = {
             f"Rows in {self.currency}": (ledger, rows),
@@ -161,7 +203,9 @@ class Documents:
         return " ".join(f"{name}: {value:f}." for name, (given, value) in sums.items() if given)
 
     def _converted(self, row: str) -> Decimal:
-        amount = in_account_currency(self.rows[row], "amount", self.currency, self._unit)
+        amount = in_account_currency(
+            self._every["ledger"][row], "amount", self.currency, self._unit
+        )
         if amount is None:
             raise BadCallError(f"{row} is in another currency and has no rate: leave it out.")
         return amount

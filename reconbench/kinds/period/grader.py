@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
 from typing import Any
 
 import numpy as np
 
-from reconbench.clauses import DEFAULT_COSTS, SWITCHES
+from reconbench.clauses import DEFAULT_COSTS, HABITS, SWITCHES
 from reconbench.errors import InputError
 from reconbench.kinds.period.answer_files import PeriodAnswerReader
 from reconbench.kinds.period.baselines import BASELINES
@@ -103,20 +103,34 @@ def _case_slices(outcomes: PeriodOutcomes) -> Slices:
     return slices
 
 
-def _trap_slices(tasks: Sequence[Row], outcomes: PeriodOutcomes) -> Slices:
-    """Return masks over `outcomes.cases` for each clause's planted traps, and for their twins."""
+def _listed_ids(task: Row) -> Iterator[tuple[str, str, Iterable[str]]]:
+    """Yield each slicing and slice that a task's own columns give, with the ids that are in it."""
+    for clause, ids in task.get("traps", {}).items():
+        yield from ((role, clause, ids[role]) for role in ("trap", "twin"))
+    habits = dict(task.get("habits", {}))
+    held_out = set(habits.pop("held_out", ()))
+    yield "held_out", "two twists or more", held_out
+    for name, lines in habits.items():
+        yield from (("habit", name, lines), ("held_out", "as in train", set(lines) - held_out))
+
+
+def _listed_slices(tasks: Sequence[Row], outcomes: PeriodOutcomes) -> Slices:
+    """Return masks over `outcomes.cases` for traps, their twins, and the lines of each habit."""
+    masks: defaultdict[tuple[str, str], Mask] = defaultdict(
+        lambda: np.zeros(len(outcomes.cases), bool)
+    )
+    start = 0
+    for task, period in zip(tasks, outcomes.periods, strict=True):
+        place = {id: at for at, case in enumerate(period.cases, start) for id in case.ids}
+        start += len(period.cases)
+        for slicing, key, ids in _listed_ids(task):
+            for id in filter(place.__contains__, ids):
+                masks[slicing, key][place[id]] = True
+    # The clauses come first, in their own order.
+    rank = {name: at for at, name in enumerate(dict.fromkeys((*HABITS, *SWITCHES)))}
     slices: Slices = {}
-    for role in ("trap", "twin"):
-        masks: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(len(outcomes.cases), bool))
-        start = 0
-        for task, period in zip(tasks, outcomes.periods, strict=True):
-            place = {id: at for at, case in enumerate(period.cases, start) for id in case.ids}
-            start += len(period.cases)
-            for clause, ids in task.get("traps", {}).items():
-                for id in filter(place.__contains__, ids[role]):
-                    masks[clause][place[id]] = True
-        if masks:
-            slices[role] = {clause: masks[clause] for clause in SWITCHES if clause in masks}
+    for slicing, key in sorted(masks, key=lambda one: (one[0], rank.get(one[1], len(rank)), one)):
+        slices.setdefault(slicing, {})[key] = masks[slicing, key]
     return slices
 
 
@@ -197,7 +211,7 @@ class PeriodGrader(Grader[PeriodOutcomes]):
                 runs.append((card["baseline"]["name"], scored.baseline))
             card["links"] = self._ranked_on_links(runs, sampling)
 
-        of_cases = _case_slices(outcomes) | _trap_slices(scored.tasks, outcomes)
+        of_cases = _case_slices(outcomes) | _listed_slices(scored.tasks, outcomes)
         for slicing, masks in of_cases.items():
             known = _OF_OPEN_ITEMS if slicing == "reason" else _OF_GROUPS
             names = [name for name in scored.sliced_metrics if name in known] or ["case_accuracy"]

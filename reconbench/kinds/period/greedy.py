@@ -144,7 +144,7 @@ def _flag_of_gap(group: Sequence[BookItem], books: Books) -> str | None:
     return "FX_CONVERSION_ERROR" if is_converted else "AMOUNT_MISMATCH"
 
 
-def _flags_of(group: Sequence[BookItem], books: Books) -> list[str]:
+def flags_of(group: Sequence[BookItem], books: Books) -> list[str]:
     rows = [item for item in group if item.is_row]
     lines = [item for item in group if not item.is_row]
     flags = [short] if (short := _flag_of_gap(group, books)) else []
@@ -190,7 +190,7 @@ class _Matcher:
         books, placed = self._books, self._taken | self._tied
         return {
             "groups": [
-                {**link(group), "flags": _flags_of(group, books), "confidence": confidence}
+                {**link(group), "flags": flags_of(group, books), "confidence": confidence}
                 for group, confidence in self._groups
             ],
             "open": books.left_open(

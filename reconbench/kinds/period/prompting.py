@@ -1,14 +1,20 @@
 """Shows a period task to a model, and reads its reply. The prompts' texts are in `prompts/`."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from reconbench.clauses import DEFAULT_COSTS
 from reconbench.kinds.period.desk import DESK_TYPE
 from reconbench.kinds.period.replies import parse_period_answer
-from reconbench.kinds.period.tables import account_line, compact_lines, compact_rows, policy_line
+from reconbench.kinds.period.tables import (
+    account_line,
+    compact_lines,
+    compact_rows,
+    compact_settled,
+    policy_line,
+)
 from reconbench.prompts.prompting import (
     RATIONALE,
     ParsedReply,
@@ -19,7 +25,15 @@ from reconbench.prompts.prompting import (
     showing,
 )
 from reconbench.registry import Row
-from reconbench.task import FLAGS, REASONS, BankLine, LedgerRow, PeriodPolicy, PeriodTask
+from reconbench.task import (
+    FLAGS,
+    REASONS,
+    BankLine,
+    LedgerRow,
+    PeriodPolicy,
+    PeriodTask,
+    SettledGroup,
+)
 
 _VIEWS = {"wire": ("ledger", "statements", "policy"), "fields": ("fields", "policy")}
 
@@ -50,16 +64,23 @@ class PeriodPrompting(Prompting):
             if view == "wire":
                 ledger = task["ledger"].rstrip()
                 bank = "\n\n".join(text.rstrip("\r\n") for text in task["statements"])
+                if settled := decoded(task.get("settled")):
+                    bank += f"\n\nSettled groups:\n{_settled_ids(settled)}"
             else:
                 fields = decoded(task["fields"])
                 ledger = compact_rows(fields["rows"], fields["currency"])
                 bank = f"{compact_lines(fields['lines'])}\n\n{account_line(fields)}"
+                if settled := fields.get("settled"):
+                    bank += f"\n\n{compact_settled(enumerate(settled, 1), fields['currency'])}"
             policy = policy_line(decoded(task["policy"]), with_dialect=view == "wire")
             return TaskText(policy, ledger, bank)
 
-    def edition(self, task: Row) -> int:
+    def edition(self, task: Row) -> str:
         with showing(task, "wire"):
-            return int(decoded(task["policy"]).get("rules", 1))
+            edition = int(decoded(task["policy"]).get("rules", 1))
+            # A row for the desk has no column `settled`.
+            has_history = task.get("settled") or "settled" in decoded(task.get("fields") or {})
+            return "history" if has_history else str(edition)
 
     def answer_schema(self, asks: Collection[str]) -> dict[str, Any]:
         text = {"type": "string"}
@@ -84,6 +105,10 @@ class PeriodPrompting(Prompting):
     def parse_reply(self, output: str | None, cut_off: bool) -> ParsedReply:
         reply = parse_period_answer(output, cut_off=cut_off)
         return ParsedReply(reply.answer, None, reply.strict, output)
+
+
+def _settled_ids(groups: Iterable[SettledGroup]) -> str:
+    return "\n".join(" ".join([*one["ledger"], *one["bank"], *one["flags"]]) for one in groups)
 
 
 def _array(items: dict[str, Any]) -> dict[str, Any]:

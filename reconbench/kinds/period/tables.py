@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from reconbench.task import BankLine, LedgerRow, PeriodPolicy, SettledGroup
+from reconbench.task import BankLine, LedgerRow, PeriodPolicy, SettledGroup, SettledItems
 
 _LINE_COLUMNS = (
     *("id", "value_date", "amount", "charges", "currency", "party", "party_account"),
@@ -59,11 +59,25 @@ def compact_lines(lines: Sequence[BankLine]) -> str:
     return _compact(_LINE_COLUMNS, shown)
 
 
+def compact_settled(groups: Iterable[tuple[int, SettledItems]], currency: str) -> str:
+    """Return numbered settled groups as two tables, which the column `group` joins."""
+    rows: list[Any] = []
+    lines: list[Any] = []
+    for number, group in groups:
+        verdict = {"group": number, "flags": " ".join(group["flags"])}
+        rows += [{**row, **verdict} for row in group["rows"]]
+        lines += [{**line, **verdict} for line in group["lines"]]
+    return (
+        f"Settled lines:\n{compact_lines(lines)}\n\nSettled rows:\n{compact_rows(rows, currency)}"
+    )
+
+
 def _flat(line: BankLine) -> dict[str, Any]:
     return {**line, "references": " | ".join(line["references"])}
 
 
 def _compact(columns: Sequence[str], items: Sequence[Mapping[str, Any]]) -> str:
+    columns = ("group", *columns, "flags")
     used = [name for name in columns if name == "id" or any(item.get(name) for item in items)]
     return _csv(used, items).rstrip("\n")
 
