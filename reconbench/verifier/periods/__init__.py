@@ -7,6 +7,7 @@ Start with passes.py. In the order in which a period goes through them, the modu
     words, names_in_text            find the parties that only a description names
     numbers, ledger_keys, citations pass 1: find which rows each line cites
     reversals                       find the rows that cancel each other
+    habits/                         with a history: learn how each party pays, and the schedule pass
     eligibility, party_candidates   passes 2 and 3: find the candidates, with subset_sums
     amount_candidates, candidates   those of pass 4, and the form of all candidates
     best_choices, clusters          passes 2 to 4: choose among the candidates

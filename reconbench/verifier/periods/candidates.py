@@ -48,6 +48,8 @@ class Candidates:
     unsearched: list[Sequence[int]] = field(default_factory=list)
     # The anchors that `crowd` kept from taking a sum, each with the buckets that agree with it.
     crowded: dict[EquivalentItems, list[EquivalentItems]] = field(default_factory=dict)
+    # Whether some were left out, as they balance but their party's terms expect another amount.
+    has_off_terms: bool = False
 
 
 def buckets_of(

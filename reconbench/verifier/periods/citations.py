@@ -52,6 +52,10 @@ def is_short_number(key: str) -> bool:
     return len(key) < _SHORTEST_WITHOUT_LETTER and key.isdecimal()
 
 
+def _digits(key: str) -> str:
+    return "".join(filter(str.isdecimal, key))
+
+
 def citations(
     period: Period, keys: LedgerKeys
 ) -> tuple[dict[PeriodItem, list[Citation]], list[PeriodItem]]:
@@ -136,7 +140,7 @@ class _CitationFinder:
         self._partners: dict[PartyKey, frozenset[PartyKey] | None] | None = None
 
     def cited_by(self, line: PeriodItem) -> list[Citation]:
-        """Return the line's citations: by reference, loosely, by number and by batch."""
+        """Return the line's citations: by reference, loosely, by number, by quote and by batch."""
         keys, numbers = self._keys.found_in(line)
         same_amount = line.is_bank_charge and "fee_line" not in self._without
         ways: dict[str, KeyKind] = {k: "reference" for k in keys if k in self._rows["reference"]}
@@ -154,11 +158,26 @@ class _CitationFinder:
         for number in numbers:
             if number not in spent["number"]:
                 cited += self._by_number(number, line, same_amount, keys)
+        if self._period.history:
+            cited += self._by_quote(self._period.history.quotes_in(line), line, cited)
         if not cited or "whole_batch" in self._without:
             for key in keys:
                 if key in self._rows["batch"]:
                     cited += self._by_batch(key, line, same_amount)
         return cited
+
+    def _by_quote(
+        self,
+        quotes: Iterable[tuple[str, list[PeriodItem]]],
+        line: PeriodItem,
+        cited: list[Citation],
+    ) -> list[Citation]:
+        """Cite the rows of each quote, unless it only ends a reference that the line cites."""
+        references = {self._keys.key_of[each.rows[each.start]] for each in cited}
+        ends = {key[-size:] for key in map(_digits, references) for size in (4, 5, 6)}
+        if "shared_reference" in self._without:
+            return [Citation("quote", k, rows, 0, len(rows)) for k, rows in quotes if k not in ends]
+        return [self._in_window("quote", k, rows, line) for k, rows in quotes if k not in ends]
 
     def _keys_beside(self, kind: KeyKind, key: str) -> Iterable[str]:
         """Return the lesser keys of the rows that have a key."""

@@ -25,6 +25,12 @@ from reconbench.verifier.wording import some
 # The most rivals, and lines that earn a flag, that the notes name.
 _MOST_SHOWN = 3
 
+_CITED_AS: dict[str, Literal["reference", "number", "batch"]] = {
+    "number": "number",
+    "quote": "number",
+    "batch": "batch",
+}
+
 _UNSEARCHED = "The search reached its limit of steps here, so nothing was decided."
 
 
@@ -74,11 +80,11 @@ class EvidenceBuilder:
 
     def of_group(self, group: ItemGroup, flags: list[str]) -> GroupEvidence:
         period, sums = self._period, group.sums
-        how = balance(sums, period, tolerant=group.by == "reference")
+        how = balance(sums, period, tolerant=group.is_tolerant)
         citations: list[CitationEvidence] = [
             {
                 "line": line.id,
-                "kind": cited.kind if cited.kind in ("number", "batch") else "reference",
+                "kind": _CITED_AS.get(cited.kind, "reference"),
                 "text": self._as_written(cited.kind, cited.key, cited.rows[cited.start]),
                 "rows": cited.end - cited.start,
             }
@@ -107,7 +113,27 @@ class EvidenceBuilder:
             "compared": compared,
             "not_compared": not_compared,
             "notes": notes,
+            "habits": self._habits(group),
+            "expected": period.text(sums.expected[0]) if len(sums.expected) == 1 else None,
         }
+
+    def _habits(self, group: ItemGroup) -> list[str]:
+        """Return the habits that bore on a group, in sentences."""
+        if not (history := self._period.history):
+            return []
+        from reconbench.verifier.periods.habits.sentences import sentences_of
+
+        cited = [each for line in group.lines for each in self._passes.cited.get(line, ())]
+        bore = {
+            "payer": any(line.party.pays_for for line in group.lines),
+            "quote": any(each.kind == "quote" for each in cited),
+            "schedule": group.by == "schedule",
+            "terms": bool(group.sums.expected or (group.lines[1:] and group.sums.difference))
+            or bool(group.short_flag and not group.is_tolerant),
+        }
+        sorts = tuple(sort for sort, did in bore.items() if did)
+        parties = history.parties_of_group(group)[:_MOST_SHOWN] if sorts else []
+        return [text for it in parties for text in sentences_of(it, history, self._period, sorts)]
 
     @staticmethod
     def _allowance(group: ItemGroup, how: str | None) -> str | None:
@@ -120,7 +146,7 @@ class EvidenceBuilder:
     def _as_written(self, kind: str, key: str, row: PeriodItem) -> str:
         """Return a cited key as the ledger spells it."""
         fields = self._period.row_fields(row)
-        if kind == "number":
+        if kind in ("number", "quote"):
             return key
         return (fields["batch"] if kind == "batch" else row.reference) or key
 
@@ -155,6 +181,12 @@ class EvidenceBuilder:
         elif "FX_CONVERSION_ERROR" in flags:
             limit = period.text(int(period.fx_tolerance * group.sums.converted_size))
             notes.append(f"{sums} at its rate; up to {limit} may differ.")
+        elif "AMOUNT_MISMATCH" in flags and (expected := group.sums.expected):
+            least, most = period.text(expected[0]), period.text(expected[-1])
+            amount = f"from {least} to {most}" if expected[1:] else least
+            notes.append(f"{sums}, and the party's terms expect {amount}.")
+        elif "AMOUNT_MISMATCH" in flags and group.short_flag and not group.is_tolerant:
+            notes.append(f"{sums}, but the party's terms expect other amounts.")
         elif "AMOUNT_MISMATCH" in flags and group.short_flag:
             notes.append(f"{sums}, and no allowance explains it.")
         elif "AMOUNT_MISMATCH" in flags:
@@ -166,8 +198,10 @@ class EvidenceBuilder:
             row = period.row_fields(group.rows[0])
             for line in lines_to_other_payees(group)[:_MOST_SHOWN]:
                 paid = period.line_fields(line)
-                theirs = ", ".join(filter(None, (paid["party"], paid["party_account"])))
+                name = paid["party"] or (line.name_in_text if line.party.pays_for else None)
+                theirs = ", ".join(filter(None, (name, paid["party_account"])))
                 ours = ", ".join(filter(None, (row["party"], row["party_account"])))
+                ours = ours or party_text(group.rows[0], period)
                 others = ", and no other row has that payee" if len(group.rows) > 1 else ""
                 notes.append(f"{line.id} pays {theirs}, but {row['id']} has {ours}{others}.")
         if "VALUE_DATE_MISMATCH" in flags:
@@ -217,6 +251,7 @@ class EvidenceBuilder:
                 notes = ["No line cites it, and a converted row is matched in no other way."]
             if item.is_bank_charge and (base := self._passes.flags.too_large_for(item)):
                 notes.append(f"It is coded as a fee, but is out of proportion to {base}.")
+        notes += self.settled_notes(item)
         if reason == "OUTSTANDING":
             notes.append(f"It may still be paid until {day_text(item.day + period.latest)}.")
         return {
@@ -226,6 +261,14 @@ class EvidenceBuilder:
             "rivals": rivals,
             "notes": notes,
         }
+
+    def settled_notes(self, item: PeriodItem) -> list[str]:
+        """Say that an open line quotes a settled row, if it does."""
+        if item.is_row or not (history := self._period.history):
+            return []
+        from reconbench.verifier.periods.habits.doubts import settled_note
+
+        return [f"It {note}."] if (note := settled_note(item, history)) else []
 
     def _near_miss(self, item: PeriodItem) -> list[str]:
         """Name the open item of the same amount that is nearest in date, and what parts them."""

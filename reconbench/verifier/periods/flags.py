@@ -43,7 +43,17 @@ def lines_to_other_payees(group: ItemGroup) -> list[PeriodItem]:
         return []
     ours = set(map(written_party, group.rows))
     others = _differing_from_all(list(set(map(written_party, debits)) - ours), ours)
-    return [line for line in debits if written_party(line) in others]
+    return [
+        line for line in debits if written_party(line) in others or _only_by_habit(line, group.rows)
+    ]
+
+
+def _only_by_habit(line: PeriodItem, rows: list[PeriodItem]) -> bool:
+    """Tell whether a line has a name, and agrees with its rows only as their usual payee."""
+    if not (line.party.pays_for and line.party.name):
+        return False
+    ours, own = {row.party for row in rows}, line.party._replace(pays_for=())
+    return not ours.isdisjoint(line.party.pays_for) and not any(agree(it, own) for it in ours)
 
 
 def written_party(item: PeriodItem) -> PartyKey:

@@ -7,7 +7,10 @@ from typing import Literal, NamedTuple
 
 from reconbench.verifier.periods.items import Period, PeriodItem
 
-Balance = Literal["exact", "fee", "discount", "amount_tolerance", "fx_tolerance"]
+Balance = Literal["exact", "fee", "discount", "terms", "amount_tolerance", "fx_tolerance"]
+
+# Of more rows, none is tried as the duplicate in a payment on terms, which takes quadratic time.
+_MOST_ROWS_ON_TERMS = 200
 
 
 class Sums(NamedTuple):
@@ -20,6 +23,12 @@ class Sums(NamedTuple):
     # How many rows are converted, and the sum of their unsigned amounts.
     converted_rows: int = 0
     converted_size: int = 0
+    # The different amounts that the party's terms expect of the line. They decide if there is one.
+    expected: tuple[int, ...] = ()
+
+    @property
+    def is_off_terms(self) -> bool:
+        return len(self.expected) == 1 and self.lines != self.expected[0]
 
     @property
     def difference(self) -> int:
@@ -28,7 +37,7 @@ class Sums(NamedTuple):
     def less(self, item: PeriodItem) -> "Sums":
         """Return the totals without one of the items."""
         if not item.is_row:
-            return self._replace(lines=self.lines - item.amount)
+            return self._replace(lines=self.lines - item.amount, expected=())
         return Sums(
             self.rows - item.amount,
             self.discounted - item.discounted,
@@ -51,12 +60,20 @@ def sums_of(rows: Iterable[PeriodItem], lines: Iterable[PeriodItem]) -> Sums:
     return Sums(booked, discounted, paid, converted_rows, converted_size)
 
 
+def sums_on_terms(rows: list[PeriodItem], lines: list[PeriodItem], period: Period) -> Sums:
+    """Return the totals, with what the party's terms expect if the period has a history."""
+    sums = sums_of(rows, lines)
+    return sums._replace(expected=period.history.expected(rows, lines)) if period.history else sums
+
+
 def balance(sums: Sums, period: Period, *, tolerant: bool) -> Balance | None:
     """Say how the sums balance: exactly, or by which allowance. None means that they don't.
 
-    The two tolerances count only if `tolerant`, which is so in pass 1 alone.
+    The two tolerances count only if `tolerant`, which is so in pass 1 and the schedule pass alone.
     """
     difference = sums.lines - sums.rows
+    if len(sums.expected) == 1:
+        return None if sums.is_off_terms else "terms" if difference else "exact"
     if not difference:
         return "exact"
     if -difference in period.fees and sums.lines * sums.rows > 0:
@@ -85,15 +102,32 @@ class ItemGroup:
     sums: Sums
     short_flag: str | None = None
 
+    @property
+    def is_tolerant(self) -> bool:
+        """Tell whether it is a group whatever its amounts, so that the tolerances apply."""
+        return self.by in ("reference", "schedule")
+
 
 def duplicate_item(group: ItemGroup, period: Period) -> PeriodItem | None:
     """Return one of two equal amounts on one side, without which the group would balance."""
     for side in (group.lines, group.rows):
         counts = Counter(item.amount for item in side)
         for item in reversed(side):
-            if counts[item.amount] > 1 and balance(group.sums.less(item), period, tolerant=True):
+            if counts[item.amount] > 1 and balance(
+                _less(group, item, period), period, tolerant=True
+            ):
                 return item
     return None
+
+
+def _less(group: ItemGroup, item: PeriodItem, period: Period) -> Sums:
+    """Return a group's totals without one item."""
+    if not period.history or len(group.lines) - (not item.is_row) != 1:
+        return group.sums.less(item)
+    if item.is_row and len(group.rows) > _MOST_ROWS_ON_TERMS:
+        return group.sums.less(item)._replace(expected=group.sums.expected)
+    rows, lines = ([it for it in side if it is not item] for side in (group.rows, group.lines))
+    return sums_on_terms(rows, lines, period)
 
 
 def short_flag(group: ItemGroup, period: Period) -> str | None:

@@ -8,15 +8,19 @@ from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reconbench.clauses import later_clauses
 from reconbench.errors import InputError
 from reconbench.readers.money import EXACT, MINOR_UNITS, NO_CURRENCY
 from reconbench.readers.records import quoted
-from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy
+from reconbench.task import BankLine, LedgerRow, PeriodFields, PeriodPolicy, SettledItems
 from reconbench.verifier.periods.names_in_text import names_in_text
 from reconbench.verifier.periods.numbers import first_marked_number
 from reconbench.verifier.periods.parties import AccountIndex, Outweighs, PartyKey, party_of
+
+if TYPE_CHECKING:
+    from reconbench.verifier.periods.habits.history import History
 
 _DECIMAL = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{1,30}))?")
 
@@ -31,7 +35,7 @@ class PeriodItem:
 
     id: str
     is_row: bool
-    # Its place among all items of the period, rows first.
+    # Its place among all items of the period, rows first. Settled items come last.
     position: int
     amount: int
     # The value date, as `date.toordinal` gives it.
@@ -57,6 +61,14 @@ class PeriodItem:
     @property
     def is_payment(self) -> bool:
         return not (self.is_row or self.is_bank_charge or self.is_return)
+
+
+class Settled(NamedTuple):
+    """A group of the period's history."""
+
+    rows: list[PeriodItem]
+    lines: list[PeriodItem]
+    flags: list[str]
 
 
 position = attrgetter("position")
@@ -97,11 +109,17 @@ class Period:
         self.lines = [
             self._line(line, at) for at, line in enumerate(fields["lines"], len(self.rows))
         ]
+        # What was read, by the position of its item.
+        self._fields: list[Any] = [*fields["rows"], *fields["lines"]]
+        self.settled = [self._settled(group) for group in fields.get("settled", ())]
+        # What the settled groups teach, if there are any. The passes set it.
+        self.history: History | None = None
         if "party_in_text" not in without:
             self._take_names_from_text()
         if "account_decides" not in without:
             self._mark_known_accounts()
         self.unit = unit = int(10**self._digits)
+        self.minor_unit = 1 if self._minor_digits is None else unit // int(10**self._minor_digits)
         # The least and the most days by which a line may follow its row.
         self.earliest, self.latest = policy["window"]
         self.max_parts = policy["max_parts"]
@@ -120,10 +138,16 @@ class Period:
         return item.day - self.latest, item.day - self.earliest
 
     def row_fields(self, row: PeriodItem) -> LedgerRow:
-        return self.fields["rows"][row.position]
+        fields: LedgerRow = self._fields[row.position]
+        return fields
 
     def line_fields(self, line: PeriodItem) -> BankLine:
-        return self.fields["lines"][line.position - len(self.rows)]
+        fields: BankLine = self._fields[line.position]
+        return fields
+
+    def is_present(self, item: PeriodItem) -> bool:
+        """Tell whether an item is still to place, and not of the history."""
+        return item.position < len(self.rows) + len(self.lines)
 
     def units(self, amount: str) -> int:
         """Convert a decimal string of this period to its integer."""
@@ -149,7 +173,8 @@ class Period:
         return self.row_fields(item) if item.is_row else self.line_fields(item)
 
     def _take_names_from_text(self) -> None:
-        items = [*self.rows, *(line for line in self.lines if not line.is_bank_charge)]
+        settled = [item for group in self.settled for item in (*group.rows, *group.lines)]
+        items = [item for item in (*self.rows, *self.lines, *settled) if not item.is_bank_charge]
         nameless = [item for item in items if item.text and not item.party.name]
         if not nameless:
             return
@@ -173,13 +198,15 @@ class Period:
 
     def _digits_needed(self) -> int:
         """Return the decimals that every amount fits, so that none is rounded into a match."""
-        rows = [r for r in self.fields["rows"] if r["currency"] in (None, self.currency)]
+        parts: list[PeriodFields | SettledItems] = [self.fields, *self.fields.get("settled", ())]
+        rows = [r for part in parts for r in part["rows"] if r["currency"] in (None, self.currency)]
+        lines = [line for part in parts for line in part["lines"]]
         most = 2 if self._minor_digits is None else self._minor_digits
         for amounts in (
             (row["amount"] for row in rows),
             (row["discount"] for row in rows),
-            (line["amount"] for line in self.fields["lines"]),
-            (line["charges"] for line in self.fields["lines"]),
+            (line["amount"] for line in lines),
+            (line["charges"] for line in lines),
         ):
             most = max([most, *[len(amount.partition(".")[2]) for amount in amounts if amount]])
         return most
@@ -192,6 +219,13 @@ class Period:
         digits = self._digits if self._minor_digits is None else self._minor_digits
         exact = EXACT.multiply(Decimal(amount), Decimal(rate)).scaleb(digits, EXACT)
         return int(exact.to_integral_value(ROUND_HALF_UP)) * int(10 ** (self._digits - digits))
+
+    def _settled(self, group: SettledItems) -> Settled:
+        rows = [self._row(row, at) for at, row in enumerate(group["rows"], len(self._fields))]
+        self._fields += group["rows"]
+        lines = [self._line(line, at) for at, line in enumerate(group["lines"], len(self._fields))]
+        self._fields += group["lines"]
+        return Settled(rows, lines, group["flags"])
 
     def _row(self, row: LedgerRow, position: int) -> PeriodItem:
         party = party_of(row["party"], row["party_account"], self.without)

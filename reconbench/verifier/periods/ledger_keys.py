@@ -30,7 +30,7 @@ _SHORTEST_NUMBER = 5
 # The limit on `found_in`, for each run of the text.
 _LOOKUPS_PER_RUN = 32
 
-KeyKind = Literal["reference", "zeros", "marked", "number", "batch"]
+KeyKind = Literal["reference", "zeros", "marked", "number", "batch", "quote"]
 
 
 def _longest_number(runs: list[str]) -> str:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reconbench.readers.identifiers import compact, is_iban
 from reconbench.verifier.names import Likeness, likeness, likeness_surname_first, spellings
@@ -48,6 +48,8 @@ class PartyKey(NamedTuple):
     any_order: bool = False
     # `account_decides`
     outweighs: Outweighs = Outweighs.NOTHING
+    # `payer`: the rows' parties that agree with this line's only by that habit.
+    pays_for: tuple[Any, ...] = ()
 
 
 NO_PARTY = PartyKey("", "")
@@ -114,7 +116,7 @@ def same_account(one: PartyKey, other: PartyKey) -> bool | None:
 
 def agree(one: PartyKey, other: PartyKey) -> bool:
     """Tell whether the accounts are equal, or the names alike and no account speaks against it."""
-    if is_same := same_account(one, other):
+    if (is_same := same_account(one, other)) or one in other.pays_for or other in one.pays_for:
         return True
     if not (one.name and other.name):
         return False
@@ -192,7 +194,7 @@ class AgreementIndex:
     """
 
     def __init__(self, parties: Iterable[PartyKey]) -> None:
-        distinct = set(parties)
+        self._parties = distinct = set(parties)
         self._accounts = AccountIndex(distinct)
         by_name = defaultdict(list)
         for party in distinct:
@@ -216,6 +218,8 @@ class AgreementIndex:
         else:
             found = [self._by_name[name] for name in names]
         found.append(self._accounts.equal(party))
+        if party.pays_for:
+            found.append(frozenset(self._parties.intersection(party.pays_for)))
         for other in self._accounts.in_other_form(party):
             steps.take(STEPS_TO_COMPARE)
             if same_account(party, other):
@@ -237,6 +241,7 @@ class AgreementIndex:
         }
         names = {name for initial in initials for _, name in self._by_initial.get(initial, ())}
         found = [*map(self._accounts.equal, parties), *map(self._accounts.in_other_form, parties)]
+        found += [self._parties.intersection(party.pays_for) for party in parties]
         return set().union(*found, *map(self._by_name.__getitem__, names))
 
     def _by_kind(self, name: str) -> list[frozenset[PartyKey]]:

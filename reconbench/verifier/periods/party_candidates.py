@@ -2,18 +2,18 @@
 
 For each anchor, eligibility.py gives the items that it may take. The sum that they must reach is
 the anchor's gap in pass 2, and in pass 3 that gap with each fee or with the discounts.
-subset_sums.py finds the ways to reach it.
+subset_sums.py finds the ways to reach it. For a party's terms, the sum is one of the rows' shares.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations_with_replacement, product
 from math import comb, prod
 from operator import attrgetter
 
 from reconbench.verifier.periods.candidates import Candidates, EquivalentItems, Pattern, buckets_of
 from reconbench.verifier.periods.eligibility import BucketRange, Eligibility, PartyClasses
-from reconbench.verifier.periods.groups import ItemGroup, Sums, balance
+from reconbench.verifier.periods.groups import ItemGroup, Sums, balance, sums_on_terms
 from reconbench.verifier.periods.items import Period, PeriodItem
 from reconbench.verifier.periods.steps import OutOfStepsError, StepBudget, search_each
 from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, subsets_summing_to
@@ -22,6 +22,7 @@ from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, subsets
 _MOST_ELIGIBLE = 30
 
 _STEPS_PER_PATTERN = 200
+_STEPS_FOR_TERMS = 500
 
 
 def by_party(
@@ -31,29 +32,40 @@ def by_party(
     classes: PartyClasses,
     *,
     exact: bool,
+    off_terms: bool = False,
 ) -> Candidates:
-    """Return the candidates of pass 2 if `exact`, and otherwise those of pass 3."""
-    buckets = buckets_of(
-        [item for item in free if classes.of(item) >= 0],
-        lambda item: (item.day, classes.of(item), item.amount, item.discounted),
-        short_groups,
-    )
+    """Return the candidates of pass 2 if `exact`, and otherwise those of pass 3.
+
+    They are those that their party's terms speak against if `off_terms`, and else the others.
+    """
+    history = period.history
+
+    def key_of(item: PeriodItem) -> tuple[object, ...]:
+        key = item.day, classes.of(item), item.amount, item.discounted
+        return (*key, history.traits(item)) if history else key
+
+    buckets = buckets_of([item for item in free if classes.of(item) >= 0], key_of, short_groups)
     eligibility = Eligibility(period, buckets, classes)
-    search = _Search(period, eligibility, exact)
+    search = _Search(period, eligibility, exact, off_terms)
     # All the items count, because the first of a short group may have no party.
     found = search_each(buckets, search.patterns, lambda a: frozenset(map(classes.of, a.items)))
     unsearched = [anchor for anchor, its in zip(buckets, found, strict=True) if its is None]
     patterns = sorted({pattern for patterns in found for pattern in patterns or ()})
-    return Candidates(buckets, patterns, list(eligibility.connections(unsearched)), search.crowded)
+    connections: list[Sequence[int]] = list(eligibility.connections(unsearched))
+    return Candidates(buckets, patterns, connections, search.crowded, search.has_off_terms)
 
 
 class _Search:
     """The search for the candidates of one anchor after another."""
 
-    def __init__(self, period: Period, eligibility: Eligibility, exact: bool) -> None:
+    def __init__(
+        self, period: Period, eligibility: Eligibility, exact: bool, off_terms: bool
+    ) -> None:
         self._period = period
         self._eligibility = eligibility
         self._exact = exact
+        self._off_terms = off_terms
+        self.has_off_terms = False
         self.crowded: dict[EquivalentItems, list[EquivalentItems]] = {}
         self._forbids_zero = "zero_sum" not in period.without
         self._most_eligible = float("inf") if "crowd" in period.without else _MOST_ELIGIBLE
@@ -79,7 +91,7 @@ class _Search:
     ) -> Iterator[Sequence[EquivalentItems]]:
         """Yield each set of buckets that balances the anchor, with a bucket once for each item."""
         if anchor.short_group:
-            own = anchor.short_group.sums
+            own = anchor.short_group.sums._replace(expected=())
         elif takes_rows:
             own = Sums(0, 0, anchor.amount)
         else:
@@ -104,10 +116,60 @@ class _Search:
                     if bucket.amount or not self._forbids_zero
                 }
             else:
-                ways = _adding_up(eligible, measure, targets, fewest, most, steps)
+                ways = _adding_up(eligible, attrgetter(measure), targets, fewest, most, steps)
             for taken in ways:
                 steps.take(_STEPS_PER_PATTERN)
                 if self._is_candidate(own, takes_rows, taken, steps):
+                    is_off = takes_rows and self._is_off_terms(anchor, taken, steps)
+                    self.has_off_terms |= is_off
+                    if is_off == self._off_terms:
+                        yield taken
+        if self._period.history and takes_rows and not (self._exact or self._off_terms):
+            if eligible is None:
+                eligible = [*dict.fromkeys(b for pool, i, j in ranges for b in pool.buckets[i:j])]
+            yield from self._on_terms(anchor, eligible, most, steps)
+
+    def _sums(
+        self, anchor: EquivalentItems, taken: Sequence[EquivalentItems], steps: StepBudget
+    ) -> Sums:
+        """Return the totals of an anchor with some rows, and what terms expect of them."""
+        steps.take(_STEPS_FOR_TERMS)
+        rows, lines = _sides(anchor)
+        return sums_on_terms([*rows, *(each.items[0] for each in taken)], lines, self._period)
+
+    def _is_off_terms(
+        self, anchor: EquivalentItems, taken: Sequence[EquivalentItems], steps: StepBudget
+    ) -> bool:
+        history, (_, lines) = self._period.history, _sides(anchor)
+        if not history or not any(party.terms for party in history.parties_of_line(lines[0])):
+            return False
+        return self._sums(anchor, taken, steps).is_off_terms
+
+    def _on_terms(
+        self, anchor: EquivalentItems, eligible: list[EquivalentItems], most: int, steps: StepBudget
+    ) -> Iterator[Sequence[EquivalentItems]]:
+        """Yield each set of buckets of rows with which the anchor's line is on its terms."""
+        history, (cited, lines) = self._period.history, _sides(anchor)
+        if not history or lines[1:]:
+            return
+        for party in history.parties_of_line(lines[0]):
+            if not party.terms:
+                continue
+            steps.take(5 * len(eligible))
+            buckets = [each for each in eligible if party.has(each.items[0])]
+            if self._forbids_zero:
+                buckets = [bucket for bucket in buckets if bucket.amount]
+            rows = [*(bucket.items[0] for bucket in buckets), *cited]
+            shares, sums = party.shares(rows, lines[0], most + len(cited))
+            share_of, given = dict(zip(buckets, shares, strict=False)), sum(shares[len(buckets) :])
+            targets = {each - given for each in sums}
+            for taken in _adding_up(buckets, share_of.__getitem__, targets, 1, most, steps):
+                if (
+                    balance(self._sums(anchor, taken, steps), self._period, tolerant=False)
+                    != "terms"
+                ):
+                    continue
+                if not (self._forbids_zero and has_zero_sum([b.amount for b in taken], steps)):
                     yield taken
 
     def _eligible_unless_crowd(self, ranges: list[BucketRange]) -> list[EquivalentItems] | None:
@@ -157,16 +219,21 @@ class _Search:
         return not (self._forbids_zero and has_zero_sum(amounts, steps))
 
 
+def _sides(anchor: EquivalentItems) -> tuple[list[PeriodItem], list[PeriodItem]]:
+    """Return the rows and lines of an anchor that takes rows."""
+    group = anchor.short_group
+    return (group.rows, group.lines) if group else ([], anchor.items[:1])
+
+
 def _adding_up(
     buckets: list[EquivalentItems],
-    measure: str,
+    value: Callable[[EquivalentItems], int],
     targets: set[int],
     fewest: int,
     most: int,
     steps: StepBudget,
 ) -> Iterator[Sequence[EquivalentItems]]:
-    """Yield each way to take `fewest` to `most` items whose `measure` sums to a target."""
-    value = attrgetter(measure)
+    """Yield each way to take `fewest` to `most` items whose `value` sums to a target."""
     values = [value(bucket) for bucket in buckets for _ in bucket.items]
     by_value: dict[int, list[EquivalentItems]] = defaultdict(list)
     for parts in subsets_summing_to(targets, values, fewest, most, steps):

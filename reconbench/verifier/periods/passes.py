@@ -1,8 +1,11 @@
 """Run the four passes of docs/period-rules.md, each on the items that the earlier ones left.
 
 Pass 1 makes groups directly. Each later pass lists its candidates, which may compete for items, and
-`clusters` then decides which of them become groups and which are ties.
+`clusters` then decides which of them become groups and which are ties. With a history, the
+schedule pass of docs/habits.md comes between.
 """
+
+from collections.abc import Iterable
 
 from reconbench.verifier.periods.amount_candidates import AmountPass
 from reconbench.verifier.periods.candidates import Candidates, EquivalentItems
@@ -10,11 +13,14 @@ from reconbench.verifier.periods.citations import Citation, citations, connected
 from reconbench.verifier.periods.clusters import Cluster, clusters
 from reconbench.verifier.periods.eligibility import PartyClasses
 from reconbench.verifier.periods.flags import Flags
-from reconbench.verifier.periods.groups import ItemGroup, short_flag, sums_of
+from reconbench.verifier.periods.groups import ItemGroup, short_flag, sums_of, sums_on_terms
 from reconbench.verifier.periods.items import Period, PeriodItem, position
 from reconbench.verifier.periods.ledger_keys import LedgerKeys
 from reconbench.verifier.periods.party_candidates import by_party
 from reconbench.verifier.periods.reversals import reversed_rows
+
+# How often pass 3 runs again, as each payment that it finds tells what a later one releases.
+_MOST_ROUNDS = 31
 
 
 class Passes:
@@ -25,6 +31,10 @@ class Passes:
 
     def __init__(self, period: Period) -> None:
         self.period = period
+        if period.settled:
+            from reconbench.verifier.periods.habits.history import History
+
+            period.history = History(period)
         self.keys = LedgerKeys(period)
         self.by_amount = AmountPass(period, self.keys)
         # What each line cites.
@@ -51,9 +61,16 @@ class Passes:
             self._match_by_reference()
         if "reversal" not in period.without:
             self._match_reversals()
+        if "schedule" not in period.without:
+            self._match_by_schedule()
+        self._judge()
         self._match_by_party()
         if "amount" not in period.without:
             self._choose("amount", self.by_amount.candidates(list(self._free)))
+        if period.history:
+            self._judge()  # Later passes may have found payments that hold a reserve.
+        # The habits on which a search reached its limit.
+        self.unlearned = period.history.unsearched() if period.history else []
 
         self.groups = sorted(self._groups, key=lambda group: group.rows[0].position)
         ambiguous = [item for item in self.tied if isinstance(item, PeriodItem)]
@@ -64,11 +81,7 @@ class Passes:
         """Run pass 1: all that citations connect is a group, whether or not it balances."""
         self.cited, unread = citations(self.period, self.keys)
         for rows, lines in connected_by_citations(self.period, self.cited):
-            group = ItemGroup(rows, lines, "reference", sums_of(rows, lines))
-            group.short_flag = short_flag(group, self.period)
-            self._groups[group] = None
-            if group.short_flag == "AMOUNT_MISMATCH" and not group.sums.converted_rows:
-                self._short_groups[group] = None
+            self._groups[ItemGroup(rows, lines, "reference", sums_of(rows, lines))] = None
             for item in (*rows, *lines):
                 del (self._foreign if item.is_converted else self._free)[item]
         for line in unread:
@@ -82,16 +95,52 @@ class Passes:
             for row in rows:
                 del self._free[row]
 
+    def _match_by_schedule(self) -> None:
+        if not (history := self.period.history):
+            return
+        for party, *free in [*history.free_by_party(self._free)]:
+            for rows, lines in party.scheduled_groups(*free):
+                self._groups[ItemGroup(rows, lines, "schedule", sums_of(rows, lines))] = None
+                for item in (*rows, *lines):
+                    del self._free[item]
+
+    def _judge(self) -> None:
+        """Flag the groups that were made whatever their amounts, if they don't balance."""
+        period = self.period
+        if period.history:
+            period.history.record_payments(self._groups)
+        for group in self._groups:
+            if group.is_tolerant:
+                if period.history:
+                    group.sums = sums_on_terms(group.rows, group.lines, period)
+                group.short_flag = short_flag(group, period)
+                if group.short_flag == "AMOUNT_MISMATCH" and not group.sums.converted_rows:
+                    self._short_groups[group] = None
+
     def _match_by_party(self) -> None:
         """Run passes 2 and 3: sums within a party that balance exactly, then with an allowance."""
         period = self.period
         in_short = [item for group in self._short_groups for item in (*group.rows, *group.lines)]
         classes = PartyClasses([*self._free, *in_short])
-        has_allowances = period.fees or any(row.discounted != row.amount for row in period.rows)
-        for by in ("party", "allowance") if has_allowances else ("party",):
-            if by not in period.without:
-                free, short = list(self._free), list(self._short_groups)
-                self._choose(by, by_party(period, free, short, classes, exact=by == "party"))
+        history, has_discounts = period.history, any(r.discounted != r.amount for r in period.rows)
+        passes = ("party", "allowance") if history or period.fees or has_discounts else ("party",)
+
+        def run(by: str, items: Iterable[PeriodItem], off_terms: bool = False) -> bool:
+            """Run one pass, and tell whether it left out candidates that are off their terms."""
+            free, short, exact = list(items), list(self._short_groups), by == "party"
+            found = by_party(period, free, short, classes, exact=exact, off_terms=off_terms)
+            self._choose(by, found)
+            return found.has_off_terms
+
+        postponed = [by for by in passes if by not in period.without and run(by, self._free)]
+        if history and "allowance" not in period.without:
+            for _ in range(_MOST_ROUNDS):
+                if not (moved := history.record_payments(self._groups)):
+                    break
+                run("allowance", history.items_of(moved, self._free))
+        # Sums by chance are many, so a sum that is off its terms gets only what the others leave.
+        for by in postponed:
+            run(by, self._free, off_terms=True)
 
     def _choose(self, by: str, candidates: Candidates) -> None:
         """Make each cluster of a pass a group or a tie. Either way, later passes don't see it."""
@@ -116,10 +165,21 @@ class Passes:
             if is_group:
                 rows = [item for item in items if item.is_row]
                 lines = items[len(rows) :]
-                group = ItemGroup(rows, lines, by, sums_of(rows, lines))
+                group = ItemGroup(rows, lines, by, sums_on_terms(rows, lines, self.period))
+                if self.period.history and self._is_off_terms(cluster):
+                    group.short_flag = "AMOUNT_MISMATCH"
                 self._groups[group], self.cluster_of[group] = None, cluster
             elif cluster.outcome == "unsearched":
                 self.unsearched.setdefault(by, []).extend(items)
+
+    def _is_off_terms(self, cluster: Cluster) -> bool:
+        """Tell whether terms speak against a candidate, as a group of several lines hides that."""
+        for pattern in cluster.patterns:
+            items = next(cluster.candidates(pattern, 0))
+            rows, lines = ([it for it in items if it.is_row == side] for side in (True, False))
+            if sums_on_terms(rows, lines, self.period).is_off_terms:
+                return True
+        return False
 
     def is_interchangeable(self, group: ItemGroup) -> bool:
         cluster = self.cluster_of.get(group)

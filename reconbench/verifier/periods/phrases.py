@@ -52,6 +52,8 @@ def agreement(row: PeriodItem, line: PeriodItem, period: Period) -> str:
     if same_account(row.party, line.party):
         return f"account {period.row_fields(row)['party_account']}"
     ours, theirs = party_text(row, period), party_text(line, period)
+    if row.party in line.party.pays_for:
+        return f"its usual payer ({theirs} for {ours})"
     return f"name {ours}" if ours == theirs else f"name ({ours}, {theirs})"
 
 

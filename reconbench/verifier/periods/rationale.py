@@ -60,12 +60,14 @@ def _of_group(
     # The evidence already words the other flags, ties and eliminations, with their values.
     worded = group.short_flag, "BENEFICIARY_MISMATCH"
     flags = [flag for flag in passes.flags_of(group) if flag not in worded]
+    evidence = builder.of_group(group, flags)
     return " ".join(
         [
             f"{'; '.join([*_citing(group, passes), *_uncited(group, passes)])}.",
             f"{_sums(group, period, policy)}.",
             *_payees(group, period),
-            *builder.of_group(group, flags)["notes"],
+            *(f"By its history: {text[0].lower()}{text[1:]}." for text in evidence["habits"]),
+            *evidence["notes"],
             *near.of_group(group),
         ]
     )
@@ -76,6 +78,10 @@ def _uncited(group: ItemGroup, passes: Passes) -> list[str]:
     if group.by == "reference":
         return []
     period = passes.period
+    if group.by == "schedule":
+        agreed = agreement(group.rows[0], group.lines[0], period)
+        due = f"its schedule gives {ids(group.lines)} the open rows {ids(group.rows)}"
+        return [f"No citation: the party agrees in {agreed}", due]
     cited = {line for line in group.lines if line in passes.cited}
     cited |= {row for line in cited for each in passes.cited[line] for row in each.cited_rows}
     row, line = next(
@@ -110,6 +116,10 @@ def _sums(group: ItemGroup, period: Period, policy: PeriodPolicy) -> str:
     """Give the arithmetic of a group, and the allowance or the flag that follows from it."""
     sums = group.sums
     bank, ledger = sum_of(group.lines, period), sum_of(group.rows, period)
+    how = balance(sums, period, tolerant=group.is_tolerant)
+    if group.short_flag == "AMOUNT_MISMATCH" and (sums.is_off_terms or not group.is_tolerant):
+        expected = period.text(sums.expected[0]) if sums.expected else "other amounts"
+        return f"Bank {bank} against ledger {ledger}, for which the terms expect {expected}"
     if not sums.difference:
         if bank == ledger:
             return f"Both sides have {bank}"
@@ -117,7 +127,8 @@ def _sums(group: ItemGroup, period: Period, policy: PeriodPolicy) -> str:
             return f"Bank {bank} = ledger {terms_of(group.rows, period)}"
         return f"Bank {bank}, and ledger {ledger}"
     said = f"Bank {bank} against ledger {ledger} leaves {period.text(sums.difference)}"
-    how = balance(sums, period, tolerant=group.by == "reference")
+    if how == "terms":
+        return f"{said}, which is what the terms deduct"
     if how == "discount":
         rows = [row for row in group.rows if row.discounted != row.amount]
         each = " + ".join(period.text(abs(row.amount - row.discounted)) for row in rows)
@@ -161,6 +172,8 @@ def _payees(group: ItemGroup, period: Period) -> Iterator[str]:
         if differ(row.party._replace(name=""), line.party):
             paid.append(f"account {theirs['party_account']}")
             due.append(f"account {ours['party_account']}")
+        if not paid:  # It agrees only by a habit, and one of the names is from a text.
+            paid, due = [party_text(line, period)], [party_text(row, period)]
         others = ", and differs from every other row too" if group.rows[1:] else ""
         yield f"{line.id} pays {' at '.join(paid)}, not {row.id}'s {' at '.join(due)}{others}."
 
@@ -191,6 +204,8 @@ def _citing(group: ItemGroup, passes: Passes) -> Iterator[str]:
 def _cited(citation: Citation, line: PeriodItem, period: Period) -> str:
     rows, key = citation.cited_rows, citation.key
     row = period.row_fields(rows[0])
+    if citation.kind == "quote":
+        return f"{ids(rows)} as {key}, agreeing in {agreement(rows[0], line, period)}"
     if citation.kind == "number":
         agreed = agreement(rows[0], line, period)
         return f"{rows[0].reference} ({ids(rows)}) by its number {key}, agreeing in {agreed}"
@@ -238,6 +253,7 @@ def _of_open(item: PeriodItem, passes: Passes, builder: EvidenceBuilder, near: N
         [
             f"{said} ({party_text(item, period)}).",
             *near.of_open(item),
+            *builder.settled_notes(item),
             f"It is coded as {kind}, not as a fee or interest.",
         ]
     )

@@ -12,6 +12,7 @@ from reconbench.verifier.periods.results import (
     ExplainedItem,
     LeftOut,
     OpenMoney,
+    PartyHabit,
     Reconciliation,
 )
 from reconbench.verifier.periods.statement import statement_parts, term_of
@@ -22,6 +23,7 @@ _REASONS_BY_URGENCY = ("UNIDENTIFIED", "MISSING_MESSAGE", "AMBIGUOUS", *EXPECTED
 _ALLOWANCES = {
     "fee": "less a fee",
     "discount": "less the discount",
+    "terms": "on the party's terms",
     "amount_tolerance": "within the tolerance",
     "fx_tolerance": "within the tolerance for rates",
     "several": "less several allowances",
@@ -167,11 +169,15 @@ def grounds(group: ExplainedGroup) -> str:
         words.append("the amount and date alone")
     elif group["by"] == "reversal":
         words.append("a row and its reversal")
+    elif group["by"] == "schedule":
+        words.append("the party's schedule")
     elif group["by"] != "reference":
         is_sum = len(group["ledger"]) + len(group["bank"]) > 2 and not group["interchangeable"]
         words.append(f"the party and {'sum' if is_sum else 'amount'}")
     if group["allowance"]:
         words.append(f"{_ALLOWANCES[group['allowance']]} ({group['difference']})")
+    elif group["expected"] not in (None, group["bank_total"]):
+        words.append(f"off the party's terms, which expect {group['expected']}")
     if group["interchangeable"]:
         words.append("interchangeable")
     if group["ruled_out"]:
@@ -195,6 +201,8 @@ def summary_sentences(report: Reconciliation) -> list[str]:
         f"Unclaimed at the bank: {money(summary['unclaimed'], 'line')}.",
         f"Unmatched in the ledger: {money(summary['unmatched'], 'row')}.",
     ]
+    if summary["settled"]:
+        sentences.append(f"Settled before: {counted(summary['settled'], 'group')}.")
     if cases := summary["flags"] | summary["reasons"]:
         sentences.append(f"Found: {', '.join(f'{n:,} {name}' for name, n in cases.items())}.")
     if summary["partly_compared"]:
@@ -249,6 +257,11 @@ class _Terminal:
             if len(ids) > len(shown):
                 yield f"    and {len(ids) - len(shown):,} more"
         yield from (f"    {clipped(note, 400)}" for note in group["notes"])
+        yield from (f"    {clipped(text, 400)}." for text in group["habits"])
+
+    @staticmethod
+    def _habit(habit: PartyHabit) -> Iterator[str]:
+        yield f"  {clipped(habit['party'], 60)}: {clipped(habit['text'], 400)}"
 
     def _open(self, item: ExplainedItem) -> Iterator[str]:
         age = f"{age_text(item):>{self._age_width}}  "
@@ -306,6 +319,7 @@ class _Terminal:
             yield from self._section(title, items, self._open)
         yield from self._section("Entries that are not counted", report["left_out"], self._left_out)
         yield from self._section("Groups with no flag", sections.plain, self._plain)
+        yield from self._section("Habits that the history shows", report["habits"], self._habit)
         yield from ("", *summary_sentences(report), policy_sentence(report["policy"]))
 
 

@@ -8,7 +8,7 @@ from reconbench.verifier.results import Outcome
 # Open for these reasons, an item needs nobody's attention.
 EXPECTED = ("OUTSTANDING", "BANK_ONLY")
 
-NotCounted = Literal["pending", "resent", "foreign", "later"]
+NotCounted = Literal["pending", "resent", "foreign", "later", "deleted"]
 
 
 class CitationEvidence(TypedDict):
@@ -25,8 +25,8 @@ class GroupEvidence(TypedDict):
 
     ledger_total: str
     bank_total: str
-    # "fee", "discount", "amount_tolerance", "fx_tolerance" or None. It is "several" where the parts
-    # of an interchangeable group need one each.
+    # "fee", "discount", "terms", "amount_tolerance", "fx_tolerance" or None. It is "several" where
+    # the parts of an interchangeable group need one each.
     allowance: str | None
     citations: list[CitationEvidence]
     # Up to three candidates that wanted its items, but are in no best choice.
@@ -37,6 +37,10 @@ class GroupEvidence(TypedDict):
     not_compared: list[str]
     # The reasons for its flags, in sentences.
     notes: list[str]
+    # The habits that bore on it, in sentences.
+    habits: list[str]
+    # The line's amount by the party's terms, without declared charges, if they give one.
+    expected: str | None
 
 
 class OpenEvidence(TypedDict):
@@ -63,11 +67,13 @@ class ExplainedGroup(Link, GroupEvidence):
     """A group of the answer, with its evidence."""
 
     flags: list[str]
-    # The last pass that added to it: "reference", "party", "allowance", "amount" or "reversal".
+    # The last pass that added to it, one of `reconbench.task.PASSES`.
     by: str
     # The lines' sum less the rows', before any allowance.
     difference: str
     interchangeable: bool
+    # Whether a later period takes it as settled. With a flag or a doubt, a person must say so.
+    confirmed: bool
 
 
 class ExplainedItem(OpenItem, OpenEvidence):
@@ -165,6 +171,8 @@ class PeriodSummary(TypedDict):
     rows: int
     lines: int
     groups: int
+    # The groups that were settled before. Their rows and lines are in no other count.
+    settled: int
     # The flagged groups, and the open items other than OUTSTANDING and BANK_ONLY ones.
     attention: int
     # Counts by pass, by flag and by reason.
@@ -180,7 +188,10 @@ class PeriodSummary(TypedDict):
 
 
 class LeftOut(TypedDict):
-    """An entry that is not counted: pending, resent, in a foreign currency, or after the period."""
+    """An entry that is not counted: pending, resent, in a foreign currency, or after the period.
+
+    An item of an earlier report is "deleted" if the files that cover its date no longer have it.
+    """
 
     id: str
     why: NotCounted
@@ -188,6 +199,13 @@ class LeftOut(TypedDict):
     value_date: str | None
     party: str | None
     narrative: str | None
+
+
+class PartyHabit(TypedDict):
+    """A habit that the settled groups show, in a sentence."""
+
+    party: str
+    text: str
 
 
 class Reconciliation(Outcome):
@@ -204,6 +222,8 @@ class Reconciliation(Outcome):
     open: list[ExplainedItem]
     proof: Proof
     summary: PeriodSummary
+    # Those of the parties that have a row or a line in the period.
+    habits: list[PartyHabit]
     # The rest is what was read and applied.
     policy: PeriodPolicy
     rows: list[LedgerRow]

@@ -33,6 +33,7 @@ from reconbench.verifier.periods.results import (
     GroupEvidence,
     OpenEvidence,
     OpenMoney,
+    PartyHabit,
     PeriodEvidence,
     PeriodSummary,
     Proof,
@@ -100,8 +101,8 @@ class Settlement:
 
     @cached_property
     def warnings(self) -> list[str]:
-        """A sentence for each pass in which a search reached its limit of steps."""
-        return [
+        """A sentence for each pass, and for the habits, if a search reached its limit of steps."""
+        return _unlearned(self._passes.unlearned) + [
             f"the search reached its limit of steps in pass {PASSES.index(by) + 1} ({by}), on "
             f"{some([item.id for item in sorted(items, key=position)])}: those that no reference "
             "joins are AMBIGUOUS" + ("; a lower max_parts may help" if by in PASSES[1:3] else "")
@@ -118,14 +119,34 @@ class Settlement:
         if rows := self.proof["without_rate"]:
             text = f"with no fx_rate, {some(rows)} in another currency can't be matched or counted"
             found.append(FileWarning(WarningKind.NO_RATE, text))
+        if history := self._period.history:
+            from reconbench.verifier.periods.habits.doubts import doubts_of
+
+            groups = self._passes.groups
+            plain = [it for it, said in zip(groups, self._groups, strict=True) if not said["flags"]]
+            texts = doubts_of(history, self._period, groups, plain)
+            found += [FileWarning(WarningKind.DOUBTFUL_MATCH, text) for text in texts]
         return found
+
+    @cached_property
+    def habits(self) -> list[PartyHabit]:
+        """The habits of the parties that have an item in the period, in sentences."""
+        if not (history := self._period.history):
+            return []
+        from reconbench.verifier.periods.habits.sentences import sentences_of
+
+        return [
+            {"party": party.name, "text": text}
+            for party in history.present_parties()
+            for text in sentences_of(party, history, self._period)
+        ]
 
     @cached_property
     def report(self) -> Reconciliation:
         """All the parts in one, as `reconcile` returns it. Groups don't list their candidates."""
         of_groups, of_open = self._explained()
         groups = [
-            cast(ExplainedGroup, {**group, **evidence})
+            cast(ExplainedGroup, {**group, **evidence, "confirmed": not group["flags"]})
             for group, evidence in zip(self._groups, of_groups, strict=True)
         ]
         left: list[ExplainedItem] = [
@@ -146,6 +167,7 @@ class Settlement:
             "proof": self.proof,
             "warnings": [],
             "summary": summary,
+            "habits": self.habits,
             "policy": self._policy,
             "rows": fields["rows"],
             "lines": fields["lines"],
@@ -163,6 +185,7 @@ class Settlement:
             "rows": len(self._period.rows),
             "lines": len(self._period.lines),
             "groups": len(groups),
+            "settled": len(self._period.settled),
             "attention": sum(bool(group["flags"]) for group in groups) + len(unexpected),
             "by": _counted((group["by"] for group in groups), PASSES),
             "flags": _counted((flag for group in groups for flag in group["flags"]), FLAGS),
@@ -182,9 +205,14 @@ class Settlement:
 
 
 def settle(fields: PeriodFields, policy: PeriodPolicy, without: Collection[str] = ()) -> Settlement:
-    """Apply the rules of docs/period-rules.md, but for the clauses named in `without`."""
+    """Apply the rules of docs/period-rules.md and docs/habits.md, but for those in `without`."""
     switched_off = frozenset(as_choice("each of without", name, SWITCHES) for name in without)
     return Settlement(Period(fields, policy, switched_off), policy)
+
+
+def _unlearned(habits: list[str]) -> list[str]:
+    text = f"the search reached its limit of steps in the history, on {some(habits)}"
+    return [f"{text}: the ordinary rules apply there"] if habits else []
 
 
 def _counted(names: Iterable[str], order: Iterable[str]) -> dict[str, int]:

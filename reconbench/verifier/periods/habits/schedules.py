@@ -1,0 +1,171 @@
+"""Learn which open rows a party's line pays: the clause `schedule`, with its waits.
+
+At a precedent, the paid rows and the rows left open put a schedule's cut-off between two days. The
+64 cut-offs are the bits of a mask, so each wait is tried with all of them at once.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from reconbench.verifier.periods.habits.catalogue import FEW, LIMITS, MANY, roundest
+from reconbench.verifier.periods.steps import StepBudget
+
+CUT_OFFS = (
+    *(("day", count) for count in range(46)),
+    *(("weekday", count) for count in range(1, 11)),
+    *((kind, count) for kind in ("week", "half month") for count in range(1, 5)),
+)
+_WAIT_DAYS = (7, 14, 30)
+# No cut-off lies so many days before its line.
+_TOO_EARLY = 66
+_EVERY_CUT_OFF = 2 ** len(CUT_OFFS) - 1
+_STEPS_PER_ROW = 2
+
+
+class DatedRow(NamedTuple):
+    day: int
+    # In whole units of the currency, rounded up, and negative for a credit note.
+    size: int
+    series: str
+
+
+class Payday(NamedTuple):
+    """A precedent: its day, the rows that it paid, and those up to that day that it left open."""
+
+    day: int
+    paid: list[DatedRow]
+    left: list[DatedRow]
+
+
+class Wait(NamedTuple):
+    """The rows over `limit`, or those of `series`, wait so many `days` longer."""
+
+    days: int = 0
+    limit: int = 0
+    series: str | None = None
+
+    def days_of(self, rows: Sequence[DatedRow]) -> list[int]:
+        """Return the first cut-off that takes each row."""
+        days, limit, waiting = self
+        if limit:
+            return [day + days if size > limit else day for day, size, _ in rows]
+        return [day + days if series == waiting else day for day, _, series in rows]
+
+
+class Schedule(NamedTuple):
+    # Its place in CUT_OFFS.
+    cut_off: int
+    wait: Wait
+
+    def last_day(self, day: int) -> int:
+        return day - _lags(day)[self.cut_off]
+
+
+class Schedules(NamedTuple):
+    counting: list[Schedule]
+    reach: int
+
+
+@lru_cache(maxsize=4096)
+def _lags(day: int) -> list[int]:
+    """Return how many days before a line of this day each cut-off lies."""
+    before = {lag: date.fromordinal(max(day - lag, 1)) for lag in range(_TOO_EARLY)}
+    lags = range(1, _TOO_EARLY)
+    found = {
+        "day": range(1, _TOO_EARLY),
+        "weekday": [lag for lag in lags if (day - lag) % 7 not in (6, 0)],
+        "week": [lag for lag in lags if (day - lag) % 7 == 0],
+        "half month": [lag for lag in lags if before[lag - 1].day in (1, 16)],
+    }
+    return [found[kind][count - 1] if count else 0 for kind, count in CUT_OFFS]
+
+
+@lru_cache(maxsize=4096)
+def _masks(day: int) -> list[int]:
+    """Return, for each age from -1 up, the cut-offs that take a row of that age."""
+    lags = _lags(day)
+    return [
+        sum([1 << at for at, lag in enumerate(lags) if lag <= age]) for age in range(-1, _TOO_EARLY)
+    ]
+
+
+def taking(day: int, row_day: int) -> int:
+    """Return the mask of the cut-offs with which a line takes a row."""
+    return _masks(day)[min(max(day - row_day + 1, 0), _TOO_EARLY)]
+
+
+def _holding(payday: Payday, wait: Wait, steps: StepBudget) -> int:
+    """Return the mask of the cut-offs that hold in a precedent."""
+    day, paid, left = payday
+    steps.take(_STEPS_PER_ROW * (len(paid) + len(left)))
+    mask = taking(day, max(wait.days_of(paid)))
+    return mask & ~taking(day, min(wait.days_of(left))) if mask and left else mask
+
+
+def waits_for(paydays: Sequence[Payday], without: frozenset[str]) -> Iterator[Wait]:
+    """Yield the waits that may show in these precedents."""
+    rows = {row for payday in paydays for row in (*payday.paid, *payday.left)}
+    largest = max(row.size for row in rows)
+    for days in _WAIT_DAYS:
+        if "limit_wait" not in without:
+            yield from (Wait(days, limit) for limit in LIMITS if limit < largest)
+        if "series_wait" not in without:
+            yield from (Wait(days, 0, name) for name in sorted({r.series for r in rows} - {""}))
+
+
+def schedules_in(mask: int, wait: Wait) -> list[Schedule]:
+    return [Schedule(at, wait) for at in range(len(CUT_OFFS)) if mask >> at & 1]
+
+
+def learn_schedules(
+    paydays: Sequence[Payday], without: frozenset[str], steps: StepBudget
+) -> Schedules | None:
+    """Return the schedules that count, if any fit. `paydays` has the latest first."""
+    if len(paydays) < MANY:
+        return None
+    plain = [_holding(payday, Wait(), steps) for payday in paydays]
+
+    def furthest(wait: Wait) -> tuple[int, int]:
+        """Return the longest reach of a fitting schedule with this wait, and its cut-offs."""
+        alive, found = _EVERY_CUT_OFF, (0, 0)
+        # The cut-offs with which the wait has shown once and twice.
+        shown = [0 if wait.days else _EVERY_CUT_OFF] * FEW
+        for at, payday in enumerate(paydays):
+            if not (alive := alive & _holding(payday, wait, steps)):
+                break
+            shown = [shown[0] | ~plain[at], shown[1] | (shown[0] & ~plain[at])]
+            if at + 1 >= MANY and alive & shown[1]:
+                found = at + 1, alive & shown[1]
+        return found
+
+    reach, mask = furthest(Wait())
+    counting = schedules_in(mask, Wait())
+    if reach < len(paydays):
+        found = {wait: furthest(wait) for wait in waits_for(paydays, without)}
+        if (longest := max(found.values(), default=(0, 0))[0]) > reach:
+            reach = longest
+            best = [(mask, wait) for wait, (its, mask) in found.items() if its == reach]
+            counting = [schedule for each in best for schedule in schedules_in(*each)]
+    return Schedules(roundest(counting, lambda each: each.wait.limit), reach) if reach else None
+
+
+def agreed_rows(
+    schedules: Sequence[Schedule], days: list[int], rows: Sequence[DatedRow], steps: StepBudget
+) -> dict[int, list[int]]:
+    """Return the places of the rows that all the schedules give to each of some sorted days."""
+    agreed = None
+    for schedule in schedules:
+        steps.take(2 * _STEPS_PER_ROW * (len(rows) + len(days)))
+        last_days = [schedule.last_day(day) for day in days]
+        given = defaultdict(list)
+        for at, day in enumerate(schedule.wait.days_of(rows)):
+            if day <= last_days[-1]:
+                given[days[bisect_left(last_days, day)]].append(at)
+        if agreed is None:
+            agreed = dict(given)
+        agreed = {day: places for day, places in agreed.items() if given[day] == places}
+    return agreed or {}
