@@ -91,7 +91,7 @@ def read_books(
     lazily: bool = False,
 ) -> Books[_Item]:
     """Read both sides. `read_ledger` is `LedgerFile.records` or `LedgerFile.rows`."""
-    ledger_file = LedgerFile(ledger, own := _own_options(options))
+    ledger_file = LedgerFile(ledger, own := own_options(options))
     bank = read_bank_files(as_paths("statement", statements), options, ledger_file, lazily=lazily)
     if one_account:
         refuse_several_accounts(bank.messages)
@@ -112,7 +112,7 @@ def read_bank_files(
 
     With `lazily`, all but the first few thousand entries stay packed.
     """
-    file_options = _own_options(options)
+    file_options = own_options(options)
     if ledger:
         file_options = _statement_options(options, file_options)
     found = BankFiles(dialects_with(options.get("dialect")))
@@ -139,7 +139,7 @@ def as_paths(name: str, paths: Paths) -> list[StrPath]:
     return found
 
 
-def _own_options(options: ReadingOptions) -> FileOptions:
+def own_options(options: ReadingOptions) -> FileOptions:
     """Return the options of the ledger, or of the files that `parse` reads."""
     check_values(options)
     currency = options.get("currency")

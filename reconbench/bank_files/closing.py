@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
 from reconbench.errors import InputError
@@ -173,19 +174,30 @@ def bank_balance(
 
 
 def close(
-    report: Reconciliation, bank: BankBalance | None, given: Decimal | None, ledgers: str | None
+    report: Reconciliation,
+    bank: BankBalance | None,
+    given: Decimal | None,
+    ledgers: str | None,
+    settled: Sequence[Decimal],
 ) -> list[FileWarning]:
     """Enter the balances in the report's statement, and warn of what does not agree.
 
     `given` is the books' balance at the period's end, and `ledgers` that after the last row.
+    `settled` has the sum of the differences in each earlier report's settled groups.
     """
     statement, currency, books = report["statement"], report["currency"], given
     # A ledger that is kept in another currency has its balance in that one too.
-    is_converted = all(row["currency"] not in (None, currency) for row in report["rows"])
+    is_converted = {row["currency"] in (None, currency) for row in report["rows"]} == {False}
     if books is None and ledgers is not None and not is_converted:
         books = EXACT.subtract(Decimal(ledgers), Decimal(statement["later_rows"]))
     set_balances(statement, bank and bank.amount, books, currency)
-    statement["notes"] += _notes(report, bank)
+    if (untraced := statement["unexplained"]["untraced"]) and Decimal(untraced) in accumulate(
+        reversed(settled), EXACT.add
+    ):
+        # The latest reports left just so much to book, and the books still lack it.
+        statement["books"]["settled_differences"] = untraced
+        set_balances(statement, bank and bank.amount, books, currency)
+    statement["notes"] += _notes(report, bank, is_first=not settled)
     warnings = []
     if (untraced := statement["unexplained"]["untraced"]) and Decimal(untraced):
         text = (
@@ -193,13 +205,13 @@ def close(
             "explains: an item that was open before the period may be missing from the ledger"
         )
         warnings.append(FileWarning(WarningKind.BALANCE, text))
-    if all(row["value_date"] > report["closing_date"] for row in report["rows"]):
+    if not settled and all(row["value_date"] > report["closing_date"] for row in report["rows"]):
         text = f"every row of the ledger is dated after the period's end, {report['closing_date']}"
         warnings.append(FileWarning(WarningKind.SEQUENCE, text))
     return warnings
 
 
-def _notes(report: Reconciliation, bank: BankBalance | None) -> Iterator[str]:
+def _notes(report: Reconciliation, bank: BankBalance | None, *, is_first: bool) -> Iterator[str]:
     """Yield what a reader must know of where the balances come from, or why one is absent."""
     statement, end = report["statement"], report["closing_date"]
     if bank is None:
@@ -223,7 +235,7 @@ def _notes(report: Reconciliation, bank: BankBalance | None) -> Iterator[str]:
         for item in report["open"]
         if item["reason"] == "OUTSTANDING" and age is not None and item["age"] > age
     ]
-    if earlier and statement["unexplained"]["untraced"] is None:
+    if is_first and earlier and statement["unexplained"]["untraced"] is None:
         yield (
             f"An earlier statement may have settled {counted(len(earlier), 'outstanding row')} "
             f"dated before {report['opening_date']}."

@@ -159,7 +159,9 @@ def correct_lines(report: Reconciliation, entries: Mapping[str, Entry], words: K
         ledger = [_LedgerSide(row["amount"], row["party"], row["party_account"]) for row in rows]
         bank = [
             _BankSide(
-                entries[line["id"]],
+                # A line that an earlier report carried forward was corrected then.
+                entries.get(line["id"])
+                or cast(Entry, {"amount": line["amount"], "reversal": False}),
                 line["party_account"],
                 line["narrative"],
                 line["type"] in ("fee", "interest"),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TypeGuard
 
 from reconbench.arguments import as_path
@@ -73,7 +72,7 @@ class LedgerFile:
                 lines = [record["line"] for record in records]
                 self.holds_orders = all(record["format"] == PAIN for record in records)
             self._finish(contents, len(rows))
-            return ledger_rows(rows, lines, Path(self._path).name)
+            return ledger_rows(rows, lines)
 
     def is_same_as(self, path: StrPath, text: str) -> bool:
         """Say whether a table among the statements is this ledger, or a copy of it."""

@@ -8,13 +8,15 @@ from decimal import Decimal
 from typing import Any, NamedTuple, Unpack, cast
 
 from reconbench.bank_files import closing
-from reconbench.bank_files.books import BankFiles, Books, Paths, read_books
+from reconbench.bank_files.books import BankFiles, Books, Paths, own_options, read_books
+from reconbench.bank_files.carrying import Carried, carry_forward
 from reconbench.bank_files.corrections import convert_orders, correct_lines, mark_as_cheque
 from reconbench.bank_files.entries import Entry
 from reconbench.bank_files.group_doubts import group_doubts
 from reconbench.bank_files.ledgers import LedgerFile
 from reconbench.bank_files.options import ReadingOptions, with_keywords
 from reconbench.bank_files.policies import read_period_policy
+from reconbench.bank_files.settled_files import Settled, read_settled
 from reconbench.errors import InputError
 from reconbench.gc_pause import collector_paused
 from reconbench.readers.identifiers import has_wrong_check_digits
@@ -46,6 +48,7 @@ def reconcile(
     statements: Paths,
     policy: StrPath | Mapping[str, Any] | None = None,
     *,
+    settled: Settled | None = None,
     period_end: str | date | None = None,
     book_balance: str | Decimal | int | None = None,
     **options: Unpack[ReadingOptions],
@@ -54,8 +57,10 @@ def reconcile(
 
     `statements` is a file, a folder or a ZIP, or several of them. `policy` is a JSON file or a
     dict; by default amounts are exact, conversions within 0.1%, a line comes from 3 days before
-    its row to 20 after, there are no fees, and a sum has up to 4 parts. `period_end` is by default
-    the statements' last day. `book_balance` is the books' balance on that day, and by default the
+    its row to 20 after, there are no fees, and a sum has up to 4 parts. `settled` is an earlier
+    report or several, as files or as they were returned, or a list of groups. Their groups are
+    taken out and teach habits, and their open items carry forward. `period_end` is by default the
+    statements' last day. `book_balance` is the books' balance on that day, and by default the
     ledger's own. The other arguments are those of `check`. The result is `ok` if nothing needs
     attention. Raises InputError, with the file and line, for anything that can't be read.
     """
@@ -63,23 +68,28 @@ def reconcile(
     given_balance = closing.as_book_balance(book_balance, options.get("decimal"))
     books = read_books(ledger, statements, options, LedgerFile.rows, one_account=True)
     bank, period = books.bank, _period_of(books, end)
+    carried = Carried()
+    if earlier := read_settled(settled, own_options(options)):
+        carried = carry_forward(period.fields, earlier, bank.messages)
     report = _settled(period, rules, bank.dialects.words)
     report["account"] = next((each.account for each in bank.messages if each.account), None)
     report["opening_date"] = closing.opening_date(bank.messages)
-    report["left_out"] = period.left_out
+    report["left_out"] = period.left_out + carried.deleted
+    books_balances = given_balance, books.ledger_file.closing_balance
+    of_balances = closing.close(report, period.bank_balance, *books_balances, carried.differences)
+    of_groups = list(group_doubts(report, period.pending, bank.own_accounts, bank.dialects.words))
+    doubted = {doubt.text.partition(": ")[0] for doubt in of_groups}
+    for group in report["groups"]:
+        group["confirmed"] &= doubted.isdisjoint(group["bank"])
     warnings = [
         *books.ledger_file.warnings,
         *bank.warnings,
         *period.warnings,
         *_value_warnings(period.fields),
         *_left_out_warnings(period.left_out),
-        *closing.close(
-            report, period.bank_balance, given_balance, books.ledger_file.closing_balance
-        ),
-        *_first_few(
-            group_doubts(report, period.pending, bank.own_accounts, bank.dialects.words),
-            "such doubts",
-        ),
+        *_first_few(carried.warnings, "warnings about earlier reports"),
+        *of_balances,
+        *_first_few(of_groups, "such doubts"),
     ]
     add_warnings(report, warnings)
     return report

@@ -8,6 +8,13 @@ from importlib.resources import files
 from itertools import chain
 
 from reconbench.bank_files.printing import entry_places, evidence_text, related_texts
+from reconbench.bank_files.settled_files import (
+    BANK,
+    ITEM_COLUMNS,
+    LEDGER,
+    PERIOD_COLUMNS,
+    item_cells,
+)
 from reconbench.readers.money import is_decimal
 from reconbench.storage.reports import ReportFile
 from reconbench.terminal import as_cell, csv_pieces, printable
@@ -23,6 +30,7 @@ _CHECK_COLUMNS = (
 _RECONCILE_COLUMNS = (
     *("group", "id", "side", "flags", "reason", "by", "difference"),
     *("value_date", "amount", "currency", "party", "text", "evidence", "age"),
+    *("confirmed", *ITEM_COLUMNS, *PERIOD_COLUMNS),
 )
 
 CHECK_CSV = ReportFile("a check report", "csv")
@@ -50,6 +58,7 @@ _PLAIN_WORDS = {
     "resent": "Sent again by the bank",
     "foreign": "In another currency than the account",
     "later": "Booked after the period's end",
+    "deleted": "In an earlier report, and gone from the files",
 }
 # An amount with its decimals, and no part of a reference or a date.
 _AMOUNT_IN_TEXT = re.compile(r"(?<![\w./'-])-?[0-9]{4,}\.[0-9]+(?![\w/-]|\.[0-9])")
@@ -92,13 +101,23 @@ def _doubt_rows(report: Outcome, columns: Sequence[str], verdict: str) -> Iterat
 
 def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
     sections = rendering.Sections(report)
+    counted = {item["id"]: item for item in (*report["rows"], *report["lines"])}
+    balance = report["statement"]["bank"]["balance"] or ""
+    # On every row, so that they outlast any sorting and deleting.
+    period = [as_cell(report["account"]), report["closing_date"], balance]
 
     def row(
-        group: str, item: rendering.ShownItem, verdict: list[str], evidence: str, age: str = ""
+        group: str,
+        item: rendering.ShownItem,
+        verdict: list[str],
+        evidence: str,
+        age: str = "",
+        confirmed: str = "",
     ) -> list[str]:
         texts = (item.currency or report["currency"], item.party, item.text, evidence)
-        head = [group, as_cell(item.id), item.side, *verdict]
-        return [*head, as_cell(item.value_date), item.amount, *map(as_cell, texts), age]
+        head = [group, as_cell(item.id), item.side, *verdict, as_cell(item.value_date), item.amount]
+        own = item_cells(counted[item.id] if item.side in (LEDGER, BANK) else {}).values()
+        return [*head, *map(as_cell, texts), age, confirmed, *map(as_cell, own), *period]
 
     for number, group in enumerate(report["groups"], 1):
         # The group's own figures stand on its first row alone, so that a column can be summed.
@@ -106,7 +125,9 @@ def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
         evidence = " ".join([evidence[0].upper() + evidence[1:], *group["notes"]])
         for item in sections.items(group):
             verdict = [" ".join(group["flags"]), "", group["by"], difference]
-            yield row(str(number), item, verdict, evidence)
+            yield row(
+                str(number), item, verdict, evidence, confirmed="" if group["confirmed"] else "no"
+            )
             difference = evidence = ""
     for each in report["open"]:
         verdict = ["", each["reason"], "", ""]

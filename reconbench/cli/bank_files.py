@@ -156,6 +156,14 @@ def check(
     '"fx_tolerance": "0.001", "window": [-3, 20], "fees": [], "max_parts": 4, "rules": 2}.',
 )
 @click.option(
+    "--settled",
+    type=_FILE,
+    metavar="FILE",
+    multiple=True,
+    help="An earlier month's --csv or --out, or a table of group, id and flags. Its groups are "
+    "taken out and teach each party's habits, and its open items carry forward. Repeat for more.",
+)
+@click.option(
     "--period-end",
     metavar="YYYY-MM-DD",
     help="The period's last day. By default it is that of the statements.",
@@ -180,6 +188,7 @@ def reconcile(
     ledger: Path,
     statements: tuple[Path, ...],
     policy: Path | None,
+    settled: tuple[Path, ...],
     period_end: str | None,
     book_balance: str | None,
     out: Path | None,
@@ -208,12 +217,18 @@ def reconcile(
     }
     taken: dict[Path, str] = {}
     for flag, path in paths.items():
-        kinds[flag][0].check(path, [ledger, *statements, policy, _dialect_file(options)])
+        kinds[flag][0].check(path, [ledger, *statements, *settled, policy, _dialect_file(options)])
         if (other := taken.setdefault(path.resolve(), flag)) != flag:
             raise InputError(f"{other} and {flag} name the same file", path)
 
     report = reconciling.reconcile(
-        ledger, statements, policy, period_end=period_end, book_balance=book_balance, **options
+        ledger,
+        statements,
+        policy,
+        settled=settled,
+        period_end=period_end,
+        book_balance=book_balance,
+        **options,
     )
     for flag, path in paths.items():
         kind, pieces = kinds[flag]

@@ -1,9 +1,13 @@
 """Reads what identifies a payment and its parties: references, names, accounts and BICs."""
 
+import hashlib
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from functools import lru_cache
 from string import ascii_uppercase
+from typing import Any
 
 NO_REFERENCE = frozenset({"", "NONREF", "NOTPROVIDED"})
 SEPA_CODES = "EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|PURP|IBAN|BIC"
@@ -52,6 +56,8 @@ _ACCOUNT_NUMBER = re.compile(
 _DIGIT = re.compile(r"\d")
 _SIGNS = re.compile(r"[\W_]+")
 _SHORTEST_NUMBER = 4
+_MADE_ID = re.compile(r"[LB][0-9]{4}-[0-9a-f]{8}(\.[0-9]+)?")
+_IN_A_MADE_ID = ("value_date", "reference", "party", "party_account", "description", "narrative")
 
 
 def real_references(written: Iterable[str | None]) -> list[str]:
@@ -196,3 +202,21 @@ def _iban_at(text: str, at: int) -> tuple[str, int]:
     while end - at - text.count(" ", at, end) < length:
         end += 1
     return iban, end
+
+
+def made_id(letter: str, item: Mapping[str, Any], made: Counter[str]) -> str:
+    """Return an id from an item's content, which is the same in every export that holds it.
+
+    `made` counts the ids so far, so that equal items get a number after the first.
+    """
+    texts = [item.get(key) or "" for key in _IN_A_MADE_ID]
+    amount = f"{Decimal(item['amount']):f}"
+    texts += [amount.rstrip("0") if "." in amount else f"{amount}.", *item.get("references", ())]
+    digest = hashlib.sha256("\n".join(texts).encode("utf-8", "replace")).hexdigest()
+    name = f"{letter}{item['value_date'][5:].replace('-', '')}-{digest[:8]}"
+    made[name] += 1
+    return name if made[name] == 1 else f"{name}.{made[name]}"
+
+
+def is_made_id(name: str) -> bool:
+    return _MADE_ID.fullmatch(name) is not None

@@ -134,7 +134,7 @@ def test_files_a_folder_and_a_zip_give_one_answer(ledger):
         "july.zip",
     ):
         report = reconbench.reconcile(ledger, statements)
-        assert report["groups"][0]["bank"] == ["B1", "2.sta:5"]
+        assert report["groups"][0]["bank"] == ["B1", "B0703-ed553559"]
         assert (report["ok"], report["closing_date"], report["warnings"]) == (
             True,
             "2025-07-03",
@@ -161,10 +161,12 @@ def test_pending_and_resent_entries_are_named_and_not_counted(ledger):
     assert re.search(r"pending +B9 .* 55\.00", run(ledger, file).stdout)
 
 
-def test_ids_that_repeat_or_are_the_ledgers_are_made_from_the_file_and_line(ledger):
+def test_ids_that_repeat_or_are_the_ledgers_are_made_from_the_content(ledger):
     entries = [PAID, PAID.replace("C100", "C1"), PAID.replace("B1", "L1"), PAID.replace("B1", "B2")]
     report = reconbench.reconcile(ledger, statement("s.sta", *entries, closing=301))
-    assert [line["id"] for line in report["lines"]] == ["s.sta:5", "s.sta:6", "s.sta:7", "B2"]
+    first, second, twin, own = (line["id"] for line in report["lines"])
+    assert (first, twin, own) == ("B0702-6d5f91e2", "B0702-6d5f91e2.2", "B2")
+    assert second.startswith("B0702-") and first not in second
     assert report["proof"]["holds"]
 
 
@@ -177,7 +179,7 @@ def test_ids_that_repeat_or_are_the_ledgers_are_made_from_the_file_and_line(ledg
             "<AcctSvcrRef>B</AcctSvcrRef>" + batch(70, 20),
             {"B/1": "70.00", "B/2": "20.00", "B/rest": "10.00"},
         ),
-        (batch(50, 50), {"s.xml:1": "50.00", "s.xml:1#2": "50.00"}),
+        (batch(50, 50), {"B0702-70e81381": "50.00", "B0702-e8df723b": "50.00"}),
     ],
 )
 def test_a_batch_gives_lines_that_add_up_to_it(ledger, entry, lines):

@@ -159,7 +159,8 @@ def test_the_statement_of_written_months_adds_up_on_any_day():
         if seed % 10 == 0:
             plain = [[(c, a.replace(",", "")) for c, a in part] for part in page_parts(report)]
             assert plain == printed_parts(report)
-    assert seen == {term for part in ("bank", "books", "unexplained") for term in found[part]}
+    terms = {term for part in ("bank", "books", "unexplained") for term in found[part]}
+    assert seen == terms - {"settled_differences"}
 
 
 def test_each_item_of_the_sample_stands_in_its_own_term():

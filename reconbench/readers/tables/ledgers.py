@@ -7,7 +7,7 @@ from decimal import Decimal
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
 from reconbench.readers.file_options import FileOptions
-from reconbench.readers.identifiers import NO_REFERENCE, is_bic, name_as_written
+from reconbench.readers.identifiers import NO_REFERENCE, is_bic, made_id, name_as_written
 from reconbench.readers.internal import INTERNAL, ledger_record
 from reconbench.readers.money import EXACT, decimal_text, is_decimal, plain
 from reconbench.readers.records import FileContents, Message, WarningKind, quoted
@@ -112,7 +112,7 @@ def ledger_balances(table: ParsedTable) -> tuple[str | None, str | None]:
 def period_rows(text: str) -> list[LedgerRow]:
     """Read the ledger of a period task."""
     table = read_period_table(text, FileOptions(decimal="point"))
-    return ledger_rows(table.rows, table.lines, "ledger")
+    return ledger_rows(table.rows, table.lines)
 
 
 def read_period_table(
@@ -123,20 +123,16 @@ def read_period_table(
     return table
 
 
-def ledger_rows(rows: Sequence[Cells], lines: Sequence[int], file: str) -> list[LedgerRow]:
-    """Return a period's rows. An id that is missing or repeated is made of the file and line."""
-    counts = Counter(cells.get("id") for cells in rows)
-    taken = {given for given, count in counts.items() if given and count == 1}
-    made: Counter[int] = Counter()
-    found = []
-    for line, cells in zip(lines, rows, strict=True):
-        row_id = cells.get("id") or ""
-        if not row_id or counts[row_id] > 1:
-            row_id = ""
-            while not row_id or row_id in taken:  # XML may have all its payments on one line.
-                made[line] += 1
-                row_id = f"{file}:{line}" + (f".{made[line]}" if made[line] > 1 else "")
-        found.append(_row(row_id, cells, line))
+def ledger_rows(rows: Sequence[Cells], lines: Sequence[int]) -> list[LedgerRow]:
+    """Return a period's rows. An id that is missing or repeated is made from the row's content."""
+    found = [
+        _row(cells.get("id") or "", cells, line) for line, cells in zip(lines, rows, strict=True)
+    ]
+    uses = Counter(row["id"] for row in found)
+    made = Counter(name for name, count in uses.items() if count == 1)
+    for row in found:
+        if not row["id"] or uses[row["id"]] > 1:
+            row["id"] = made_id("L", row, made)
     return found
 
 

@@ -80,7 +80,7 @@ class ParsedTable:
             each[:] = [item for item, stays in zip(each, kept, strict=True) if stays]  # type: ignore[misc]
 
 
-def _cell(written: str, column: str) -> str:
+def cell_text(written: str, column: str) -> str:
     text = written.strip()
     if not text:
         return ""
@@ -92,13 +92,19 @@ def _cell(written: str, column: str) -> str:
     return written if column in _NAMES else text
 
 
+def refuse_rounded(cells: Cells, identifiers: Iterable[str], line: int) -> None:
+    for column in identifiers:
+        if _ROUNDED.fullmatch(cells.get(column, "")):
+            cause = f"a spreadsheet has rounded the {column} to {cells[column]}"
+            raise InputError(f"{cause}; format the column as text and export again", line=line)
+
+
 def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> ParsedTable:
     table = ParsedTable(header, kind)
     width = len(header.cells)
     single = [(column, found[0]) for column, found in header.positions.items()]
     several = [(column, found) for column, found in header.positions.items() if found[1:]]
     money = [column for column in MONEY if column in header.positions]
-    identifiers = [column for column in _IDENTIFIERS if column in header.positions]
     names = [cell.strip() for cell in header.cells]
     follows_a_record = False
     for line, row in rows:
@@ -118,9 +124,9 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
                     line=line,
                 )
             row = row + [""] * (width - len(row))
-        cells = {column: row[at] and _cell(row[at], column) for column, at in single}
+        cells = {column: row[at] and cell_text(row[at], column) for column, at in single}
         for column, found in several:
-            filled = [cell for at in found if (cell := _cell(row[at], column))] or [""]
+            filled = [cell for at in found if (cell := cell_text(row[at], column))] or [""]
             if column == "value_date":
                 cells[column] = next((cell for cell in filled if cell not in CURRENCIES), "")
             else:
@@ -132,11 +138,8 @@ def read_rows(rows: Iterable[NumberedRow], header: Header, kind: TableKind) -> P
             continue
         follows_a_record = _is_record(table, line, row, cells, any(map(cells.get, money)))
         if follows_a_record:
-            for column in identifiers:
-                if "E+" in cells[column] and _ROUNDED.fullmatch(cells[column]):
-                    cause = f"a spreadsheet has rounded the {column} to {cells[column]}"
-                    advice = "format the column as text and export again"
-                    raise InputError(f"{cause}; {advice}", line=line)
+            if "E+" in joined:
+                refuse_rounded(cells, _IDENTIFIERS, line)
             table.rows.append(cells)
             table.lines.append(line)
             table.written.append(row)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
+from reconbench.readers.identifiers import made_id
 from reconbench.readers.money import EXACT, iso_code, plain, total
 from reconbench.readers.records import BOOKED, Message, other_party, quoted
 from reconbench.task import BankLine, Record
@@ -19,7 +20,7 @@ from reconbench.verifier.periods.results import NotCounted
 class TracedEntry:
     """An entry, or a transaction of a batch, and what became of it."""
 
-    # What errors and made-up ids call the statement's file.
+    # What errors call the statement's file.
     file: str
     statement: Message
     entry: Record
@@ -158,20 +159,11 @@ def _leave_out_resent(traced: list[TracedEntry]) -> None:
 
 
 def _make_ids_distinct(traced: list[TracedEntry], row_ids: Collection[str]) -> None:
-    """Replace an id that is missing or repeated by one made from the file and line."""
-    uses = Counter(each.line["id"] for each in traced if each.line and not each.left_out)
+    """Replace an id that is missing or repeated by one made from the line's content."""
+    lines = [each.line for each in traced if each.line and not each.left_out]
+    uses = Counter(line["id"] for line in lines)
     uses.update(row_ids)
-    made: Counter[str] = Counter()
-    for each in traced:
-        line = each.line
-        if not line or each.left_out or (line["id"] and uses[line["id"]] == 1):
-            continue
-        place = name = f"{each.file}:{each.entry['line']}"
-        made[place] += 1
-        # XML may be written on one line.
-        while made[place] > 1 or name in uses:
-            name = f"{place}#{made[place]}"
-            if name not in uses:
-                break
-            made[place] += 1
-        line["id"] = name
+    made = Counter(name for name, count in uses.items() if count == 1)
+    for line in lines:
+        if not line["id"] or uses[line["id"]] > 1:
+            line["id"] = made_id("B", line, made)
