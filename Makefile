@@ -4,6 +4,7 @@ SEED ?= 7
 RECIPE = default
 OUT = exports/seed-$(SEED)
 PERIODS = $(OUT)-periods
+HISTORY = $(OUT)-history
 # The first of these that is new enough.
 PYTHON ?= $(shell for python in python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null && break; done)
@@ -19,7 +20,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup extras report baselines benchmark pairs periods dataset verify export test test-trl lint bench same-bytes
+.PHONY: help setup extras report baselines benchmark pairs periods history dataset published verify export test test-trl test-adapters lint bench same-bytes
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
@@ -54,12 +55,19 @@ pairs: setup ## The same for pair tasks alone, into exports/seed-$(SEED)
 periods: setup ## The same for period tasks alone, into exports/seed-$(SEED)-periods
 	$(call build,$(PERIODS),periods)
 
+history: setup ## The same for periods with six settled months, into exports/seed-$(SEED)-history
+	$(call build,$(HISTORY),history)
+
 # Git keeps a dataset's manifest and reports, so a fresh clone has to write the shards first.
 dataset: setup
 	@ls "$(OUT)"/*-00000.jsonl >/dev/null 2>&1 \
 		|| $(BIN)/reconbench generate --seed $(SEED) --recipe "$(RECIPE)" --out "$(OUT)" $(PARALLEL)
 	@ls "$(PERIODS)"/*-00000.jsonl >/dev/null 2>&1 \
 		|| $(BIN)/reconbench generate --seed $(SEED) --recipe periods --out "$(PERIODS)" $(PARALLEL)
+
+published: dataset
+	@ls "$(HISTORY)"/*-00000.jsonl >/dev/null 2>&1 \
+		|| $(BIN)/reconbench generate --seed $(SEED) --recipe history --out "$(HISTORY)" $(PARALLEL)
 
 verify: dataset ## Recompute every answer and hash of both datasets
 	@$(BIN)/reconbench verify "$(OUT)" $(PARALLEL)
@@ -69,11 +77,11 @@ export: dataset ## Write both as Parquet with a dataset card, into folders that 
 	@$(BIN)/reconbench export "$(OUT)" --format hf --out "$(OUT)-hf"
 	@$(BIN)/reconbench export "$(PERIODS)" --format hf --out "$(PERIODS)-hf"
 
-report: dataset ## Rebuild exports/report and the published tables from committed predictions
+report: published ## Rebuild exports/report and the published tables from committed predictions
 	@$(BIN)/python exports/build_report.py
 	@$(BIN)/python docs/build_api.py
 
-baselines: dataset ## Fit the baselines and probes again into exports/baselines, then report
+baselines: published ## Fit the baselines and probes again into exports/baselines, then report
 	@$(SYNC) --extra audit
 	@$(BIN)/python exports/build_report.py --fit
 
@@ -85,6 +93,10 @@ test-trl: setup ## Run the tests that need TRL, which installs PyTorch
 	@$(SYNC) --extra tokens --group test
 	@$(UV) pip install --quiet --python $(BIN)/python -r examples/requirements.txt
 	$(BIN)/python -m pytest tests/trl $(ARGS)
+
+# Each in an environment of its own, since they want different versions of Python and libraries.
+test-adapters: | $(UV) ## Run the tests that need Harbor, verifiers or verl, which installs PyTorch
+	UV=$(abspath $(UV)) bash tests/adapters/run.sh $(ARGS)
 
 lint: setup ## Check style, types and the layers of imports
 	@$(SYNC) --all-extras --group lint

@@ -57,7 +57,10 @@ def admit(draft: "Draft") -> dict[str, Any] | Rejection:
             draft, _first_differing_case(row["answer"], settlement.answer), ours, theirs
         )
     if settlement.warnings:
-        return Rejection(f"the verifier warns: {settlement.warnings[0]}", ())
+        # A search of the history names the party on which it gave up.
+        warning, rows = settlement.warnings[0], fields["rows"] if "settled" in row else ()
+        named = {draft.party_of[r["id"]] for r in rows if r["party"] and r["party"] in warning}
+        return Rejection(f"the verifier warns: {warning}", named)
     if wrong := dict(_wrong_traps(row, fields)):
         return Rejection(next(iter(wrong.values())), {draft.party_of[id] for id in wrong})
     return row | {"signature": period_signature(fields)}
