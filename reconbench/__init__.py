@@ -21,6 +21,7 @@ _HOME = {
     "reconcile": "bank_files.reconciling",
     "reward": "integrations.trl_reward",
     "run": "runner",
+    "run_engine": "runner.engine",
     "run_record": "runner",
     "write_batch": "runner",
     "read_batch": "runner",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     from reconbench.runner import run as run
     from reconbench.runner import run_record as run_record
     from reconbench.runner import write_batch as write_batch
+    from reconbench.runner.engine import run_engine as run_engine
     from reconbench.scoring.comparison import compare as compare
     from reconbench.scoring.rewards import grade as grade
     from reconbench.scoring.scorecard import score as score

@@ -19,10 +19,11 @@ COMMANDS = {
     "parse": "bank_files.parse",
     "check": "bank_files.check",
     "reconcile": "bank_files.reconcile",
-    # Asking a model.
+    # Asking a model, or running an engine.
     "run": "models.run",
     "batch": "models.batch",
     "mcp": "models.mcp",
+    "run-engine": "models.run_engine",
     # Judging its answers.
     "score": "scoring.score",
     "compare": "scoring.compare",

@@ -262,12 +262,12 @@ _TRL_LENGTH = 1024
 @click.argument("dataset", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
     "--format",
-    type=click.Choice(["hf", "sft", "prompt-completion", "grpo", "files"]),
+    type=click.Choice(["hf", "sft", "prompt-completion", "grpo", "verl", "files", "harbor"]),
     default="hf",
     show_default=True,
-    help="hf is Parquet with a dataset card, and files a folder of plain files for each task. The "
-    "others are JSON Lines for training: whole chats, prompts apart from replies, or prompts with "
-    "what a reward needs.",
+    help="hf is Parquet with a dataset card, files a folder of plain files for each task, and "
+    "harbor a task for an agent with a shell. The others are for training: whole chats, prompts "
+    "apart from replies, or prompts with what a reward needs in TRL or in verl.",
 )
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder to write.")
 @click.option(
@@ -275,7 +275,8 @@ _TRL_LENGTH = 1024
     "splits",
     type=click.Choice(SPLITS),
     multiple=True,
-    help="Write this split; not for hf.  [default: train and validation; for files, all]",
+    help="Write this split; not for hf.  [default: train and validation; for files, all; for "
+    "harbor, test]",
 )
 @click.option(
     "--limit", type=click.IntRange(min=1), help="Write only each split's first tasks; not for hf."
@@ -292,7 +293,7 @@ _TRL_LENGTH = 1024
 @click.option(
     "--answers/--no-answers",
     default=True,
-    help="hf, files: leave the answers out, for a sealed test.",
+    help="hf, files, harbor: leave the answers out, for a sealed test.",
 )
 @click.option("--url", help="hf: the dataset's page, for Croissant.  [default: that of --push]")
 @click.option("--creator", metavar="NAME", help="hf: who publishes it.  [default: that of --push]")
@@ -302,7 +303,7 @@ _TRL_LENGTH = 1024
 @jobs_option
 @json_option
 def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
-    """Export a dataset for Hugging Face, for fine-tuning, or for a matching engine."""
+    """Export a dataset for Hugging Face, training, Harbor or a matching engine."""
     from reconbench.export.exporting import export_dataset
 
     with progress_bar("Exporting") as progress:
@@ -314,6 +315,9 @@ def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
         say_json(record)
         return
     say(f"Wrote {sum(record['counts'].values()):,} tasks to {out}\n")
+    if options["format"] == "harbor":
+        _say_harbor(record, dataset, out)
+        return
     if "prompt_lengths" not in record:
         if options["answers"]:
             say("Keep answers.jsonl from the engine.")
@@ -342,9 +346,27 @@ def export(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
         say(f"Pushed: {record['commit_url']}")
 
 
+def _say_harbor(record: Mapping[str, Any], dataset: Path, out: Path) -> None:
+    split = list(record["counts"])[-1]
+    choice = "" if split == "test" else f" --split {split}"
+    say(f"Run them with: harbor run -p {out / split} -a AGENT -m MODEL")
+    say(f"Score the job with: reconbench score {dataset} jobs/JOB{choice}")
+    if not record.get("answers", True):
+        say("Harbor will give no reward, and only count the tasks that have an answer.")
+    elif record["seed"] is None:
+        advice = "keep it private, or export with --no-answers"
+        say(f"Warning: this export holds the answers of a sealed dataset; {advice}.", err=True)
+
+
 def _say_training(record: Mapping[str, Any], options: Mapping[str, Any]) -> None:
     length, reply = record["max_length"], record["max_completion_length"]
     exactly = "" if options["tokenizer"] else " --tokenizer MODEL counts for your model."
+    if options["format"] == "verl":
+        say(
+            f"\nSet data.max_prompt_length={length} and data.max_response_length={reply} or more, "
+            f"and more yet for reasoning.{exactly}"
+        )
+        return
     if options["format"] == "grpo":
         say(
             f"\nThe model needs a context of {length:,} tokens. Set max_completion_length={reply} "

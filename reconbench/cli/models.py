@@ -1,7 +1,9 @@
-"""The commands that ask a model: `run`, `batch` and `mcp`."""
+"""The commands that make a run: `run`, `batch`, `mcp` and `run-engine`."""
 
 import json
+import signal
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,13 +71,13 @@ prompt_options = _together(
     ),
 )
 
-_task_options = _together(
+_run_options = _together(
     click.argument("tasks", type=_PATH, metavar="DIR"),
     click.option("--out", type=_PATH, required=True, metavar="RUN", help="The run's folder."),
     click.option("--split", default="test", help="The split to ask."),
     click.option("--limit", type=_COUNT, metavar="N", help="Ask the first N tasks only."),
-    prompt_options,
 )
+_task_options = _together(_run_options, prompt_options)
 
 _request_options = _together(
     click.option("--view", default="wire", help="wire (the messages) or fields (their values)."),
@@ -108,10 +110,13 @@ _request_options = _together(
     click.option("--output-price", metavar="PRICE", help="Per million completion tokens."),
 )
 
-_record_options = _together(
+_study_options = _together(
     click.option("--group", help="Names runs that differ only in their training seed."),
     click.option("--train-seed", type=int, help="The seed that the model was trained with."),
     click.option("--preregistration", type=_PATH, metavar="FILE", help="Hashed into the run."),
+)
+_record_options = _together(
+    _study_options,
     click.option("--checkpoint", help="For the record: the weights, their revision and precision."),
     click.option("--runtime", help="For the record: the server and its version."),
     click.option("--hardware", help="For the record: what the server runs on."),
@@ -218,6 +223,54 @@ def mcp(tasks: Path, out: Path, **options: Any) -> None:
     from reconbench.integrations.mcp_server import serve
 
     serve(tasks, out, **options)
+
+
+@click.command("run-engine", context_settings={"show_default": True})
+@_run_options
+@click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
+@click.option("--name", help="For the record: the engine and its version.  [default: the command]")
+@click.option("--timeout", type=float, default=600, metavar="SECONDS", help="For each period.")
+@click.option("--retry-failed", is_flag=True, help="On a resume, run failed periods again too.")
+@_study_options
+@click.option("--hardware", help="For the record: what the engine runs on.")
+@json_option
+def run_engine(tasks: Path, command: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Run your own program on each period's folder. This is no sandbox.
+
+    The folder takes the place of {folder} in COMMAND, or else is added at its end. The program
+    writes answer.json or links.csv into it. If the run is stopped, the same command resumes. Exit
+    status 1: the program gave no answer for some periods.
+    """
+    from reconbench.runner import engine
+
+    try:
+        with ExitStack() as handlers, progress_bar("Running") as progress:
+            # The program is in a session of its own, and would outlive a signal that ended us.
+            for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+                if (before := signal.getsignal(number)) == signal.SIG_DFL:
+                    signal.signal(number, signal.default_int_handler)
+                    handlers.callback(signal.signal, number, before)
+            result = engine.run_engine(tasks, command, progress=progress, **options)
+    except KeyboardInterrupt:
+        say("Stopped. The answers so far are kept, and the same command resumes.", err=True)
+        raise SystemExit(130) from None
+    if as_json:
+        say_json(result)
+    else:
+        kept = f" ({result['resumed']:,} from before)" if result["resumed"] else ""
+        say(f"Recorded {result['tasks']:,} periods in {result['out']}{kept}.")
+        say(
+            "The program answered {answered:,} and failed on {failed:,} ({timed_out:,} at the time "
+            "limit), in {seconds:,.1f} seconds.".format(**result)
+        )
+    if nonzero := result["nonzero"]:
+        say(f"Note: {nonzero:,} answers count although the exit status was not 0.", err=True)
+    if not result["ok"]:
+        say(f"Last error: {result['last_error']}", err=True)
+        if printed := (result["last_output"] or "").strip():
+            say("\n".join(f"  | {line}" for line in printed.split("\n")[-10:]), err=True)
+        say("A failure counts as no answer; --retry-failed runs those periods again.", err=True)
+        raise SystemExit(1)
 
 
 def _say_run(result: Mapping[str, Any], as_json: bool, how_to_go_on: str) -> None:

@@ -17,13 +17,15 @@ from reconbench.arguments import (
     as_whole_number,
 )
 from reconbench.errors import InputError
-from reconbench.export import hf, hub, ownership, task_folders, training
+from reconbench.export import harbor, hf, hub, ownership, task_folders, training
+from reconbench.export.harbor import HARBOR
 from reconbench.export.lengths import token_counter
 from reconbench.export.results import ExportResult
 from reconbench.export.source import ExportOptions, StoredDataset
-from reconbench.export.training import GRPO, TRAINING_FORMATS
+from reconbench.export.training import GRPO, REWARD_FORMATS, TRAINING_FORMATS
 from reconbench.parallel import check_jobs
 from reconbench.prompts.prompt import load_prompt
+from reconbench.runner import workspace
 from reconbench.storage.atomic import resolved, write_bytes
 from reconbench.storage.folders import CHECKSUMS, listed_checksums, staged_folder
 from reconbench.storage.jsonl import StrPath, encode_object
@@ -33,6 +35,11 @@ _WRITERS: dict[str, Callable[[StoredDataset, Path, ExportOptions], dict[str, Any
     "hf": hf.write,
     **{form: partial(training.write, form) for form in TRAINING_FORMATS},
     "files": task_folders.write,
+    HARBOR: harbor.write,
+}
+_USUAL_SPLITS: dict[str, Sequence[str]] = {
+    **dict.fromkeys(TRAINING_FORMATS, training.DEFAULT_SPLITS),
+    HARBOR: harbor.DEFAULT_SPLITS,
 }
 
 
@@ -58,11 +65,12 @@ def export_dataset(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ExportResult:
-    """Write a dataset for Hugging Face ("hf"), a matching engine ("files") or training.
+    """Write a dataset for Hugging Face ("hf"), an engine ("files"), "harbor" or training.
 
-    The formats for training are "sft", "prompt-completion" and "grpo". `splits` is for them (by
-    default train and validation) and for "files" (by default all), and `view` (by default "wire")
-    for them alone. `rationale` puts the working in each reply, and `tools` makes "grpo" rows for a
+    The formats for training are "sft", "prompt-completion", "grpo" and "verl". `splits` is for them
+    (by default train and validation), "files" (all) and "harbor" (test), and `view` (by default
+    "wire") for them alone.
+    `rationale` puts the working in each reply, and `tools` makes "grpo" rows for a
     `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count lengths with.
     `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
     column or file gives them. `limit` keeps the first tasks of each split, and is not for "hf".
@@ -83,12 +91,17 @@ def export_dataset(
         raise InputError(
             "--format files holds no prompts and is not pushed: it takes --split and --limit"
         )
+    if format == HARBOR and (view or rationale or tokenizer or push):
+        raise InputError(
+            "--format harbor gives a task as files, and takes no --view, --rationale, --tokenizer "
+            "or --push"
+        )
     if is_training and not answers:
         raise InputError(f"--format {format} is made of answers, so it can't go without")
     if tools and format != GRPO:
         raise InputError("--tools is for --format grpo")
-    if rationale and format == GRPO:
-        raise InputError("--format grpo holds no replies; --prompt rationale asks for one")
+    if rationale and format in REWARD_FORMATS:
+        raise InputError(f"--format {format} holds no replies; --prompt rationale asks for one")
     if public and push is None:
         raise InputError("--public needs --push")
     check_jobs(jobs)
@@ -108,7 +121,10 @@ def export_dataset(
         views = list(source.kind.prompting.views)
         views = views if format == "hf" else [view or views[0]]
         prompts = [load_prompt(source.kind, each, prompt, costs, tools=tools) for each in views]
-    chosen = _chosen_splits(source, splits, training.DEFAULT_SPLITS if is_training else None)
+    if format == HARBOR:
+        workspace.require_periods(source.kind, "--format harbor")
+        workspace.require_rules_alone(prompts[0], prompt)
+    chosen = _chosen_splits(source, splits, _USUAL_SPLITS.get(format))
     counter = token_counter(tokenizer)
     options = ExportOptions(
         chosen, prompts, rationale, answers, *counter, jobs, as_progress(progress), publication
@@ -162,6 +178,6 @@ def _chosen_splits(
             raise InputError(f"has no split {split!r}; its splits are: {present}", source.folder)
     chosen = [split for split in source.splits if split in (wanted or usual or source.splits)]
     if not chosen:
-        cause = f"has no train or validation split; choose one of {present} with --split"
+        cause = f"has no {' or '.join(usual or ())} split; choose one of {present} with --split"
         raise InputError(cause, source.folder)
     return chosen

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from reconbench.errors import InputError
+from reconbench.export.harbor import HARBOR
 from reconbench.export.results import ExportResult
-from reconbench.export.training import TRAINING_FORMATS
+from reconbench.export.training import TRAINING_FORMATS, file_name
 from reconbench.prompts.prompt import recorded_prompt
 from reconbench.storage import parquet
 from reconbench.storage.folders import Checksums, Output, files_under
@@ -34,8 +35,8 @@ _SPLIT = f"({'|'.join(SPLITS)})"
 # The files that hold tasks, in each format. On the Hub there is nothing to go by but these names.
 TASK_FILES = {
     "hf": rf"\w+/{_SPLIT}-\d+\.parquet",
-    **dict.fromkeys(TRAINING_FORMATS, rf"{_SPLIT}\.jsonl"),
-    "files": rf"{_SPLIT}/[^/]+/.+",
+    **{form: _SPLIT + re.escape(file_name(form, "")) for form in TRAINING_FORMATS},
+    **dict.fromkeys(("files", HARBOR), rf"{_SPLIT}/[^/]+/.+"),
 }
 _OTHER_FILES = (EXPORT_RECORD, MANIFEST, CARD, CROISSANT, ANSWERS, TASK_LIST)
 # What `_croissant_shape` gives for commit 431156c: one for each set of columns that it wrote.
@@ -57,11 +58,13 @@ def _recorded_files(folder: Path) -> Checksums:
     files: Checksums = {EXPORT_RECORD: unedited_sha256(folder / EXPORT_RECORD, ExportResult)}
     if record.get("format") == "hf":
         return files | dict(_hf_files(folder, record))
-    if record.get("format") == "files":
+    if record.get("format") in ("files", HARBOR):
         listing = ANSWERS if record.get("answers", True) else TASK_LIST
         names = files_under(folder, SPLITS)
         return files | dict.fromkeys(names) | {listing: record.get("answers_sha256")}
-    return files | dict.fromkeys(f"{split}.jsonl" for split in record["counts"])
+    return files | dict.fromkeys(
+        file_name(record.get("format", ""), split) for split in record["counts"]
+    )
 
 
 def _read_record(folder: Path) -> dict[str, Any] | None:

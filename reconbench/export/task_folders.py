@@ -1,21 +1,18 @@
 """Plain files for a matching engine: a folder for each task, and the answers in one file apart."""
 
-import re
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reconbench.errors import InputError
 from reconbench.export.source import ExportOptions, StoredDataset, StoredShard
 from reconbench.parallel import ordered_map
 from reconbench.registry import Kind
+from reconbench.runner.workspace import folder_name, write_files
 from reconbench.storage.atomic import os_errors_in
 from reconbench.storage.manifest import file_sha256
 from reconbench.storage.rows import encode_task
 from reconbench.storage.tasks import ANSWERS, TASK_LIST
-
-_SAFE_NAME = re.compile(r"\w[\w-]{0,99}", re.ASCII)
 
 
 def write(source: StoredDataset, folder: Path, options: ExportOptions) -> dict[str, Any]:
@@ -41,12 +38,6 @@ def _convert(kind: Kind, folder: Path, shard: StoredShard) -> list[dict[str, Any
     kept = set(kind.column_names) - (set(kind.question_columns) - {"policy"})
     rows = []
     for task in shard.read():
-        if not _SAFE_NAME.fullmatch(task["id"]):
-            raise InputError(f"the id {task['id']!r:.60} can't name a folder", shard.path)
-        for name, text in kind.maker.as_files(task).items():
-            file = folder / shard.split / task["id"] / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with os_errors_in(file):
-                file.write_bytes(text.encode("utf-8"))
+        write_files(folder / shard.split / folder_name(task, shard.path), kind.maker.as_files(task))
         rows.append({name: task[name] for name in kept if name in task})
     return rows

@@ -1,10 +1,14 @@
-"""JSON Lines for training, one file for each split, in the three forms that TRL takes."""
+"""Files for training, one for each split: JSON Lines in TRL's three forms, or Parquet for verl."""
 
 import json
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from reconbench.errors import InputError
 from reconbench.export.lengths import Longest, length_to_set
@@ -12,9 +16,12 @@ from reconbench.export.source import Contents, ExportOptions, StoredDataset, Sto
 from reconbench.parallel import ordered_map
 from reconbench.prompts.prompt import Prompt
 from reconbench.prompts.prompting import RATIONALE
+from reconbench.scoring.rewards import grading_row
 from reconbench.storage.atomic import os_errors_in
 
-SFT, PROMPT_COMPLETION, GRPO = TRAINING_FORMATS = ("sft", "prompt-completion", "grpo")
+SFT, PROMPT_COMPLETION, GRPO, VERL = TRAINING_FORMATS = ("sft", "prompt-completion", "grpo", "verl")
+# These hold what a reward needs, in place of a reply.
+REWARD_FORMATS = (GRPO, VERL)
 DEFAULT_SPLITS = ("train", "validation")
 
 
@@ -28,14 +35,17 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
             task for shard in source.shards_of(split) for task in shard.read()
         )
         for split in options.splits
-        if form == GRPO
+        if form in REWARD_FORMATS
     }
     convert = partial(_convert, form, prompt, asks, shared)
     examples, replies = Longest(), Longest()
-    with closing(ordered_map(convert, shards, jobs=options.jobs)) as results:
-        for shard, (lines, counted, of_examples, of_replies) in zip(shards, results, strict=True):
-            with os_errors_in(path := folder / f"{shard.split}.jsonl"), path.open("ab") as file:
-                file.write(lines)
+    with (
+        closing(ordered_map(convert, shards, jobs=options.jobs)) as results,
+        _appending(form) as append,
+    ):
+        for shard, (rows, counted, of_examples, of_replies) in zip(shards, results, strict=True):
+            with os_errors_in(path := folder / file_name(form, shard.split)):
+                append(path, rows)
             contents.merge(counted)
             examples.merge(of_examples)
             replies.merge(of_replies)
@@ -54,11 +64,30 @@ def write(form: str, source: StoredDataset, folder: Path, options: ExportOptions
     }
 
 
+def file_name(form: str, split: str) -> str:
+    return f"{split}.{'parquet' if form == VERL else 'jsonl'}"
+
+
+@contextmanager
+def _appending(form: str) -> Iterator[Callable[[Path, Any], None]]:
+    """Yield a function that adds what `_convert` returned to a file."""
+    writers: dict[Path, Any] = {}
+
+    def append(path: Path, rows: Any) -> None:
+        if path not in writers:
+            opened = pq.ParquetWriter(path, rows.schema) if form == VERL else path.open("wb")
+            writers[path] = files.enter_context(opened)
+        writers[path].write(rows)
+
+    with ExitStack() as files:
+        yield append
+
+
 def _convert(
     form: str, prompt: Prompt, asks: set[str], shared: dict[str, Any], shard: StoredShard
-) -> tuple[bytes, Contents, Longest, Longest]:
-    """Return one shard's lines, its counts, and its longest examples and replies."""
-    tasks, contents, lines = shard.read(), Contents(), []
+) -> tuple[Any, Contents, Longest, Longest]:
+    """Return one shard's lines or table, its counts, and its longest examples and replies."""
+    tasks, contents, rows = shard.read(), Contents(), []
     examples, replies = Longest(), Longest()
     contents.tasks[shard.split] = len(tasks)
     for task in tasks:
@@ -74,12 +103,33 @@ def _convert(
         row: dict[str, Any]
         if form == GRPO:
             row = {"prompt": asked, **_reward_columns(prompt, task), **shared[shard.split]}
+        elif form == VERL:
+            row = {"prompt": asked, **_verl_columns(prompt, task, shared[shard.split])}
         elif form == PROMPT_COMPLETION:
             row = {"prompt": asked, "completion": completion}
         else:
             row = {"messages": asked + completion}
-        lines.append(json.dumps({"id": task["id"], **row}) + "\n")
-    return "".join(lines).encode("ascii"), contents, examples, replies
+        rows.append({"id": task["id"], **row})
+    if form == VERL:
+        return pa.Table.from_pylist(rows), contents, examples, replies
+    lines = "".join(json.dumps(row) + "\n" for row in rows)
+    return lines.encode("ascii"), contents, examples, replies
+
+
+def _verl_columns(prompt: Prompt, task: Any, shared: dict[str, Any]) -> dict[str, Any]:
+    truth = grading_row(prompt.kind, task, prompt.costs) | shared
+    # Without it a period earns its own skill, as it does in every adapter with a shell.
+    truth.pop("mean_cases", None)
+    return {
+        "data_source": f"reconbench/{prompt.kind.name}",
+        "ability": "reconciliation",
+        "reward_model": {"style": "rule", "ground_truth": json.dumps(truth)},
+        "extra_info": {
+            "index": task["id"],
+            "split": task["split"],
+            "difficulty": task["difficulty"],
+        },
+    }
 
 
 def _reward_columns(prompt: Prompt, task: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the Inspect and lm-evaluation-harness tasks share: their tasks, record and figures."""
+"""What Inspect, lm-evaluation-harness and verifiers share: their tasks, record and figures."""
 
 import json
 import math
@@ -17,6 +17,7 @@ from reconbench.prompts.request_template import (
     stored_tasks,
 )
 from reconbench.registry import Kind, Row, kind_of
+from reconbench.runner import workspace
 from reconbench.scoring.scorecard import score
 from reconbench.storage.rows import rows_sha256
 from reconbench.storage.runs import RUN_FORMAT_VERSION, checked_record, preregistration_sha256
@@ -39,6 +40,11 @@ class HarnessRun:
         more = {name: task[name] for name in self.kind.grader.graded_columns if name in task}
         return truth if isinstance(truth, str) else json.dumps(truth | more)
 
+    def workspace(self, task: Row) -> tuple[str, dict[str, str]]:
+        """Return the instruction and the files for an agent with a shell."""
+        files = self.kind.maker.as_files(task)
+        return workspace.instruction(self.template.prompt, task, files), files
+
 
 def task_of(kind: Kind, target: str) -> dict[str, Any]:
     """Turn a `target` back into a task."""
@@ -55,9 +61,10 @@ def prepare(
     dataset_seed: int | None,
     recipe: str | None,
     split: str,
-    group: str | None,
-    train_seed: int | None,
-    preregistration: str | None,
+    group: str | None = None,
+    train_seed: int | None = None,
+    preregistration: str | None = None,
+    as_files: bool = False,
     default_recipe: str = "default",
     **template_options: Any,
 ) -> HarnessRun:
@@ -81,7 +88,12 @@ def prepare(
         "preregistration_sha256": preregistration_sha256(preregistration),
         "versions": {"reconbench": version("reconbench")},
     }
-    tasks = list(tasks_of(split)((kind.answer_column, *template.prompt.columns)))
+    columns = [kind.answer_column, *template.prompt.columns]
+    if as_files:
+        workspace.require_periods(kind, "work with a shell")
+        workspace.require_rules_alone(template.prompt, template_options.get("prompt", ""))
+        record, columns = workspace.with_code(record), [*columns, *kind.grader.graded_columns]
+    tasks = list(tasks_of(split)(columns))
     record["dataset"] = {"split": split, "sha256": rows_sha256(tasks)}
     return HarnessRun(kind, tasks, template, checked_record(record))
 

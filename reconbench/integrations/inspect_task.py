@@ -1,17 +1,20 @@
-"""The Inspect tasks `reconbench/reconcile` and `reconbench/desk`.
+"""The Inspect tasks `reconbench/reconcile`, `reconbench/desk` and `reconbench/shell`.
 
 Inspect imports this module for each of its commands, so what is slow to load is imported late.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reconbench.errors import InputError, import_extra
 from reconbench.prompts.episode import INTERRUPTED, NO_REPLY, REFUSED, DeskEpisode
 from reconbench.prompts.prompting import ParsedReply
-from reconbench.registry import Kind, kind_named
+from reconbench.registry import Kind, Row, kind_named
+from reconbench.storage.answer_file import ANSWER_FILE, answer_text
 
 import_extra("inspect_ai", "inspect")
 
@@ -43,9 +46,10 @@ from inspect_ai.scorer import (
     score_reducer,
     scorer,
 )
-from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
-from inspect_ai.tool import Tool, ToolDef, ToolParams
-from inspect_ai.util import JSONSchema
+from inspect_ai.solver import Generate, Solver, TaskState, generate, solver, use_tools
+from inspect_ai.tool import Tool, ToolDef, ToolParams, bash, python
+from inspect_ai.util import JSONSchema, OutputLimitExceededError
+from inspect_ai.util import sandbox as sandbox_of_sample
 
 if TYPE_CHECKING:
     from reconbench.integrations.harness import HarnessRun
@@ -55,6 +59,10 @@ _ROLES: dict[str, Any] = {
     "user": ChatMessageUser,
     "assistant": ChatMessageAssistant,
 }
+# Without a file of ours, Inspect would build any Dockerfile that lies in the working folder.
+_CONTAINER = ("docker", str(Path(__file__).with_name("inspect_compose.yaml")))
+_SECONDS_FOR_A_CALL = 300
+_MOST_MESSAGES = 200
 # Each sample's episode, from its set-up to its score. A sample's own store takes only JSON.
 _EPISODES: dict[str, DeskEpisode] = {}
 
@@ -114,23 +122,56 @@ def desk(
     return _task(run, setup=_desk_setup(run), solver=work_at_desk(), scorer=placed(run.kind.name))
 
 
+@task
+def shell(
+    dataset: str | None = None,
+    dataset_seed: int | None = None,
+    recipe: str | None = None,
+    split: str = "test",
+    prompt: str = "default",
+    costs: dict[str, float] | None = None,
+    group: str | None = None,
+    train_seed: int | None = None,
+    preregistration: str | None = None,
+) -> Task:
+    """Reconcile a month's files with bash and Python, in a container that has no network.
+
+    Without `dataset`, the periods of `dataset_seed` (by default 7) are generated in memory.
+    """
+    run = _prepare(**locals(), as_files=True, default_recipe="periods")
+    return _task(
+        run,
+        _with_files,
+        sandbox=_CONTAINER,
+        setup=use_tools(bash(_SECONDS_FOR_A_CALL), python(_SECONDS_FOR_A_CALL)),
+        solver=generate(),
+        scorer=answer_file(run.kind.name),
+        epochs=Epochs(1, label_vote()),
+        message_limit=_MOST_MESSAGES,
+    )
+
+
 def _prepare(**options: Any) -> "HarnessRun":
     from reconbench.integrations.harness import prepare
 
     return prepare(**options)
 
 
-def _task(run: "HarnessRun", **options: Any) -> Task:
-    prompt = run.template.prompt
-    samples = [
-        Sample(id=row["id"], input=_chat(prompt.messages(row)), target=run.target(row))
-        for row in run.tasks
-    ]
+def _in_messages(run: "HarnessRun", row: Row) -> dict[str, Any]:
+    return {"input": _chat(run.template.prompt.messages(row))}
+
+
+def _task(
+    run: "HarnessRun",
+    shown: Callable[["HarnessRun", Row], dict[str, Any]] = _in_messages,
+    **options: Any,
+) -> Task:
+    samples = [Sample(id=row["id"], target=run.target(row), **shown(run, row)) for row in run.tasks]
     return Task(
         dataset=MemoryDataset(samples, name=f"reconbench {run.record['dataset']['split']}"),
         # Otherwise a refused request would leave the denominator.
         score_on_error=True,
-        version=prompt.version or 0,
+        version=run.template.prompt.version or 0,
         metadata={"reconbench": run.record, "reconbench_kind": run.kind.name},
         **options,
     )
@@ -219,6 +260,36 @@ def _score_vote(kind: Kind, target: str, requests: list[dict[str, Any]]) -> Scor
         "answer_column": kind.answer_column,
     }
     return _score(kind, target, vote.answer, facts)
+
+
+# Work in a sandbox.
+
+
+def _with_files(run: "HarnessRun", row: Row) -> dict[str, Any]:
+    text, files = run.workspace(row)
+    # Inspect would take plain text for a path or a URL, if it looked like one.
+    urls = {
+        name: f"data:text/plain;base64,{b64encode(content.encode()).decode()}"
+        for name, content in files.items()
+    }
+    return {"input": text, "files": urls}
+
+
+@scorer(metrics=[figures()])
+def answer_file(kind: str | None = None) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        from reconbench.scoring.harness_logs import inspect_request
+
+        ending = inspect_request(state.output)["finish_reason"] and "stop"
+        request = {"output": None, "finish_reason": ending, "error": None}
+        try:
+            content = await sandbox_of_sample().read_file(ANSWER_FILE, text=False)
+            request["output"] = answer_text(content)
+        except (OSError, OutputLimitExceededError):
+            request["error"] = f"the agent left no {ANSWER_FILE}"
+        return _score_vote(kind_named(kind), target.text, [request])
+
+    return score
 
 
 # Work at a desk.

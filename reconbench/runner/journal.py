@@ -31,7 +31,7 @@ _UNFINISHED = "unfinished.jsonl"
 _RECORD_FILE = ReportFile("a run's record", "json")
 
 # A record's `channel`, where replies came another way than from an endpoint.
-BATCH, MCP = "batch", "mcp"
+BATCH, MCP, ENGINE = "batch", "mcp", "engine"
 
 # What changes the answers or how they are judged. The URL, concurrency and time-outs do neither.
 _FIXED_SETTINGS = (
@@ -268,7 +268,8 @@ def _resumed_record(earlier: dict[str, Any], now: dict[str, Any], folder: Path) 
     """Return the record of a run that goes on. It may take in more tasks, and change no more."""
     changes = [
         f"{name} was {json.dumps(earlier.get(name))} and is now {json.dumps(now.get(name))}"
-        for name in _FIXED_SETTINGS
+        # Stored batches are tagged with a hash of the fixed settings, so that list can't grow.
+        for name in (*_FIXED_SETTINGS, ENGINE)
         if earlier.get(name) != now.get(name)
     ]
     if tool_access(earlier) != tool_access(now):

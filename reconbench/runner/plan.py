@@ -3,7 +3,7 @@
 import json
 import platform
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -53,9 +53,9 @@ class RunPlan:
     def prompt(self) -> Prompt:
         return self.template.prompt
 
-    def tasks(self) -> Iterator[Any]:
+    def tasks(self, more_columns: Iterable[str] = ()) -> Iterator[Any]:
         read = stored_tasks(self.source, self.record["dataset"]["split"])
-        return islice(read(self.prompt.columns), len(self.ids))
+        return islice(read((*self.prompt.columns, *more_columns)), len(self.ids))
 
     def body(self) -> dict[str, Any]:
         """Return all of a request but its messages."""

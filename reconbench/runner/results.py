@@ -1,4 +1,4 @@
-"""What `run`, `run_record` and the batch functions return."""
+"""What `run`, `run_engine`, `run_record` and the batch functions return."""
 
 from typing import Any, NotRequired, TypedDict
 
@@ -34,6 +34,26 @@ class RunResult(TypedDict):
     adapted: list[str]
     steps: NotRequired[int]
     ended: NotRequired[dict[str, int]]
+
+
+class EngineResult(TypedDict):
+    """Counts of `tasks`: `resumed` from before, `answered`, `failed`, and of those `timed_out`.
+
+    `ok` is false if any failed. `nonzero` counts the answers that were left with another exit
+    status than 0. `seconds` is the total, and `last_output` what the last failure printed.
+    """
+
+    out: str
+    ok: bool
+    tasks: int
+    resumed: int
+    answered: int
+    failed: int
+    timed_out: int
+    nonzero: int
+    seconds: float
+    last_error: str | None
+    last_output: str | None
 
 
 class BatchResult(TypedDict):

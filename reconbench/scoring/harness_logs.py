@@ -9,7 +9,7 @@ from typing import Any
 from reconbench.errors import InputError, import_extra
 from reconbench.prompts.episode import NO_REPLY
 from reconbench.prompts.replies import billed_tokens
-from reconbench.registry import kind_named
+from reconbench.registry import Kind, kind_named
 from reconbench.storage.credentials import without_credentials
 from reconbench.storage.jsonl import StrPath, read_lines, read_object, read_rows
 from reconbench.storage.runs import checked_record
@@ -35,6 +35,7 @@ _DECODING = (
 # What the lm-eval task has sent as `until`. Neither changes a reply.
 _NO_STOP: tuple[list[str], ...] = ([], ["<|endoftext|>"])
 _OUR_SOLVERS = (["generate"], ["lay_out", "work_at_desk"])
+_OUR_SHELL_SOLVERS = (["use_tools", "generate"],)
 _OUR_REDUCER = "reconbench_vote"
 _NOT_OURS = "this log is not of reconbench's own task; see docs/integrations.md"
 
@@ -67,9 +68,16 @@ def read_log(path: StrPath) -> Log | None:
         raise InputError(f"the log is damaged or incomplete: {error!r:.200}", file) from None
 
 
-def _altered(record: dict[str, Any]) -> dict[str, Any]:
+def altered_prompt(record: dict[str, Any]) -> dict[str, Any]:
     """A prompt that the harness added to must not pass for ours in an audit."""
     return {"name": f"{record['prompt']['name']}, altered", "version": None, "sha256": None}
+
+
+def voted_row(kind: Kind, task_id: str, requests: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return a task's row, with the answer that most of its requests gave."""
+    vote = kind.prompting.vote(requests)
+    outcome = {kind.answer_column: vote.answer, "confidence": vote.confidence}
+    return {"id": task_id, **outcome, "output": vote.output, "requests": requests}
 
 
 def _inspect(file: Path, log_format: str) -> Log:
@@ -100,28 +108,37 @@ def _inspect(file: Path, log_format: str) -> Log:
         "versions": record["versions"] | spec.packages,
     }
     steps = [step.solver.rpartition("/")[2] for step in log.plan.steps]
-    if config.system_message or steps not in _OUR_SOLVERS:
-        record["prompt"] = _altered(record)
+    has_shell = record.get("tool_access") == "code"
+    if config.system_message or steps not in (_OUR_SHELL_SOLVERS if has_shell else _OUR_SOLVERS):
+        record["prompt"] = altered_prompt(record)
     if record.get("tools"):
         return record, _desk_rows(log, file)
 
     requests = defaultdict(list)
     for sample in sorted(log.samples, key=lambda sample: sample.epoch):
-        request = inspect_request(sample.output)
+        request = _shell_request(sample) if has_shell else inspect_request(sample.output)
         request["error"] = request["error"] or (sample.error and sample.error.message)
         requests[str(sample.id)].append(request)
-    rows = [
-        {"id": task_id, "output": made[0]["output"], "requests": made}
-        for task_id, made in requests.items()
-    ]
     if record["samples"] > 1:
+        rows = [{"id": task_id, "requests": made} for task_id, made in requests.items()]
         return record, _with_votes(rows, log, file)
     kind = kind_named(spec.metadata.get("reconbench_kind"))
-    for row in rows:
-        vote = kind.prompting.vote(row["requests"])
-        row |= {kind.answer_column: vote.answer, "confidence": vote.confidence}
-        row["output"] = vote.output
-    return record, rows
+    return record, [voted_row(kind, task_id, made) for task_id, made in requests.items()]
+
+
+def _shell_request(sample: Any) -> dict[str, Any]:
+    """Return an agent's whole work on a task as one request, whose output is its answer's file."""
+    facts = (one.metadata or {} for one in (sample.scores or {}).values())
+    left: dict[str, Any] = next((one["requests"][0] for one in facts if "requests" in one), {})
+    usages = list(sample.model_usage.values())
+    usage = sum(usages[1:], usages[0]) if usages else None
+    return {
+        "output": left.get("output"),
+        **_inspect_tokens(usage),
+        "cached_tokens": usage and usage.input_tokens_cache_read,
+        "latency_s": sample.working_time,
+        "error": None if sample.error else left.get("error"),
+    }
 
 
 def _desk_rows(log: Any, file: Path) -> list[dict[str, Any]]:
@@ -233,7 +250,7 @@ def _lm_eval(file: Path) -> Log:
     if results.get("system_instruction") or request["arg_0"] == (
         document["system"] + document["user"]
     ):
-        record["prompt"] = _altered(record)
+        record["prompt"] = altered_prompt(record)
     return record, rows
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from reconbench.arguments import as_path, is_number
 from reconbench.errors import InputError, name_some
 from reconbench.prompts.replies import is_cut_off, provider_failed
+from reconbench.scoring.harbor_jobs import read_job
 from reconbench.scoring.harness_logs import read_log
 from reconbench.scoring.predictions import (
     REQUEST_NUMBERS,
@@ -69,6 +70,8 @@ def _read_folder(folder: Path, reader: AnswerReader, task_ids: Collection[str]) 
     if journal.is_file():
         rows = _collect(read_rows(journal), reader, journal)
         return Predictions(name, rows, runs.read_record(folder), journal)
+    if job := read_job(folder, task_ids):
+        return Predictions(name, _collect(enumerate(job[1], 1), reader, folder), job[0], folder)
     files, unread = reader.files_in(folder, task_ids)
     rows = {}
     for file in files:

@@ -81,6 +81,12 @@ def grade(task: Row, reply: Any, *, costs: Mapping[str, float] | None = None) ->
     return Grade(reward, cost, right, cases, answer, lambda: grader.wrong_cases([row], outcomes))
 
 
+def grading_row(kind: Kind, task: Row, costs: Mapping[str, float] | None) -> dict[str, Any]:
+    """Return all that an adapter keeps of a task for `grade`, with the costs that were stated."""
+    names = ("kind", kind.answer_column, *kind.grader.graded_columns)
+    return {name: task[name] for name in names if name in task} | {"costs": costs}
+
+
 def _answer_in(reply: Any, kind: Kind) -> Any:
     desk = kind.prompting.desk
     if desk and isinstance(reply, desk.desk_class):

@@ -79,6 +79,7 @@ _SETTINGS: dict[str, Callable[[Record], Any]] = {
 # A record should state these. A difference in the last two settings only gives a warning.
 _TO_BE_STATED = ("tools", "prompt", "view", "samples", "temperature", "max_tokens")
 _MINOR = ("extra_body", "system_message")
+_SET_BY_TOOLS = ("desk", "files")
 
 
 def checked_varies(names: object) -> tuple[str, ...]:
@@ -156,11 +157,13 @@ def _each(values: Mapping[str, str]) -> str:
 
 
 def _having(setting: str, runs: Sequence[Run]) -> list[Run]:
-    """Return the runs that a setting applies to. A program has no model, and a desk no view."""
+    """Return the runs that a setting applies to. A program has no model, and tools fix the view."""
     if setting == "tools":
         return list(runs)
     models = [run for run in runs if tool_access(run.record) != "program"]
-    return [run for run in models if setting != "view" or run.record.get("view") != "desk"]
+    return [
+        run for run in models if setting != "view" or run.record.get("view") not in _SET_BY_TOOLS
+    ]
 
 
 def _stated(setting: str, runs: Sequence[Run]) -> dict[str, str]:
