@@ -103,6 +103,8 @@ class EvidenceBuilder:
             notes.append("These rows cancel each other, so the bank owes nothing for them.")
         elif group.short_flag and group in self._passes.tied:
             notes.append(self._tie(group)[1])
+        if held := self._passes.held_back.get(group):
+            notes.append(f"It holds back {ids(held)}, which the schedule makes due.")
         compared, not_compared = self._comparisons(group, bool(citations))
         return {
             "ledger_total": period.text(sums.rows),

@@ -41,6 +41,8 @@ class Passes:
         self.cited: dict[PeriodItem, list[Citation]] = {}
         # For each group of passes 2 to 4, the cluster that it was made from.
         self.cluster_of: dict[ItemGroup, Cluster] = {}
+        # For each group of the schedule pass, the rows that were due and that it leaves open.
+        self.held_back: dict[ItemGroup, list[PeriodItem]] = {}
         # The items and short groups that are in a tie, each with its cluster and its pass.
         self.tied: dict[PeriodItem | ItemGroup, tuple[Cluster, str]] = {}
         # For each pass, the items on which a search reached its limit.
@@ -98,11 +100,12 @@ class Passes:
     def _match_by_schedule(self) -> None:
         if not (history := self.period.history):
             return
-        for party, *free in [*history.free_by_party(self._free)]:
-            for rows, lines in party.scheduled_groups(*free):
-                self._groups[ItemGroup(rows, lines, "schedule", sums_of(rows, lines))] = None
-                for item in (*rows, *lines):
-                    del self._free[item]
+        history.record_payments(self._groups)
+        for rows, lines, held in history.scheduled_groups(list(self._free)):
+            group = ItemGroup(sorted(rows, key=position), lines, "schedule", sums_of(rows, lines))
+            self._groups[group], self.held_back[group] = None, held
+            for item in (*rows, *lines):
+                del self._free[item]
 
     def _judge(self) -> None:
         """Flag the groups that were made whatever their amounts, if they don't balance."""

@@ -5,6 +5,7 @@
     payers, quotes, schedules   learn and apply one sort of habit each
     terms, terms_search         the catalogue of terms, and the search through it
     party                       one party's habits, each learned when it is first needed
+    schedule_pass               give a party's lines the rows that are due
     history                     all the parties: what the passes ask
     sentences, doubts           say the habits in words, and what they leave in doubt
 

@@ -18,6 +18,7 @@ from reconbench.verifier.periods.habits.precedents import (
     runs_in,
     sign_of,
 )
+from reconbench.verifier.periods.habits.schedule_pass import ScheduledGroup, scheduled_groups
 from reconbench.verifier.periods.items import Period, PeriodItem, Settled, total
 from reconbench.verifier.periods.numbers import SHORTEST_REFERENCE, KeyFinder, runs_of
 from reconbench.verifier.periods.parties import AgreementIndex, PartyKey, agree
@@ -119,8 +120,8 @@ class History:
             if party.quoted_rows:
                 yield from party.quoted_rows.found_in(line).items()
 
-    def free_by_party(self, free: Iterable[PeriodItem]) -> Iterator[tuple[Party, Items, Items]]:
-        """Yield each party with the free rows and lines that its schedule may join."""
+    def scheduled_groups(self, free: Iterable[PeriodItem]) -> Iterator[ScheduledGroup]:
+        """Run the schedule pass on the free items."""
         rows: dict[Identity, Items] = defaultdict(list)
         lines: dict[Party, Items] = defaultdict(list)
         for item in free:
@@ -132,7 +133,7 @@ class History:
                         lines[party].append(item)
         for party, its in lines.items():
             if scheduled := [*filter(party.is_scheduled, rows[party.direction[0]])]:
-                yield party, scheduled, its
+                yield from scheduled_groups(party, scheduled, its, self._period)
 
     def expected(self, rows: Items, lines: Items) -> tuple[int, ...]:
         """Return the different amounts that terms expect of a group's line, if any apply."""

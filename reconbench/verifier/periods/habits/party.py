@@ -1,7 +1,6 @@
 """One party's receipts or payments, with each habit learned when it is first asked for."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
@@ -13,7 +12,6 @@ from reconbench.verifier.periods.habits.schedules import (
     DatedRow,
     Payday,
     Schedules,
-    agreed_rows,
     learn_schedules,
 )
 from reconbench.verifier.periods.habits.terms import EARLY, LONGEST_LAG, Payment, Row, Terms
@@ -66,7 +64,7 @@ class Party:
         ]
         return min(filter(None, names))
 
-    def _within_limit(self, sort: str, search: Callable[[StepBudget], Found]) -> Found | None:
+    def within_limit(self, sort: str, search: Callable[[StepBudget], Found]) -> Found | None:
         try:
             return search(StepBudget(MOST_STEPS))
         except OutOfStepsError:
@@ -97,7 +95,7 @@ class Party:
         size = -(-self.sign * row.amount // self._period.unit)
         return DatedRow(row.day, size, series_of(row.reference))
 
-    def paydays(self, steps: StepBudget) -> Iterator[Payday]:
+    def _paydays(self, steps: StepBudget) -> Iterator[Payday]:
         """Yield the precedents with the rows that were open at each, going back in time."""
         settling = sorted(filter(self.is_scheduled, self._rows), key=self._rows.__getitem__)
         open_rows: dict[PeriodItem, DatedRow] = {}
@@ -116,22 +114,9 @@ class Party:
         without = self._period.without
         if "schedule" in without or len(self.precedents) < MANY:
             return None
-        return self._within_limit(
-            "schedule", lambda steps: learn_schedules([*self.paydays(steps)], without, steps)
+        return self.within_limit(
+            "schedule", lambda steps: learn_schedules([*self._paydays(steps)], without, steps)
         )
-
-    def scheduled_groups(self, rows: Items, lines: Items) -> list[tuple[Items, Items]]:
-        """Return the groups that its schedules make of some free rows and lines."""
-        if not (schedules := self.schedules):
-            return []
-        by_day = defaultdict(list)
-        for line in lines:
-            by_day[line.day].append(line)
-        dated = [*map(self.dated, rows)]
-        agreed = self._within_limit(
-            "schedule", lambda steps: agreed_rows(schedules.counting, sorted(by_day), dated, steps)
-        )
-        return [([rows[at] for at in its], by_day[day]) for day, its in (agreed or {}).items()]
 
     def _minor(self, amount: int) -> int:
         return self.sign * amount // self._period.minor_unit
@@ -170,7 +155,7 @@ class Party:
         if "terms" in period.without or len(self.precedents) < skipped + MANY:
             return None
         payments, unit = self._payments[skipped:], period.unit // period.minor_unit
-        return self._within_limit("terms", lambda _: learn_terms(payments, unit, period.without))
+        return self.within_limit("terms", lambda _: learn_terms(payments, unit, period.without))
 
     @cached_property
     def _counting_terms(self) -> Terms | None:
@@ -218,7 +203,8 @@ class Party:
 
         A sum has `most` rows at most. It only makes a group worth the check with `expected`.
         """
-        assert self.terms
+        if not self.terms:
+            return [row.amount for row in rows], {line.amount}
         keys = [(row, bisect_left(EARLY, line.day - row.day)) for row in rows]
         if new := [key for key in keys if key not in self._shares]:
             shares = self.terms.row_shares(self._priced([row for row, _ in new], line))

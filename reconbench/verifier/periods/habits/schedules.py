@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from reconbench.verifier.periods.habits.catalogue import FEW, LIMITS, MANY, roundest
@@ -23,6 +24,8 @@ _WAIT_DAYS = (7, 14, 30)
 # No cut-off lies so many days before its line.
 _TOO_EARLY = 66
 _EVERY_CUT_OFF = 2 ** len(CUT_OFFS) - 1
+# The most precedents that a loose schedule is learned from.
+_LOOSE_REACH = 12
 _STEPS_PER_ROW = 2
 
 
@@ -68,6 +71,8 @@ class Schedule(NamedTuple):
 class Schedules(NamedTuple):
     counting: list[Schedule]
     reach: int
+    # Whether they hold only but for some rows that were held back.
+    are_loose: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +98,7 @@ def _masks(day: int) -> list[int]:
     ]
 
 
-def taking(day: int, row_day: int) -> int:
+def _taking(day: int, row_day: int) -> int:
     """Return the mask of the cut-offs with which a line takes a row."""
     return _masks(day)[min(max(day - row_day + 1, 0), _TOO_EARLY)]
 
@@ -102,11 +107,11 @@ def _holding(payday: Payday, wait: Wait, steps: StepBudget) -> int:
     """Return the mask of the cut-offs that hold in a precedent."""
     day, paid, left = payday
     steps.take(_STEPS_PER_ROW * (len(paid) + len(left)))
-    mask = taking(day, max(wait.days_of(paid)))
-    return mask & ~taking(day, min(wait.days_of(left))) if mask and left else mask
+    mask = _taking(day, max(wait.days_of(paid)))
+    return mask & ~_taking(day, min(wait.days_of(left))) if mask and left else mask
 
 
-def waits_for(paydays: Sequence[Payday], without: frozenset[str]) -> Iterator[Wait]:
+def _waits_for(paydays: Sequence[Payday], without: frozenset[str]) -> Iterator[Wait]:
     """Yield the waits that may show in these precedents."""
     rows = {row for payday in paydays for row in (*payday.paid, *payday.left)}
     largest = max(row.size for row in rows)
@@ -117,7 +122,7 @@ def waits_for(paydays: Sequence[Payday], without: frozenset[str]) -> Iterator[Wa
             yield from (Wait(days, 0, name) for name in sorted({r.series for r in rows} - {""}))
 
 
-def schedules_in(mask: int, wait: Wait) -> list[Schedule]:
+def _schedules_in(mask: int, wait: Wait) -> list[Schedule]:
     return [Schedule(at, wait) for at in range(len(CUT_OFFS)) if mask >> at & 1]
 
 
@@ -125,8 +130,6 @@ def learn_schedules(
     paydays: Sequence[Payday], without: frozenset[str], steps: StepBudget
 ) -> Schedules | None:
     """Return the schedules that count, if any fit. `paydays` has the latest first."""
-    if len(paydays) < MANY:
-        return None
     plain = [_holding(payday, Wait(), steps) for payday in paydays]
 
     def furthest(wait: Wait) -> tuple[int, int]:
@@ -143,29 +146,79 @@ def learn_schedules(
         return found
 
     reach, mask = furthest(Wait())
-    counting = schedules_in(mask, Wait())
+    counting = _schedules_in(mask, Wait())
     if reach < len(paydays):
-        found = {wait: furthest(wait) for wait in waits_for(paydays, without)}
+        found = {wait: furthest(wait) for wait in _waits_for(paydays, without)}
         if (longest := max(found.values(), default=(0, 0))[0]) > reach:
             reach = longest
             best = [(mask, wait) for wait, (its, mask) in found.items() if its == reach]
-            counting = [schedule for each in best for schedule in schedules_in(*each)]
-    return Schedules(roundest(counting, lambda each: each.wait.limit), reach) if reach else None
+            counting = [schedule for each in best for schedule in _schedules_in(*each)]
+    if not reach:
+        return _loose_schedules(paydays, without, steps)
+    return Schedules(roundest(counting, lambda each: each.wait.limit), reach)
+
+
+def _loose_schedules(
+    paydays: Sequence[Payday], without: frozenset[str], steps: StepBudget
+) -> Schedules | None:
+    """Return the schedules that hold but for the fewest rows held back, if those are few."""
+    paydays = paydays[:_LOOSE_REACH]
+    paid = sum([len(payday.paid) for payday in paydays])
+    if len({payday.day for payday in paydays}) < len(paydays) or paid < 2 * len(paydays):
+        return None
+    most = min(len(paydays), paid // 4)
+    counts: dict[Schedule, int] = {}
+    for wait in (Wait(), *_waits_for(paydays, without)):
+        alive = _EVERY_CUT_OFF
+        for payday in paydays:
+            alive &= _holding(payday._replace(left=[]), wait, steps)
+        # For each row that was left open, the cut-offs by which it was due.
+        held: dict[DatedRow, int] = defaultdict(int)
+        for day, _, left in paydays:
+            steps.take(_STEPS_PER_ROW * len(left))
+            for row, first in zip(left, wait.days_of(left), strict=True):
+                held[row] |= _taking(day, first)
+        # The cut-offs with no fewer held rows than the index. A wait must save two to be worth it.
+        at_least = [alive] * (1 + FEW * bool(wait.days)) + [0] * (most + 1)
+        for mask in held.values():
+            if mask & alive & ~at_least[most + 1]:
+                at_least[1:] = [more | (fewer & mask) for fewer, more in pairwise(at_least)]
+        for count in range(most + 1):
+            if mask := at_least[count] & ~at_least[count + 1]:
+                counts |= dict.fromkeys(_schedules_in(mask, wait), count)
+                most = count
+                break
+    if not counts:
+        return None
+    counting = [schedule for schedule, count in counts.items() if count == most]
+    return Schedules(counting, len(paydays), are_loose=True)
 
 
 def agreed_rows(
     schedules: Sequence[Schedule], days: list[int], rows: Sequence[DatedRow], steps: StepBudget
-) -> dict[int, list[int]]:
-    """Return the places of the rows that all the schedules give to each of some sorted days."""
-    agreed = None
+) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+    """Give rows to some sorted days, and return their places by day.
+
+    The first result has the days on which all the schedules agree. The second has each row on the
+    first day to which any gives it.
+    """
+    agreed, first = None, [len(days)] * len(rows)
     for schedule in schedules:
         steps.take(2 * _STEPS_PER_ROW * (len(rows) + len(days)))
         last_days = [schedule.last_day(day) for day in days]
-        given = defaultdict(list)
-        for at, day in enumerate(schedule.wait.days_of(rows)):
-            if day <= last_days[-1]:
-                given[days[bisect_left(last_days, day)]].append(at)
-        if agreed is None:
-            agreed = dict(given)
-        agreed = {day: places for day, places in agreed.items() if given[day] == places}
-    return agreed or {}
+        numbers = [bisect_left(last_days, day) for day in schedule.wait.days_of(rows)]
+        given, first = _by_day(numbers, days), [*map(min, first, numbers)]
+        agreed = {
+            day: its
+            for day, its in (given if agreed is None else agreed).items()
+            if given[day] == its
+        }
+    return agreed or {}, _by_day(first, days)
+
+
+def _by_day(numbers: list[int], days: list[int]) -> dict[int, list[int]]:
+    places: dict[int, list[int]] = {day: [] for day in days}
+    for at, number in enumerate(numbers):
+        if number < len(days):
+            places[days[number]].append(at)
+    return places

@@ -41,7 +41,8 @@ def sentences_of(
     if "schedule" in sorts and (schedules := party.schedules):
         days = {each.line.day % 7 for each in party.precedents[: schedules.reach]}
         when = f"on {_DAYS[days.pop()]}s " if len(days) == 1 else ""
-        parts.append((when + _schedule_text(_plainest(schedules.counting)), schedules.reach))
+        but = ", with some held back" * schedules.are_loose
+        parts.append((when + _schedule_text(_plainest(schedules.counting)) + but, schedules.reach))
     if "terms" in sorts and party.terms:
         parts.append((terms_text(party.terms, period), party.terms.reach))
     if parts:
@@ -56,7 +57,10 @@ def _verb(party: Party) -> str:
 
 def _plainest(schedules: list[Schedule]) -> Schedule:
     """Choose one of the schedules that count. A week's end is likelier than its count of days."""
-    return min(schedules, key=lambda each: CUT_OFFS[each.cut_off][0] in ("day", "weekday"))
+    return min(
+        schedules,
+        key=lambda each: (each.wait.days, CUT_OFFS[each.cut_off][0] in ("day", "weekday")),
+    )
 
 
 def _schedule_text(schedule: Schedule) -> str:

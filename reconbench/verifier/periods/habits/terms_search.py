@@ -197,9 +197,39 @@ class _Search:
                 terms = boxes[:, 0, is_single]
                 terms[FEE] = least[kept[is_single]]
                 yield terms
-                boxes, widths = boxes[..., ~is_single], widths[:, ~is_single]
-            if boxes.size:
-                stack += in_batches(_split(boxes, widths.argmax(axis=0)), table)
+                boxes, widths, kept = (
+                    boxes[..., ~is_single],
+                    widths[:, ~is_single],
+                    kept[~is_single],
+                )
+            if len(kept):
+                places = self._widest(boxes, widths, deductions.take(kept, axis=2), table)
+                stack += in_batches(_split(boxes, places), table)
+
+    def _widest(
+        self, boxes: Integers, widths: Integers, deductions: Integers, table: PaymentTable
+    ) -> Integers:
+        """Return the place whose range leaves each box's deductions most in doubt.
+
+        `widths` are estimates. A bound or a condition may affect every row or none, so its part is
+        measured, by lowering it in the upper corner.
+        """
+        if not (widths[BOUND].any() or widths[CONDITION].any()):
+            places: Integers = widths.argmax(axis=0)
+            return places
+        self._spend(table, 2 * boxes.shape[-1])
+        lowered = boxes[:, [1, 1]]
+        lowered[CONDITION] = boxes[CONDITION, 0]
+        lowered[BOUND, 0] = boxes[BOUND, 0]
+        least, most = deductions.sum(axis=0)
+        no_bound, no_condition = table.deductions(lowered).sum(axis=0)
+        ranged = widths > 0
+        widths[[BOUND, CONDITION]] = 0
+        rest = widths.argmax(axis=0)
+        # The rest is up to four places, and a split narrows only one of them.
+        parts = np.array([(no_bound - least) // 2, no_condition - no_bound, most - no_condition])
+        parts = np.where([widths.any(axis=0), ranged[BOUND], ranged[CONDITION]], abs(parts), -1)
+        return np.choose(parts.argmax(axis=0), [rest, BOUND, CONDITION])
 
 
 def _split(boxes: Integers, places: Integers) -> Integers:
