@@ -5,11 +5,15 @@
 
 Each model answers the test split by greedy decoding into a run folder with a record, as
 docs/running.md describes for predictions made elsewhere. A seed that is finished is not repeated.
+docs/finetune.md has a study that was made with this script.
 """
 
 import argparse
 import hashlib
+import itertools
 import json
+import math
+import random
 import subprocess
 import sys
 import time
@@ -19,6 +23,9 @@ from pathlib import Path
 import reconbench
 
 MAX_ANSWER_TOKENS = 32
+# Every reply is begun for the model. A small base model would otherwise write prose until it is
+# cut off, and the tuned one would gain from knowing the format alone.
+REPLY_START = '{"label": "'
 # Qwen3 would otherwise spend the answer's tokens on reasoning. Other templates ignore this.
 TEMPLATE_OPTIONS = {"enable_thinking": False}
 
@@ -32,8 +39,11 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--view", default="wire", choices=["wire", "fields"])
     parser.add_argument("--prompt", default="label-only", help="a name, or a file")
     parser.add_argument("--max-length", type=int, help="in tokens; by default the model's context")
-    parser.add_argument("--steps", type=int, default=-1, help="by default one epoch")
+    parser.add_argument("--steps", type=int, help="by default one epoch")
     parser.add_argument("--batch", type=int, default=16, help="examples in a step")
+    parser.add_argument("--learning-rate", type=float, default=2e-4)
+    parser.add_argument("--layers", type=int, help="tune only the last few, which is faster")
+    parser.add_argument("--bf16", action="store_true", help="on a CPU too; faster on recent ones")
     parser.add_argument("--preregistration", type=Path)
     return parser.parse_args()
 
@@ -51,8 +61,8 @@ def encode(tasks, tokenizer, options, max_length: int) -> list[dict]:
         )
         certain = {"confidence": 1.0} if '"confidence"' in turns[0]["content"] else {}
         answer = json.dumps({"label": task["label"], **certain}) + tokenizer.eos_token
-        prompt_ids = tokenizer.encode(prompt, add_special_tokens=False)
-        answer_ids = tokenizer.encode(answer, add_special_tokens=False)
+        prompt_ids = tokenizer.encode(prompt + REPLY_START, add_special_tokens=False)
+        answer_ids = tokenizer.encode(answer.removeprefix(REPLY_START), add_special_tokens=False)
         examples.append({"id": task["id"], "prompt": prompt_ids, "answer": answer_ids})
     needed = {example["id"]: len(example["prompt"]) + MAX_ANSWER_TOKENS for example in examples}
     if too_long := [task_id for task_id, length in needed.items() if length > max_length]:
@@ -64,59 +74,58 @@ def encode(tasks, tokenizer, options, max_length: int) -> list[dict]:
     return examples
 
 
-def load_model(name: str):
+def load_model(options):
     import torch
     from transformers import AutoModelForCausalLM
 
     if torch.cuda.is_available():
-        return AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16).to("cuda")
-    return AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+        return AutoModelForCausalLM.from_pretrained(options.model, dtype=torch.bfloat16).to("cuda")
+    # In bfloat16, a CPU trains faster with plain attention than with the fused kernel.
+    fast = {"dtype": torch.bfloat16, "attn_implementation": "eager"}
+    settings = fast if options.bf16 else {"dtype": torch.float32}
+    return AutoModelForCausalLM.from_pretrained(options.model, **settings)
 
 
-def train(examples: list[dict], tokenizer, options, seed: int):
-    from datasets import Dataset
-    from peft import LoraConfig
-    from transformers import set_seed
-    from trl import SFTConfig, SFTTrainer
+def train(examples: list[dict], options, seed: int):
+    """Return the tuned model and each step's loss. The seed sets the first weights and order."""
+    import torch
+    from peft import LoraConfig, get_peft_model
+    from transformers import get_linear_schedule_with_warmup, set_seed
 
-    rows = [
-        {
-            "input_ids": example["prompt"] + example["answer"],
-            "completion_mask": [0] * len(example["prompt"]) + [1] * len(example["answer"]),
-        }
-        for example in examples
-    ]
-    # The adapter's first weights are drawn before the trainer sets its own seed.
     set_seed(seed)
-    model = load_model(options.model)
-    on_gpu = model.device.type == "cuda"
-    trainer = SFTTrainer(
-        model=model,
-        processing_class=tokenizer,
-        train_dataset=Dataset.from_list(rows),
-        peft_config=LoraConfig(
-            r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM"
-        ),
-        args=SFTConfig(
-            output_dir=str(options.out / f"adapter-{seed}"),
-            seed=seed,
-            max_length=None,  # TRL cuts examples at 1,024 tokens unless told not to.
-            completion_only_loss=True,
-            learning_rate=2e-4,
-            num_train_epochs=1,
-            max_steps=options.steps,
-            per_device_train_batch_size=1,
-            gradient_accumulation_steps=options.batch,
-            bf16=on_gpu,
-            gradient_checkpointing=on_gpu,
-            use_cpu=not on_gpu,
-            save_strategy="no",
-            report_to="none",
-        ),
-    )
-    trainer.train()
-    trainer.save_model()
-    return trainer.model
+    model = load_model(options)
+    depth, dtype = model.config.num_hidden_layers, model.dtype
+    if model.device.type == "cuda":
+        model.gradient_checkpointing_enable({"use_reentrant": False})
+    projections = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
+    layers = list(range(depth))[-(options.layers or depth) :]
+    lora = LoraConfig(r=16, lora_alpha=32, target_modules=projections, layers_to_transform=layers)
+    model = get_peft_model(model, lora).train()
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    steps = options.steps or math.ceil(len(examples) / options.batch)
+    optimizer = torch.optim.AdamW(weights, lr=options.learning_rate, weight_decay=0)
+    schedule = get_linear_schedule_with_warmup(optimizer, steps // 20, steps)
+    shuffled = itertools.cycle(random.sample(examples, len(examples)))
+    losses = []
+    for step in range(1, steps + 1):
+        losses.append(0.0)
+        for example in itertools.islice(shuffled, options.batch):
+            ids = torch.tensor([example["prompt"] + example["answer"]], device=model.device)
+            kept = len(example["answer"])  # Only the answer's tokens need logits.
+            with torch.autocast(model.device.type, torch.bfloat16, dtype == torch.bfloat16):
+                logits = model(ids[:, :-1], logits_to_keep=kept, use_cache=False).logits[0]
+            loss = torch.nn.functional.cross_entropy(
+                logits.float(), ids[0, -kept:], reduction="sum"
+            )
+            (loss / options.batch).backward()
+            losses[-1] += loss.item() / options.batch
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        print(f"Seed {seed}, step {step} of {steps}: loss {losses[-1]:.3f}", flush=True)
+    model.save_pretrained(options.out / f"adapter-{seed}")
+    return model, losses
 
 
 def predict(model, tokenizer, examples: list[dict]) -> list[dict]:
@@ -135,7 +144,7 @@ def predict(model, tokenizer, examples: list[dict]) -> list[dict]:
             max_new_tokens=MAX_ANSWER_TOKENS,
         )[0, prompt.shape[1] :].tolist()
         request = {
-            "output": tokenizer.decode(reply, skip_special_tokens=True),
+            "output": REPLY_START + tokenizer.decode(reply, skip_special_tokens=True),
             "finish_reason": "stop" if reply[-1] == tokenizer.eos_token_id else "length",
             "prompt_tokens": prompt.shape[1],
             "completion_tokens": len(reply),
@@ -148,7 +157,9 @@ def predict(model, tokenizer, examples: list[dict]) -> list[dict]:
 def record_of(options, seed: int | None) -> dict:
     """Return what `audit` needs to tell the runs apart and to compare their conditions."""
     plan = options.preregistration
-    training = f"LoRA rank 16, steps {options.steps}, batch {options.batch}"
+    steps = f"{options.steps} steps" if options.steps else "one epoch"
+    layers = f"the last {options.layers} layers" if options.layers else "all layers"
+    training = f"LoRA on {layers}, {steps}, batch {options.batch}, rate {options.learning_rate}"
     return {
         **reconbench.run_record(options.dataset, view=options.view, prompt=options.prompt),
         "model": options.model,
@@ -161,7 +172,8 @@ def record_of(options, seed: int | None) -> dict:
         "preregistration_sha256": plan and hashlib.sha256(plan.read_bytes()).hexdigest(),
         "stated": {
             "checkpoint": options.model if seed is None else f"{options.model} + {training}",
-            "runtime": f"transformers {version('transformers')}",
+            "runtime": f"transformers {version('transformers')}{', bf16' if options.bf16 else ''}",
+            "reply_start": REPLY_START,
         },
     }
 
@@ -188,11 +200,16 @@ def main() -> int:
             if json.loads(record_file.read_bytes()) != record:
                 raise reconbench.InputError("made under other settings; change --out", folder)
             continue
-        if seed is None:
-            rows = predict(load_model(options.model), tokenizer, test_set)
-        else:
-            rows = predict(train(train_set, tokenizer, options, seed), tokenizer, test_set)
         folder.mkdir(parents=True, exist_ok=True)
+        if seed is None:
+            model = load_model(options)
+        else:
+            started = time.process_time()
+            model, losses = train(train_set, options, seed)
+            seconds = round(time.process_time() - started)
+            log = {"cpu_seconds": seconds, "losses": [round(loss, 3) for loss in losses]}
+            (folder / "training.json").write_text(json.dumps(log), encoding="utf-8")
+        rows = predict(model, tokenizer, test_set)
         lines = "".join(json.dumps(row) + "\n" for row in rows)
         (folder / "predictions.jsonl").write_text(lines, encoding="utf-8")
         record_file.write_text(json.dumps(record, indent=1), encoding="utf-8")
