@@ -119,7 +119,9 @@ class Period:
         if "account_decides" not in without:
             self._mark_known_accounts()
         self.unit = unit = int(10**self._digits)
-        self.minor_unit = 1 if self._minor_digits is None else unit // int(10**self._minor_digits)
+        self.minor_unit = unit // int(
+            10 ** (2 if self._minor_digits is None else self._minor_digits)
+        )
         # The least and the most days by which a line may follow its row.
         self.earliest, self.latest = policy["window"]
         self.max_parts = policy["max_parts"]

@@ -1,6 +1,6 @@
 """The catalogue of docs/habits.md, written out plainly: one habit and one precedent at a time.
 
-It shares no arithmetic with the learner. Amounts are in cents, and rates in hundredths of a percent.
+It shares no code with the learner. Amounts are in cents, and rates in hundredths of a percent.
 """
 
 from datetime import date, timedelta
@@ -85,7 +85,7 @@ def _fees(terms, rows, paid, earlier):
 
 
 def _counting(fitting):
-    """Take each habit with its reach, its number of twists and its limit. Return those that count."""
+    """Return the habits that count. Each comes with its reach, count of twists and limit."""
     best = max(((reach, -twists) for _, reach, twists, _ in fitting), default=(0, 0))
     kept = [(habit, limit) for habit, reach, twists, limit in fitting if (reach, -twists) == best]
     roundest = {limit for _, limit in kept if str(limit).rstrip("0") in ("1", "2", "25", "5")}
@@ -161,7 +161,7 @@ def waits(series):
 
 
 def counting_schedules(precedents, series):
-    """Return the reach and the schedules that count. A precedent is day, paid rows and open rows."""
+    """Return the reach and the schedules that count. A precedent is day, paid and open rows."""
 
     def holds(schedule):
         return lambda precedent: set(due(schedule, precedent[0], precedent[2])) == set(precedent[1])

@@ -48,7 +48,8 @@ def test_a_brute_force_of_the_rules_agrees_on_awkward_periods():
         for group in expected["groups"]:
             seen.update([group["by"], *group["flags"], group["interchangeable"]])
     assert seen["too large"] < 10
-    assert min(seen[name] for name in {*PASSES, *FLAGS, *REASONS, True} - later_clauses(1)) >= 2
+    names = {*PASSES, *FLAGS, *REASONS, True} - later_clauses(1) - {"schedule"}
+    assert min(seen[name] for name in names) >= 2
 
 
 def test_cp_sat_agrees_on_awkward_periods():

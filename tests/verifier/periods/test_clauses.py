@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from reconbench import InputError
-from reconbench.clauses import CLAUSES, SWITCHES, later_clauses
+from reconbench.clauses import CLAUSES, HABITS, SWITCHES, later_clauses
 from reconbench.task import FLAGS, PASSES, REASONS
 from reconbench.verifier.periods import settle, steps
 from reconbench.verifier.periods.items import Period
@@ -121,7 +121,7 @@ DECIDED = {
 }
 
 
-@pytest.mark.parametrize("name", [clause.name for clause in CLAUSES if clause.edition == 1])
+@pytest.mark.parametrize("name", sorted({*SWITCHES} - later_clauses(1) - {*HABITS}))
 def test_a_clause_decides_its_case(name):
     rows, lines, *expected = DECIDED[name]
     for without, outcome in zip(((), {name}), expected, strict=True):
@@ -321,7 +321,11 @@ def test_an_ambiguous_item_has_a_candidate_of_its_own_and_a_rival():
 
 
 def test_the_manual_names_each_clause_and_each_limit():
-    manual = (Path(__file__).parents[3] / "docs/period-rules.md").read_text(encoding="utf-8")
-    assert [name for name in SWITCHES if f"`{name}`" not in manual] == []
+    manual, habits = (
+        (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
+        for page in ("period-rules.md", "habits.md")
+    )
+    pages = dict.fromkeys(SWITCHES, manual) | dict.fromkeys(HABITS, habits)
+    assert [name for name, page in pages.items() if f"`{name}`" not in page] == []
     for limit in (steps.FREE_STEPS, steps.SHARED_STEPS, steps.MOST_STEPS):
         assert f"{limit:,}" in manual.split()

@@ -13,6 +13,7 @@ from reconbench.verifier.periods.habits.schedules import (
     Payday,
     Schedules,
     learn_schedules,
+    waits_for,
 )
 from reconbench.verifier.periods.habits.terms import EARLY, LONGEST_LAG, Payment, Row, Terms
 from reconbench.verifier.periods.habits.terms_search import learn_terms
@@ -53,6 +54,7 @@ class Party:
         self._rows = rows
         self._goes_both_ways = goes_both_ways
         self._shares: dict[tuple[PeriodItem, int], int] = {}
+        self._expected: dict[object, tuple[int, ...]] = {}
 
     @cached_property
     def name(self) -> str:
@@ -95,27 +97,26 @@ class Party:
         size = -(-self.sign * row.amount // self._period.unit)
         return DatedRow(row.day, size, series_of(row.reference))
 
-    def _paydays(self, steps: StepBudget) -> Iterator[Payday]:
+    def _paydays(self, dated: dict[PeriodItem, DatedRow], steps: StepBudget) -> Iterator[Payday]:
         """Yield the precedents with the rows that were open at each, going back in time."""
-        settling = sorted(filter(self.is_scheduled, self._rows), key=self._rows.__getitem__)
-        open_rows: dict[PeriodItem, DatedRow] = {}
+        settling = sorted(dated, key=self._rows.__getitem__)
+        open_rows: Items = []
         for line, rows, _ in self.precedents:
             while settling and self._rows[settling[-1]] >= line.day:
-                row = settling.pop()
-                open_rows[row] = self.dated(row)
+                open_rows.append(settling.pop())
             steps.take(len(open_rows))
-            paid = {row: open_rows.get(row) or self.dated(row) for row in rows}
-            open_rows = {row: dated for row, dated in open_rows.items() if row.day <= line.day}
-            left = [dated for row, dated in open_rows.items() if row not in paid]
-            yield Payday(line.day, [*paid.values()], left)
+            open_rows, paid = [row for row in open_rows if row.day <= line.day], set(rows)
+            left = [dated[row] for row in open_rows if row not in paid]
+            yield Payday(line.day, [dated.get(row) or self.dated(row) for row in rows], left)
 
     @cached_property
     def schedules(self) -> Schedules | None:
-        without = self._period.without
-        if "schedule" in without or len(self.precedents) < MANY:
+        if "schedule" in self._period.without or len(self.precedents) < MANY:
             return None
+        dated = {row: self.dated(row) for row in self._rows if self.is_scheduled(row)}
+        waits = waits_for(dated.values(), self._period.without)
         return self.within_limit(
-            "schedule", lambda steps: learn_schedules([*self._paydays(steps)], without, steps)
+            "schedule", lambda steps: learn_schedules(self._paydays(dated, steps), waits, steps)
         )
 
     def _minor(self, amount: int) -> int:
@@ -195,8 +196,11 @@ class Party:
         """Return the different amounts that its terms expect of a line for these rows."""
         if not (terms := self.terms) or not self._is_in_minor_units(rows):
             return ()
-        amounts = terms.amounts(self._priced(rows, line), self._earlier(line))
-        return tuple([self.sign * amount * self._period.minor_unit for amount in amounts])
+        key = self._priced(rows, line), self._earlier(line) if terms.have_reserve else ()
+        if key not in self._expected:
+            unit = self.sign * self._period.minor_unit
+            self._expected[key] = tuple([unit * amount for amount in terms.amounts(*key)])
+        return self._expected[key]
 
     def shares(self, rows: Items, line: PeriodItem, most: int) -> tuple[list[int], set[int]]:
         """Return a share for each row, and the sums of shares with which a line may be on terms.

@@ -6,10 +6,10 @@ At a precedent, the paid rows and the rows left open put a schedule's cut-off be
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise, tee
 from typing import NamedTuple
 
 from reconbench.verifier.periods.habits.catalogue import FEW, LIMITS, MANY, roundest
@@ -23,6 +23,7 @@ CUT_OFFS = (
 _WAIT_DAYS = (7, 14, 30)
 # No cut-off lies so many days before its line.
 _TOO_EARLY = 66
+_OVERDUE = _TOO_EARLY + max(_WAIT_DAYS)
 _EVERY_CUT_OFF = 2 ** len(CUT_OFFS) - 1
 # The most precedents that a loose schedule is learned from.
 _LOOSE_REACH = 12
@@ -111,15 +112,15 @@ def _holding(payday: Payday, wait: Wait, steps: StepBudget) -> int:
     return mask & ~_taking(day, min(wait.days_of(left))) if mask and left else mask
 
 
-def _waits_for(paydays: Sequence[Payday], without: frozenset[str]) -> Iterator[Wait]:
-    """Yield the waits that may show in these precedents."""
-    rows = {row for payday in paydays for row in (*payday.paid, *payday.left)}
-    largest = max(row.size for row in rows)
-    for days in _WAIT_DAYS:
-        if "limit_wait" not in without:
-            yield from (Wait(days, limit) for limit in LIMITS if limit < largest)
-        if "series_wait" not in without:
-            yield from (Wait(days, 0, name) for name in sorted({r.series for r in rows} - {""}))
+def waits_for(rows: Collection[DatedRow], without: frozenset[str]) -> list[Wait]:
+    """Return the waits that may show among a party's rows."""
+    largest = max([row.size for row in rows], default=0)
+    limits = [] if "limit_wait" in without else [limit for limit in LIMITS if limit < largest]
+    series = [] if "series_wait" in without else sorted({row.series for row in rows} - {""})
+    return [
+        *(Wait(days, limit) for days in _WAIT_DAYS for limit in limits),
+        *(Wait(days, 0, name) for days in _WAIT_DAYS for name in series),
+    ]
 
 
 def _schedules_in(mask: int, wait: Wait) -> list[Schedule]:
@@ -127,51 +128,61 @@ def _schedules_in(mask: int, wait: Wait) -> list[Schedule]:
 
 
 def learn_schedules(
-    paydays: Sequence[Payday], without: frozenset[str], steps: StepBudget
+    paydays: Iterator[Payday], waits: Sequence[Wait], steps: StepBudget
 ) -> Schedules | None:
-    """Return the schedules that count, if any fit. `paydays` has the latest first."""
-    plain = [_holding(payday, Wait(), steps) for payday in paydays]
+    """Return the schedules that count, or else the loose ones. `paydays` has the latest first."""
+    latest: Iterator[tuple[Payday, int]] = ((it, _holding(it, Wait(), steps)) for it in paydays)
+
+    def going_back() -> Iterator[tuple[Payday, int]]:
+        """Start from the latest precedent. Most waits fail at once, so few others are ever read."""
+        nonlocal latest
+        latest, again = tee(latest)
+        return again
 
     def furthest(wait: Wait) -> tuple[int, int]:
         """Return the longest reach of a fitting schedule with this wait, and its cut-offs."""
         alive, found = _EVERY_CUT_OFF, (0, 0)
         # The cut-offs with which the wait has shown once and twice.
-        shown = [0 if wait.days else _EVERY_CUT_OFF] * FEW
-        for at, payday in enumerate(paydays):
-            if not (alive := alive & _holding(payday, wait, steps)):
+        once = twice = 0 if wait.days else _EVERY_CUT_OFF
+        for reach, (payday, plain) in enumerate(going_back(), 1):
+            if not (alive := alive & (_holding(payday, wait, steps) if wait.days else plain)):
                 break
-            shown = [shown[0] | ~plain[at], shown[1] | (shown[0] & ~plain[at])]
-            if at + 1 >= MANY and alive & shown[1]:
-                found = at + 1, alive & shown[1]
+            once, twice = once | ~plain, twice | (once & ~plain)
+            if reach >= MANY and alive & twice:
+                found = reach, alive & twice
         return found
 
     reach, mask = furthest(Wait())
     counting = _schedules_in(mask, Wait())
-    if reach < len(paydays):
-        found = {wait: furthest(wait) for wait in _waits_for(paydays, without)}
+    if any(islice(going_back(), reach, None)):
+        found = {wait: furthest(wait) for wait in waits}
         if (longest := max(found.values(), default=(0, 0))[0]) > reach:
             reach = longest
             best = [(mask, wait) for wait, (its, mask) in found.items() if its == reach]
             counting = [schedule for each in best for schedule in _schedules_in(*each)]
     if not reach:
-        return _loose_schedules(paydays, without, steps)
+        return _loose_schedules([each for each, _ in islice(latest, _LOOSE_REACH)], waits, steps)
     return Schedules(roundest(counting, lambda each: each.wait.limit), reach)
 
 
 def _loose_schedules(
-    paydays: Sequence[Payday], without: frozenset[str], steps: StepBudget
+    paydays: Sequence[Payday], waits: Sequence[Wait], steps: StepBudget
 ) -> Schedules | None:
     """Return the schedules that hold but for the fewest rows held back, if those are few."""
-    paydays = paydays[:_LOOSE_REACH]
     paid = sum([len(payday.paid) for payday in paydays])
     if len({payday.day for payday in paydays}) < len(paydays) or paid < 2 * len(paydays):
         return None
     most = min(len(paydays), paid // 4)
+    overdue = [row for row in paydays[0].left if row.day < paydays[0].day - _OVERDUE]
+    if len(set(overdue)) > most:
+        return None
     counts: dict[Schedule, int] = {}
-    for wait in (Wait(), *_waits_for(paydays, without)):
+    for wait in (Wait(), *waits):
         alive = _EVERY_CUT_OFF
         for payday in paydays:
             alive &= _holding(payday._replace(left=[]), wait, steps)
+        if not alive:
+            continue
         # For each row that was left open, the cut-offs by which it was due.
         held: dict[DatedRow, int] = defaultdict(int)
         for day, _, left in paydays:

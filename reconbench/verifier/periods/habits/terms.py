@@ -9,7 +9,8 @@ Amounts are in minor units, and signed so that the line is positive.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +33,12 @@ VATS = (0, 25, 21, 20, 19)
 LARGE = LIMITS[::-1]
 EARLY = (7, 10, 14, 21, 30)
 SURCHARGES = tuple(range(5, 61, 5))
-RESERVES = ((0, 0), *((percent, lag) for percent in (5, 10) for lag in range(1, 7)))
 LONGEST_LAG = 6
+_RESERVED = (5, 10)
+RESERVES = ((0, 0), *product(_RESERVED, range(1, LONGEST_LAG + 1)))
+
+_LARGE, _EARLY, _SURCHARGES = np.array(LARGE), np.array(EARLY), np.array(SURCHARGES, np.int32)
+_CELLS_PER_BATCH = 60_000
 
 
 class Row(NamedTuple):
@@ -107,20 +112,17 @@ class PaymentTable:
         self._credit_notes = np.flatnonzero(amounts < 0)
 
         ages = np.array([row.age for row in rows])[:, None]
-        is_total = np.zeros((len(rows), 1), bool)
-        is_total[[end - 1 for end in ends]] = True
-        met = np.hstack([~is_total, amounts > unit * np.array(LARGE), ages <= np.array(EARLY)])
+        totals = [end - 1 for end in ends]
         # For each value of CONDITION, and last for a rate on the total, the rows with a deduction.
-        self.applies = np.hstack([met & ~is_total, is_total]).astype(dtype)
+        self._applies = applies = np.ones((len(rows), 1 + len(LARGE) + len(EARLY) + 1), dtype)
+        applies[:, 1 : 1 + len(LARGE)] = amounts > unit * _LARGE
+        applies[:, 1 + len(LARGE) : -1] = ages <= _EARLY
+        applies[:, -1] = applies[totals] = 0
+        applies[totals, -1] = 1
 
-        self._surcharges = np.zeros((len(rows), 1 + len(series) * len(SURCHARGES)), dtype)
-        for at, name in enumerate(series):
-            its = [number for number, row in enumerate(rows) if row.series == name]
-            start = 1 + at * len(SURCHARGES)
-            self._surcharges[its, start : start + len(SURCHARGES)] = SURCHARGES
-        self._floors, self._caps = np.full((2, 2 * MOST_BOUND + 1), [[-most], [most]], dtype)
-        bounds = unit * np.arange(1, MOST_BOUND + 1)
-        self._floors[1 : MOST_BOUND + 1] = self._caps[MOST_BOUND + 1 :] = bounds
+        numbers = {name: at for at, name in enumerate(series)}
+        self._series = np.array([numbers.get(row.series, len(series)) for row in rows], np.int32)
+        self._floors, self._caps = _bounds(unit, dtype)
 
         # For each payment: how often a fee on top is taken, by the value of PER_ROW, and how much
         # less than its rows it pays apart from the reserve, by the value of RESERVE.
@@ -134,7 +136,9 @@ class PaymentTable:
         """
         parts = self._net.take(corners[VAT], axis=1)
         if corners[SERIES].any():
-            parts *= self._surcharges.take(corners[SERIES], axis=1) + corners[RATE]
+            which, steps = np.divmod(corners[SERIES] - 1, len(SURCHARGES))
+            is_dearer = self._series[:, None, None] == which
+            parts *= is_dearer * _SURCHARGES.take(steps) + corners[RATE]
         else:
             parts *= corners[RATE]
         parts += WHOLE // 2
@@ -146,7 +150,7 @@ class PaymentTable:
         if corners[BOUND].any():
             np.maximum(parts, self._floors.take(corners[BOUND]), out=parts)
             np.minimum(parts, self._caps.take(corners[BOUND]), out=parts)
-        applies = self.applies.take(corners[CONDITION] - corners[ON_TOTAL], axis=1)
+        applies = self._applies.take(corners[CONDITION] - corners[ON_TOTAL], axis=1)
         if len(notes):
             applies[notes] = np.where(parts[notes] < 0, applies[notes, ::-1], applies[notes])
         parts *= applies
@@ -160,15 +164,23 @@ class PaymentTable:
         return excess
 
 
+@cache
+def _bounds(unit: int, dtype: np.dtype[Any]) -> tuple[Integers, Integers]:
+    """Return the least and the most that a row's deduction may be, by the value of BOUND."""
+    endless = 10**100 if dtype.hasobject else np.iinfo(dtype).max
+    bounds, none = [*range(unit, (MOST_BOUND + 1) * unit, unit)], [endless] * MOST_BOUND
+    floors = np.array([-endless, *bounds, *[-endless] * MOST_BOUND], dtype)
+    return floors, np.array([endless, *none, *bounds], dtype)
+
+
 def _shortfalls(payment: Payment) -> list[int]:
     total = payment.total
-    totals = [total, *payment.earlier, *[0] * (LONGEST_LAG - len(payment.earlier))]
-    held = {percent: [share(each, percent, 100) for each in totals] for percent in (5, 10)}
-    short = total - payment.paid
-    return [
-        short,
-        *[short - held[percent][0] + held[percent][lag] for percent, lag in RESERVES[1:]],
-    ]
+    found = [total - payment.paid]
+    for percent in _RESERVED:
+        rest = found[0] - share(total, percent, 100)
+        found += [rest + share(each, percent, 100) for each in payment.earlier]
+        found += [rest] * (LONGEST_LAG - len(payment.earlier))
+    return found
 
 
 class Terms(NamedTuple):
@@ -219,9 +231,6 @@ class Terms(NamedTuple):
         first = self.first
         halves = bool(first[RESERVE]) + first[ON_TOTAL] * (1 + bool(first[VAT]))
         return halves * (rows + 1) // 2
-
-
-_CELLS_PER_BATCH = 60_000
 
 
 def in_batches(array: Integers, table: PaymentTable) -> list[Integers]:

@@ -45,6 +45,7 @@ from reconbench.verifier.periods.steps import MOST_STEPS, StepBudget
 _MOST_TWISTS = 3
 _CELLS_PER_STEP = 8
 _STEPS_PER_BATCH = 500
+_STEPS_PER_SERIES = 500
 # Fewer boxes than this take no less time, so they are split into more parts.
 _ENOUGH_BOXES = 256
 # The places up to here have ranges in a box.
@@ -71,11 +72,12 @@ def learn_terms(payments: tuple[Payment, ...], unit: int, without: frozenset[str
         needed = max(MANY, best.reach + 1 if best else 0, short[FEW - 1] + 1)
         if needed > len(payments):
             break
+        search.steps.take(_STEPS_PER_SERIES * len(series) * twists**3)
         best = search.best(_first_boxes(twists, len(series), unit, without), needed) or best
     return best
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _first_boxes(twists: int, series: int, unit: int, without: frozenset[str]) -> Integers:
     """Return a box for each set of so many twists, with each way to take the rate and the fee."""
     # Of several series, terms have one at most. Listing the sets with none first keeps this linear.
@@ -115,7 +117,7 @@ class _Search:
         self._series = series
         self._unit = unit
         self._telling = telling
-        self._steps = StepBudget(MOST_STEPS)
+        self.steps = StepBudget(MOST_STEPS)
         self._all = PaymentTable(payments, series, unit)
         self._samples: dict[int, tuple[PaymentTable, Integers]] = {}
 
@@ -137,7 +139,7 @@ class _Search:
 
     def _spend(self, table: PaymentTable, count: int) -> None:
         slowness = 30 if table.dtype == object else 1
-        self._steps.take(_STEPS_PER_BATCH + slowness * table.size * count // _CELLS_PER_STEP)
+        self.steps.take(_STEPS_PER_BATCH + slowness * table.size * count // _CELLS_PER_STEP)
 
     def _reach(self, terms: Integers) -> Integers:
         """Return how far each of the terms reaches, or zero if one of its twists does not show."""
@@ -229,7 +231,8 @@ class _Search:
         # The rest is up to four places, and a split narrows only one of them.
         parts = np.array([(no_bound - least) // 2, no_condition - no_bound, most - no_condition])
         parts = np.where([widths.any(axis=0), ranged[BOUND], ranged[CONDITION]], abs(parts), -1)
-        return np.choose(parts.argmax(axis=0), [rest, BOUND, CONDITION])
+        places = np.choose(parts.argmax(axis=0), [rest, BOUND, CONDITION])
+        return places
 
 
 def _split(boxes: Integers, places: Integers) -> Integers:
