@@ -1,7 +1,7 @@
 """Rebuilds the published audits and tables, the README's leaderboards and docs/audit.png.
 
-`make report` fits nothing. `make baselines` passes --fit, which first writes exports/baselines/ and
-exports/baselines-periods/.
+`make report` fits nothing. `make baselines` passes --fit, which first writes the folders
+exports/baselines*/.
 """
 
 import argparse
@@ -73,6 +73,19 @@ KINDS = {
             "reference-only": "Matches by quoted references alone",
             "silence": "Leaves every item to a person",
             "amount-and-date": "Matches equal amounts that are close in time",
+        },
+    ),
+    "histories": Published(
+        "-history",
+        period_facts,
+        {
+            "link_skill": "Link skill",
+            "closed": "Months wholly right",
+            "match_rate": "Matches found",
+        },
+        {
+            "learner": "Learns each party's payer and a flat rate, as products do",
+            "greedy": "The rule engine above, which ignores the history",
         },
     ),
 }
@@ -180,4 +193,4 @@ if __name__ == "__main__":
         build(Path(__file__).resolve().parents[1], fit=() if chosen is None else chosen or KINDS)
     except ReconbenchError as error:
         sys.exit(f"Error: {error}")
-    print("Wrote exports/report/, exports/report-periods/ and the README's leaderboards.")
+    print("Wrote the folders exports/report*/ and the README's leaderboards.")

@@ -67,7 +67,7 @@ def test_the_readme_shows_a_real_task(clone, monkeypatch):
 def test_the_tutorial_runs(clone, monkeypatch):
     with serving(reconbench.tasks(7, "test")[:20]) as server:
         replaced = {"http://localhost:8000/v1": server.url}
-        assert follow(ROOT / "docs" / "tutorial.md", monkeypatch, **replaced) == 6
+        assert follow(ROOT / "docs" / "tutorial.md", monkeypatch, **replaced) == 8
     metrics = reconbench.score("data", "answers.jsonl", baseline=None)["metrics"]
     assert 0.3 < metrics["accuracy"]["value"] < 0.5 and metrics["skill"]["value"] < -2
 

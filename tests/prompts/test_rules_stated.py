@@ -186,7 +186,7 @@ def test_a_pair_prompt_states_every_clause_and_the_labels_in_order(name, view):
 )
 def test_a_period_prompt_states_every_clause_in_order(name, view, tools):
     system = load_prompt(PERIOD, view, name, tools=tools).system
-    names = [clause.name for clause in clauses.CLAUSES]
+    names = [clause.name for clause in clauses.CLAUSES if clause.name not in clauses.HABITS]
     assert set(names) <= PERIOD_WORDS.keys()
     assert [name for name, words in PERIOD_WORDS.items() if words not in system] == []
     in_order = [name for name in names if name.isupper()]

@@ -99,10 +99,15 @@ def _difficulty(study: Study) -> list[AuditFinding]:
     easy, hard = (bands.get(BANDS[end], {}).get(metric, NO_FIGURE) for end in (0, -1))
     if min(easy["n"], hard["n"]) < _FEWEST_IN_A_BAND:
         return []
+    share = "right"
+    if easy["value"] == 0 and "case_accuracy" in bands[BANDS[0]]:
+        # Where no whole task is right, only the cases can show a difference.
+        metric, share = "case_accuracy", f"of the {study.kind.case_word}s right"
+        easy, hard = (bands[BANDS[end]][metric] for end in (0, -1))
     is_harder = (hard["value"] or 0) < (easy["value"] or 0)
     sentence = (
         f"Hard {study.kind.task_word}s are {'' if is_harder else 'no '}harder for the baseline "
-        f"{baseline}. It gets {in_full(easy)} right at difficulty {BANDS[0]}, and "
+        f"{baseline}. It gets {in_full(easy)} {share} at difficulty {BANDS[0]}, and "
         f"{in_full(hard)} at {BANDS[-1]}."
     )
     advice = "Do not read the slices by difficulty as easy and hard."

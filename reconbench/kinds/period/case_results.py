@@ -30,7 +30,7 @@ def case_results(
 def invented_results(tasks: Sequence[Row], outcomes: PeriodOutcomes) -> list[CaseResult]:
     """Return a result for each entry with an unknown id, costliest first."""
     results = [
-        _result(task, case, [f"The period has no row or line {_listed(case.ids, ', ')}."])
+        _result(task, case, [f"The period has no row or line {_listed(case.ids, ', ')} to place."])
         for task, period in zip(tasks, outcomes.periods, strict=True)
         for case in period.invented
     ]

@@ -22,6 +22,7 @@ _FEWEST_FOR_A_PAYER, _FEWEST_FOR_A_RATE, _MOST_FOR_A_RATE = 2, 5, 10
 _MOST_TO_CHOOSE_FROM = 16
 # A line that is within this share of what an exact rate gives is taken to be off that rate.
 _NEAR = Fraction(1, 100)
+_WIDEST = Fraction(2, 100)
 _CONFIDENCE = {"exact": 0.95, "near": 0.7}
 
 Words = tuple[str, ...]
@@ -199,7 +200,9 @@ class _Learner:
         rows = sorted((row for row in rows if row.day <= line.day), key=by_age)
         oldest = list(accumulate([row] for row in rows))
         if not rate.is_exact:
-            ways = [way for way in oldest if rate.explains(way, line)]
+            # With a wide margin, the wrong rows fit as readily as the right ones.
+            is_safe = rate.error <= _WIDEST * abs(line.amount)
+            ways = [way for way in oldest if is_safe and rate.explains(way, line)]
             return ways[0] if len(ways) == 1 and _pays_oldest_first(self._past[party]) else []
         ways = [way for way in oldest if rate.explains(way, line)] or [
             list(way)

@@ -37,6 +37,7 @@ INVENTED = "INVENTED"
 MONEY_COLUMNS = ("fields", "policy")
 
 _UNKNOWN_ID = "some ids are not in their period, and each entry with one is charged"
+_SETTLED = "some entries hold only items that were settled before, and are not scored"
 _USED_TWICE = "some ids are used twice, and each use is judged on its own"
 _LONE = "some groups have one item (an unmatched item belongs under open)"
 _SOME_FLAGS = "some groups have no flags key, though others do, and count as unchecked"
@@ -97,6 +98,7 @@ class MarkedPeriod:
 def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:
     """Give each case its verdict. Faults in the claims' ids and flags go to their `problems`."""
     cases, case_of = _true_cases(task)
+    _drop_settled(task, claims)
     money, invented, wrong = _Money(task, claims), [], []
     for group in claims.groups:
         touched = list({case_of[item]: None for item in group.ids if item in case_of})
@@ -128,6 +130,18 @@ def mark(task: Row, claims: Claims, costs: Mapping[str, float]) -> MarkedPeriod:
         )
     _note_problems(claims, case_of)
     return MarkedPeriod(cases, invented, wrong, claims)
+
+
+def _drop_settled(task: Row, claims: Claims) -> None:
+    """Drop the entries that hold only items of a history, which are no cases."""
+    groups = task.get("fields", {}).get("settled", ())
+    settled = {item["id"] for group in groups for item in group["rows"] + group["lines"]}
+    if settled:
+        entries = [*(group.ids for group in claims.groups), *([item] for item, _ in claims.open)]
+        if dropped := [ids[0] for ids in entries if settled.issuperset(ids)]:
+            claims.problems[_SETTLED] += dropped
+        claims.groups = [group for group in claims.groups if not settled.issuperset(group.ids)]
+        claims.open = [(item, reason) for item, reason in claims.open if item not in settled]
 
 
 def _true_cases(task: Row) -> tuple[list[MarkedCase], dict[str, MarkedCase]]:
