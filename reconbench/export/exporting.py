@@ -69,13 +69,12 @@ def export_dataset(
 
     The formats for training are "sft", "prompt-completion", "grpo" and "verl". `splits` is for them
     (by default train and validation), "files" (all) and "harbor" (test), and `view` (by default
-    "wire") for them alone.
-    `rationale` puts the working in each reply, and `tools` makes "grpo" rows for a
-    `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count lengths with.
-    `push` names a repository on the Hub, which is private unless `public`. Without `answers`, no
-    column or file gives them. `limit` keeps the first tasks of each split, and is not for "hf".
-    `url`, `creator` and `published` (such as "2027-01-31") say in the Croissant metadata of "hf"
-    where, by whom and when the dataset is published.
+    "wire") for them alone. `rationale` puts the working in each reply, and `tools` makes "grpo"
+    rows for a `Desk`. `tokenizer` is a model's name on the Hub, or a tokenizer.json, to count
+    lengths with. `push` names a repository on the Hub, which is private unless `public`. Without
+    `answers`, no column or file gives them. `limit` keeps the first tasks of each split, and is not
+    for "hf". `url`, `creator` and `published` (such as "2027-01-31") say in the Croissant metadata
+    of "hf" where, by whom and when the dataset is published.
     """
     as_choice("format", format, _WRITERS)
     rationale, answers = as_flag("rationale", rationale), as_flag("answers", answers)

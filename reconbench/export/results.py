@@ -7,11 +7,10 @@ class ExportResult(TypedDict):
     """An export's record, as in its export.json. `counts` are of tasks, by split.
 
     `prompts` gives each view's prompt, with its hash. All but "files" and "harbor" have
-    `prompt_lengths`.
-    "hf" has the card's `baselines` and `contamination`, or None where they could not be measured.
-    `max_length` and `max_completion_length` are the tokens to allow in training, for a whole
-    example and for its reply. Only a push has `commit_url`. `croissant_lacks` names the options
-    that croissant.json still needs.
+    `prompt_lengths`. "hf" has the card's `baselines` and `contamination`, or None where they could
+    not be measured. `max_length` and `max_completion_length` are the tokens to allow in training,
+    for a whole example and for its reply. Only a push has `commit_url`. `croissant_lacks` names the
+    options that croissant.json still needs.
     """
 
     reconbench_export: int

@@ -4,6 +4,7 @@ Inspect imports this module for each of its commands, so what is slow to load is
 """
 
 import json
+import math
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -218,6 +219,8 @@ def figures() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         from reconbench.integrations import harness
 
+        if not scores:  # Inspect asks before the first task is done.
+            return math.nan
         facts = [_facts(sample.score) for sample in scores]
         kind, targets = kind_named(facts[0]["kind"]), [one["label"] for one in facts]
         replies = [kind.prompting.vote(one["requests"]) for one in facts]

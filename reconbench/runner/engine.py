@@ -1,5 +1,6 @@
 """`run_engine` runs a user's program on each period's folder, and records a run."""
 
+import json
 import os
 import shlex
 from collections.abc import Sequence
@@ -67,7 +68,7 @@ def run_engine(
         group=group,
         train_seed=train_seed,
         preregistration=preregistration,
-        hardware=hardware,
+        hardware=None if hardware is None else as_text("hardware", hardware),
     )
     record = {key: value for key, value in plan.record.items() if key not in _ONLY_OF_MODELS}
     record |= {"view": workspace.FILES_VIEW, "tool_access": "program", "channel": ENGINE}
@@ -128,10 +129,14 @@ def _read_answer(kind: Kind, folder: Path) -> Any:
     if len(files) != 1:
         both, nor = ("both", "and") if files else ("neither", "nor")
         raise InputError(f"the program wrote {both} {f' {nor} '.join(_ANSWER_FILES)}")
+    # A shell makes the file before the program that is to fill it starts.
+    if not files[0].stat().st_size:
+        raise InputError("the file is empty", files[0])
     rows = read_predictions(files[0], kind.grader.answers, [folder.name]).rows
     if list(rows) != [folder.name] or not isinstance(rows[folder.name].answer, dict):
         raise InputError('this is no answer to this period, with "groups" and "open"', files[0])
-    return rows[folder.name].answer
+    # Python's JSON reader takes NaN, which other readers of the run would not.
+    return json.loads(json.dumps(rows[folder.name].answer), parse_constant=str)
 
 
 def _summary(journal: Journal, out: str, resumed: int) -> EngineResult:

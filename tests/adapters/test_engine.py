@@ -78,6 +78,7 @@ def test_it_resumes_on_tasks_without_answers_and_is_compared_and_audited(months,
     [
         ("exit 3", "neither answer.json nor links.csv (exit status 3)"),
         ("touch answer.json links.csv", "both"),
+        ("touch answer.json", "the file is empty"),
         ("mkfifo answer.json", "neither"),
         ("echo '{\"groups\": [' > answer.json", "answer.json, line 1: not valid JSON"),
         ("echo '{\"another\": {}}' > answer.json", "no answer to this period"),
@@ -88,6 +89,12 @@ def test_a_bogus_answer_is_a_failure(months, tmp_path, script, cause):
     result = reconbench.run_engine(months.folder, shell(script), out=tmp_path, limit=1)
     assert (result["ok"], result["failed"]) == (False, 1) and cause in result["last_error"]
     assert months.skill(tmp_path) == 0
+
+
+def test_the_run_stays_json_whatever_the_answer_holds(months, tmp_path):
+    command = shell("""echo '{"groups": [[NaN, 1e999]]}' > answer.json""")
+    reconbench.run_engine(months.folder, command, out=tmp_path, limit=1)
+    assert rows_of(tmp_path)[0]["answer"]["groups"] == [["NaN", "Infinity"]]
 
 
 def test_a_failure_is_kept_until_it_is_retried(months, tmp_path):

@@ -34,13 +34,14 @@ def evaluate(tmp_path, monkeypatch):
     return evaluate
 
 
-def test_the_policy_earns_its_skill(any_months, evaluate):
-    log, calls = evaluate(any_months, shell_agent(POLICY_COMMAND))
+def test_the_policy_earns_its_skill(months_of, evaluate):
+    months = months_of("history")
+    log, calls = evaluate(months, shell_agent(POLICY_COMMAND))
     assert [tool["function"]["name"] for tool in calls[0].body["tools"]] == ["bash", "python"]
     record, rows = read_log(log.location)
-    assert {row["id"]: row["output"] for row in rows} == any_months.replies
+    assert {row["id"]: row["output"] for row in rows} == months.replies
     shown = log.results.scores[0].metrics["skill"].value
-    assert shown == any_months.skill(log.location) == any_months.policy_skill
+    assert shown == months.skill(log.location) == months.policy_skill
     assert (record["tool_access"], record["prompt"]["name"]) == ("code", "default")
     assert rows[0]["requests"][0]["prompt_tokens"] == 200
 

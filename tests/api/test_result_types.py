@@ -1,6 +1,7 @@
 """Each public function returns what its annotation says: no key more or less, at any depth."""
 
 import inspect
+import sys
 import types
 import typing
 from collections.abc import Mapping, Sequence
@@ -80,6 +81,7 @@ ON_PERIODS = {
     "measure_contamination": lambda folder: rb.measure_contamination([_period(folder)], folder),
     "reconcile": lambda _: rb.reconcile("ledger.csv", "statement.sta"),
     "run": _run,
+    "run_engine": lambda folder: rb.run_engine(folder, [sys.executable, "-V"], out="e", limit=1),
     "write_batch": finished_batch,
     "read_batch": lambda folder: rb.read_batch(
         folder, finished_batch(folder)["out"], "output.jsonl"

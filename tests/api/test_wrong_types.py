@@ -1,6 +1,7 @@
 """Each argument of each public function answers a wrong type with InputError, before it writes."""
 
 import inspect
+import sys
 from types import UnionType
 from typing import Union, get_args, get_origin, get_type_hints
 
@@ -26,7 +27,7 @@ UNREAD |= {("grade", "reply")}
 UNREAD |= {("run", name) for name in ("checkpoint", "runtime", "hardware")}
 
 
-def valid_arguments(url):
+def valid_arguments(url, periods):
     """The least that each function needs."""
     return {
         "audit_runs": {"dataset": "data"},
@@ -43,6 +44,7 @@ def valid_arguments(url):
         "reconcile": {"ledger": "ledger.csv", "statements": "statement.sta"},
         "reward": {"completions": ["MATCH"], "label": ["MATCH"]},
         "run": {"tasks": "data", "model": "m", "base_url": url, "out": "new", "limit": 1},
+        "run_engine": {"tasks": periods, "command": [sys.executable], "out": "new", "limit": 1},
         "skill_reward": {"completions": ["MATCH"], "label": ["MATCH"]},
         "write_batch": {"tasks": "data", "model": "m", "out": "new", "limit": 1},
         "read_batch": {"tasks": "data", "run": "batch", "files": "output.jsonl"},
@@ -64,13 +66,13 @@ def wrong_values(annotation):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_wrong_type_is_an_input_error(here, name):
+def test_a_wrong_type_is_an_input_error(here, periods, name):
     if name == "read_batch":
         finished_batch("data")
     function, before, faults = getattr(rb, name), contents(here), []
     hints = get_type_hints(function)
     with serving(rb.load("data", "test"), model) as server:
-        valid = valid_arguments(server.url)[name]
+        valid = valid_arguments(server.url, periods)[name]
         for argument, parameter in inspect.signature(function).parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD or (name, argument) in UNREAD:
                 continue
