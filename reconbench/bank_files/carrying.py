@@ -72,11 +72,21 @@ def carry_forward(
     items = books.with_distinct_ids(own)
     sides = _sides([item for item in items if item not in placed], [])
     fields["rows"], fields["lines"], fields["settled"] = sides["rows"], sides["lines"], []
-    for groups in settled:
+    for file, groups in zip(files, settled, strict=True):
+        if file is last or not file.period_end:
+            carried.warnings += _write_offs(file, groups)
         each = [_sides(group.items, group.flags) for group in groups]
         fields["settled"] += each
         carried.differences.append(total(_difference(one, fields["currency"]) for one in each))
     return carried
+
+
+def _write_offs(file: SettledFile, groups: Sequence[KnownGroup]) -> list[FileWarning]:
+    """Name the items that are alone in their groups, since a slip in a group's name makes one."""
+    alone = [group.items[0] for group in groups if len(group.items) == 1]
+    named = [f"{item.id} ({_record(item)['amount']})" for item in alone]
+    text = f"written off in {file.name}, each in a group of its own: {some(named)}"
+    return [FileWarning(WarningKind.ASSUMPTION, text)] if alone else []
 
 
 def _opened(message: Message) -> str:

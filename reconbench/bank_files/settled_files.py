@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from reconbench.arguments import as_path, is_path
 from reconbench.errors import InputError, errors_in
@@ -18,6 +19,7 @@ from reconbench.readers.records import quoted
 from reconbench.readers.tables.amounts import (
     DECIMAL_MARKS,
     marks_in_use,
+    named_currency,
     number_value,
     spelled_number,
 )
@@ -218,7 +220,9 @@ def _file(
             raise InputError(f"the id {quoted(id)} is used twice{where}", line=line)
         item = seen[id] = KnownItem(id, side, _record(side, cells, line) if side else None, line)
         if group:
-            members.setdefault(group.casefold(), []).append((item, cells))
+            members.setdefault(normalize("NFKC", group).casefold().strip("."), []).append(
+                (item, cells)
+            )
         file.account = file.account or cells.get("account")
         file.period_end = file.period_end or cells.get("period_end")
         file.bank_balance = file.bank_balance or cells.get("bank_balance")
@@ -270,7 +274,7 @@ def _record(side: str, cells: Cells, line: int | None) -> Record:
         if not fits:
             cause = f"{quoted(cells['id'])} has the {column} {quoted(get(column, ''))}"
             raise InputError(f"{cause}, which no report would give it", line=line)
-    currency = get("currency", NO_CURRENCY).upper()
+    currency = named_currency(get("currency", NO_CURRENCY))
 
     def money(column: str) -> str | None:
         return plain(Decimal(cells[column]), currency) if column in cells else None

@@ -134,6 +134,7 @@ def test_a_persons_matches_and_write_offs_stand():
     report = edit(april(lines), lambda row: {"group": groups.get(row["id"], row["group"])})
     result = reconcile(ledger("may.csv", MAY), may(MAY_LINES[1:]), settled=report)
     assert outcome(result) == CLOSED[1:] and result["ok"]
+    assert result["warnings"] == ["written off in r4.csv, each in a group of its own: A4 (400.00)"]
 
 
 @pytest.mark.parametrize("is_booked", [False, True])
