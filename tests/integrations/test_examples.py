@@ -45,3 +45,14 @@ def test_the_fine_tune_refuses_to_cut_an_example_short(dataset):
     assert example["encode"](*arguments, enough) == encoded
     with pytest.raises(reconbench.InputError, match=f"1 of 40 examples, such as {longest['id']}"):
         example["encode"](*arguments, enough - 1)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "end"), [("label-only", '"}$'), ("default", '", "confidence": 1.0}$')]
+)
+def test_the_fine_tune_begins_the_reply_and_teaches_the_rest(dataset, prompt, end):
+    encode = runpy.run_path(str(EXAMPLES / "finetune_lora.py"))["encode"]
+    task = reconbench.load(dataset, "validation")[0]
+    (example,) = encode([task], ByteTokenizer(), Namespace(view="wire", prompt=prompt), 10**6)
+    assert bytes(example["prompt"]).endswith(b'{"label": "')
+    assert bytes(example["answer"]).decode() == task["label"] + end
