@@ -31,7 +31,7 @@ This page is made from the docstrings, by `docs/build_api.py`."""
 
 SECTIONS = {
     "Datasets": "generate tasks load show verify measure_contamination export_dataset freeze",
-    "Models": "messages run write_batch read_batch run_record Desk reward skill_reward",
+    "Models": "messages run run_engine write_batch read_batch run_record Desk reward skill_reward",
     "Scores": "score grade compare audit_runs",
     "Your own files": "parse check reconcile",
 }

@@ -122,7 +122,8 @@ def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
     for number, group in enumerate(report["groups"], 1):
         # The group's own figures stand on its first row alone, so that a column can be summed.
         difference, evidence = group["difference"], f"{rendering.grounds(group)}."
-        evidence = " ".join([evidence[0].upper() + evidence[1:], *group["notes"]])
+        habits = (f"{habit}." for habit in group["habits"])
+        evidence = " ".join([evidence[0].upper() + evidence[1:], *group["notes"], *habits])
         for item in sections.items(group):
             verdict = [" ".join(group["flags"]), "", group["by"], difference]
             yield row(

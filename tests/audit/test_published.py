@@ -31,6 +31,7 @@ def test_no_probe_finds_a_hint_in_the_published_tasks(ending, count):
 
 def test_each_clause_decides_thirty_cases_of_the_published_periods():
     decided = published("baselines-periods/facts.json")["decided"]
+    decided |= published("baselines-history/facts.json")["decided"]
     assert [clause for clause in SWITCHES if decided[clause]["cases"] < 30] == []
 
 

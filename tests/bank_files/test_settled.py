@@ -1,6 +1,7 @@
 """`reconcile --settled`: closing one month after another."""
 
 import csv
+import html
 import json
 import re
 from collections import defaultdict
@@ -10,6 +11,7 @@ import pytest
 
 import reconbench
 from reconbench import InputError, reconcile
+from reconbench.bank_files.report_files import reconcile_csv, reconcile_page
 from reconbench.kinds.period.making import MAKER
 from tests.bank_files.test_reconcile import (
     ROOT,
@@ -308,6 +310,9 @@ def test_a_generated_company_closes_from_its_files_and_from_a_report(index):
 
     whole = reconcile("ledger.csv", "statements", "policy.json", settled="settled.csv")
     assert groups(whole) == groups(task["answer"])
+    habit = whole["habits"][-1]["text"]
+    assert habit in "".join(reconcile_csv(whole))
+    assert habit in html.unescape("".join(reconcile_page(whole)))
 
     month = task["fields"]["closing_date"][:7]
     header, *rows = task["ledger"].splitlines()

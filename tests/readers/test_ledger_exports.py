@@ -301,10 +301,8 @@ def test_pain_001_is_a_ledger(tmp_path, text):
     assert (report["totals"], report["warnings"]) == ({"MISSING_MESSAGE": 1, "MATCH": 1}, [])
     assert report["results"][0]["not_compared"] == ["beneficiary_account", "counterparty"]
     rows = LedgerFile(tmp_path / "file", FileOptions()).rows(None)
-    assert [(each["id"], each["batch"], each["party_account"]) for each in rows] == [
-        ("file:1", "RUN1", IBAN),
-        ("file:1.2", "RUN1", IBAN),
-    ]
+    assert [(each["batch"], each["party_account"]) for each in rows] == [("RUN1", IBAN)] * 2
+    assert rows[0]["id"] == "L0624-57ee4465" != rows[1]["id"]
 
 
 def test_a_wrong_control_sum_is_reported(tmp_path):
@@ -343,10 +341,10 @@ def test_the_rows_of_a_period():
     assert list(rows[0].values()) == [
         *("L1", "INV-1", "-100.00", "USD", "2025-06-04", "C", "123", "RUN", "2.00", "0.92")
     ]
-    assert [(each["id"], each["reference"], each["amount"]) for each in rows[1:]] == [
-        ("ledger:3", None, "5"),
-        ("ledger:4", None, "1.234"),
-        ("ledger:5", None, "7"),
+    assert [(each["id"][:6], each["reference"], each["amount"]) for each in rows[1:]] == [
+        ("L0605-", None, "5"),
+        ("L0605-", None, "1.234"),
+        ("L0605-", None, "7"),
     ]
     with pytest.raises(InputError, match=r"line 2: .* is no day of the calendar"):
         period_rows("amount,value_date\n1,2025-02-30")

@@ -40,9 +40,11 @@ def digest(tasks):
 def test_the_bundled_recipes_give_the_bytes_of_their_release():
     """A change to these bytes needs a new GENERATOR_VERSION."""
     large = read_recipe(RecipeReader.open("periods-large"))
+    history = read_recipe(RecipeReader.open("history"))
     assert {
         "periods": digest(published()),
         "periods-large": digest(draw_period(7, large, "train", 0).row),
+        "history": digest([draw_period(7, history, "test", index).row for index in (2, 3, 15)]),
     } == PINS
 
 
