@@ -310,9 +310,10 @@ def test_a_generated_company_closes_from_its_files_and_from_a_report(index):
 
     whole = reconcile("ledger.csv", "statements", "policy.json", settled="settled.csv")
     assert groups(whole) == groups(task["answer"])
-    habit = whole["habits"][-1]["text"]
-    assert habit in "".join(reconcile_csv(whole))
-    assert habit in html.unescape("".join(reconcile_page(whole)))
+    used = next(habit for group in whole["groups"] for habit in group["habits"])
+    assert used in "".join(reconcile_csv(whole))
+    page = html.unescape("".join(reconcile_page(whole)))
+    assert all(habit["text"] in page for habit in whole["habits"])
 
     month = task["fields"]["closing_date"][:7]
     header, *rows = task["ledger"].splitlines()
