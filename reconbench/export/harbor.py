@@ -23,11 +23,11 @@ from reconbench.storage.tasks import split_sha256
 HARBOR = "harbor"
 DEFAULT_SPLITS = ("test",)
 
-# All that `grade` imports. The generator and the verifier stay out.
+# All that `grade` imports. It asks the verifier which items a tie holds.
 _GRADER_SOURCES = (
     *("*.py", "kinds/*.py", "kinds/period/*.py", "integrations/__init__.py"),
     *("integrations/harbor_grader.py", "prompts/*.py", "readers/**/*.py", "scoring/*.py"),
-    "storage/*.py",
+    *("storage/*.py", "verifier/*.py", "verifier/periods/**/*.py"),
 )
 _GRADER_MAIN = "from reconbench.integrations.harbor_grader import main\n\nmain()\n"
 

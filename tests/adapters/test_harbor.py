@@ -9,6 +9,7 @@ import tomllib
 import zipfile
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -81,6 +82,16 @@ def test_a_bogus_answer_earns_nothing(months, export, trial):
     assert trial(task, "true", INVENTED)["reward"] < 0
 
 
+def test_a_guess_in_a_tie_is_graded_though_that_takes_the_verifier(tmp_path, export, trial):
+    recipe = {"kind": "period", "items": 40, "difficulty": 1, "cases": {"ties": 30}}
+    reconbench.generate(tmp_path / "ties", seed=7, recipe=recipe | {"sizes": {"test": 1}}, jobs=1)
+    (task,) = reconbench.load(tmp_path / "ties", "test")
+    left = reconbench.show(tmp_path / "ties", task["id"])["evidence"]["open"]
+    guess = json.dumps({"groups": [next(item["rivals"][0] for item in left if item["tie"])]})
+    (folder,) = export(SimpleNamespace(folder=tmp_path / "ties", tasks=[task]))
+    assert trial(folder, "true", guess.encode())["reward"] == reconbench.grade(task, guess).reward
+
+
 def test_the_reward_has_the_costs_that_the_instruction_states(months, export, trial):
     costs = {"review": 3}
     task = export(months, prompt="costs", costs=costs)[0]
@@ -102,7 +113,7 @@ def test_the_agent_gets_the_rules_and_the_files_and_no_more(any_months, export):
     assert config["environment"]["network_mode"] == "no-network"
     assert config["verifier"]["environment_mode"] == "separate"
     names = zipfile.ZipFile(folder / "tests" / "grader.pyz").namelist()
-    assert not [name for name in names if "/verifier/" in name or "/generator/" in name]
+    assert not [name for name in names if "/generator/" in name]
 
 
 def test_without_answers_it_only_counts_them(months, export, trial):
