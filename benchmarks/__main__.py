@@ -13,6 +13,7 @@ import click
 from benchmarks import (
     checking,
     large_files,
+    learning,
     neighbours,
     reading,
     reconciling,
@@ -36,6 +37,9 @@ ROWS = {
     "reconcile-parse": reconciling.against_parse,
     "reconcile-memory": reconciling.memory,
     "settle": settling.against_cp_sat,
+    "habits": learning.against_enumeration,
+    "habits-parties": learning.scaling,
+    "habits-memory": learning.memory,
     "jobs": scaling.jobs,
     "neighbours": neighbours.neighbours,
     "statement-memory": large_files.statement_memory,

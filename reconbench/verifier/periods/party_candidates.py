@@ -160,9 +160,9 @@ class _Search:
             if self._forbids_zero:
                 buckets = [bucket for bucket in buckets if bucket.amount]
             rows = [*(bucket.items[0] for bucket in buckets), *cited]
-            shares, sums = party.shares(rows, lines[0], most + len(cited))
+            shares, aim, slack = party.shares(rows, lines[0], most + len(cited))
             share_of, given = dict(zip(buckets, shares, strict=False)), sum(shares[len(buckets) :])
-            targets = {each - given for each in sums}
+            targets = {*range(aim - given - slack, aim - given + slack + 1)}
             for taken in _adding_up(buckets, share_of.__getitem__, targets, 1, most, steps):
                 if (
                     balance(self._sums(anchor, taken, steps), self._period, tolerant=False)

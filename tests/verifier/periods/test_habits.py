@@ -192,6 +192,19 @@ def test_one_wrong_group_teaches_no_twist_and_no_deduction():
     assert habits([capped, *on_terms(TWO_PERCENT)]) == ["Pays less 2% (12 precedents)"]
 
 
+@pytest.mark.parametrize(("rows", "twist"), [(99, ", at most 80.00 a row (7"), (100, " (5")])
+def test_terms_that_reach_500_rows_need_no_more_twists(rows, twist):
+    capped = [group([row(9000, day=-99)], line(8920, day=day)) for day in (-91, -90)]
+    sizes = [[50 * (at + more) for at in range(1, 11)] * 10 for more in range(5)]
+    history = [
+        group(
+            [row(size, day=-99) for size in its[:rows]], line(money(98 * sum(its[:rows])), day=-60)
+        )
+        for its in sizes
+    ]
+    assert habits([*capped, *history]) == [f"Pays less 2%{twist} precedents)"]
+
+
 def test_the_roundest_limit_counts():
     history = [
         group([row(size, day=-70)], line(size - size // 50 * (size > 1000), day=-60))
@@ -418,6 +431,14 @@ def test_of_two_equal_rows_neither_is_held_back():
     history, left = scheduled()
     rows = [*left, row(300, day=-2), row(300, day=-3)]
     assert said(history, rows, [line(sum_of(left) + 300, day=1)]) == "L1 L2 L3 L4 B1 DUPLICATE"
+
+
+def test_no_row_is_held_back_where_chance_could_explain_the_amount():
+    history, left = scheduled()
+    rows = [*left, *(row(money(5000 + 7 * at), day=-2) for at in range(13))]
+    for count, flags in ((8, []), (15, [MISMATCH])):
+        paid = line(sum_of(rows[:count]) - sum_of(rows[2:3]), day=1)
+        assert report(history, rows[:count], [paid])["groups"][0]["flags"] == flags
 
 
 def test_a_party_that_often_holds_rows_back_has_a_loose_schedule():

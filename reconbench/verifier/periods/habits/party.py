@@ -202,17 +202,16 @@ class Party:
             self._expected[key] = tuple([unit * amount for amount in terms.amounts(*key)])
         return self._expected[key]
 
-    def shares(self, rows: Items, line: PeriodItem, most: int) -> tuple[list[int], set[int]]:
-        """Return a share for each row, and the sums of shares with which a line may be on terms.
+    def shares(self, rows: Items, line: PeriodItem, most: int) -> tuple[list[int], int, int]:
+        """Return each row's share of a line on terms, the sum that shares must make, and a slack.
 
-        A sum has `most` rows at most. It only makes a group worth the check with `expected`.
+        The slack covers the rounding of `most` rows, so `expected` must confirm a sum.
         """
         if not self.terms:
-            return [row.amount for row in rows], {line.amount}
+            return [self._minor(row.amount) for row in rows], self._minor(line.amount), 0
         keys = [(row, bisect_left(EARLY, line.day - row.day)) for row in rows]
         if new := [key for key in keys if key not in self._shares]:
             shares = self.terms.row_shares(self._priced([row for row, _ in new], line))
             self._shares.update(zip(new, shares, strict=True))
         rest = self._minor(line.amount) - self.terms.line_share(self._earlier(line))
-        slack = self.terms.rounding(most)
-        return [self._shares[key] for key in keys], {*range(rest - slack, rest + slack + 1)}
+        return [self._shares[key] for key in keys], rest, self.terms.rounding(most)

@@ -20,6 +20,9 @@ from reconbench.verifier.periods.steps import StepBudget
 _MOST_HELD = 4
 # Fewer rows may be held where there would be more ways to choose them than this.
 _MOST_WAYS = 5000
+# Where more choices come within so many minor units of a line, one may hit it by chance.
+_MOST_CLOSE = 10
+_CLOSE = 1000
 # A line that is off its terms holds no more rows than this, and is off by a twentieth at most.
 _MOST_HELD_IF_OFF = 2
 _NEAR = 20
@@ -95,30 +98,32 @@ class _SchedulePass:
         If none does and the line `may_be_off` its terms, return the choice that comes nearest.
         """
         party = self._party
-        shares, sums = party.shares(due, line, len(due))
-        sizes = range(min(_MOST_HELD, len(due) - 1) + 1)
-        sizes = range(sum(comb(len(due), size) <= _MOST_WAYS for size in sizes))
-        whole, exact, near = sum(shares), [], []
-        middle = (min(sums) + max(sums)) // 2
-        for size in sizes:
-            self._steps.take(_STEPS_PER_WAY * comb(len(due), size))
-            ways = zip(combinations(due, size), map(sum, combinations(shares, size)), strict=True)
-            for held, less in ways:
-                if whole - less in sums:
-                    self._steps.take(_STEPS_FOR_TERMS + len(due))
-                    rows = [row for row in due if row not in held]
-                    if line.amount in (party.expected(rows, line) or (total(rows),)):
-                        exact.append(rows)
-                        if exact[1:]:
-                            return None
-                if size <= _MOST_HELD_IF_OFF:
-                    near.append((abs(whole - less - middle), held))
-        if exact:
-            return exact[0]
-        if not (may_be_off and (party.terms or party.pays_in_full)):
+        if not (party.terms or party.pays_in_full):
             return None
+        shares, aim, slack = party.shares(due, line, len(due))
+        surplus = sum(shares) - aim
+        # Each choice of rows to hold, with how far the rest is from the line.
+        choices: list[tuple[int, tuple[PeriodItem, ...]]] = []
+        for size in range(min(_MOST_HELD, len(due) - 1) + 1):
+            if (count := comb(len(due), size)) > _MOST_WAYS:
+                break
+            self._steps.take(_STEPS_PER_WAY * count)
+            gaps = [abs(surplus - sum(each)) for each in combinations(shares, size)]
+            choices += zip(gaps, combinations(due, size), strict=True)
+        if sum(gap <= _CLOSE for gap, _ in choices) <= _MOST_CLOSE:
+            rests = [_without(due, held) for gap, held in choices if gap <= slack]
+            self._steps.take((_STEPS_FOR_TERMS + len(due)) * len(rests))
+            exact = [it for it in rests if line.amount in (party.expected(it, line) or [total(it)])]
+            if exact:
+                return None if exact[1:] else exact[0]
+        elif any(gap <= slack for gap, _ in choices):
+            return None
+        near = [(gap, held) for gap, held in choices if len(held) <= _MOST_HELD_IF_OFF]
         least = min(gap for gap, _ in near)
         held, *rivals = [held for gap, held in near if gap == least]
-        if rivals or _NEAR * least > abs(middle):
-            return None
-        return [row for row in due if row not in held]
+        is_near = may_be_off and not rivals and _NEAR * least <= abs(aim)
+        return _without(due, held) if is_near else None
+
+
+def _without(rows: Items, held: tuple[PeriodItem, ...]) -> Items:
+    return [row for row in rows if row not in held]

@@ -43,6 +43,11 @@ from reconbench.verifier.periods.habits.terms import (
 from reconbench.verifier.periods.steps import MOST_STEPS, StepBudget
 
 _MOST_TWISTS = 3
+# Terms that reach so many rows count, and those with more twists are not searched.
+_ENOUGH_ROWS = 500
+# After so many boxes, a small sample has proved too weak, and a larger one takes over.
+_PATIENCE = 8000
+_LARGE_SAMPLE = 30
 _CELLS_PER_STEP = 8
 _STEPS_PER_BATCH = 500
 _STEPS_PER_SERIES = 500
@@ -70,7 +75,8 @@ def learn_terms(payments: tuple[Payment, ...], unit: int, without: frozenset[str
     search = _Search(payments, series, unit, short[:FEW])
     for twists in range(_MOST_TWISTS + 1):
         needed = max(MANY, best.reach + 1 if best else 0, short[FEW - 1] + 1)
-        if needed > len(payments):
+        rows = sum([len(each.rows) for each in payments[: best.reach]]) if best else 0
+        if needed > len(payments) or rows >= _ENOUGH_ROWS:
             break
         search.steps.take(_STEPS_PER_SERIES * len(series) * twists**3)
         best = search.best(_first_boxes(twists, len(series), unit, without), needed) or best
@@ -119,7 +125,7 @@ class _Search:
         self._telling = telling
         self.steps = StepBudget(MOST_STEPS)
         self._all = PaymentTable(payments, series, unit)
-        self._samples: dict[int, tuple[PaymentTable, Integers]] = {}
+        self._samples: dict[tuple[int, int], tuple[PaymentTable, Integers]] = {}
 
     def best(self, boxes: Integers, needed: int) -> Terms | None:
         """Return the terms in these boxes that count, if they reach `needed` precedents."""
@@ -127,7 +133,7 @@ class _Search:
         if not found:
             return None
         terms = np.hstack(found)
-        reach = np.hstack([self._reach(each) for each in in_batches(terms, self._all)])
+        reach = np.hstack([self._reach(each, needed) for each in in_batches(terms, self._all)])
         furthest = int(reach.max())
         if furthest < needed:
             return None
@@ -141,14 +147,14 @@ class _Search:
         slowness = 30 if table.dtype == object else 1
         self.steps.take(_STEPS_PER_BATCH + slowness * table.size * count // _CELLS_PER_STEP)
 
-    def _reach(self, terms: Integers) -> Integers:
+    def _reach(self, terms: Integers, needed: int) -> Integers:
         """Return how far each of the terms reaches, or zero if one of its twists does not show."""
         table = self._all
         self._spend(table, terms.shape[1])
         reached = np.logical_and.accumulate(table.excess(terms) == 0)
         reach: Integers = reached.sum(axis=0)
         for place in TWIST_PLACES:
-            if terms[place].any():
+            if terms[place, reach >= needed].any():
                 self._spend(table, terms.shape[1])
                 plainer = terms.copy()
                 plainer[place] = 0
@@ -156,10 +162,10 @@ class _Search:
                 reach[(terms[place] != 0) & (shows < FEW)] = 0
         return reach
 
-    def _sample(self, needed: int) -> tuple[PaymentTable, Integers]:
-        """Return a few of the needed precedents, and what a step in each place moves in them."""
-        if needed not in self._samples:
-            places = sorted({*range(MANY - 1), needed - 1, *self._telling})
+    def _sample(self, needed: int, latest: int) -> tuple[PaymentTable, Integers]:
+        """Return some of the needed precedents, and what a step in each place moves in them."""
+        if (key := (needed, min(latest, needed - 1))) not in self._samples:
+            places = sorted({*range(key[1]), needed - 1, *self._telling})
             payments = [self._payments[at] for at in places]
             rows = sum(len(each.rows) for each in payments)
             size = sum(abs(row.amount) for each in payments for row in each.rows) // rows
@@ -173,15 +179,17 @@ class _Search:
                 SERIES: 2 * size // WHOLE,
             }
             weights = np.array([[min(max(moves[at], 1), 2**23)] for at in range(_RANGES)], np.int32)
-            self._samples[needed] = PaymentTable(payments, self._series, self._unit), weights
-        return self._samples[needed]
+            self._samples[key] = PaymentTable(payments, self._series, self._unit), weights
+        return self._samples[key]
 
     def _survivors(self, boxes: Integers, needed: int) -> Iterator[Integers]:
         """Yield all the terms in these boxes that hold in a sample of the needed precedents."""
-        table, weights = self._sample(needed)
-        stack = in_batches(boxes, table)
+        table, weights = self._sample(needed, MANY - 1)
+        stack, tried = in_batches(boxes, table), 0
         while stack:
             boxes = stack.pop()
+            if (tried := tried + boxes.shape[-1]) > _PATIENCE:
+                table, weights = self._sample(needed, _LARGE_SAMPLE)
             self._spend(table, 2 * boxes.shape[-1])
             # What each corner leaves for the fee on top must be one fee for all the precedents.
             shortfalls = table.shortfalls.take(boxes[RESERVE, 0], axis=1)
@@ -199,11 +207,7 @@ class _Search:
                 terms = boxes[:, 0, is_single]
                 terms[FEE] = least[kept[is_single]]
                 yield terms
-                boxes, widths, kept = (
-                    boxes[..., ~is_single],
-                    widths[:, ~is_single],
-                    kept[~is_single],
-                )
+                boxes, widths, kept = (each[..., ~is_single] for each in (boxes, widths, kept))
             if len(kept):
                 places = self._widest(boxes, widths, deductions.take(kept, axis=2), table)
                 stack += in_batches(_split(boxes, places), table)
