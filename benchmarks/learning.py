@@ -13,7 +13,7 @@ from reconbench.verifier.periods import settle
 from reconbench.verifier.periods.habits.terms_search import learn_terms
 
 _ROUNDS = 3
-_SETTLED_ROWS_PER_PARTY = 68
+_SETTLED_ROWS_PER_PARTY = 65
 _ROW_COLUMNS = ("id", "reference", "amount", "currency", "value_date", "party", "order")
 _LINE_COLUMNS = ("id", "value_date", "amount", "currency", "party", "narrative")
 

@@ -119,14 +119,18 @@ class Settlement:
         if rows := self.proof["without_rate"]:
             text = f"with no fx_rate, {some(rows)} in another currency can't be matched or counted"
             found.append(FileWarning(WarningKind.NO_RATE, text))
-        if history := self._period.history:
-            from reconbench.verifier.periods.habits.doubts import doubts_of
-
-            groups = self._passes.groups
-            plain = [it for it, said in zip(groups, self._groups, strict=True) if not said["flags"]]
-            texts = doubts_of(history, self._period, groups, plain)
-            found += [FileWarning(WarningKind.DOUBTFUL_MATCH, text) for text in texts]
+        found += [FileWarning(WarningKind.DOUBTFUL_MATCH, text) for text, _ in self._history_doubts]
         return found
+
+    @cached_property
+    def _history_doubts(self) -> list[tuple[str, list[PeriodItem]]]:
+        if not (history := self._period.history):
+            return []
+        from reconbench.verifier.periods.habits.doubts import doubts_of
+
+        groups = self._passes.groups
+        plain = [it for it, said in zip(groups, self._groups, strict=True) if not said["flags"]]
+        return [*doubts_of(history, self._period, groups, plain)]
 
     @cached_property
     def habits(self) -> list[PartyHabit]:
@@ -149,6 +153,9 @@ class Settlement:
             cast(ExplainedGroup, {**group, **evidence, "confirmed": not group["flags"]})
             for group, evidence in zip(self._groups, of_groups, strict=True)
         ]
+        if doubted := {line.id for _, lines in self._history_doubts for line in lines}:
+            for each in groups:
+                each["confirmed"] &= doubted.isdisjoint(each["bank"])
         left: list[ExplainedItem] = [
             {**named, **evidence, "age": self._period.closing_day - item.day}
             for item, named, evidence in zip(self._reasons, self._open, of_open, strict=True)

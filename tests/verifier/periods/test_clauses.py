@@ -293,6 +293,8 @@ def test_evidence_names_the_citation_the_allowance_and_what_was_not_compared():
             "compared": ["amount", "value_date", "reference", "party"],
             "not_compared": ["party_account"],
             "notes": [],
+            "habits": [],
+            "expected": None,
         }
     ]
 

@@ -274,7 +274,9 @@ def test_a_fraudsters_account_is_never_an_all_clear():
 
 def test_a_payment_to_a_new_account_is_a_doubt_unless_the_ledger_has_it():
     history, paid = single(2, sign=-1, party_account=IBAN), [line(-5, party_account=OTHER_IBAN)]
-    (doubt,) = report(history, [row(-5)], paid)["doubts"]
+    found = report(history, [row(-5)], paid)
+    (doubt,) = found["doubts"]
+    assert not found["groups"][0]["confirmed"]
     assert doubt == f"B1 pays {ANN} at account {OTHER_IBAN}, but the last 2 payments went to {IBAN}"
     assert report(history, [row(-5, party_account=OTHER_IBAN)], paid)["ok"]
 

@@ -1,5 +1,6 @@
 """Find what a history says against a period's result, where no flag says it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reconbench.verifier.periods.groups import ItemGroup
@@ -24,37 +25,40 @@ def settled_note(line: PeriodItem, history: History) -> str | None:
 
 def doubts_of(
     history: History, period: Period, groups: Sequence[ItemGroup], unflagged: Sequence[ItemGroup]
-) -> Iterator[str]:
-    """Yield a sentence for each party whose terms broke, and for each doubtful unflagged group."""
-    lines: dict[Party, list[PeriodItem]] = {}
+) -> Iterator[tuple[str, list[PeriodItem]]]:
+    """Yield each doubt as a sentence, with the lines that it is about."""
+    lines: dict[Party, list[PeriodItem]] = defaultdict(list)
     for line in period.lines:
         for party in history.parties_of_line(line):
-            lines.setdefault(party, []).append(line)
+            lines[party].append(line)
     for group in groups:
         for party in history.parties_of_group(group):
-            lines.setdefault(party, []).extend(group.lines)
+            lines[party] += group.lines
     for party in sorted(lines, key=lambda party: party.direction):
-        terms = party.broken_terms
+        terms, so = party.broken_terms, f"so none check {ids(lines[party])}"
         if "terms" in party.unsearched:
-            yield f"the terms of {party.name} are not known, so none check {ids(lines[party])}"
+            yield f"the terms of {party.name} are not known, {so}", lines[party]
         elif terms:
-            yield (
-                f"the terms of {party.name} broke: they were {terms_text(terms, period)}, but no "
-                f"terms fit its last five settled payments, so none check {ids(lines[party])}"
-            )
+            were = f"they were {terms_text(terms, period)}"
+            but = "but no terms fit its last five settled payments"
+            yield f"the terms of {party.name} broke: {were}, {but}, {so}", lines[party]
     for group in unflagged:
-        expected = group.sums.expected
-        if expected and group.sums.lines not in expected:
-            yield (
-                f"{ids(group.lines)} has {period.text(group.sums.lines)}, but its party's terms "
-                f"expect from {period.text(expected[0])} to {period.text(expected[-1])}"
-            )
-        parties = history.parties_of_group(group)
-        for line in group.lines:
-            if note := settled_note(line, history):
-                yield f"{line.id} is matched with {ids(group.rows)}, but {note}"
-            if line.is_payment and len(parties) == 1 and parties[0].sign < 0:
-                yield from _payee_doubts(line, group, parties[0], history, period)
+        yield from ((text, group.lines) for text in _group_doubts(group, history, period))
+
+
+def _group_doubts(group: ItemGroup, history: History, period: Period) -> Iterator[str]:
+    expected = group.sums.expected
+    if expected and group.sums.lines not in expected:
+        yield (
+            f"{ids(group.lines)} has {period.text(group.sums.lines)}, but its party's terms "
+            f"expect from {period.text(expected[0])} to {period.text(expected[-1])}"
+        )
+    parties = history.parties_of_group(group)
+    for line in group.lines:
+        if note := settled_note(line, history):
+            yield f"{line.id} is matched with {ids(group.rows)}, but {note}"
+        if line.is_payment and len(parties) == 1 and parties[0].sign < 0:
+            yield from _payee_doubts(line, group, parties[0], history, period)
 
 
 def _payee_doubts(

@@ -221,8 +221,7 @@ class _Search:
         measured, by lowering it in the upper corner.
         """
         if not (widths[BOUND].any() or widths[CONDITION].any()):
-            places: Integers = widths.argmax(axis=0)
-            return places
+            return np.asarray(widths.argmax(axis=0))
         self._spend(table, 2 * boxes.shape[-1])
         lowered = boxes[:, [1, 1]]
         lowered[CONDITION] = boxes[CONDITION, 0]
@@ -235,8 +234,7 @@ class _Search:
         # The rest is up to four places, and a split narrows only one of them.
         parts = np.array([(no_bound - least) // 2, no_condition - no_bound, most - no_condition])
         parts = np.where([widths.any(axis=0), ranged[BOUND], ranged[CONDITION]], abs(parts), -1)
-        places = np.choose(parts.argmax(axis=0), [rest, BOUND, CONDITION])
-        return places
+        return np.asarray(np.choose(parts.argmax(axis=0), [rest, BOUND, CONDITION]))
 
 
 def _split(boxes: Integers, places: Integers) -> Integers:
