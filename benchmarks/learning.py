@@ -19,7 +19,7 @@ _LINE_COLUMNS = ("id", "value_date", "amount", "currency", "party", "narrative")
 
 
 def against_enumeration(bench: Bench) -> Result:
-    """The learner searches three twists, and the enumeration only one, or it would take hours."""
+    """The learner searches three twists, and the enumeration only one, to keep the row short."""
     from tests.verifier.periods import plain_habits as plain
     from tests.verifier.periods import random_parties as parties
     from tests.verifier.periods.companies import SERIES, random_terms

@@ -380,6 +380,13 @@ def test_schedules_that_disagree_about_a_day_give_it_no_rows():
     assert said(history, left, [line(1, day=3)]) == f"L1 L2 B1 {MISMATCH}"
 
 
+def test_a_sum_that_is_not_what_the_schedule_gives_is_a_doubt():
+    rows = [row(amount, day=2) for amount in (10, 25, 47)]
+    (doubt,) = report(scheduled()[0], rows, [line(82, day=3)])["doubts"]
+    assert doubt.startswith("B1 is matched with L1, L2, L3 by a sum that may be chance")
+    assert report(scheduled()[0], rows, [line(35, day=3)])["ok"]
+
+
 def test_the_schedule_pass_follows_citations_and_reversals():
     history, left = scheduled()
     rows = [

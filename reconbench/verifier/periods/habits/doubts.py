@@ -54,6 +54,12 @@ def _group_doubts(group: ItemGroup, history: History, period: Period) -> Iterato
             f"expect from {period.text(expected[0])} to {period.text(expected[-1])}"
         )
     parties = history.parties_of_group(group)
+    is_sum = group.by in ("party", "allowance") and len(group.rows) > 2 and not group.lines[1:]
+    if is_sum and any(party.schedules for party in parties):
+        yield (
+            f"{ids(group.lines)} is matched with {ids(group.rows)} by a sum that may be chance, as "
+            "it is not what the party's schedule gives"
+        )
     for line in group.lines:
         if note := settled_note(line, history):
             yield f"{line.id} is matched with {ids(group.rows)}, but {note}"
