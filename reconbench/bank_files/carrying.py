@@ -4,13 +4,14 @@ The reports are read oldest first, and the period's own files last. Each time, a
 already is replaced by its newer copy, so the files may reach back as far as they like.
 """
 
-import re
-from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
+from itertools import pairwise
 from typing import Any, cast
 
+from reconbench.bank_files.item_copies import day_and_amount, is_unchanged, newer_copies, record_of
+from reconbench.bank_files.late_bookings import difference_of
 from reconbench.bank_files.settled_files import (
     BANK,
     LEDGER,
@@ -19,16 +20,16 @@ from reconbench.bank_files.settled_files import (
     SettledFile,
 )
 from reconbench.errors import InputError
-from reconbench.readers.identifiers import is_made_id, is_same_account
-from reconbench.readers.money import EXACT, MINOR_UNITS, NO_CURRENCY, total
+from reconbench.readers.identifiers import is_same_account
+from reconbench.readers.money import NO_CURRENCY, plain
 from reconbench.readers.records import FileWarning, Message, WarningKind, quoted
 from reconbench.task import PeriodFields, Record, SettledItems
 from reconbench.verifier.balances import LONGEST_QUIET, days_between
 from reconbench.verifier.periods.results import LeftOut
 from reconbench.verifier.wording import some
 
-_NOT_COMPARED = re.compile(r"\b0+|[\W_]+")
-_TEXTS = {LEDGER: ("reference", "party", "party_account"), BANK: ("narrative",)}
+_IF_CHANGED = "; if that is right, empty the group's cells under `group`"
+_IF_DELETED = "; if that is right, change its `side` to deleted in the report"
 _FILES = {LEDGER: "the ledger", BANK: "the statements"}
 
 
@@ -36,10 +37,12 @@ _FILES = {LEDGER: "the ledger", BANK: "the statements"}
 class Carried:
     """What earlier reports bring to a period, beside its items."""
 
-    warnings: list[FileWarning] = field(default_factory=list)
+    # For each file, oldest first, the groups that stand.
+    settled: list[list[SettledItems]] = field(default_factory=list)
+    # The ids of the lines that are still open from them.
+    lines: set[str] = field(default_factory=set)
     deleted: list[LeftOut] = field(default_factory=list)
-    # For each file, oldest first, its settled groups' lines as booked less their rows.
-    differences: list[Decimal] = field(default_factory=list)
+    warnings: list[FileWarning] = field(default_factory=list)
 
 
 def carry_forward(
@@ -48,45 +51,61 @@ def carry_forward(
     """Leave in `fields` the items that are still to place, and move the others to `settled`."""
     books, carried = _Books(), Carried()
     for file in files:
-        _refuse_other_account(file, fields["currency"], messages)
+        _refuse_other_period(file, fields, messages)
         books.add(file, [item for item in file.items if item.record])
+    reported = books.lines()
     own = [KnownItem(row["id"], LEDGER, cast(Record, row)) for row in fields["rows"]]
     own += [KnownItem(line["id"], BANK, cast(Record, line)) for line in fields["lines"]]
-    last = next((file for file in reversed(files) if file.period_end), None)
+    reports = [file for file in files if file.period_end]
     first = min((one for one in messages if one.opening_date), key=_opened, default=None)
-    follows_on = False
-    if last and first and _opened(first) >= (last.period_end or ""):
-        follows_on = _is_equal(first.opening_balance, last.bank_balance)
-        carried.warnings += [] if follows_on else _gap(last, first)
+    last = reports[-1] if reports and first and _opened(first) >= reports[-1].period_end else None
+    follows_on = bool(
+        last and first and _is_equal(first.opening_balance, last.period.get("bank_balance"))
+    )
     books.add(None, own, has_only_new_lines=follows_on)
+    if last and first and all(books.newest(line) is line for line in reported):
+        carried.warnings += _gap(last, _opened(first), first.opening_balance, "the statements")
+    for earlier, later in pairwise(reports):
+        carried.warnings += _gap(earlier, later.period.get("period_start"), None, later.name)
     books.drop_what_is_gone(files, set(own), _opened(first) if first else "")
     settled = books.settled_groups(files)
-    carried.warnings += books.warnings
     placed = {item for groups in settled for group in groups for item in group.items}
-    for file in files:
+    carried.warnings += books.warnings()
+
+    items = books.with_distinct_ids(own)
+    for file, groups in zip(files, settled, strict=True):
+        carried.settled.append([_sides(group.items, group.flags) for group in groups])
+        carried.warnings += _edits(
+            file, groups if file not in reports[:-1] else [], fields["currency"]
+        )
         if again := [g.name for g in file.unconfirmed if books.newest(g.items[0]) not in placed]:
             text = f"groups of {file.name} that are not confirmed, and are matched again"
             carried.warnings.append(FileWarning(WarningKind.ASSUMPTION, f"{text}: {some(again)}"))
-    carried.deleted = list(map(_as_deleted, books.gone))
-
-    items = books.with_distinct_ids(own)
     sides = _sides([item for item in items if item not in placed], [])
-    fields["rows"], fields["lines"], fields["settled"] = sides["rows"], sides["lines"], []
-    for file, groups in zip(files, settled, strict=True):
-        if file is last or not file.period_end:
-            carried.warnings += _write_offs(file, groups)
-        each = [_sides(group.items, group.flags) for group in groups]
-        fields["settled"] += each
-        carried.differences.append(total(_difference(one, fields["currency"]) for one in each))
+    fields["rows"], fields["lines"] = sides["rows"], sides["lines"]
+    fields["settled"] = [group for groups in carried.settled for group in groups]
+    carried.lines = {record_of(books.newest(line))["id"] for line in reported}
+    carried.deleted = list(map(_as_deleted, books.gone))
     return carried
 
 
-def _write_offs(file: SettledFile, groups: Sequence[KnownGroup]) -> list[FileWarning]:
-    """Name the items that are alone in their groups, since a slip in a group's name makes one."""
-    alone = [group.items[0] for group in groups if len(group.items) == 1]
-    named = [f"{item.id} ({_record(item)['amount']})" for item in alone]
-    text = f"written off in {file.name}, each in a group of its own: {some(named)}"
-    return [FileWarning(WarningKind.ASSUMPTION, text)] if alone else []
+def _edits(file: SettledFile, groups: Sequence[KnownGroup], currency: str) -> Iterator[FileWarning]:
+    """Say what a person's edits did to the money, since a slip makes such an edit too."""
+    if (stated := file.period.get("control_total")) and Decimal(stated) != file.total:
+        text = (
+            f"the amounts in {file.name} add up to {plain(file.total)}, and no longer to its "
+            f"control_total of {stated}, so a row of it was lost or retyped"
+        )
+        yield FileWarning(WarningKind.BALANCE, text)
+    named = [
+        f"{some([item.id for item in group.items], ' + ')} ({plain(difference, currency)})"
+        for group in groups
+        if group.is_by_hand or len(group.items) == 1
+        if (difference := difference_of(_sides(group.items, []), currency))
+    ]
+    if named:
+        text = f"{file.name} writes off these differences (bank less books): {some(named)}"
+        yield FileWarning(WarningKind.ASSUMPTION, text)
 
 
 def _opened(message: Message) -> str:
@@ -97,26 +116,39 @@ def _is_equal(one: str | None, other: str | None) -> bool:
     return one is not None and other is not None and Decimal(one) == Decimal(other)
 
 
-def _gap(report: SettledFile, first: Message) -> list[FileWarning]:
-    """Warn if entries may lie between the last report and the first statement."""
-    days = days_between(report.period_end, first.opening_date) or 0
-    if days and report.bank_balance and first.opening_balance:
-        text = (
-            f"closed at {report.bank_balance}, and the statements open at {first.opening_balance}"
-        )
-    elif days > LONGEST_QUIET:
-        text = f"ended on {report.period_end}, and the statements begin on {first.opening_date}"
+def _gap(report: SettledFile, day: str | None, balance: str | None, what: str) -> list[FileWarning]:
+    """Warn if entries may lie between a report and what follows, from its first day and balance."""
+    closed = report.period.get("bank_balance")
+    if closed and balance and not _is_equal(closed, balance):
+        text = f"closed at {closed}, and {what} open at {balance}"
+    elif (days_between(report.period_end, day) or 0) >= LONGEST_QUIET:
+        text = f"ended on {report.period_end}, and the first day of {what} is {day}"
     else:
         return []
-    text = f"this report {text}, so a statement or a later report is missing"
-    return [FileWarning(WarningKind.SEQUENCE, text, None, report.name)]
+    return [
+        FileWarning(
+            WarningKind.SEQUENCE, f"{report.name} {text}, so a statement or a report is missing"
+        )
+    ]
 
 
-def _refuse_other_account(file: SettledFile, currency: str, messages: Sequence[Message]) -> None:
+def _refuse_other_period(
+    file: SettledFile, fields: PeriodFields, messages: Sequence[Message]
+) -> None:
+    currency, end = fields["currency"], fields["closing_date"]
+    if file.period_end > end:
+        raise InputError(
+            f"this report ends on {file.period_end}, after the period's {end}", file.name
+        )
     account = next((one.account for one in messages if one.account), None)
+    theirs = file.period.get("account", "")
     # A spreadsheet rounds an account of digits alone.
-    theirs = file.account if "E+" not in (file.account or "") else None
-    if account and theirs and theirs != account and not is_same_account(theirs, account):
+    if (
+        account
+        and theirs not in ("", account)
+        and "E+" not in theirs
+        and not is_same_account(theirs, account)
+    ):
         cause = f"this report is of the account {quoted(theirs)}"
         raise InputError(f"{cause}, and the statements of {quoted(account)}", file.name)
     for item in file.items:
@@ -128,38 +160,8 @@ def _refuse_other_account(file: SettledFile, currency: str, messages: Sequence[M
                 )
 
 
-def _record(item: KnownItem) -> Record:
-    assert item.record
-    return item.record
-
-
-def _money(item: KnownItem) -> tuple[str, Decimal]:
-    return _record(item)["value_date"], Decimal(_record(item)["amount"])
-
-
-def _texts(item: KnownItem) -> tuple[str, ...]:
-    """Return what names an item, without what a spreadsheet may change."""
-    texts = (_record(item)[key] or "" for key in _TEXTS[item.side])
-    return tuple(_NOT_COMPARED.sub("", text).casefold() for text in texts)
-
-
-def _content(item: KnownItem) -> Hashable:
-    return _money(item), _texts(item), Decimal(_record(item).get("fx_rate") or 0)
-
-
-def _is_unchanged(old: KnownItem, new: KnownItem) -> bool:
-    # The bank's words for one entry differ from format to format.
-    return _money(old) == _money(new) if old.side == BANK else _content(old) == _content(new)
-
-
-def _is_another(old: KnownItem, new: KnownItem) -> bool:
-    """Tell whether two items of one id have nothing in common."""
-    ours, theirs = ((*_money(item), _texts(item)) for item in (old, new))
-    return all(one != other for one, other in zip(ours, theirs, strict=True))
-
-
 def _shown(item: KnownItem) -> str:
-    record = _record(item)
+    record = record_of(item)
     words = (record.get("reference"), record["party"], record["party_account"])
     return " ".join(filter(None, (record["amount"], "on", record["value_date"], *words)))
 
@@ -169,20 +171,8 @@ def _sides(items: Sequence[KnownItem], flags: list[str]) -> SettledItems:
     return {"rows": cast(Any, rows), "lines": cast(Any, lines), "flags": flags}
 
 
-def _difference(group: SettledItems, currency: str) -> Decimal:
-    booked, unit = Decimal(0), Decimal(1).scaleb(-MINOR_UNITS.get(currency, 2))
-    for row in group["rows"]:
-        amount = Decimal(row["amount"])
-        if row["currency"] not in (None, currency):
-            amount = EXACT.multiply(amount, Decimal(row["fx_rate"] or 0)).quantize(
-                unit, ROUND_HALF_UP, EXACT
-            )
-        booked = EXACT.add(booked, amount)
-    return EXACT.subtract(total(line["amount"] for line in group["lines"]), booked)
-
-
 def _as_deleted(item: KnownItem) -> LeftOut:
-    record = _record(item)
+    record = record_of(item)
     return {
         "id": item.id,
         "why": "deleted",
@@ -201,25 +191,30 @@ class _Books:
         self._newer: dict[KnownItem, KnownItem] = {}
         # Old copies that have changed or are gone. Each has what to say, unless a report did.
         self._void: dict[KnownItem, str | None] = {}
+        self._told: set[KnownItem] = set()
         self.gone: list[KnownItem] = []
-        self.warnings: list[FileWarning] = []
+        self._warnings: list[FileWarning] = []
 
     def add(
         self, file: SettledFile | None, items: list[KnownItem], has_only_new_lines: bool = False
     ) -> None:
         """Take in a report's items, or with no `file`, those of the period's own files."""
-        for old in [item for item in self._items if file and item.id in file.deleted]:
+        deleted = file.deleted if file else ()
+        for old in [item for item in self._items if (item.id, day_and_amount(item)[0]) in deleted]:
             self._void[old] = None
             del self._items[old]
         for side in (LEDGER,) if has_only_new_lines else (LEDGER, BANK):
             olds, news = ([i for i in each if i.side == side] for each in (self._items, items))
-            for old, new in _copies(olds, news):
+            for old, new in newer_copies(olds, news):
                 self._newer[old] = new
                 del self._items[old]
-                if not _is_unchanged(old, new):
+                if not is_unchanged(old, new):
                     change = f"was {_shown(old)}, and is now {_shown(new)}"
                     self._void[old] = None if file else change
         self._items |= dict.fromkeys(items)
+
+    def lines(self) -> list[KnownItem]:
+        return [item for item in self._items if item.side == BANK]
 
     def _copies_of(self, item: KnownItem) -> list[KnownItem]:
         """Return an item and its newer copies, in order."""
@@ -236,28 +231,37 @@ class _Books:
     ) -> None:
         """Drop each item that the period's files lack, though they cover its date."""
         for side in (LEDGER, BANK):
-            last_day = max((_money(item)[0] for item in own if item.side == side), default="")
+            last_day = max(
+                (day_and_amount(item)[0] for item in own if item.side == side), default=""
+            )
             for file in files:
                 items = [i for group in file.groups for i in group.items if i.side == side]
-                days = [(_money(i)[0], self.newest(i) in own) for i in items]
+                days = [(day_and_amount(i)[0], self.newest(i) in own) for i in items]
                 first_day = _covered_from(days)
                 for item in file.items if first_day else ():
                     newest = self.newest(item)
                     if item.side != side or newest in own or newest not in self._items:
                         continue
-                    day = _money(newest)[0]
+                    day = day_and_amount(newest)[0]
                     # A statement holds what was booked in it, whatever the value date.
                     if first_day <= day <= last_day and (side == LEDGER or day >= opening_date):
-                        self._drop(newest, file)
+                        self._drop(newest)
 
-    def _drop(self, item: KnownItem, file: SettledFile) -> None:
+    def _drop(self, item: KnownItem) -> None:
         del self._items[item]
         self.gone.append(item)
-        text = f"({_shown(item)}) is gone from {_FILES[item.side]}"
-        self._void[item] = text
-        if item.side == BANK:
-            text = f"{item.id} {text}, which cover its date"
-            self.warnings.append(FileWarning(WarningKind.SKIPPED_ENTRY, text, item.line, file.name))
+        self._void[item] = f"({_shown(item)}) is gone from {_FILES[item.side]}"
+
+    def warnings(self) -> list[FileWarning]:
+        """Return the warnings about settled groups, and then those about the other items."""
+        warnings = list(self._warnings)
+        for item, change in self._void.items():
+            if change and item not in self._told:
+                is_gone = item not in self._newer
+                kind = WarningKind.SKIPPED_ENTRY if is_gone else WarningKind.ASSUMPTION
+                text = f"{item.id}, which was open, {change}" + _IF_DELETED * is_gone
+                warnings.append(FileWarning(kind, text))
+        return warnings
 
     def settled_groups(self, files: Sequence[SettledFile]) -> list[list[KnownGroup]]:
         """Return each file's groups that still stand, with the newest copies of their items."""
@@ -291,12 +295,10 @@ class _Books:
         for item in group.items:
             for copy in filter(self._void.__contains__, self._copies_of(item)):
                 if change := self._void[copy]:
-                    text = (
-                        f"{item.id} {change}, so its settled group {group.name} is matched again; "
-                        "if the change is right, empty that group's cells under `group`"
-                    )
-                    kind = WarningKind.DOUBTFUL_ENTRY
-                    self.warnings.append(FileWarning(kind, text, item.line, file.name))
+                    text = f"{item.id} {change}, so {file.name}'s group {group.name} is reopened"
+                    text += _IF_CHANGED if copy in self._newer else _IF_DELETED
+                    self._warnings.append(FileWarning(WarningKind.DOUBTFUL_ENTRY, text))
+                    self._told.add(copy)
                 return False
         return True
 
@@ -305,33 +307,11 @@ class _Books:
         taken, is_own = {item.id for item in own}, set(own).__contains__
         for item in reversed(self._items):
             if not is_own(item):
-                record = _record(item)
+                record = record_of(item)
                 while record["id"] in taken:
                     record["id"] += f"@{record['value_date']}"
                 taken.add(record["id"])
         return list(self._items)
-
-
-def _copies(olds: list[KnownItem], news: list[KnownItem]) -> Iterator[tuple[KnownItem, KnownItem]]:
-    """Pair the items of one side with their newer copies: by id, or failing that by content."""
-    by_id = {new.id: new for new in news}
-    # Of two earlier items with one id, the later is the likelier to recur.
-    shared = {by_id[old.id]: old for old in olds if old.id in by_id}
-    # Some systems number the rows of each export from 1.
-    restart = 2 * sum(_is_another(old, new) for new, old in shared.items()) > len(shared)
-    paired = {new: old for new, old in shared.items() if not restart or _is_unchanged(old, new)}
-    yield from ((old, new) for new, old in paired.items())
-    alike: dict[Hashable, deque[KnownItem]] = defaultdict(deque)
-    done = set(paired.values())
-    for old in olds:
-        if old not in done:
-            alike[_content(old)].append(old)
-    for new in news if alike else ():
-        if new not in paired and (twins := alike.get(_content(new))):
-            # Under two ids of the books' own, equal content was booked twice.
-            ids = twins[0].id, new.id
-            if restart or any(map(is_made_id, ids)) or ids[0].lstrip("0") == ids[1].lstrip("0"):
-                yield twins.popleft(), new
 
 
 def _covered_from(days: list[tuple[str, bool]]) -> str:

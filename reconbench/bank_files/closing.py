@@ -183,7 +183,7 @@ def close(
     """Enter the balances in the report's statement, and warn of what does not agree.
 
     `given` is the books' balance at the period's end, and `ledgers` that after the last row.
-    `settled` has the sum of the differences in each earlier report's settled groups.
+    `settled` has what each earlier report's settled groups still leave to book.
     """
     statement, currency, books = report["statement"], report["currency"], given
     # A ledger that is kept in another currency has its balance in that one too.

@@ -13,6 +13,7 @@ from reconbench.bank_files.carrying import Carried, carry_forward
 from reconbench.bank_files.corrections import convert_orders, correct_lines, mark_as_cheque
 from reconbench.bank_files.entries import Entry
 from reconbench.bank_files.group_doubts import group_doubts
+from reconbench.bank_files.late_bookings import Unbooked, add_bookings, take_bookings
 from reconbench.bank_files.ledgers import LedgerFile
 from reconbench.bank_files.options import ReadingOptions, with_keywords
 from reconbench.bank_files.policies import read_period_policy
@@ -72,11 +73,16 @@ def reconcile(
     if earlier := read_settled(settled, own_options(options)):
         carried = carry_forward(period.fields, earlier, bank.messages)
     report = _settled(period, rules, bank.dialects.words)
+    unbooked = Unbooked(carried.settled, period.fields["currency"])
+    if earlier and (bookings := take_bookings(report, period.fields, unbooked, carried.lines)):
+        del report
+        report = settle(period.fields, rules).report
+        add_bookings(report, bookings)
     report["account"] = next((each.account for each in bank.messages if each.account), None)
     report["opening_date"] = closing.opening_date(bank.messages)
     report["left_out"] = period.left_out + carried.deleted
     books_balances = given_balance, books.ledger_file.closing_balance
-    of_balances = closing.close(report, period.bank_balance, *books_balances, carried.differences)
+    of_balances = closing.close(report, period.bank_balance, *books_balances, unbooked.totals)
     of_groups = list(group_doubts(report, period.pending, bank.own_accounts, bank.dialects.words))
     doubted = {doubt.text.partition(": ")[0] for doubt in of_groups}
     for group in report["groups"]:

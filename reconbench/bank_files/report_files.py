@@ -14,6 +14,7 @@ from reconbench.bank_files.settled_files import (
     LEDGER,
     PERIOD_COLUMNS,
     item_cells,
+    period_cells,
 )
 from reconbench.readers.money import is_decimal
 from reconbench.storage.reports import ReportFile
@@ -102,9 +103,9 @@ def _doubt_rows(report: Outcome, columns: Sequence[str], verdict: str) -> Iterat
 def _reconcile_rows(report: Reconciliation) -> Iterator[list[str]]:
     sections = rendering.Sections(report)
     counted = {item["id"]: item for item in (*report["rows"], *report["lines"])}
-    balance = report["statement"]["bank"]["balance"] or ""
     # On every row, so that they outlast any sorting and deleting.
-    period = [as_cell(report["account"]), report["closing_date"], balance]
+    period = list(period_cells(report).values())
+    period[0] = as_cell(period[0])
 
     def row(
         group: str,

@@ -14,7 +14,7 @@ from reconbench.errors import InputError, errors_in
 from reconbench.readers.dates import weekday
 from reconbench.readers.file_options import FileOptions
 from reconbench.readers.input_files import InputFile, InputFiles
-from reconbench.readers.money import NO_CURRENCY, plain
+from reconbench.readers.money import EXACT, NO_CURRENCY, plain, total
 from reconbench.readers.records import quoted
 from reconbench.readers.tables.amounts import (
     DECIMAL_MARKS,
@@ -39,16 +39,29 @@ ITEM_COLUMNS = (
     *("reference", "description", "party_account", "batch", "order"),
     *("discount", "fx_rate", "charges", "type"),
 )
-PERIOD_COLUMNS = ("account", "period_end", "bank_balance")
+# `control_total` adds up the unsigned amounts, so that a row that was lost or retyped shows.
+PERIOD_COLUMNS = ("account", "period_start", "period_end", "bank_balance", "control_total")
 BETWEEN_REFERENCES = " | "
 
 _COLUMNS = (
-    *("group", "id", "flags", "confirmed", "side", "value_date", "amount", "currency", "party"),
+    *(
+        "group",
+        "id",
+        "flags",
+        "reason",
+        "confirmed",
+        "side",
+        "value_date",
+        "amount",
+        "currency",
+        "party",
+    ),
     *(*ITEM_COLUMNS, *PERIOD_COLUMNS),
 )
 _TABLE = TableKind(names(**{column: column for column in _COLUMNS}), _COLUMNS, (), _COLUMNS)
-_DESCRIBING = frozenset({"side", "value_date", "amount", "reference"})
-_NUMBERS = ("amount", "discount", "charges", "bank_balance", "fx_rate")
+_OF_A_REPORT = ("flags", "side", "value_date", "amount", "party", "reference", "description")
+_DAYS = ("value_date", "period_start", "period_end")
+_NUMBERS = ("amount", "discount", "charges", "bank_balance", "control_total", "fx_rate")
 _NOT_COUNTED = ("pending", "resent", "foreign", "later")
 _TYPES = ("payment", "fee", "interest", "return")
 _CONFIRMED = dict.fromkeys(("yes", "y", "x", "ok", "true", "1"), True) | dict.fromkeys(
@@ -70,6 +83,8 @@ class KnownGroup(NamedTuple):
     name: str
     items: list[KnownItem]
     flags: list[str]
+    # Whether a person put an item in it that the report had left open.
+    is_by_hand: bool
 
 
 @dataclass(eq=False)
@@ -80,11 +95,15 @@ class SettledFile:
     items: list[KnownItem] = field(default_factory=list)
     groups: list[KnownGroup] = field(default_factory=list)
     unconfirmed: list[KnownGroup] = field(default_factory=list)
-    # The ids of items of yet earlier reports, which the books no longer had.
-    deleted: set[str] = field(default_factory=set)
-    account: str | None = None
-    period_end: str | None = None
-    bank_balance: str | None = None
+    # The id and date of each item, of this report or an earlier one, that the books no longer have.
+    deleted: set[tuple[str, str]] = field(default_factory=set)
+    # The cells under PERIOD_COLUMNS.
+    period: Cells = field(default_factory=dict)
+    total: Decimal = Decimal(0)
+
+    @property
+    def period_end(self) -> str:
+        return self.period.get("period_end", "")
 
 
 def read_settled(settled: Settled | None, options: FileOptions) -> list[SettledFile]:
@@ -128,6 +147,19 @@ def item_cells(item: Mapping[str, Any]) -> Cells:
     return cells
 
 
+def period_cells(report: Mapping[str, Any]) -> Cells:
+    """Return a report's cells under PERIOD_COLUMNS."""
+    deleted = (entry for entry in report["left_out"] if entry["why"] == DELETED)
+    items = (*report["rows"], *report["lines"], *deleted)
+    return {
+        "account": report["account"] or "",
+        "period_start": report["opening_date"] or "",
+        "period_end": report["closing_date"],
+        "bank_balance": report["statement"]["bank"]["balance"] or "",
+        "control_total": plain(total(item["amount"].lstrip("-") for item in items)),
+    }
+
+
 def _from_json(name: str, content: Any, options: FileOptions) -> SettledFile:
     """Read a report, or an answer's groups, as the table that it would be written as."""
     try:
@@ -135,7 +167,7 @@ def _from_json(name: str, content: Any, options: FileOptions) -> SettledFile:
         rows = list(_json_rows(report))
         if not all(isinstance(cell, str) for row in rows for cell in row.values()):
             raise TypeError
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError, ArithmeticError):
         cause = "this is neither a report of reconcile nor a list of groups with ledger and bank"
         raise InputError(cause, name) from None
     with errors_in(name):
@@ -147,18 +179,17 @@ def _from_json(name: str, content: Any, options: FileOptions) -> SettledFile:
 def _json_rows(report: Mapping[str, Any]) -> Iterator[Cells]:
     described: dict[str, Cells] = {}
     if "rows" in report:
-        period = {
-            "account": report["account"] or "",
-            "period_end": report["closing_date"],
-            "bank_balance": report["statement"]["bank"]["balance"] or "",
-        }
+        period = period_cells(report)
         for side, key in ((LEDGER, "rows"), (BANK, "lines")):
             for item in report[key]:
                 own = {column: item[column] or "" for column in ("value_date", "amount", "party")}
                 own |= {"side": side, "currency": item.get("currency") or report["currency"]}
                 described[item["id"]] = own | item_cells(item) | period
         gone = (entry for entry in report["left_out"] if entry["why"] == DELETED)
-        yield from ({"id": entry["id"], "side": DELETED} for entry in gone)
+        yield from (
+            {key: entry[key] for key in ("id", "amount", "value_date")} | {"side": DELETED}
+            for entry in gone
+        )
     grouped = set()
     for number, group in enumerate(report["groups"], 1):
         verdict = {"group": str(number), "flags": " ".join(group.get("flags") or ())}
@@ -178,6 +209,10 @@ def _from_table(name: str, text: str, options: FileOptions) -> SettledFile:
             "this is no report of `reconcile --csv` or `--out`, and no table with the columns "
             "group and id"
         )
+    # A report of an earlier release has no such column, and then only its ids count.
+    describes = "period_end" in places
+    if describes and (lacking := [column for column in _OF_A_REPORT if column not in places]):
+        raise InputError(f"this report has lost its column {lacking[0]}", line=header.line)
     rows: list[tuple[int | None, Cells]] = []
     for line, row in header.rows(text):
         if line <= header.line or row == header.cells:
@@ -189,8 +224,7 @@ def _from_table(name: str, text: str, options: FileOptions) -> SettledFile:
             name: cell_text(row[at], name).strip() for name, at in places.items() if at < len(row)
         }
         refuse_rounded(cells, ("id", "group", "reference", "party_account", "batch", "order"), line)
-        # A report of an earlier release lacks what matching reads, so only its ids count.
-        if not places.keys() >= _DESCRIBING and cells.get("side", "").lower() in (LEDGER, BANK):
+        if not describes and cells.get("side", "").lower() in (LEDGER, BANK):
             cells["side"] = ""
         rows.append((line, cells))
     return _file(name, rows, "side" in places, options)
@@ -205,30 +239,35 @@ def _file(
     ]
     _respell([(line or 0, cells) for line, cells in rows], options)
     seen: dict[str, KnownItem] = {}
+    void: set[str] = set()
     members: dict[str, list[tuple[KnownItem, Cells]]] = {}
     for line, cells in rows:
         id, side, group = cells.get("id"), cells.get("side", "").lower(), cells.get("group")
-        if group and (not id or side in (DELETED, *_NOT_COUNTED)):
+        if group and (not id or side in _NOT_COUNTED):
             what = f"{quoted(id)}, which was not counted" if id else "a row with no id"
             raise InputError(f"the group {quoted(group)} has {what}", line=line)
-        if id and side == DELETED:
-            file.deleted.add(id)
-        if not id or side in (DELETED, *_NOT_COUNTED):
+        if not id or side in _NOT_COUNTED:
             continue  # A doubt, or an entry that the next statements will have if it counts.
+        group = normalize("NFKC", group or "").casefold().strip(".")
+        if side:
+            file.total = EXACT.add(file.total, Decimal(cells.get("amount", 0)).copy_abs())
+        if side == DELETED:
+            file.deleted.add((id, cells.get("value_date", "")))
+            void.add(group)
+            continue
         if id in seen:
             where = f"; it is also on line {seen[id].line}" if line else ""
             raise InputError(f"the id {quoted(id)} is used twice{where}", line=line)
         item = seen[id] = KnownItem(id, side, _record(side, cells, line) if side else None, line)
         if group:
-            members.setdefault(normalize("NFKC", group).casefold().strip("."), []).append(
-                (item, cells)
-            )
-        file.account = file.account or cells.get("account")
-        file.period_end = file.period_end or cells.get("period_end")
-        file.bank_balance = file.bank_balance or cells.get("bank_balance")
+            members.setdefault(group, []).append((item, cells))
+        file.period = {key: cells[key] for key in PERIOD_COLUMNS if key in cells} | file.period
     file.items = list(seen.values())
-    for each in members.values():
-        known = KnownGroup(each[0][1]["group"], [item for item, _ in each], _flags(each))
+    for each in (each for group, each in members.items() if group not in void):
+        is_by_hand = any("reason" in cells for _, cells in each)
+        known = KnownGroup(
+            each[0][1]["group"], [item for item, _ in each], _flags(each), is_by_hand
+        )
         said = {_is_confirmed(cells, item.line) for item, cells in each}
         stands = True in said or not (False in said or (is_report and known.flags))
         (file.groups if stands else file.unconfirmed).append(known)
@@ -238,7 +277,9 @@ def _file(
 def _respell(rows: Sequence[tuple[int, Cells]], options: FileOptions) -> None:
     """Undo what a spreadsheet may have made of the numbers and the dates."""
     rows = [
-        (line, cells) for line, cells in rows if cells.get("side", "").lower() in (LEDGER, BANK)
+        (line, cells)
+        for line, cells in rows
+        if cells.get("side", "").lower() in (LEDGER, BANK, DELETED)
     ]
     numbers = [
         (cells, column, spelled_number(cells[column], column, line))
@@ -246,9 +287,7 @@ def _respell(rows: Sequence[tuple[int, Cells]], options: FileOptions) -> None:
         for column in _NUMBERS
         if column in cells
     ]
-    days = {
-        cells[c]: line for line, cells in rows for c in ("value_date", "period_end") if c in cells
-    }
+    days = {cells[c]: line for line, cells in rows for c in _DAYS if c in cells}
     marks = marks_in_use(number for _, _, number in numbers)
     if not marks and options.decimal:
         marks = {DECIMAL_MARKS[options.decimal]}
@@ -260,7 +299,7 @@ def _respell(rows: Sequence[tuple[int, Cells]], options: FileOptions) -> None:
     is_respelled = not all(map(weekday, days))
     dates = iso_dates(days, options.date_order if is_respelled else None, [], "--date-order")
     for _, cells in rows:
-        cells |= {c: dates[cells[c]] for c in ("value_date", "period_end") if c in cells}
+        cells |= {c: dates[cells[c]] for c in _DAYS if c in cells}
 
 
 def _record(side: str, cells: Cells, line: int | None) -> Record:

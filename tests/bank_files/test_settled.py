@@ -136,7 +136,9 @@ def test_a_persons_matches_and_write_offs_stand():
     report = edit(april(lines), lambda row: {"group": groups.get(row["id"], row["group"])})
     result = reconcile(ledger("may.csv", MAY), may(MAY_LINES[1:]), settled=report)
     assert outcome(result) == CLOSED[1:] and result["ok"]
-    assert result["warnings"] == ["written off in r4.csv, each in a group of its own: A4 (400.00)"]
+    assert result["warnings"] == [
+        "r4.csv writes off these differences (bank less books): A3 + X3 (-10.00), A4 (-400.00)"
+    ]
 
 
 @pytest.mark.parametrize("is_booked", [False, True])
@@ -162,7 +164,7 @@ def test_a_settled_row_that_has_changed_needs_attention(old, new, ids):
     result = reconcile(ledger("may.csv", rows, ids=ids), may(), settled=report)
     assert not result["ok"]
     (doubt,) = result["doubts"]
-    assert ("is now" if ids else "is gone") in doubt and "200.00 on 2025-04-08" in doubt
+    assert "200.00 on 2025-04-08" in doubt and "group 2 is reopened" in doubt
     assert "X2" in [line["id"] for line in result["lines"]]
 
 
@@ -188,15 +190,111 @@ def test_a_settled_line_that_is_gone_needs_attention():
     assert any("X2" in doubt and "is gone" in doubt for doubt in result["doubts"])
 
 
-def test_an_open_row_that_was_corrected_or_deleted_is_not_carried():
-    report = confirmed(april())
+@pytest.mark.parametrize("ids", [True, False])
+def test_an_open_row_that_was_corrected_is_taken_as_it_is_now(ids):
+    report = confirmed(april(ids=ids))
     corrected = [row.replace("400.00", "410.00") for row in APRIL + MAY]
     lines = [("0502", 410, "INV-1004", "Y1"), MAY_LINES[1]]
-    assert reconcile(ledger("may.csv", corrected), may(lines), settled=report)["ok"]
-    result = reconcile(ledger("may.csv", APRIL[:3] + MAY), may(MAY_LINES[1:]), settled=report)
-    assert result["ok"] and [(one["id"], one["why"]) for one in result["left_out"]] == [
-        ("A4", "deleted")
-    ]
+    result = reconcile(ledger("may.csv", corrected, ids=ids), may(lines), settled=report)
+    assert result["ok"] and "which was open, was 400.00" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(("gone", "left"), [(3, []), (1, ["X2"])])
+def test_a_row_that_is_gone_is_a_doubt_until_a_person_marks_it(gone, left):
+    report = confirmed(april())
+    files = ledger("may.csv", APRIL[:gone] + APRIL[gone + 1 :] + MAY), may(MAY_LINES[gone // 3 :])
+    result = reconcile(*files, settled=report)
+    assert "change its `side` to deleted" in result["doubts"][0]
+    assert [(one["id"], one["why"]) for one in result["left_out"]] == [(f"A{gone + 1}", "deleted")]
+    edit(report, lambda row: row["id"] == f"A{gone + 1}" and {"side": "Deleted"})
+    result = reconcile(*files, settled=report)
+    assert not result["doubts"] and [item["id"] for item in result["open"]] == left
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_rent_under_the_same_id_each_month_is_another_row(count):
+    def rows(month):
+        return [f"{n},,{n}00.00,2025-{month}-28,Landlord {'AB'[n - 1]} KG" for n in (1, 2)][:count]
+
+    run(
+        ledger("april.csv", rows("04")),
+        statement("a.sta", [], 0, ("0331", "0430")),
+        "--csv",
+        "r.csv",
+    )
+    result = reconcile(ledger("may.csv", rows("05")), may([], 0), settled="r.csv")
+    assert result["summary"]["reasons"] == {"OUTSTANDING": count, "MISSING_MESSAGE": count}
+    assert not result["doubts"]
+
+
+@pytest.mark.parametrize(
+    ("row", "is_booking"),
+    [
+        ("M2,INV-1003,-10.00,2025-05-06,Halvard Optics", True),
+        ("M2,,-10.00,2025-05-29,", True),
+        ("M2,,-10.00,2025-05-06,Someone Else", False),
+        ("M2,,-11.00,2025-05-06,Halvard Optics", False),
+    ],
+)
+def test_a_row_may_book_a_settled_difference_once(row, is_booking):
+    report, rows = confirmed(april()), [*MAY, row]
+    result = run(ledger("may.csv", rows), may(), "--settled", report, "--csv", "r5.csv")
+    assert (result.exit_code == 0) == is_booking == ("left to book" in result.output)
+    if is_booking:
+        again = "J1,,-10.00,2025-06-02,Halvard Optics"
+        bank = statement("june.sta", [], 1490, ("0530", "0630"))
+        result = reconcile(ledger("june.csv", [*rows, again]), bank, settled=[report, "r5.csv"])
+        assert outcome(result) == [["-10.00", "MISSING_MESSAGE"]]
+
+
+def test_one_row_may_book_all_of_a_months_differences():
+    report = confirmed(april([("0403", 97, "INV-1001", "X1"), *APRIL_LINES[1:]]))
+    files = ledger("may.csv", [*MAY, "M2,,-13.00,2025-05-02,Fees"]), may(opening=587)
+    result = reconcile(*files, settled=report, book_balance="1487.00")
+    assert result["ok"] and result["statement"]["books"]["settled_differences"] == "0.00"
+
+
+def test_a_fee_may_be_booked_in_a_later_month():
+    fee = ":61:2504100410D12,50NCHGNONREF//F1"
+    bank = write("a.sta", ":20:S", ":25:12345678", ":60F:C250331EUR0,", fee, ":62F:D250430EUR12,50")
+    run(ledger("april.csv", APRIL[3:]), bank, "--csv", "r4.csv")
+    lines = [":61:2505020502C400,NTRFINV-1004", ":62F:C250530EUR387,50"]
+    bank = write("b.sta", ":20:S", ":25:12345678", ":60F:D250430EUR12,50", *lines)
+    result = reconcile(ledger("may.csv", ["M2,,-12.50,2025-05-02,"]), bank, settled="r4.csv")
+    assert outcome(result) == [["-12.50", "-12.50"], CLOSED[0]] and result["ok"]
+
+
+@pytest.mark.parametrize("change", [{"amount": "40.00"}, {"id": ""}])
+def test_a_row_that_a_report_lost_or_that_was_retyped_is_a_doubt(change):
+    report = edit(confirmed(april()), lambda row: row["id"] == "A4" and change)
+    result = reconcile(ledger("may.csv", MAY), may(MAY_LINES[1:]), settled=report)
+    assert "no longer to its control_total of 1590" in result["doubts"][0]
+
+
+def test_a_report_that_lost_a_column_or_is_of_a_later_month_is_refused():
+    report = april()
+    run(ledger("may.csv", MAY), may(), "--settled", report, "--csv", "r5.csv")
+    with pytest.raises(InputError, match="ends on 2025-05-30, after the period's 2025-04-30"):
+        reconcile("april.csv", "april.sta", settled="r5.csv")
+    Path(report).write_text(Path(report).read_text("utf-8").replace('"flags"', '"x"'), "utf-8")
+    with pytest.raises(InputError, match="has lost its column flags"):
+        reconcile("may.csv", "may.sta", settled=report)
+
+
+def test_a_missing_report_is_a_doubt_even_if_its_month_came_to_nothing():
+    report = confirmed(april())
+    june = (
+        ledger("june.csv", ["J1,,1.00,2025-06-29,"]),
+        statement("j.sta", [], 590, ("0530", "0630")),
+    )
+    run(*june, "--csv", "r6.csv")
+    july = (
+        ledger("july.csv", ["K1,,2.00,2025-07-29,"]),
+        statement("k.sta", [], 590, ("0630", "0731")),
+    )
+    for files, settled in ((june, report), (july, [report, "r6.csv"])):
+        (doubt,) = reconcile(*files, settled=settled)["doubts"]
+        assert "r4.csv ended on 2025-04-30" in doubt and "is 2025-05-30" in doubt
 
 
 def test_ids_that_start_again_each_month_name_other_items():
@@ -216,10 +314,10 @@ def test_what_is_booked_or_paid_again_is_not_taken_for_the_settled_item():
     assert [item["id"] for item in result["open"]] == ["M2", "Y3"] and not result["ok"]
 
 
-def test_a_missing_statement_is_a_doubt():
-    result = reconcile(
-        ledger("may.csv", MAY), may(MAY_LINES, 640, ("0501", "0530")), settled=confirmed(april())
-    )
+@pytest.mark.parametrize("opened", ["0430", "0501"])
+def test_a_missing_statement_is_a_doubt(opened):
+    files = ledger("may.csv", MAY), may(MAY_LINES, 640, (opened, "0530"))
+    result = reconcile(*files, settled=confirmed(april()))
     assert "closed at 590.00, and the statements open at 640.00" in result["doubts"][0]
 
 

@@ -169,6 +169,8 @@ def grounds(group: ExplainedGroup) -> str:
         words.append("the amount and date alone")
     elif group["by"] == "reversal":
         words.append("a row and its reversal")
+    elif group["by"] == "booking":
+        words.append("a row for what an earlier report left to book")
     elif group["by"] == "schedule":
         words.append("the party's schedule")
     elif group["by"] != "reference":
