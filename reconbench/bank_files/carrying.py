@@ -100,7 +100,7 @@ def _edits(file: SettledFile, groups: Sequence[KnownGroup], currency: str) -> It
     named = [
         f"{some([item.id for item in group.items], ' + ')} ({plain(difference, currency)})"
         for group in groups
-        if group.is_by_hand or len(group.items) == 1
+        if group.is_by_hand
         if (difference := difference_of(_sides(group.items, []), currency))
     ]
     if named:

@@ -44,19 +44,8 @@ PERIOD_COLUMNS = ("account", "period_start", "period_end", "bank_balance", "cont
 BETWEEN_REFERENCES = " | "
 
 _COLUMNS = (
-    *(
-        "group",
-        "id",
-        "flags",
-        "reason",
-        "confirmed",
-        "side",
-        "value_date",
-        "amount",
-        "currency",
-        "party",
-    ),
-    *(*ITEM_COLUMNS, *PERIOD_COLUMNS),
+    *("group", "id", "flags", "reason", "by", "confirmed"),
+    *("side", "value_date", "amount", "currency", "party", *ITEM_COLUMNS, *PERIOD_COLUMNS),
 )
 _TABLE = TableKind(names(**{column: column for column in _COLUMNS}), _COLUMNS, (), _COLUMNS)
 _OF_A_REPORT = ("flags", "side", "value_date", "amount", "party", "reference", "description")
@@ -83,7 +72,7 @@ class KnownGroup(NamedTuple):
     name: str
     items: list[KnownItem]
     flags: list[str]
-    # Whether a person put an item in it that the report had left open.
+    # Whether it has one item alone, or one that the report had left open.
     is_by_hand: bool
 
 
@@ -193,8 +182,7 @@ def _json_rows(report: Mapping[str, Any]) -> Iterator[Cells]:
     grouped = set()
     for number, group in enumerate(report["groups"], 1):
         verdict = {"group": str(number), "flags": " ".join(group.get("flags") or ())}
-        if "confirmed" in group:
-            verdict["confirmed"] = str(group["confirmed"])
+        verdict |= {key: str(group[key]) for key in ("by", "confirmed") if key in group}
         for id in group["ledger"] + group["bank"]:
             grouped.add(id)
             yield described.get(id, {}) | verdict | {"id": id}
@@ -264,7 +252,8 @@ def _file(
         file.period = {key: cells[key] for key in PERIOD_COLUMNS if key in cells} | file.period
     file.items = list(seen.values())
     for each in (each for group, each in members.items() if group not in void):
-        is_by_hand = any("reason" in cells for _, cells in each)
+        is_alone = len(each) == 1 and each[0][1].get("by") != "booking"
+        is_by_hand = is_alone or any("reason" in cells for _, cells in each)
         known = KnownGroup(
             each[0][1]["group"], [item for item, _ in each], _flags(each), is_by_hand
         )

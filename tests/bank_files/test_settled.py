@@ -244,7 +244,7 @@ def test_a_row_may_book_a_settled_difference_once(row, is_booking):
         again = "J1,,-10.00,2025-06-02,Halvard Optics"
         bank = statement("june.sta", [], 1490, ("0530", "0630"))
         result = reconcile(ledger("june.csv", [*rows, again]), bank, settled=[report, "r5.csv"])
-        assert outcome(result) == [["-10.00", "MISSING_MESSAGE"]]
+        assert outcome(result) == [["-10.00", "MISSING_MESSAGE"]] and not result["warnings"]
 
 
 def test_one_row_may_book_all_of_a_months_differences():
