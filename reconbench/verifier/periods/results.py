@@ -67,7 +67,7 @@ class ExplainedGroup(Link, GroupEvidence):
     """A group of the answer, with its evidence."""
 
     flags: list[str]
-    # The last pass that added to it, one of `reconbench.task.PASSES`, or in a user's files "booking".
+    # The last pass that added to it, one of `reconbench.task.PASSES`, or "booking".
     by: str
     # The lines' sum less the rows', before any allowance.
     difference: str
