@@ -1,6 +1,7 @@
 """Measure prompts: the characters of all, the tokens of a sample, and the length to train with."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -46,9 +47,13 @@ class Lengths:
         self.longest = max(self.longest, other.longest, key=len)
 
     def summary(self, count_tokens: Callable[[str], int]) -> dict[str, Any]:
-        tokens = _spread(Counter(map(count_tokens, self.sample)))
-        tokens["max"] = max(tokens["max"], count_tokens(self.longest))
-        return {"characters": _spread(self.characters), "tokens": tokens}
+        # A shard of long tasks has very few, so the sample gives only tokens per character.
+        counted = sorted((len(text), count_tokens(text)) for text in {*self.sample, self.longest})
+        tokens: Counter[int] = Counter()
+        for size, prompts in self.characters.items():
+            its_size, its_tokens = counted[bisect_left(counted, (size, 0))]
+            tokens[size * its_tokens // its_size] += prompts
+        return {"characters": _spread(self.characters), "tokens": _spread(tokens)}
 
 
 @dataclass
@@ -94,7 +99,7 @@ def _spread(counts: Counter[int]) -> dict[str, int]:
 
 def token_counter(tokenizer: StrPath | None) -> tuple[Callable[[str], int], str]:
     """Return a function that counts tokens, and words that say how it counts."""
-    scope = f"on each split's first {_SAMPLE} prompts and its longest, without a chat template"
+    scope = "without a chat template, on a sample of the prompts, and scaled to the others' lengths"
     if tokenizer is None:
         return estimate_tokens, f"estimated by a pattern, with no tokenizer, {scope}"
     path = as_path("tokenizer", tokenizer)
