@@ -65,7 +65,7 @@ def _scoring_options(function: Callable[..., Any]) -> Callable[..., Any]:
     "tfidf (the default), always-match, always-flag, always-escalate, stratified-random, "
     "ledger-only, statement-only, one-sided, naive, trees, oracle. For periods: greedy (the "
     "default), silence, statement-only, one-sided, amount-and-date, reference-only, "
-    "perfect-links, oracle.",
+    "perfect-links, oracle, and with a history, learner.",
 )
 @click.option(
     "--wrong-cases",

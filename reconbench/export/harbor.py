@@ -27,7 +27,7 @@ DEFAULT_SPLITS = ("test",)
 _GRADER_SOURCES = (
     *("*.py", "kinds/*.py", "kinds/period/*.py", "integrations/__init__.py"),
     *("integrations/harbor_grader.py", "prompts/*.py", "readers/**/*.py", "scoring/*.py"),
-    *("storage/*.py", "verifier/*.py", "verifier/periods/**/*.py"),
+    *("storage/*.py", "verifier/**/*.py"),
 )
 _GRADER_MAIN = "from reconbench.integrations.harbor_grader import main\n\nmain()\n"
 

@@ -8,7 +8,7 @@ RESULTS, KEYS, PRINTED = (
     released("340c488", name) for name in ("results", "result_keys", "printed")
 )
 
-_SENTENCES = {"detail", "notes", "warnings"}
+_SENTENCES = {"detail", "notes", "token_method", "warnings"}
 # These depend on the clock or on a library's version.
 _UNSTEADY = {"versions"}
 

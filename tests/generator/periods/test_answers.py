@@ -26,6 +26,7 @@ def is_eventful(task):
     return (
         task["answer"]["open"]
         or any(group["flags"] or len(group["ledger"] + group["bank"]) > 2 for group in groups)
+        or any(not group["bank"] for group in groups)
         or any(not line["party"] for line in lines)
     )
 

@@ -120,7 +120,10 @@ def test_a_redrawn_regular_keeps_its_habits():
     ("keys", "cause"),
     [
         ({"currencies": {"JPY": 1}}, "worth about a euro"),
-        ({"statement_formats": {"MT950": 1}, "profiles": {"nostro": 1}}, "statements that name them"),
+        (
+            {"statement_formats": {"MT950": 1}, "profiles": {"nostro": 1}},
+            "statements that name them",
+        ),
         ({"settled_months": 2}, "6"),
     ],
 )
