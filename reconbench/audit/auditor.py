@@ -222,7 +222,7 @@ def conclude(study: Study, plan: Preregistration | None = None) -> AuditResult:
         "verdict": verdict,
         "summary": summary,
         "candidate": study.candidate.name if study.candidate else None,
-        "floor": study.floor(study.candidate or study.silence).b.name,
+        "floor": study.bar.b.name,
         "source": _describe_source(study.tasks),
         "dataset": study.tasks.as_dict(),
         "settings": study.options.as_dict(),

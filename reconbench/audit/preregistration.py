@@ -236,7 +236,7 @@ def _protocol(plan: Preregistration, pairing: Pairing, study: Study) -> Iterator
             f"{candidate.name} has one run for each registered seed, and no other.",
             f"{candidate.name} has runs of the seeds {seeds}, and {plan.seeds} were registered.",
         )
-        copies = describe_copies(candidate)
+        copies = describe_copies(candidate, study)
         yield _either(not copies, f"No run of {candidate.name} copies another.", copies or "")
 
 

@@ -194,6 +194,16 @@ class Study:
 
         return max(pairings, key=merit)
 
+    @cached_property
+    def bar(self) -> Pairing:
+        """The candidate with the trivial baseline to beat, which is the best in the endpoint."""
+        system = self.candidate or self.silence
+        floor = self.floor(system, self.endpoint)
+        perfect = int(self.tasks.grader.metrics[self.endpoint].higher_is_better)
+        # Flagging everything has a recall of 1, yet a gain in recall can be real.
+        is_beatable = floor.point(floor.of_b, self.endpoint) not in (None, perfect)
+        return floor if is_beatable else self.floor(system)
+
     def is_below_floor(self, system: System) -> bool:
         """Return whether a system costs as much as its floor, so that beating it shows little."""
         floor = self.floor(system)
@@ -201,16 +211,15 @@ class Study:
         return (ours or 0) >= (theirs or 0)
 
     def is_weak_reference(self, reference: System) -> bool:
-        """Return whether a reference is below the floor, and is not the floor itself."""
-        floor = self.floor(self.systems[0]).b
-        return reference is not floor and self.is_below_floor(reference)
+        """Return whether a reference is below the floor, and is not the bar itself."""
+        return reference is not self.bar.b and self.is_below_floor(reference)
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """The candidate with each reference, and with the floor if no reference is above it."""
+        """The candidate with each reference, and with the bar if none is above the floor."""
         if self.candidate is None:
             return []
         pairings = [self.pair(self.candidate, reference) for reference in self.references]
         if all(map(self.is_weak_reference, self.references)):
-            pairings.append(self.floor(self.candidate))
+            pairings.append(self.bar)
         return pairings

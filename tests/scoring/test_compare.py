@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
 
 from reconbench import InputError, compare
+from reconbench.scoring.intervals import Sampling, average, figure, proportion, wilson
 from reconbench.taxonomy import MATCH
 from tests.scoring.cases import labelled, noisy, write_run
 
@@ -67,3 +69,9 @@ def test_subsets_are_paired_on_the_tasks_they_share(tmp_path):
     assert (result["n"], result["subset"], result["margins"]["accuracy"]["value"]) == (8, True, 0)
     with pytest.raises(InputError, match="no task in common"):
         compare(tasks, run("c", tasks[:5]), run("d", tasks[5:]))
+
+
+@pytest.mark.parametrize("hit", [False, True])
+def test_runs_that_never_or_always_hit_have_no_narrower_interval_than_one(hit):
+    one = proportion(np.full(77, hit))
+    assert figure(average([one] * 3), Sampling()) == wilson(77 * hit, 77)

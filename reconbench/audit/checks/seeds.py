@@ -36,7 +36,7 @@ _TRAIN_AGAIN = "Train with three seeds or more, each from scratch, and record ea
 def check(study: Study) -> list[AuditFinding]:
     findings = []
     for system in study.systems:
-        if sentence := describe_copies(system):
+        if sentence := describe_copies(system, study):
             found = finding(WARN, sentence, advice=_TRAIN_AGAIN)
             findings.append(found if system is study.candidate else about(system.name, found))
     for pairing in study.pairings:
@@ -46,10 +46,10 @@ def check(study: Study) -> list[AuditFinding]:
     return findings
 
 
-def describe_copies(system: System) -> str | None:
+def describe_copies(system: System, study: Study) -> str | None:
     """Say which runs claim a seed of their own but copy another run, if any do."""
     copies = []
-    for first, *others in _trainings(system):
+    for first, *others in _trainings(system, study):
         for run in others:
             if run.record["train_seed"] != first.record["train_seed"]:
                 apart, errors, _ = _compare_errors(first, run)
@@ -67,15 +67,21 @@ def _compare_errors(one: Run, other: Run) -> tuple[int, int, int]:
     return int((ours ^ theirs).sum()), int((ours | theirs).sum()), len(ours)
 
 
-def _trainings(system: System) -> list[list[Run]]:
+def _err_alike(one: Run, other: Run) -> bool:
+    apart, errors, cases = _compare_errors(one, other)
+    return errors >= _FEWEST_ERRORS and apart <= min(_FEW_OF_ERRORS * errors, _FEW_OF_CASES * cases)
+
+
+def _trainings(system: System, study: Study) -> list[list[Run]]:
     """Group the runs that state a seed, with repeats of a seed and copies in one group."""
+    names = study.tasks.grader.trivial_baselines
+    trivial = [study.baselines[name].runs[0] for name in names if name in study.baselines]
 
     def is_same(one: Run, other: Run) -> bool:
         if one.record["train_seed"] == other.record["train_seed"]:
             return True
-        apart, errors, cases = _compare_errors(one, other)
-        few = min(_FEW_OF_ERRORS * errors, _FEW_OF_CASES * cases)
-        return errors >= _FEWEST_ERRORS and apart <= few
+        # Real seeds that learn nothing all end as one trivial baseline, such as always-match.
+        return _err_alike(one, other) and not any(_err_alike(one, run) for run in trivial)
 
     seeded = [run for run in system.runs if run.record.get("train_seed") is not None]
     trainings: list[list[Run]] = []
@@ -93,7 +99,7 @@ def _by_seed(pairing: Pairing, study: Study) -> list[float]:
     """Return a score for each training of system A, as the mean of that training's runs."""
     outcomes = dict(zip((run.name for run in pairing.a.runs), pairing.of_a, strict=True))
     scores = []
-    for runs in _trainings(pairing.a):
+    for runs in _trainings(pairing.a, study):
         values = [pairing.point([outcomes[run.name]], study.endpoint) for run in runs]
         if defined := [value for value in values if value is not None]:
             scores.append(fmean(defined))
@@ -105,19 +111,21 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
     ours, theirs = scores = [_by_seed(one, study) for one in (pairing, pairing.reversed())]
     margin = pairing.margin(metric)
     if max(map(len, scores)) < 2 or margin["value"] is None:
-        return finding(
-            NOT_MEASURED,
+        sentence = (
             f"Neither {pairing.a.name} nor {pairing.b.name} has runs from two training seeds, so "
-            "the margin between them may be one seed's luck. To measure this, give runs the same "
-            "group and each its own train_seed.",
+            "the margin between them may be one seed's luck."
         )
+        if not any(describe_copies(system, study) for system in (pairing.a, pairing.b)):
+            sentence += " To measure this, give runs the same group and each its own train_seed."
+        return finding(NOT_MEASURED, sentence)
     spread = seed_spread(scores, margin["value"], study.options.seed)
     sd, ratio = spread["sd"]["value"], spread["sd_over_margin"]
     low, high = spread["margin_over_seeds"]
     verdict: AuditVerdict = WARN
     advice = _TRAIN_AGAIN
     if (ratio is None or ratio >= 1) and not _is_ahead_of_every_seed(pairing, scores, metric):
-        verdict, reading = FAIL, "Another seed could undo the margin."
+        verdict = FAIL
+        reading = "There is no margin." if ratio is None else "Another seed could undo the margin."
         advice = "Do not claim a difference. Report each seed's score, or train more seeds."
     elif low <= 0 <= high:
         reading = "With so few seeds, the true margin could still be zero."
