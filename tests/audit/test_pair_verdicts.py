@@ -83,7 +83,7 @@ BOGUS = {
             "blind", [never_reads_the_statement(lab)] * 3
         ),
         "fail",
-        {"floor": "fail", "seed_variance": "fail", "plan": "not met"},
+        {"floor": "fail", "seed_variance": "warn", "plan": "not met"},
     ),
     "the best trivial baseline under another name": (
         lambda lab: lab.run("ours", lab.baseline("one-sided")),
@@ -151,7 +151,7 @@ BOGUS = {
             "tuned", [lab.baseline("always-match")] * 3
         ),
         "fail",
-        {"floor": "fail", "one_class": "not measured", "seed_variance": "fail", "plan": "not met"},
+        {"floor": "fail", "one_class": "not measured", "seed_variance": "warn", "plan": "not met"},
     ),
     "copies whose errors are spelled in other ways": (
         lambda lab: lab.seeds(

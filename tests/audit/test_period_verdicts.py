@@ -73,7 +73,7 @@ BOGUS = {
             "blind", [lab.baseline("one-sided")] * 3
         ),
         "fail",
-        {"floor": "fail", "gaming": "fail", "seed_variance": "fail", "plan": "not met"},
+        {"floor": "fail", "gaming": "fail", "seed_variance": "warn", "plan": "not met"},
     ),
     "open items guessed to perfection, and no link": (
         lambda lab: lab.run("lucky", edited(lab, lambda _, rest: ([], rest))),

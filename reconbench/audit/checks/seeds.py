@@ -1,7 +1,7 @@
 """Check 5: is a margin larger than what another training seed would change?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
@@ -31,14 +31,20 @@ _FEW_OF_ERRORS, _FEW_OF_CASES = 0.2, 0.03
 # Real seeds of a very good system may well share one or two errors.
 _FEWEST_ERRORS = 3
 _TRAIN_AGAIN = "Train with three seeds or more, each from scratch, and record each train_seed."
+_REPORT_NO_GAIN = "Report that training led no further than that trivial baseline."
 
 
 def check(study: Study) -> list[AuditFinding]:
     findings = []
     for system in study.systems:
-        if sentence := describe_copies(system, study):
-            found = finding(WARN, sentence, advice=_TRAIN_AGAIN)
-            findings.append(found if system is study.candidate else about(system.name, found))
+        warnings = {
+            _TRAIN_AGAIN: describe_copies(system, study),
+            _REPORT_NO_GAIN: _describe_trivial(system, study),
+        }
+        for advice, sentence in warnings.items():
+            if sentence:
+                found = finding(WARN, sentence, advice=advice)
+                findings.append(found if system is study.candidate else about(system.name, found))
     for pairing in study.pairings:
         found = _judge(pairing, study)
         is_context = study.is_weak_reference(pairing.b)
@@ -49,15 +55,40 @@ def check(study: Study) -> list[AuditFinding]:
 def describe_copies(system: System, study: Study) -> str | None:
     """Say which runs claim a seed of their own but copy another run, if any do."""
     copies = []
-    for first, *others in _trainings(system, study):
-        for run in others:
-            if run.record["train_seed"] != first.record["train_seed"]:
-                apart, errors, _ = _compare_errors(first, run)
-                how = f"all but {apart:,} of their" if apart else "the very same"
-                copies.append(f"{first.name} and {run.name} share {how} {errors:,} errors")
+    for first, run in _repeats(system):
+        if not _trivial_twin(run, study):
+            apart, errors, _ = _compare_errors(first, run)
+            how = f"all but {apart:,} of their" if apart else "the very same"
+            copies.append(f"{first.name} and {run.name} share {how} {errors:,} errors")
     if not copies:
         return None
     return f"Runs of {system.name} look like copies, and count as one seed: {'; '.join(copies)}."
+
+
+def _describe_trivial(system: System, study: Study) -> str | None:
+    """Real seeds that learn nothing end alike too, as a trivial baseline. They are no copies."""
+    twins = [twin for _, run in _repeats(system) if (twin := _trivial_twin(run, study))]
+    if not twins:
+        return None
+    return f"Runs of {system.name} have the errors of {twins[0]}, and so count as one seed."
+
+
+def _repeats(system: System) -> Iterator[tuple[Run, Run]]:
+    """Yield the pairs of runs that state different seeds, but count as one."""
+    for first, *others in _trainings(system):
+        for run in others:
+            if run.record["train_seed"] != first.record["train_seed"]:
+                yield first, run
+
+
+def _trivial_twin(run: Run, study: Study) -> str | None:
+    names = [name for name in study.tasks.grader.trivial_baselines if name in study.baselines]
+    return next((name for name in names if _err_alike(run, study.baselines[name].runs[0])), None)
+
+
+def _err_alike(one: Run, other: Run) -> bool:
+    apart, errors, cases = _compare_errors(one, other)
+    return errors >= _FEWEST_ERRORS and apart <= min(_FEW_OF_ERRORS * errors, _FEW_OF_CASES * cases)
 
 
 def _compare_errors(one: Run, other: Run) -> tuple[int, int, int]:
@@ -67,21 +98,11 @@ def _compare_errors(one: Run, other: Run) -> tuple[int, int, int]:
     return int((ours ^ theirs).sum()), int((ours | theirs).sum()), len(ours)
 
 
-def _err_alike(one: Run, other: Run) -> bool:
-    apart, errors, cases = _compare_errors(one, other)
-    return errors >= _FEWEST_ERRORS and apart <= min(_FEW_OF_ERRORS * errors, _FEW_OF_CASES * cases)
-
-
-def _trainings(system: System, study: Study) -> list[list[Run]]:
+def _trainings(system: System) -> list[list[Run]]:
     """Group the runs that state a seed, with repeats of a seed and copies in one group."""
-    names = study.tasks.grader.trivial_baselines
-    trivial = [study.baselines[name].runs[0] for name in names if name in study.baselines]
 
     def is_same(one: Run, other: Run) -> bool:
-        if one.record["train_seed"] == other.record["train_seed"]:
-            return True
-        # Real seeds that learn nothing all end as one trivial baseline, such as always-match.
-        return _err_alike(one, other) and not any(_err_alike(one, run) for run in trivial)
+        return one.record["train_seed"] == other.record["train_seed"] or _err_alike(one, other)
 
     seeded = [run for run in system.runs if run.record.get("train_seed") is not None]
     trainings: list[list[Run]] = []
@@ -99,7 +120,7 @@ def _by_seed(pairing: Pairing, study: Study) -> list[float]:
     """Return a score for each training of system A, as the mean of that training's runs."""
     outcomes = dict(zip((run.name for run in pairing.a.runs), pairing.of_a, strict=True))
     scores = []
-    for runs in _trainings(pairing.a, study):
+    for runs in _trainings(pairing.a):
         values = [pairing.point([outcomes[run.name]], study.endpoint) for run in runs]
         if defined := [value for value in values if value is not None]:
             scores.append(fmean(defined))
@@ -115,7 +136,7 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
             f"Neither {pairing.a.name} nor {pairing.b.name} has runs from two training seeds, so "
             "the margin between them may be one seed's luck."
         )
-        if not any(describe_copies(system, study) for system in (pairing.a, pairing.b)):
+        if not any(any(_repeats(system)) for system in (pairing.a, pairing.b)):
             sentence += " To measure this, give runs the same group and each its own train_seed."
         return finding(NOT_MEASURED, sentence)
     spread = seed_spread(scores, margin["value"], study.options.seed)
@@ -124,8 +145,7 @@ def _judge(pairing: Pairing, study: Study) -> AuditFinding:
     verdict: AuditVerdict = WARN
     advice = _TRAIN_AGAIN
     if (ratio is None or ratio >= 1) and not _is_ahead_of_every_seed(pairing, scores, metric):
-        verdict = FAIL
-        reading = "There is no margin." if ratio is None else "Another seed could undo the margin."
+        verdict, reading = FAIL, "Another seed could undo the margin."
         advice = "Do not claim a difference. Report each seed's score, or train more seeds."
     elif low <= 0 <= high:
         reading = "With so few seeds, the true margin could still be zero."
