@@ -29,7 +29,7 @@ COMMANDS = {
     "compare": "scoring.compare",
     "audit": "scoring.audit",
     # Data for other tools and for recipes.
-    "export": "datasets.export",
+    "export": "export.export",
     "freeze": "datasets.freeze",
 }
 
