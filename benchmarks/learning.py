@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmarks.harness import MB, Bench, Result, cpu_seconds, median_ratio, run_command
 from reconbench.gc_pause import collector_paused
+from reconbench.kinds.period.tables import every_item
 from reconbench.verifier.periods import settle
 from reconbench.verifier.periods.habits.terms_search import learn_terms
 
@@ -77,7 +78,7 @@ def _write(path: Path, columns: tuple[str, ...], records: Iterable[dict[str, Any
 def memory(bench: Bench) -> Result:
     fields, policy = _company(bench.size(100_000 // _SETTLED_ROWS_PER_PARTY))
     history, folder = fields["settled"], bench.work
-    rows, lines = ([it for part in (*history, fields) for it in part[s]] for s in ("rows", "lines"))
+    rows, lines = every_item(fields)
     records = (
         {"group": number, "id": item["id"], "flags": " ".join(group["flags"])}
         for number, group in enumerate(history, 1)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from string import ascii_uppercase
@@ -204,7 +204,17 @@ def _iban_at(text: str, at: int) -> tuple[str, int]:
     return iban, end
 
 
-def made_id(letter: str, item: Mapping[str, Any], made: Counter[str]) -> str:
+def make_ids_distinct(letter: str, items: Sequence[Any], taken: Iterable[str] = ()) -> None:
+    """Replace each id that is missing, repeated or `taken` by one made from its item's content."""
+    uses = Counter(item["id"] for item in items)
+    uses.update(taken)
+    made = Counter(name for name, count in uses.items() if count == 1)
+    for item in items:
+        if not item["id"] or uses[item["id"]] > 1:
+            item["id"] = _made_id(letter, item, made)
+
+
+def _made_id(letter: str, item: Mapping[str, Any], made: Counter[str]) -> str:
     """Return an id from an item's content, which is the same in every export that holds it.
 
     `made` counts the ids so far, so that equal items get a number after the first.

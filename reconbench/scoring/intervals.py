@@ -109,9 +109,11 @@ def _unseen_together(parts: Sequence[Statistic]) -> Floats | None:
 
 
 def average(parts: Sequence[Statistic]) -> Statistic:
+    if len(parts) == 1:
+        return parts[0]
     # Resampling makes a point of shares that are all 0, or all 1, so these keep Wilson's interval.
     shares = {point(part, Sampling()) if part.is_proportion else None for part in parts}
-    if len(parts) == 1 or shares in ({0}, {1}):
+    if shares in ({0}, {1}):
         return min(parts, key=lambda part: part.n)
     return combine(parts, lambda *each: np.mean(each, axis=0))
 

@@ -1,13 +1,12 @@
 """Turns a ledger table's rows into the records of `check`, or into the rows of a period."""
 
-from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
 from reconbench.readers.file_options import FileOptions
-from reconbench.readers.identifiers import NO_REFERENCE, is_bic, made_id, name_as_written
+from reconbench.readers.identifiers import NO_REFERENCE, is_bic, make_ids_distinct, name_as_written
 from reconbench.readers.internal import INTERNAL, ledger_record
 from reconbench.readers.money import EXACT, decimal_text, is_decimal, plain
 from reconbench.readers.records import FileContents, Message, WarningKind, quoted
@@ -128,11 +127,7 @@ def ledger_rows(rows: Sequence[Cells], lines: Sequence[int]) -> list[LedgerRow]:
     found = [
         _row(cells.get("id") or "", cells, line) for line, cells in zip(lines, rows, strict=True)
     ]
-    uses = Counter(row["id"] for row in found)
-    made = Counter(name for name, count in uses.items() if count == 1)
-    for row in found:
-        if not row["id"] or uses[row["id"]] > 1:
-            row["id"] = made_id("L", row, made)
+    make_ids_distinct("L", found)
     return found
 
 

@@ -1,6 +1,5 @@
 """Turn the entries of one account's statements into the bank lines of a period."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,7 +7,7 @@ from typing import Literal
 
 from reconbench.errors import InputError
 from reconbench.readers.dates import weekday
-from reconbench.readers.identifiers import made_id
+from reconbench.readers.identifiers import make_ids_distinct
 from reconbench.readers.money import EXACT, iso_code, plain, total
 from reconbench.readers.records import BOOKED, Message, other_party, quoted
 from reconbench.task import BankLine, Record
@@ -70,7 +69,8 @@ def trace_entries(
         else:
             traced.append(TracedEntry(file, statement, entry, _line(file, statement, entry)))
     _leave_out_resent(traced)
-    _make_ids_distinct(traced, row_ids)
+    counted = [each.line for each in traced if each.line and not each.left_out]
+    make_ids_distinct("B", counted, row_ids)
     return traced
 
 
@@ -156,14 +156,3 @@ def _leave_out_resent(traced: list[TracedEntry]) -> None:
         if is_repeat and not counts_every_entry(each.statement):
             each.left_out = "resent"
         later_ones.add(whole)
-
-
-def _make_ids_distinct(traced: list[TracedEntry], row_ids: Collection[str]) -> None:
-    """Replace an id that is missing or repeated by one made from the line's content."""
-    lines = [each.line for each in traced if each.line and not each.left_out]
-    uses = Counter(line["id"] for line in lines)
-    uses.update(row_ids)
-    made = Counter(name for name, count in uses.items() if count == 1)
-    for line in lines:
-        if not line["id"] or uses[line["id"]] > 1:
-            line["id"] = made_id("B", line, made)

@@ -15,14 +15,18 @@ from reconbench.verifier.periods.candidates import Candidates, EquivalentItems, 
 from reconbench.verifier.periods.eligibility import BucketRange, Eligibility, PartyClasses
 from reconbench.verifier.periods.groups import ItemGroup, Sums, balance, sums_on_terms
 from reconbench.verifier.periods.items import Period, PeriodItem
-from reconbench.verifier.periods.steps import OutOfStepsError, StepBudget, search_each
+from reconbench.verifier.periods.steps import (
+    STEPS_FOR_TERMS,
+    OutOfStepsError,
+    StepBudget,
+    search_each,
+)
 from reconbench.verifier.periods.subset_sums import Parts, has_zero_sum, subsets_summing_to
 
 # The clause `crowd`: of more eligible items than this, an anchor takes only one.
 _MOST_ELIGIBLE = 30
 
 _STEPS_PER_PATTERN = 200
-_STEPS_FOR_TERMS = 500
 
 
 def by_party(
@@ -133,7 +137,7 @@ class _Search:
         self, anchor: EquivalentItems, taken: Sequence[EquivalentItems], steps: StepBudget
     ) -> Sums:
         """Return the totals of an anchor with some rows, and what terms expect of them."""
-        steps.take(_STEPS_FOR_TERMS)
+        steps.take(STEPS_FOR_TERMS)
         rows, lines = _sides(anchor)
         return sums_on_terms([*rows, *(each.items[0] for each in taken)], lines, self._period)
 

@@ -12,6 +12,8 @@ FREE_STEPS = 100_000
 # The searches of one owner that need more share this many evenly, and none gets over MOST_STEPS.
 SHARED_STEPS = 40_000_000
 MOST_STEPS = 10_000_000
+# What it costs to ask a party's terms for the amount of some rows.
+STEPS_FOR_TERMS = 500
 
 Job = TypeVar("Job")
 Found = TypeVar("Found")

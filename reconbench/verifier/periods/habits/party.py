@@ -59,9 +59,9 @@ class Party:
     @cached_property
     def name(self) -> str:
         """Its name, or else its account, as the latest precedent writes it."""
+        (name, _), period = self.direction[0], self._period
         names = [
-            row.name_in_text or self._period.row_fields(row)["party" if name else "party_account"]
-            for name in self.direction[0][:1]
+            row.name_in_text or period.row_fields(row)["party" if name else "party_account"]
             for row in self.precedents[0].rows
         ]
         return min(filter(None, names))

@@ -15,7 +15,7 @@ from reconbench.verifier.periods.groups import balance, sums_on_terms
 from reconbench.verifier.periods.habits.party import Items, Party
 from reconbench.verifier.periods.habits.schedules import Schedules, agreed_rows
 from reconbench.verifier.periods.items import Period, PeriodItem, total
-from reconbench.verifier.periods.steps import StepBudget
+from reconbench.verifier.periods.steps import STEPS_FOR_TERMS, StepBudget
 
 _MOST_HELD = 4
 # Fewer rows may be held where there would be more ways to choose them than this.
@@ -27,7 +27,6 @@ _CLOSE = 1000
 _MOST_HELD_IF_OFF = 2
 _NEAR = 20
 _STEPS_PER_WAY = 4
-_STEPS_FOR_TERMS = 500
 
 
 class ScheduledGroup(NamedTuple):
@@ -112,7 +111,7 @@ class _SchedulePass:
             choices += zip(gaps, combinations(due, size), strict=True)
         if sum(gap <= _CLOSE for gap, _ in choices) <= _MOST_CLOSE:
             rests = [_without(due, held) for gap, held in choices if gap <= slack]
-            self._steps.take((_STEPS_FOR_TERMS + len(due)) * len(rests))
+            self._steps.take((STEPS_FOR_TERMS + len(due)) * len(rests))
             exact = [it for it in rests if line.amount in (party.expected(it, line) or [total(it)])]
             if exact:
                 return None if exact[1:] else exact[0]
