@@ -44,18 +44,22 @@ def group_doubts(
     own_accounts: Collection[str],
     words: KindWords,
 ) -> Iterator[FileWarning]:
-    """Yield the doubts about the groups of a period that have no flag."""
+    """Yield the doubts about the groups that have no flag, and leave those groups unconfirmed."""
     cleared: dict[str, LedgerRow] = {}
     for group, rows, lines in group_members(report):
         if not group["flags"] and lines:
             cleared |= {row["reference"]: row for row in rows if row["reference"]}
-            yield from _payee_doubts(rows, lines, own_accounts)
-            yield from _stranger_doubts(rows, lines, group["by"])
-            yield from _unpaid_party_doubts(rows, lines)
+            found = [
+                *_payee_doubts(rows, lines, own_accounts),
+                *_stranger_doubts(rows, lines, group["by"]),
+                *_unpaid_party_doubts(rows, lines),
+            ]
             if group["by"] != "reference":
-                yield from _uncited_doubts(rows[:MOST_COMPARED], lines, words)
+                found += _uncited_doubts(rows[:MOST_COMPARED], lines, words)
             if group["by"] == "amount":
-                yield from _unusual_doubts(rows[0], lines)
+                found += _unusual_doubts(rows[0], lines)
+            group["confirmed"] &= not found
+            yield from found
 
     def undone(amount: str | None, references: Iterable[str]) -> Iterator[str]:
         for each in references:

@@ -84,9 +84,6 @@ def reconcile(
     books_balances = given_balance, books.ledger_file.closing_balance
     of_balances = closing.close(report, period.bank_balance, *books_balances, unbooked.totals)
     of_groups = list(group_doubts(report, period.pending, bank.own_accounts, bank.dialects.words))
-    doubted = {doubt.text.partition(": ")[0] for doubt in of_groups}
-    for group in report["groups"]:
-        group["confirmed"] &= doubted.isdisjoint(group["bank"])
     warnings = [
         *books.ledger_file.warnings,
         *bank.warnings,

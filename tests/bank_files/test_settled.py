@@ -427,3 +427,13 @@ def test_a_generated_company_closes_from_its_files_and_from_a_report(index):
     edit("report.csv", lambda row: agreed.get(row["id"], {"group": ""}))
     last = reconcile("last.csv", by_month[True], "policy.json", settled="report.csv")
     assert groups(last) == groups(task["answer"])
+
+
+@pytest.mark.parametrize("id", ["B1", "B: 1"])
+def test_a_doubted_group_is_unconfirmed_whatever_its_lines_id(tmp_path, id):
+    ledger, bank = tmp_path / "ledger.csv", tmp_path / "bank.csv"
+    ledger.write_bytes(b"id,date,amount,currency,party\nL1,2025-04-03,-1250.00,EUR,Acme Ltd\n")
+    line = f"{id},2025-04-03,-1250.00,EUR,ATM withdrawal"
+    bank.write_bytes(f"id,date,amount,currency,description\n{line}\n".encode())
+    (group,) = reconbench.reconcile(ledger, bank)["groups"]
+    assert (group["bank"], group["flags"], group["confirmed"]) == ([id], [], False)
